@@ -1,0 +1,437 @@
+"""Credentials: known by their shape, or by a secret's name next to a real-looking value.
+
+Nobody can override this class. A vendor's shape is therefore refused whatever its body, while a
+named value gets the benefit of the doubt when it reads as code, prose or a placeholder.
+"""
+
+import re
+
+from hardwon.ledger.bar.rule import Rule, first_match, text_before, word_set
+
+
+def find_credential(text: str) -> str | None:
+    """The name of the kind of credential that `text` holds, if any."""
+    return first_match(RULES, text)
+
+
+# A word among these makes a value a stand-in: "your-api-key", "test-token-123".
+_STAND_IN_WORDS = word_set(
+    """changeit changeme dummy example fake here masked mock placeholder redacted removed replace
+    sample test todo your yourpassword"""
+)
+# A value made only of these names a secret, a state or a published default.
+_NAMING_WORDS = word_set(
+    """a access admin anonymous any anything api app auth bar basic baz bearer blank bool boolean
+    bytes change client credential credentials db default disabled empty enabled encrypted env
+    expired false foo guest hashed hidden id include incorrect input invalid key me minioadmin
+    missing must my mypass mypassword mysecret mysql name new nil no none not null number oauth old
+    omit optional origin pass passphrase passwd password pat plaintext postgres prompt pw pwd redis
+    required root same secret set some something stdin str string text the token true undefined
+    unknown unset user username value var whatever wrong x yes"""
+)
+# Terms whose digits are no sign of a secret.
+_TECHNICAL_TERM = (
+    r"(?i)(?:sha|aes|rsa|rfc|pkcs|iso|utf|base|latin|[hre]s(?=\d{3})|u?int|float|argon|pbkdf|md"
+    r"|oauth|tls|http|python)[-_#]?\d{1,4}(?!\d)|ed25519|x509|auth0|1password|k8s|[ai]\d\d[ny]"
+    r"|(?<![a-z0-9])(?:v\d{1,2}|s3|ec2|2fa|e2e)(?![a-z0-9])"
+)
+_CLOSERS = ".,;:?)]}\\"
+_WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+"
+_REFERENCE = (
+    r"\$[{(]|\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*\d?|\d)(?![A-Za-z0-9])|[<{\[(]|%[\w]+%|%[s({]"
+    r"|#\{|[\w.:?!&*>-]+[(\[<](?![^)\]>]*[!@#^])|[\w+-]+://|arn:|ENC\[|[@:&*!][A-Za-z_]+$"
+    r"|[a-z_]{4,}(?:\.\w+)+(?:Key|Token|Secret|Password)$|\d+(?:\.\d+){2,}$"
+)
+_PATH_OR_FLAG = (
+    r"[~.]{0,2}/|[A-Za-z]:\\|--?[a-z]|.*\.(?:json|txt|pem|ya?ml|env|py|[jt]s|md)(?::\d+)?$"
+)
+_ELISION = r"(?i)\*{3}|\.{3}|x{4}|\u2022{3}"
+
+
+def _is_opaque(value: str) -> bool:
+    """Whether some stretch of the value was plainly generated, not written."""
+    for run in re.findall(r"[A-Za-z0-9]{8,}", re.sub(_TECHNICAL_TERM, "-", value)):
+        words = re.findall(_WORD, run)
+        numbers = sum(word.isdigit() for word in words)
+        if (
+            (numbers >= 2 and len(run) < 5 * len(words))
+            or (len(run) >= 16 and len(run) < 3 * len(words))
+            or (len(run) >= 16 and re.fullmatch(r"[0-9a-fA-F]+", run))
+            or (max(map(len, words)) >= 20 and run.strip("xX"))
+        ):
+            return True
+    return re.fullmatch(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}", value) is not None
+
+
+def _is_real(value: str, *, password: bool, literal: bool) -> bool:
+    """Whether `value` could be the secret itself.
+
+    People choose passwords, so short and wordy ones count. `literal` says that the syntax around
+    the value rules out prose and variable names.
+    """
+    if not value.strip("0-") or re.match(_REFERENCE, value) or re.match(_PATH_OR_FLAG, value):
+        # Base64 may start with a slash.
+        return bool(re.fullmatch(r"/[A-Za-z0-9+/]{31,}=*", value)) and _is_opaque(value)
+    if re.fullmatch(r"[a-z][a-z_-]*(?:/[a-z0-9_-]{1,20})+", value):
+        return False  # Where a secret is kept: "prod/db/password-2024".
+    if _is_opaque(value) and not value.endswith("..."):
+        return password or len(value) >= 10
+    bare = re.sub(_TECHNICAL_TERM, "-", value)
+    words = {word.lower() for word in re.findall(_WORD, bare)}
+    if (
+        words <= _NAMING_WORDS
+        or (words & _STAND_IN_WORDS and not (password and re.search(r"\d[!@#$%]", value)))
+        or re.search(_ELISION, value)
+        or re.search(r"\$\{|\{\w*\}", value)
+        or re.fullmatch(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+", value)
+    ):
+        return False
+    has_digit = any(word.isdigit() for word in words)
+    if not password:
+        # Without a digit or a case change, words are the name of a token: "access_token".
+        if literal and len(value) >= 16 and value.isalpha() and value.islower():
+            return True
+        ends_in_number = re.fullmatch(r"[A-Za-z]{6,}[0-9]{3,}\W?", bare) is not None
+        return ends_in_number or (literal and has_digit and len(value) >= 12 and " " not in value)
+    if not value.isascii() and not has_digit:
+        return False
+    if " " in value:
+        return literal and value.islower() and len(words) >= 4 and not words & _NAMING_WORDS
+    if literal:
+        return len(value) >= (4 if has_digit else 6)
+    return len(value) >= 6 and bool(
+        re.search(
+            r"[A-Za-z]{3}[0-9]|[A-Za-z][0-9][A-Za-z]|[A-Za-z][!@#$%^*]\w|^[0-9]{6,}$",
+            bare,
+        )
+    )
+
+
+def _is_real_password(match: re.Match[str]) -> bool:
+    return _is_real(match["value"], password=True, literal=True)
+
+
+def _is_real_header_value(match: re.Match[str]) -> bool:
+    return _is_real(match["value"].rstrip("."), password=False, literal=True)
+
+
+def _is_long_and_opaque(match: re.Match[str]) -> bool:
+    value = match["value"]
+    return len(value) >= 16 and _is_opaque(value) and _is_real(value, password=False, literal=False)
+
+
+def _encodes_a_login(match: re.Match[str]) -> bool:
+    import binascii
+
+    digits = match["value"]
+    try:
+        login = binascii.a2b_base64(digits + "==").decode("ascii")
+    except ValueError:
+        return False
+    return login.isprintable() and ":" in login[1:]
+
+
+def _names_a_real_value(match: re.Match[str]) -> bool:
+    key, link, quoted = match["key"], match["link"], match["quoted"]
+    name = text_before(match, 16) + key
+    if re.search(
+        r"(?i)(?:page|next|continuation|idempotency|sync|cancel|[bep][oa][sd])[_-]?token$",
+        name,
+    ):
+        return False
+    if key == "pwd" and not quoted and link.strip() not in ("=", ":"):
+        return False  # The shell's command.
+    value = quoted or re.split(r"[&;]\w*(?:=|$)", match["bare"])[0].rstrip(_CLOSERS)
+    if not quoted and not value[-2:-1].isdigit():
+        value = value.rstrip("!")  # After a digit it is a password's; else a sentence's.
+    password = key[0] in "pP" and "key" not in key.lower()
+    if not link.strip():
+        # Only a flag, or a value that cannot be the next word of a sentence.
+        if re.search(r"(?:^|\s)--[\w-]*$", name):
+            in_prose = not quoted and value.replace("-", "").isalpha()
+            return _is_real(value, password=password, literal=not in_prose)
+        mixed = all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", "[0-9]"))
+        long_enough = len(value) >= (8 if password else 24)
+        return mixed and long_enough and _is_real(value, password=password, literal=False)
+    # KEY=word is a shell's literal, but f(key=word) and key=other_name pass a variable.
+    assigned = link == "=" and not re.search(
+        r"[,)]$|^[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+$", match["bare"] or ""
+    )
+    configured = key.isupper() and link.strip() == ":" and name[: -len(key)].endswith("_")
+    literal = assigned or (bool(quoted) and match["quote"] != "`")
+    if configured and len(value) >= 12 and value.isalpha() and value.islower():
+        literal = True
+    return _is_real(value, password=password, literal=literal)
+
+
+def _start(prefix: str) -> str:
+    """`prefix` at the start of a word, which "_", "-", "\\n" and "%20" also begin."""
+    width = f".{{{len(prefix)}}}"
+    # The prefix comes first so that the search can skip ahead to it.
+    return rf"{prefix}(?:(?<![A-Za-z0-9]{width})|(?<=\\[nrt]{width})|(?<=%[0-9A-Fa-f]{{2}}{width}))"
+
+
+_ALNUM = "[A-Za-z0-9]"
+_HEX = "[0-9a-fA-F]"
+_BASE64 = "[A-Za-z0-9+/]"
+_URL_SAFE = r"[\w-]"
+_SK = _start("sk-")
+
+_SHAPES = (
+    Rule(
+        "private key",
+        ("private key", "putty-user-key"),
+        r"(?i)----[- ]?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?----|PuTTY-User-Key-File-\d: ",
+    ),
+    Rule(
+        "age secret key",
+        ("age-secret-key-",),
+        rf"(?i)AGE-SECRET-KEY-(?:PQ-)?1{_ALNUM}{{40}}",
+    ),
+    Rule(
+        "GitHub token",
+        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+        rf"gh[pousr]_{_ALNUM}{{30}}|{_start('gh')}[pousr]_{_ALNUM}{{20}}"
+        rf"|github_pat_(?:{_ALNUM}{{20}}|\w{{50}})",
+    ),
+    Rule(
+        "GitLab token",
+        (
+            "glpat-",
+            "gldt-",
+            "glrt-",
+            "glptt-",
+            "glcbt-",
+            "gloas-",
+            "glsoat-",
+            "glagent-",
+        ),
+        rf"gl(?:pat|dt|rt|ptt|cbt|oas|soat|agent)-{_URL_SAFE}{{20}}",
+    ),
+    Rule(
+        "AWS access key id",
+        ("akia", "asia", "abia", "acca"),
+        rf"AKIA[A-Z0-9]{{16}}|{_start('A')}(?:SIA|BIA|CCA)[A-Z0-9]{{16}}(?![A-Z0-9])",
+    ),
+    Rule(
+        "AWS secret key",
+        ("secret",),
+        rf"(?i)(?:aws[_ -]?secret(?:[_ -]?key)?|secret[_ -]?access[_ -]?key)(?: is)?"
+        rf"[\s\"'`:=]{{1,8}}"
+        rf"{_BASE64}{{40}}",
+        also=("aws", "access"),
+    ),
+    Rule(
+        "Slack token",
+        ("xox", "xapp-"),
+        rf"(?:xox[a-z]|xapp)-(?:\d{_URL_SAFE}{{9}}|{_ALNUM}{{10}})",
+    ),
+    Rule(
+        "Slack webhook",
+        ("hooks.slack.com/",),
+        rf"hooks\.slack\.com/(?:services|workflows|triggers)/(?:\w{{1,24}}/){{2,3}}{_ALNUM}{{16}}",
+    ),
+    Rule(
+        "Stripe key",
+        ("k_live_", "k_test_", "whsec_"),
+        rf"[sr]k_(?:live|test)_{_ALNUM}{{24}}|whsec_{_BASE64}{{24}}"
+        rf"|(?:{_start('sk_')}|{_start('rk_')})(?:live|test)_{_ALNUM}{{10}}",
+    ),
+    Rule(
+        "Anthropic key",
+        ("sk-ant-",),
+        rf"sk-ant-(?:[a-z]{{3,5}}\d\d-{_URL_SAFE}{{16}})|{_SK}ant-{_URL_SAFE}{{20}}",
+    ),
+    Rule("OpenRouter key", ("sk-or-v0-",), rf"sk-or-v1-{_ALNUM}{{32}}"),
+    Rule(
+        "OpenAI key",
+        ("sk-",),
+        rf"{_SK}(?:(?:proj|svcacct|admin|None)-{_URL_SAFE}{{20}}|(?:[a-z]{{2,8}}-)?{_ALNUM}{{20}})",
+    ),
+    Rule("Google API key", ("aiza",), rf"AIza{_URL_SAFE}{{30}}"),
+    Rule(
+        "Google OAuth secret",
+        ("gocspx-", "ya00."),
+        rf"(?:GOCSPX-|ya29\.){_URL_SAFE}{{20}}",
+    ),
+    Rule("npm token", ("npm_",), rf"npm_{_ALNUM}{{30}}"),
+    Rule("PyPI token", ("pypi-",), rf"pypi-(?:Ag{_URL_SAFE}{{30}}|{_ALNUM}{{40}})"),
+    Rule("RubyGems key", ("rubygems_",), rf"rubygems_{_ALNUM}{{40}}"),
+    Rule("Hugging Face token", ("hf_",), rf"{_start('hf_')}{_ALNUM}{{30}}"),
+    Rule("SendGrid key", ("sg.",), rf"SG\.{_URL_SAFE}{{20,24}}\.{_URL_SAFE}{{30}}"),
+    Rule(
+        "Twilio key",
+        ("sk0", "ska", "skb", "skc", "skd", "ske", "skf"),
+        rf"{_start('SK')}{_HEX}{{32}}(?!{_ALNUM})",
+    ),
+    Rule(
+        "Mailgun key",
+        ("key-",),
+        rf"(?<![\w-])key-{_HEX}{{32}}(?!{_ALNUM})",
+        also=("mailgun",),
+    ),
+    Rule(
+        "Azure account key",
+        ("accountkey=", "sharedaccesskey="),
+        rf"(?i)(?:Account|SharedAccess)Key={_BASE64}{{40}}",
+    ),
+    Rule(
+        "signed URL",
+        ("sig=", "signature="),
+        r"(?i)[?&;](?:sig|x-(?:amz|goog)-signature)=[a-z0-9%+/]{30}",
+    ),
+    Rule("DigitalOcean token", ("_v0_",), rf"do[opr]_v1_{_ALNUM}{{40}}"),
+    Rule(
+        "Vault token",
+        ("hvs.", "hvb.", "hvr."),
+        rf"hv[sbr]\.(?:{_ALNUM}{{24}}|{_URL_SAFE}{{60}})",
+    ),
+    Rule("Terraform token", (".atlasv0.",), rf"\.atlasv1\.{_URL_SAFE}{{40}}"),
+    Rule("Docker token", ("dckr_",), rf"dckr_[po]at_{_URL_SAFE}{{20}}"),
+    Rule("Shopify token", ("shp",), rf"shp(?:at|ca|pa|ss)_{_ALNUM}{{32}}"),
+    Rule("Databricks token", ("dapi",), rf"dapi{_HEX}{{32}}"),
+    Rule("Linear key", ("lin_api_",), rf"lin_api_{_ALNUM}{{32}}"),
+    Rule("Groq key", ("gsk_",), rf"gsk_{_ALNUM}{{40}}"),
+    Rule("xAI key", ("xai-",), rf"xai-{_ALNUM}{{48}}"),
+    Rule("Grafana token", ("glsa_", "glc_"), rf"gl(?:sa|c)_{_BASE64}{{32}}"),
+    Rule("Sentry token", ("sntry",), rf"sntry[su]_{_BASE64}{{40}}"),
+    Rule(
+        "Supabase key",
+        ("sbp_", "sb_secret_"),
+        rf"sbp_{_ALNUM}{{40}}|sb_secret_{_URL_SAFE}{{28}}",
+    ),
+    Rule(
+        "Tailscale key",
+        ("tskey-",),
+        rf"tskey-[a-z]{{3,8}}-{_ALNUM}{{6,24}}-{_ALNUM}{{16}}",
+    ),
+    Rule("Atlassian token", ("atatt0",), rf"ATATT3{_URL_SAFE}{{40}}"),
+    Rule(
+        "Telegram bot token",
+        ("00000000:",),
+        rf":(?<=\d{{8}}:)(?:AA{_URL_SAFE}{{30}}|{_ALNUM}{{35}}(?!{_URL_SAFE}))",
+    ),
+    Rule(
+        "Discord webhook",
+        ("/api/webhooks/",),
+        rf"discord(?:app)?\.com/api/webhooks/\d{{1,24}}/{_URL_SAFE}{{24}}",
+    ),
+    Rule(
+        "JSON Web Token",
+        ("eyj",),
+        # Looks for the first dot, not the header, so that a run of "eyJ" is read only once.
+        rf"(?<={_URL_SAFE}{{8}})\.eyJ{_URL_SAFE}{{4,}}+\."
+        rf"|(?<!{_URL_SAFE})eyJ{_URL_SAFE}{{7,}}+\.{_URL_SAFE}{{3,}}+\.{_URL_SAFE}{{8}}",
+    ),
+    Rule(
+        "Discord bot token",
+        (".g", ".x", ".y", ".c", ".d"),
+        rf"\.(?<=[A-Za-z0-9]{{23}}\.)[GXYCD]{_URL_SAFE}{{5}}\.{_URL_SAFE}{{27}}",
+        lambda match: bool(re.search(rf"[MNO][TDjz]{_ALNUM}{{21,26}}$", text_before(match, 28))),
+        also=("mt", "md", "mj", "mz", "nt", "nd", "nj", "nz", "ot", "od"),
+    ),
+)
+
+# The value stands in a lookahead, so that a key inside a harmless value is still examined, and
+# stops at the next key, so that a chain of them is not judged over and over.
+_GIVEN_A_VALUE = (
+    r"(?:\\?[\"'`]\]?|\*\*)?"
+    r"(?P<link>[ \t]{0,8}(?::[ ]?(?:str|string)[ ]?=|:=|=>|=|:(?!:))[ \t]{0,8}"
+    r"|(?: for [\w.@-]{1,40}(?: [\w.@-]{1,40})?)? (?:is|was|(?:is |was )?set to):? | )"
+    r"(?=[bru]?\\?(?P<quote>[\"'`])(?P<quoted>[^\"'`\n]{1,160}?)\\?(?P=quote)"
+    r"|[\"']?(?!=)(?P<bare>(?:(?!(?i:token|secret|pass\w{0,6}|pwd|key|credentials?|_auth)[=:])"
+    r"[^\s\"'`]){4,160}))"
+)
+_KEY_KINDS = "api|access|secret|private|signing|encryption|master|auth|license|subscription|app"
+_ARGUMENT = r"[\"']?(?P<value>[^\s\"'`]{1,160})"
+
+_NAMED_VALUES = (
+    Rule(
+        "URL password",
+        ("://",),
+        r"://[^\s:/?#\"'<>]{0,128}+:(?!\d{1,5}[,;)])(?P<value>[^\s/?\"'`]{1,256})@(?!sha\d+:)"
+        r"[\w\[$<{]",
+        _is_real_password,
+        also=("@",),
+    ),
+    Rule(
+        "URL token",
+        ("://",),
+        r"https?://(?P<value>[\w-]{20,256}+)(?::(?:x-oauth-basic)?)?@(?![\w.]{0,64}sentry\.io)",
+        _is_long_and_opaque,
+        also=("@",),
+    ),
+    Rule(
+        "Basic authorization",
+        ("basic ",),
+        rf"(?i:basic) {{1,4}}(?P<value>{_BASE64}{{8,512}})",
+        _encodes_a_login,
+    ),
+    Rule(
+        "Authorization header",
+        ("authorization",),
+        r"(?i)authorization[\\\"'\]]{0,3} ?[:=,] ?[\\\"'`]{0,2}"
+        r"(?:(?:bearer|token|basic|bot|apikey) +)?"
+        r"(?P<value>[\w.~+/-]{8,256})",
+        _is_real_header_value,
+    ),
+    Rule(
+        "Bearer token",
+        ("bearer ",),
+        r"(?i)bearer {1,4}(?P<value>[\w.~+/-]{16,256})",
+        _is_long_and_opaque,
+    ),
+    Rule(
+        "password on a command line",
+        ("curl ",),
+        rf" (?:-[a-zA-Z]{{0,4}}[uU] ?|--(?:proxy-)?user[ =])[\"']?[^\s:\"']{{1,128}}+:{_ARGUMENT}",
+        # Other programs take -u as well: docker run -u 1000:1000.
+        lambda match: (
+            bool(re.search(r"curl [^|;&]*$", text_before(match, 300) + " "))
+            and _is_real_password(match)
+        ),
+    ),
+    Rule(
+        "password on a command line",
+        ("mysql", "mariadb", "sshpass", " login ", "redis-cli"),
+        r"(?:(?:mysql|mariadb)\w{0,5}(?: [^\s|;&]{1,64}){0,8}? -p"
+        r"|redis-cli(?: [^\s|;&]{1,64}){0,6}? -a "
+        rf"|sshpass -p ?|(?:docker|podman|az) login(?: [^\s|;&]{{1,64}}){{0,6}}? -p ){_ARGUMENT}",
+        _is_real_password,
+        also=(" -p", " -a "),
+    ),
+    Rule(
+        "password with a value",
+        ("pass", "pwd"),
+        rf"(?P<key>(?i:pass(?:word|wd|[_ -]?phrase)|pwd)|(?<=_)PASS|(?<=db_)pass){_GIVEN_A_VALUE}",
+        _names_a_real_value,
+        also=("password", "passwd", "phrase", "pwd", "_pass"),
+    ),
+    Rule(
+        "secret with a value",
+        ("secret", "token", "credential", "_auth"),
+        rf"(?P<key>(?i:secret(?:_key_base)?|token|credentials?|_auth)){_GIVEN_A_VALUE}",
+        _names_a_real_value,
+    ),
+    Rule(
+        "key with a value",
+        ("key",),
+        rf"(?P<key>(?i:(?:{_KEY_KINDS})[_ .-]?key)){_GIVEN_A_VALUE}",
+        _names_a_real_value,
+        also=tuple(_KEY_KINDS.split("|")),
+    ),
+    Rule(
+        "key with a value",
+        ("_key=", "_pat=", "?key=", "&key="),
+        r"(?:_KEY|_PAT|[?&]key)=[\"']?(?P<value>[\w+/-]{20,160})",
+        lambda match: (
+            _is_long_and_opaque(match)
+            and not re.search(
+                r"(?:PUBLIC|PUBLISHABLE|CACHE|GPG|IDEMPOTENCY|PARTITION|OBJECT|S3|HOST)$",
+                text_before(match, 12),
+            )
+        ),
+    ),
+)
+
+RULES = _SHAPES + _NAMED_VALUES

@@ -1,0 +1,107 @@
+"""One row of a screening table, and the search over such a table.
+
+Every write is screened and compiling a pattern costs more than running it, so a row is compiled
+only once one of its trigger substrings has been seen.
+
+A pattern must stay linear on hostile text: a repeat is bounded, or can start only where its run of
+characters starts.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+
+# Triggers are compared in lower case with every digit as 0, so "000-0000" can stand for a shape.
+_SKETCH = bytes.maketrans(
+    b"ABCDEFGHIJKLMNOPQRSTUVWXYZ123456789\t\n\r",
+    b"abcdefghijklmnopqrstuvwxyz000000000   ",
+)
+_LOOKALIKES = dict(
+    zip(
+        "\u2010\u2011\u2012\u2013\u2212\u2018\u2019\u201c\u201d",
+        "-----''\"\"",
+        strict=True,
+    )
+)
+# Invisible, but not in Unicode's category of format characters.
+_BLANKS = "\u034f\u115f\u1160\u3164\uffa0" + "".join(map(chr, range(0xFE00, 0xFE10)))
+
+
+class Rule:
+    """A named pattern.
+
+    It is tried on text that holds one of `triggers` and, where given, one of `also`. `confirm`
+    judges a match where a pattern alone would be unreadable.
+    """
+
+    __slots__ = ("_compiled", "also", "confirm", "name", "pattern", "triggers")
+
+    def __init__(
+        self,
+        name: str,
+        triggers: tuple[str, ...],
+        pattern: str,
+        confirm: Callable[[re.Match[str]], bool] | None = None,
+        *,
+        also: tuple[str, ...] = (),
+    ) -> None:
+        self.name = name
+        self.triggers = triggers
+        self.also = also
+        self.pattern = pattern
+        self.confirm = confirm
+        self._compiled: re.Pattern[str] | None = None
+
+    def matches(self, text: str) -> bool:
+        if self._compiled is None:
+            # ASCII, so that \b also falls between a value and the Chinese text around it.
+            self._compiled = re.compile(self.pattern, re.ASCII)
+        if self.confirm is None:
+            return self._compiled.search(text) is not None
+        return any(map(self.confirm, self._compiled.finditer(text)))
+
+
+def first_match(rules: Iterable[Rule], text: str) -> str | None:
+    """The name of the first rule that `text` breaks; never any part of the text."""
+    if not text:
+        return None
+    text = _as_read(text)
+    sketch = text.encode("ascii", "replace").translate(_SKETCH).decode("ascii")
+    for rule in rules:
+        for trigger in rule.triggers:
+            if trigger in sketch:
+                if (not rule.also or any(map(sketch.__contains__, rule.also))) and rule.matches(
+                    text
+                ):
+                    return rule.name
+                break
+    return None
+
+
+def text_before(match: re.Match[str], length: int) -> str:
+    return match.string[max(0, match.start() - length) : match.start()]
+
+
+def text_after(match: re.Match[str], length: int) -> str:
+    return match.string[match.end() : match.end() + length]
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def _as_read(text: str) -> str:
+    """The text as a reader sees it: no invisible characters, and ASCII for what looks like it."""
+    if text.isascii():
+        return text
+    import unicodedata
+
+    # By character, because normalising a long run of combining marks takes quadratic time.
+    table: dict[int, str] = {}
+    for char in set(text):
+        if char.isascii():
+            continue
+        if char in _BLANKS or unicodedata.category(char) in ("Cf", "Mn"):
+            table[ord(char)] = ""
+        elif (plain := _LOOKALIKES.get(char) or unicodedata.normalize("NFKC", char)).isascii():
+            table[ord(char)] = plain
+    return text.translate(table) if table else text
