@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint clean
+
+demo: .venv-demo/installed
+	.venv-demo/bin/hardwon demo
+
+test: lint
+	$(BIN)/pytest -q -n auto
+
+lint: $(VENV)/installed build/types/hardwon
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	PYTHONPATH=build/types $(BIN)/lint-imports
+
+clean:
+	rm -rf .venv .venv-* build dist *.egg-info
+
+.venv-demo/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-demo
+	.venv-demo/bin/python -m pip install -q -e .
+	touch $@
+
+$(VENV)/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install -q -c constraints.txt -e '.[dev]'
+	touch $@
+
+# mypy and import-linter need the dotted path to exist on disk.
+build/types/hardwon:
+	mkdir -p $@
+	ln -s ../../../ledger ../../../deriver ../../../cli $@

@@ -1,0 +1,156 @@
+"""The ledger as a whole: its episodes, and the markers that say which are open.
+
+Markers keep an everyday command from reading past episodes. They hold nothing that the logs do
+not, and are built again when their folder is missing.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+
+from hardwon.ledger import clock, files
+from hardwon.ledger.errors import HardwonError, InputError
+from hardwon.ledger.locks import Lock, is_held
+from hardwon.ledger.log import EpisodeLog
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from hardwon.ledger.reporter import Reporter
+    from hardwon.ledger.repository import Repository
+
+EPISODE_ID = r"[0-9]{8}-[0-9]{6}-[0-9a-f]{8}"
+
+
+def new_episode_id() -> str:
+    digits = re.sub(r"\D", "", clock.stamp())
+    return f"{digits[:8]}-{digits[8:]}-{os.urandom(4).hex()}"
+
+
+class Ledger:
+    """The episodes of one clone, which all its worktrees share."""
+
+    def __init__(self, repository: Repository, patience: float, reporter: Reporter) -> None:
+        self._repository = repository
+        self._patience = patience
+        self._reporter = reporter
+        self._logs = os.path.join(repository.shared_state, "ledger")
+        self._markers = os.path.join(repository.shared_state, "open")
+        self._latest = os.path.join(repository.local_state, "latest")
+
+    def lock(self, name: str) -> Lock:
+        return Lock(os.path.join(self._repository.shared_state, "locks", name), self._patience)
+
+    def log(self, episode: str) -> EpisodeLog:
+        """The log of an episode, which need not exist yet."""
+        path = os.path.join(self._logs, f"{episode[:4]}-{episode[4:6]}", f"{episode}.jsonl")
+        # Episodes share 256 lock files, so never hold two episodes' locks at once.
+        return EpisodeLog(episode, path, self.lock(episode[-2:]), self._reporter)
+
+    def existing(self, episode: str) -> EpisodeLog:
+        """The log of an episode that someone named."""
+        hint = "see the ids with: hardwon session list (and check HARDWON_EPISODE)"
+        if not re.fullmatch(EPISODE_ID, episode):
+            raise InputError("an episode id looks like 20261225-111641-9f3a1c2e", hint)
+        log = self.log(episode)
+        if not os.path.exists(log.path):
+            raise HardwonError(f"this repository has no episode {episode}", hint)
+        return log
+
+    def newest_first(self) -> Iterator[EpisodeLog]:
+        for month in _names(self._logs, r"[0-9]{4}-[0-9]{2}"):
+            for name in _names(os.path.join(self._logs, month), rf"{EPISODE_ID}\.jsonl"):
+                yield self.log(name.removesuffix(".jsonl"))
+
+    def marked_open(self) -> list[EpisodeLog]:
+        """The episodes marked open in any worktree. After a crash, one may in fact have ended."""
+        self._rebuild_markers()
+        logs = map(self.log, _names(self._markers, EPISODE_ID))
+        return [log for log in logs if os.path.exists(log.path)]
+
+    def mark_open(self, episode: str) -> Lock:
+        """Mark an episode open. Whoever takes the lock returned shows that it is still alive."""
+        self._rebuild_markers()
+        files.make_folder(self._markers)
+        marker = os.path.join(self._markers, episode)
+        open(marker, "ab").close()
+        files.sync_folder(self._markers)
+        return Lock(marker, self._patience)
+
+    def is_alive(self, episode: str) -> bool:
+        return is_held(os.path.join(self._markers, episode))
+
+    def mark_ended(self, episode: str) -> None:
+        try:  # noqa: SIM105
+            files.remove(os.path.join(self._markers, episode))
+        except PermissionError:  # Windows, while the marker is held: it is passed over
+            pass
+
+    def discard_if_empty(self, log: EpisodeLog) -> None:
+        """Take back an episode whose first event could not be written."""
+        if not os.path.exists(log.path) or not os.path.getsize(log.path):
+            files.remove(log.path)
+            self.mark_ended(log.episode)
+
+    def latest(self) -> EpisodeLog | None:
+        """The episode that ended last in this worktree."""
+        return self._pointed_to(self._latest)
+
+    def set_latest(self, episode: str) -> None:
+        _point(self._latest, episode)
+
+    def bound_to(self, session: str) -> EpisodeLog | None:
+        """The episode, open or ended, of an agent's session in this worktree."""
+        path = self._binding(session)
+        if not os.path.isdir(os.path.dirname(path)):
+            self._rebuild_bindings(os.path.dirname(path))
+        return self._pointed_to(path)
+
+    def bind(self, session: str, episode: str) -> None:
+        _point(self._binding(session), episode)
+
+    def _binding(self, session: str) -> str:
+        name = session.encode(errors="replace").hex()[-200:]
+        return os.path.join(self._repository.local_state, "sessions", name)
+
+    def _pointed_to(self, path: str) -> EpisodeLog | None:
+        try:
+            with open(path, encoding="ascii", errors="replace") as file:
+                return self.existing(file.read())
+        except (FileNotFoundError, HardwonError):
+            return None
+
+    def _rebuild_markers(self) -> None:
+        if os.path.isdir(self._markers) or not os.path.isdir(self._logs):
+            return
+        still_open = [log.episode for log in self.newest_first() if log.is_open()]
+        files.make_folder(self._markers)
+        for episode in still_open:
+            open(os.path.join(self._markers, episode), "ab").close()
+
+    def _rebuild_bindings(self, folder: str) -> None:
+        if not os.path.isdir(self._logs):
+            return
+        worktree = self._repository.worktree_id()
+        starts = [(log.episode, log.start()) for log in self.newest_first()]
+        files.make_folder(folder)
+        for episode, start in reversed(starts):
+            if start.get("session") and start.get("worktree_id") == worktree:
+                self.bind(str(start["session"]), episode)
+
+
+def _names(folder: str, pattern: str) -> list[str]:
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    return sorted(filter(re.compile(pattern).fullmatch, names), reverse=True)
+
+
+def _point(path: str, episode: str) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    # Ids have one length, so writing over the old one never shows a reader an empty file.
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT, 0o666)
+    try:
+        files.write_all(descriptor, episode.encode())
+    finally:
+        os.close(descriptor)

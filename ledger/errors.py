@@ -1,0 +1,57 @@
+"""The errors that hardwon raises. Each says what to do next, and carries its exit code."""
+
+from __future__ import annotations
+
+
+class HardwonError(Exception):
+    """Something failed, is damaged or is in the wrong state."""
+
+    exit_code = 1
+    name = "failed"
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return self.message
+
+    def within(self, context: str) -> HardwonError:
+        """This error, its message led by `context`: the line at fault, say."""
+        self.message = f"{context}: {self.message}"
+        return self
+
+
+class InputError(HardwonError):
+    """The input is malformed, or past a limit."""
+
+    exit_code = 2
+    name = "usage"
+
+
+class StorageError(HardwonError):
+    """The file system refused a read or a write."""
+
+    name = "storage"
+
+    @classmethod
+    def caused_by(cls, error: OSError) -> StorageError:
+        place = f": {error.filename}" if error.filename else ""
+        return cls(
+            f"{error.strerror or error}{place}",
+            "check the path, its permissions and the free space, then run the command again",
+        )
+
+
+class RefusedError(HardwonError):
+    """The capture bar refused the text. `name` is the class that did."""
+
+    def __init__(self, name: str, message: str, hint: str) -> None:
+        super().__init__(message, hint)
+        self.name = name
+        self.exit_code = BAR_CLASSES[name]
+
+
+BAR_CLASSES = {"credential": 3, "personal": 4, "chatter": 5, "duplicate": 6, "derivable": 7}
+"""The capture bar's classes, highest harm first, with their exit codes."""

@@ -1,0 +1,139 @@
+"""The events of an episode. A ledger line is one of these plus `format` and `episode`."""
+
+from typing import Any, ClassVar
+
+from attrs import field, frozen
+
+from hardwon.ledger.plain import sparse
+
+KINDS = ("friction", "workaround", "defect", "drift", "repetition")
+SEVERITIES = ("info", "warning", "error")
+ORIGINS = ("person", "script", "agent")
+
+
+@frozen(kw_only=True)
+class Event:
+    name: ClassVar[str]
+    at: str = ""
+
+    def to_line(self) -> dict[str, Any]:
+        return {"event": self.name, **sparse(self)}
+
+
+@frozen(kw_only=True)
+class SessionStarted(Event):
+    """`mode` is who ends it: `hand`, `run` (a process that holds it), `agent`, or `single`."""
+
+    name = "session.started"
+    origin: str
+    mode: str
+    worktree: str
+    worktree_id: str
+    label: str = ""
+    agent: str = ""
+    session: str = ""
+
+
+@frozen(kw_only=True)
+class SessionEnded(Event):
+    name = "session.ended"
+    reason: str = ""
+
+
+@frozen(kw_only=True)
+class Note(Event):
+    """What every event that can become a candidate has."""
+
+    subject: str
+    detail: str = ""
+    evidence: tuple[str, ...] = ()
+    severity: str = ""
+    applies_to: tuple[str, ...] = ()
+    key: str = ""
+    origin: str = ""
+    """Set only where it is not the episode's: an agent writing into a person's episode."""
+    allowed: tuple[str, ...] = ()
+    """The capture bar's classes that the writer overrode."""
+
+
+@frozen(kw_only=True)
+class ObservationRecorded(Note):
+    name = "observation.recorded"
+    kind: str
+    statement: str
+
+
+@frozen(kw_only=True)
+class DecisionRecorded(Note):
+    name = "decision.recorded"
+    statement: str
+    because: str
+
+
+@frozen(kw_only=True)
+class QuestionResolved(Note):
+    name = "question.resolved"
+    question: str
+    answer: str
+
+
+@frozen(kw_only=True)
+class NoteImported(Note):
+    """`recorded` is when the source wrote it, and `confidence` the source's own, if it has one."""
+
+    name = "note.imported"
+    kind: str
+    class_: str
+    statement: str
+    source: dict[str, str] = field(factory=dict)
+    recorded: str = ""
+    tags: tuple[str, ...] = ()
+    confidence: float | None = None
+
+
+@frozen(kw_only=True)
+class Served:
+    id: str
+    about: str
+    key: str = ""
+
+
+@frozen(kw_only=True)
+class LessonRecalled(Event):
+    """`via` says how the lessons were asked for, and `reader` to which subagent they went."""
+
+    name = "lesson.recalled"
+    lessons: tuple[Served, ...]
+    via: str = ""
+    reader: str = ""
+
+
+@frozen(kw_only=True)
+class RepositoryChecked(Event):
+    """What git and the work tree said of the notes since the last such event."""
+
+    name = "repository.checked"
+    resolved: dict[str, str] = field(factory=dict)
+    generated: tuple[str, ...] = ()
+
+
+@frozen(kw_only=True)
+class KnowledgeDerived(Event):
+    name = "knowledge.derived"
+    written: int
+    unchanged: int
+    paths: tuple[str, ...]
+    worktree_id: str = ""
+
+
+EVENTS: tuple[type[Event], ...] = (
+    SessionStarted,
+    SessionEnded,
+    ObservationRecorded,
+    DecisionRecorded,
+    QuestionResolved,
+    NoteImported,
+    LessonRecalled,
+    RepositoryChecked,
+    KnowledgeDerived,
+)

@@ -1,0 +1,111 @@
+"""Reading files that may be hostile, and writing files so that they survive a crash."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from hardwon.ledger.errors import HardwonError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+BINARY = getattr(os, "O_BINARY", 0)
+UNFINISHED = ".hardwon-tmp"
+"""Ends the name of a file that is still being written."""
+
+
+def read_plain_file(path: str, limit: int) -> bytes:
+    """The bytes of a regular file. Raises ValueError for a link, a device or too large a file."""
+    status = os.lstat(path)
+    if not stat.S_ISREG(status.st_mode):
+        raise ValueError("it is a symbolic link, or otherwise not a regular file")
+    if status.st_size > limit:
+        raise ValueError(f"it is larger than the limit of {limit:,} bytes")
+    with open(path, "rb", buffering=0) as file:
+        return file.readall()
+
+
+def inside(root: str, relative: str) -> str:
+    """The path of `relative` under `root`, refusing links, which in a clone can lead anywhere."""
+    path = root
+    for part in relative.split("/"):
+        path = os.path.join(path, part)
+        if os.path.islink(path):
+            raise HardwonError(
+                f"{os.path.relpath(path, root)} is a symbolic link, which hardwon does not follow",
+                "replace the link with a real file or folder",
+            )
+    return path
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    """Write `data` whole. After a short write the next one raises, and so names the cause."""
+    rest = memoryview(data)
+    while rest:
+        count = os.write(descriptor, rest)
+        if not count:
+            raise OSError("the file system took none of the bytes")
+        rest = rest[count:]
+
+
+def sync_folder(path: str) -> None:
+    """Make the names in a folder durable. Windows has no call for this."""
+    if os.name == "nt":
+        return
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def make_folder(path: str) -> None:
+    """Create a folder and its parents, durably."""
+    if os.path.isdir(path):
+        return
+    parent = os.path.dirname(path)
+    make_folder(parent)
+    os.makedirs(path, exist_ok=True)
+    sync_folder(parent)
+
+
+def remove(path: str) -> None:
+    try:  # noqa: SIM105 - importing contextlib would slow every hook
+        os.unlink(path)
+    except FileNotFoundError:
+        pass
+
+
+def publish(files: Iterable[tuple[str, bytes]]) -> None:
+    """Write each (path, bytes) so that it is there whole or not at all."""
+    folders = set()
+    for path, data in files:
+        folder = os.path.dirname(path)
+        if folder not in folders:
+            make_folder(folder)
+            folders.add(folder)
+        _write_and_rename(path, data)
+    for folder in folders:
+        sync_folder(folder)
+
+
+def _write_and_rename(path: str, data: bytes) -> None:
+    # The temporary name is fixed, so that running a killed command again clears what it left.
+    folder, name = os.path.split(path)
+    temporary = os.path.join(folder, f".{name}{UNFINISHED}")
+    remove(temporary)
+    descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, 0o666)
+    try:
+        try:
+            write_all(descriptor, data)
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+        if os.path.exists(path):
+            os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+        os.replace(temporary, path)
+    except BaseException:
+        remove(temporary)
+        raise

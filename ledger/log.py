@@ -1,0 +1,116 @@
+"""One episode's JSON Lines file: the durable append, and reading past damage."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from hardwon.ledger import FORMAT, clock, files
+from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.locks import Lock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+    from hardwon.ledger.reporter import Reporter
+
+Line = dict[str, "Any"]
+
+STARTED, RESUMED, ENDED = "session.started", "session.resumed", "session.ended"
+
+
+class EpisodeLog:
+    """Hold `lock` around an append, and from any read that decides what is appended."""
+
+    def __init__(self, episode: str, path: str, lock: Lock, reporter: Reporter) -> None:
+        self.episode = episode
+        self.path = path
+        self.lock = lock
+        self._reporter = reporter
+
+    def append(self, lines: Iterable[Line]) -> None:
+        """Add events, all or none. When this returns, they survive a crash."""
+        envelope = {"format": FORMAT, "event": None, "episode": self.episode, "at": clock.stamp()}
+        data = b"".join(encode(envelope | line) for line in lines)
+        folder = os.path.dirname(self.path)
+        files.make_folder(folder)
+        descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT | os.O_APPEND | files.BINARY, 0o666)
+        try:
+            size = os.fstat(descriptor).st_size
+            if size and not _ends_a_line(descriptor):
+                self.report_damage(self._bytes().count(b"\n") + 1, "the line was cut short")
+                data = b"\n" + data
+            try:
+                files.write_all(descriptor, data)
+                os.fsync(descriptor)
+                if not size:
+                    files.sync_folder(folder)
+            except OSError:
+                os.ftruncate(descriptor, size)  # so that "NOT recorded" is the truth
+                raise
+        finally:
+            os.close(descriptor)
+
+    def numbered_lines(self) -> Iterator[tuple[int, Line]]:
+        """Every event with its line number. A damaged line is reported and passed over."""
+        with open(self.path, "rb") as file:
+            for number, raw in enumerate(file, 1):
+                if (line := self._decode(raw)) is not None:
+                    yield number, line
+                elif raw.strip():
+                    self.report_damage(number, "the line is not a whole event")
+
+    def newest_first(self, prefix: str = "") -> Iterator[Line]:
+        """The events whose name starts with `prefix`. No other line is parsed."""
+        data, needle = self._bytes(), f'"{prefix}'.encode()
+        end = len(data)
+        while (found := data.rfind(needle, 0, end)) >= 0:
+            end = data.rfind(b"\n", 0, found) + 1
+            stop = data.find(b"\n", found)
+            line = self._decode(data[end : stop if stop >= 0 else None])
+            if line and line["event"].startswith(prefix):
+                yield line
+
+    def start(self) -> Line:
+        """The `session.started` event, or an empty one if damage took it."""
+        with open(self.path, "rb") as file:
+            line = self._decode(file.readline())
+        return line if line and line["event"] == STARTED else {}
+
+    def is_open(self) -> bool:
+        for line in self.newest_first("session."):
+            if line["event"] in (STARTED, RESUMED, ENDED):
+                return bool(line["event"] != ENDED)
+        return True
+
+    def report_damage(self, number: int, reason: str) -> None:
+        self._reporter.warn(f"{self.path}:{number}: {reason}; the other lines are unharmed")
+
+    def _bytes(self) -> bytes:
+        with open(self.path, "rb") as file:
+            return file.read()
+
+    def _decode(self, raw: bytes) -> Line | None:
+        try:
+            line = json.loads(raw)
+            newer = line["format"] > FORMAT
+            clock.parse(line["at"])
+        except (ValueError, TypeError, KeyError, RecursionError):
+            return None
+        if newer:
+            raise HardwonError(
+                f"{self.path} was written by a newer hardwon", "upgrade hardwon to read it"
+            )
+        return line if isinstance(line.get("event"), str) else None
+
+
+def encode(line: Line) -> bytes:
+    # ASCII only, so that no reader takes a U+2028 for the end of a line.
+    return json.dumps(line, separators=(",", ":")).encode() + b"\n"
+
+
+def _ends_a_line(descriptor: int) -> bool:
+    os.lseek(descriptor, -1, os.SEEK_END)
+    return os.read(descriptor, 1) == b"\n"

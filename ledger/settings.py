@@ -1,0 +1,83 @@
+"""Every threshold, with its default. `.hardwon/config.toml` may set any of them."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.ledger import STORE, files
+from hardwon.ledger.errors import InputError
+from hardwon.ledger.repository import Repository
+
+SETTINGS_FILE = f"{STORE}/config.toml"
+_FILE_LIMIT = 64 * 1024
+
+
+class Settings:
+    """A plain class, not an attrs one, because hooks read it and cannot wait for that import."""
+
+    # Episodes
+    idle_hours: float = 12.0
+    lock_seconds: float = 120.0
+    generated: tuple[str, ...] = ()
+
+    # Limits
+    statement_chars: int = 1000
+    detail_bytes: int = 16 * 1024
+    references: int = 100
+    record_bytes: int = 16 * 1024 * 1024
+    batch_records: int = 200_000
+
+    # Output
+    groups_shown: int = 20
+
+    def __init__(self, values: dict[str, object] | None = None) -> None:
+        self.unknown: list[str] = []
+        """Names that this release does not know. They may be a newer one's, so they only warn."""
+        for typed, value in (values or {}).items():
+            name = typed.lower().replace("-", "_")
+            if name in Settings.__annotations__:
+                setattr(self, name, _checked(name, value))
+            else:
+                self.unknown.append(typed)
+
+    @classmethod
+    def load(cls, repository: Repository) -> Settings:
+        path = repository.path(SETTINGS_FILE)
+        if not os.path.exists(path):
+            return cls()
+        import tomllib
+
+        try:
+            return cls(tomllib.loads(files.read_plain_file(path, _FILE_LIMIT).decode("utf-8-sig")))
+        except UnicodeDecodeError:
+            raise InputError(f"{SETTINGS_FILE} is not UTF-8", "save it as UTF-8") from None
+        except (ValueError, RecursionError) as error:
+            raise InputError(
+                f"{SETTINGS_FILE}: {error}",
+                "correct the file, which is TOML (name = value), or delete it to use the defaults",
+            ) from None
+
+
+# A clone's settings are not trusted with how much memory or time a command may take.
+_CEILINGS = {"record_bytes": Settings.record_bytes, "lock_seconds": 3600}
+_ANY_NUMBER = 10**8
+
+
+def _checked(name: str, value: object) -> object:
+    default = getattr(Settings, name)
+    if isinstance(default, bool):
+        if not isinstance(value, bool):
+            raise ValueError(f"{name} must be true or false, without quotes")
+        return value
+    if isinstance(default, tuple):
+        items = value if isinstance(value, list) else [value]
+        if not all(isinstance(item, str) for item in items):
+            raise ValueError(f'{name} must be a list of text, such as ["dist/**"]')
+        return tuple(items)
+    whole = isinstance(default, int)
+    ceiling = _CEILINGS.get(name, _ANY_NUMBER)
+    number = isinstance(value, int) or (isinstance(value, float) and not whole)
+    if isinstance(value, bool) or not number or not 0 <= value <= ceiling:  # type: ignore[operator]
+        kind = "a whole number" if whole else "a number"
+        raise ValueError(f"{name} must be {kind} from 0 to {ceiling:,}, without quotes")
+    return value

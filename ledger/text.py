@@ -1,0 +1,47 @@
+"""Keeping users' text as text."""
+
+import re
+
+# Controls, line separators, and the marks that reorder or hide text. The ranges are spelled out
+# because record files must not depend on a Python release's Unicode tables.
+_ACTIVE = (
+    "[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff"
+    "\U000e0000-\U000e007f]"
+)
+
+
+def canonical(text: str) -> str:
+    """`text` in NFC."""
+    if text.isascii():
+        return text
+    from unicodedata import normalize
+
+    return normalize("NFC", text)
+
+
+def inert(text: str) -> str:
+    """`text` with whatever a terminal would obey written as an escape. Line breaks stay."""
+    if text.isprintable():
+        return text
+    return re.sub(_ACTIVE, lambda found: _escape(ord(found[0])), text)
+
+
+def one_line(text: str) -> str:
+    return inert(" ".join(text.split()))
+
+
+def shorten(text: str, limit: int) -> str:
+    """`text` in at most `limit` characters, cut between words where it can be."""
+    if len(text) <= limit:
+        return text
+    kept = text[: max(limit - 1, 0)]
+    whole_words = kept.rpartition(" ")[0]
+    return (whole_words if len(whole_words) > limit * 0.7 else kept).rstrip() + "…"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def _escape(code: int) -> str:
+    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
