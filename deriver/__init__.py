@@ -1,0 +1,44 @@
+"""What follows from the ledger. `Knowledge` is the way in; the other names are its answers.
+
+These names are the public API. They are imported on first use, because imports are most of the
+time that a command takes.
+"""
+
+from importlib import import_module
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.deriver.episodes.capture import Capture as Capture
+    from hardwon.deriver.episodes.derivation import Derivation as Derivation
+    from hardwon.deriver.episodes.handle import Episode as Episode
+    from hardwon.deriver.episodes.listing import EpisodeSummary as EpisodeSummary
+    from hardwon.deriver.groups import Group as Group
+    from hardwon.deriver.knowledge import Knowledge as Knowledge
+    from hardwon.deriver.record import Record as Record
+    from hardwon.ledger.errors import HardwonError as HardwonError
+    from hardwon.ledger.errors import InputError as InputError
+    from hardwon.ledger.errors import RefusedError as RefusedError
+    from hardwon.ledger.errors import StorageError as StorageError
+    from hardwon.ledger.reporter import Reporter as Reporter
+
+_HOMES = {
+    "Capture": "deriver.episodes.capture",
+    "Derivation": "deriver.episodes.derivation",
+    "Episode": "deriver.episodes.handle",
+    "EpisodeSummary": "deriver.episodes.listing",
+    "Group": "deriver.groups",
+    "HardwonError": "ledger.errors",
+    "InputError": "ledger.errors",
+    "Knowledge": "deriver.knowledge",
+    "Record": "deriver.record",
+    "RefusedError": "ledger.errors",
+    "Reporter": "ledger.reporter",
+    "StorageError": "ledger.errors",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"hardwon.{_HOMES[name]}"), name)

@@ -1,0 +1,102 @@
+"""Starting and ending episodes, and ending those that nobody else will."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from hardwon.deriver.episodes.current import open_here
+from hardwon.deriver.episodes.derivation import Derivation, derive_episode
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import clock
+from hardwon.ledger.episodes import new_episode_id
+from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.events import ORIGINS, Event, SessionEnded, SessionStarted
+from hardwon.ledger.fields import FieldChecker, choice
+from hardwon.ledger.locks import Lock
+from hardwon.ledger.log import EpisodeLog, Line
+from hardwon.ledger.text import plural
+
+_HELD_MODES = ("run", "single")
+
+
+def start_by_hand(workspace: Workspace, *, new: bool, label: str, origin: str | None) -> str:
+    """An episode that stays open until it is ended. Unless `new`, the one that already is."""
+    started = opening_event(workspace, "hand", label, origin)
+    with workspace.ledger.lock("start"):
+        recover(workspace)
+        waiting = [log for log, start in open_here(workspace) if start.get("mode") == "hand"]
+        return (waiting[0] if waiting and not new else create(workspace, [started])[0]).episode
+
+
+def start_held(workspace: Workspace, *, label: str, origin: str | None) -> tuple[str, Lock]:
+    """An episode that lives as long as this process holds the lock."""
+    started = opening_event(workspace, "run", label, origin)
+    with workspace.ledger.lock("start"):
+        recover(workspace)
+        log, hold = create(workspace, [started])
+    return log.episode, hold
+
+
+def opening_event(
+    workspace: Workspace, mode: str, label: str = "", origin: str | None = None
+) -> SessionStarted:
+    checked = FieldChecker(workspace.repository, workspace.settings).clean({"label": label})
+    usual = "agent" if workspace.callers else "script" if mode == "run" else "person"
+    return SessionStarted(
+        origin=choice("origin", origin or usual, ORIGINS),
+        mode=mode,
+        worktree=workspace.repository.root,
+        worktree_id=workspace.repository.worktree_id(),
+        label=checked.get("label", ""),
+    )
+
+
+def create(workspace: Workspace, events: Sequence[Event]) -> tuple[EpisodeLog, Lock]:
+    """A new episode that begins with `events`. In a held mode, its lock is taken."""
+    log = workspace.ledger.log(new_episode_id())
+    # The marker comes first: a log without one would never be recovered.
+    hold = workspace.ledger.mark_open(log.episode)
+    try:
+        if isinstance(events[0], SessionStarted) and events[0].mode in _HELD_MODES:
+            hold.acquire()
+        with log.lock:
+            log.append(event.to_line() for event in events)
+    except BaseException:
+        hold.release()
+        workspace.ledger.discard_if_empty(log)
+        raise
+    return log, hold
+
+
+def end(
+    workspace: Workspace, log: EpisodeLog, reason: str = "", events: Sequence[Event] = ()
+) -> Derivation:
+    """Derive and close an episode. Pass `events` only if no one else can have added to them."""
+    with log.lock:
+        if not events:
+            from hardwon.ledger.structure import read_events
+
+            events = read_events(log)
+        closing = [SessionEnded(reason=reason)] if log.is_open() else []
+        derivation = derive_episode(workspace, log, events, closing=closing)
+        workspace.ledger.mark_ended(log.episode)
+        if closing:
+            workspace.ledger.set_latest(log.episode)
+    return derivation
+
+
+def recover(workspace: Workspace) -> None:
+    """End this worktree's abandoned episodes. One that cannot be ended never stops a start."""
+    for log, start in open_here(workspace):
+        try:
+            if is_abandoned(workspace, log, start):
+                written = plural(end(workspace, log, "abandoned").written, "file")
+                workspace.reporter.warn(f"ended abandoned episode {log.episode}: {written} written")
+        except (HardwonError, OSError) as error:
+            workspace.reporter.warn(f"could not end abandoned episode {log.episode}: {error}")
+
+
+def is_abandoned(workspace: Workspace, log: EpisodeLog, start: Line) -> bool:
+    if start.get("mode") in _HELD_MODES or not start:
+        return not workspace.ledger.is_alive(log.episode)
+    last = next(log.newest_first())
+    return clock.now() - clock.parse(last["at"]) >= timedelta(hours=workspace.settings.idle_hours)

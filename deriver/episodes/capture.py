@@ -1,0 +1,79 @@
+"""Writing checked notes into an episode. None is lost for want of one."""
+
+from attrs import frozen
+
+from hardwon.deriver.episodes.current import possible_episodes
+from hardwon.deriver.episodes.notes import pin_commits, warn_of_missing_paths
+from hardwon.deriver.rules import note_digest
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.errors import HardwonError, StorageError
+from hardwon.ledger.events import Event, Note
+from hardwon.ledger.identity import record_id
+from hardwon.ledger.log import EpisodeLog
+
+
+@frozen(kw_only=True)
+class Capture:
+    """A note that is durable. `derived` says that its candidate is already in the work tree."""
+
+    id: str
+    episode: str
+    digest: str
+    about: str
+    derived: bool
+
+
+def capture(workspace: Workspace, notes: list[Note], episode: str | None) -> list[Capture]:
+    logs = possible_episodes(workspace, episode)
+    if not notes:
+        return []
+    notes = pin_commits(workspace, notes)
+    appended = len(logs) == 1 and _append_if_open(workspace, logs[0], notes)
+    episode = logs[0].episode if appended else _in_an_episode_of_their_own(workspace, notes)
+    if not appended:
+        workspace.reporter.warn(f"{_why_not(logs)}, so this became an episode of its own")
+    warn_of_missing_paths(workspace, notes)
+    return [
+        Capture(
+            id=record_id(episode, digest := note_digest(note)),
+            episode=episode,
+            digest=digest,
+            about=note.subject,
+            derived=not appended,
+        )
+        for note in notes
+    ]
+
+
+def _append_if_open(workspace: Workspace, log: EpisodeLog, notes: list[Note]) -> bool:
+    with log.lock:
+        orphaned = log.start().get("mode") == "run" and not workspace.ledger.is_alive(log.episode)
+        if orphaned or not log.is_open():
+            return False
+        log.append(note.to_line() for note in notes)
+    return True
+
+
+def _in_an_episode_of_their_own(workspace: Workspace, notes: list[Note]) -> str:
+    from hardwon.deriver.episodes import boundaries
+
+    events: list[Event] = [boundaries.opening_event(workspace, "single"), *notes]
+    log, hold = boundaries.create(workspace, events)
+    try:
+        boundaries.end(workspace, log, events=events)
+    except (HardwonError, OSError) as error:
+        failure = StorageError.caused_by(error) if isinstance(error, OSError) else error
+        failure.hint = (
+            "no candidate was written, but the ledger has the text; mend the cause, then run: "
+            f"hardwon session end --episode {log.episode}"
+        )
+        raise failure from None
+    finally:
+        hold.release()
+    return log.episode
+
+
+def _why_not(logs: list[EpisodeLog]) -> str:
+    if len(logs) == 1:
+        return f"episode {logs[0].episode} has ended"
+    return f"{len(logs)} episodes are open and none was named" if logs else "no episode is open"

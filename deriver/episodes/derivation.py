@@ -1,0 +1,104 @@
+"""Running the deriver: looking things up before it, and writing its files after."""
+
+import os
+from collections.abc import Callable, Sequence
+
+from attrs import frozen
+
+from hardwon.deriver.derive import derive
+from hardwon.deriver.records.candidate import CANDIDATES, Addendum, Candidate
+from hardwon.deriver.records.render import render
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import files, globs
+from hardwon.ledger.events import Event, KnowledgeDerived, Note, RepositoryChecked
+from hardwon.ledger.git import Git
+from hardwon.ledger.log import EpisodeLog
+from hardwon.ledger.references import resolve
+from hardwon.ledger.routes import is_path
+
+
+@frozen(kw_only=True)
+class Derivation:
+    """`paths` are the files written, from the root. `episode` is None where there was not one."""
+
+    episode: str | None = None
+    written: int = 0
+    unchanged: int = 0
+    paths: tuple[str, ...] = ()
+
+
+def derive_episode(
+    workspace: Workspace,
+    log: EpisodeLog,
+    events: Sequence[Event],
+    *,
+    dry_run: bool = False,
+    wanted: Callable[[str, bool], bool] = lambda path, listed: not listed,
+    closing: Sequence[Event] = (),
+) -> Derivation:
+    """Write the files that `events` call for. The caller has held the lock since reading them.
+
+    `wanted` picks the files, given whether an earlier derivation lists each. By default those are
+    left alone: they may be on another branch, stashed, or deleted on purpose.
+    """
+    findings = check_repository(workspace, events)
+    if findings and not dry_run:
+        log.append(event.to_line() for event in findings)
+    documents = derive(log.episode, [*events, *findings])
+    listed = {p for event in events if isinstance(event, KnowledgeDerived) for p in event.paths}
+    due = [
+        document
+        for document in documents
+        if wanted(path := document.path, path in listed)
+        and not (path in listed and workspace.repository.exists(path))
+    ]
+    derived = KnowledgeDerived(
+        written=len(due),
+        unchanged=len(documents) - len(due),
+        paths=tuple(document.path for document in due),
+        worktree_id=workspace.repository.worktree_id(),
+    )
+    if (due or closing) and not dry_run:
+        publish(workspace, due)
+        log.append(event.to_line() for event in (derived, *closing))
+    return Derivation(
+        episode=log.episode,
+        written=derived.written,
+        unchanged=derived.unchanged,
+        paths=derived.paths,
+    )
+
+
+def check_repository(workspace: Workspace, events: Sequence[Event]) -> list[RepositoryChecked]:
+    """The event that tells the deriver what git knows of the newest notes, if any need one."""
+    notes: list[Note] = []
+    for event in events:
+        if isinstance(event, RepositoryChecked):
+            notes.clear()
+        elif isinstance(event, Note):
+            notes.append(event)
+    if not notes:
+        return []
+    repository = workspace.repository
+    paths = {note.subject for note in notes if is_path(note.subject)}
+    generated = Git(repository.root).generated(paths) | {
+        path for path in paths for glob in workspace.settings.generated if globs.covers(glob, path)
+    }
+    references = sorted({reference for note in notes for reference in note.evidence})
+    return [
+        RepositoryChecked(
+            resolved=resolve(references, repository), generated=tuple(sorted(generated))
+        )
+    ]
+
+
+def publish(workspace: Workspace, documents: Sequence[Candidate | Addendum]) -> None:
+    if not documents:
+        return
+    folder = workspace.repository.path(CANDIDATES)
+    files.publish(
+        (path, render(document))
+        for document in workspace.reporter.track(documents, "Writing candidates")
+        # One that is there is from a derivation that was killed before it could say so.
+        if not os.path.lexists(path := os.path.join(folder, os.path.basename(document.path)))
+    )

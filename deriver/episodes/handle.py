@@ -1,0 +1,154 @@
+"""The public face of recording: into the current episode, or into one that is held."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import IO, TYPE_CHECKING, Any
+
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.errors import StorageError
+
+if TYPE_CHECKING:
+    from hardwon.deriver.episodes.capture import Capture
+    from hardwon.deriver.episodes.derivation import Derivation
+    from hardwon.ledger.events import Note
+
+
+@contextmanager
+def storage_errors() -> Iterator[None]:
+    """Make every failure that leaves the library a HardwonError."""
+    try:
+        yield
+    except OSError as error:
+        raise StorageError.caused_by(error) from error
+
+
+class Recorder:
+    """What `Knowledge` and `Episode` share. `allow` names capture bar classes to override."""
+
+    def __init__(self, workspace: Workspace, episode: str | None = None) -> None:
+        self._workspace = workspace
+        self._episode = episode
+
+    def observe(
+        self,
+        *,
+        kind: str,
+        subject: str,
+        statement: str,
+        detail: str | None = None,
+        evidence: Sequence[str] = (),
+        severity: str | None = None,
+        applies_to: Sequence[str] = (),
+        key: str | None = None,
+        allow: Sequence[str] = (),
+    ) -> Capture:
+        """Record something that was run into. It is durable when this returns."""
+        from hardwon.ledger.events import ObservationRecorded
+
+        return self._record(
+            ObservationRecorded,
+            allow,
+            kind=kind,
+            subject=subject,
+            statement=statement,
+            detail=detail,
+            evidence=evidence,
+            severity=severity,
+            applies_to=applies_to,
+            key=key,
+        )
+
+    @storage_errors()
+    def observe_many(
+        self, observations: Iterable[Mapping[str, Any]] | IO[bytes], *, allow: Sequence[str] = ()
+    ) -> list[Capture]:
+        """Record all or none. Each has `observe`'s keys; a binary stream is read as JSON Lines."""
+        from hardwon.deriver.episodes.capture import capture
+        from hardwon.deriver.episodes.notes import NoteMaker
+
+        notes = NoteMaker(self._workspace, allow=allow).many(observations)
+        return capture(self._workspace, notes, self._episode)
+
+    def decide(
+        self,
+        *,
+        subject: str,
+        statement: str,
+        because: str,
+        evidence: Sequence[str] = (),
+        key: str | None = None,
+        allow: Sequence[str] = (),
+    ) -> Capture:
+        """Record a decision, which becomes a convention once it is reviewed."""
+        from hardwon.ledger.events import DecisionRecorded
+
+        said = {"statement": statement, "because": because}
+        return self._record(
+            DecisionRecorded, allow, subject=subject, evidence=evidence, key=key, **said
+        )
+
+    def answer(
+        self,
+        *,
+        subject: str,
+        question: str,
+        answer: str,
+        evidence: Sequence[str] = (),
+        key: str | None = None,
+        allow: Sequence[str] = (),
+    ) -> Capture:
+        """Record a question with its answer, which becomes a fact once it is reviewed."""
+        from hardwon.ledger.events import QuestionResolved
+
+        said = {"question": question, "answer": answer}
+        return self._record(
+            QuestionResolved, allow, subject=subject, evidence=evidence, key=key, **said
+        )
+
+    @storage_errors()
+    def derive(
+        self, *, dry_run: bool = False, restore: bool = False, stranded: bool = False
+    ) -> Derivation:
+        """Write the candidates now, without ending the episode.
+
+        `restore` writes missing files again. `stranded` adopts what vanished worktrees left.
+        """
+        from hardwon.deriver.episodes import rederivation
+
+        if stranded:
+            return rederivation.adopt_stranded(self._workspace, self._episode, dry_run=dry_run)
+        run = rederivation.restore if restore else rederivation.derive_now
+        return run(self._workspace, self._episode, dry_run=dry_run)
+
+    @storage_errors()
+    def _record(self, shape: type[Note], allow: Sequence[str], **typed: object) -> Capture:
+        from hardwon.deriver.episodes.capture import capture
+        from hardwon.deriver.episodes.notes import NoteMaker
+
+        note = NoteMaker(self._workspace, shape, allow).one(typed)
+        return capture(self._workspace, [note], self._episode)[0]
+
+
+class Episode(Recorder):
+    """One episode, from `Knowledge.session`, `Knowledge.start` or `Knowledge.episode`."""
+
+    def __init__(self, workspace: Workspace, episode: str) -> None:
+        super().__init__(workspace, episode)
+        self.id = episode
+
+    def __repr__(self) -> str:
+        return f"Episode({self.id!r})"
+
+    @storage_errors()
+    def end(self) -> Derivation:
+        """Derive the episode and close it. Safe to repeat."""
+        from hardwon.deriver.episodes import boundaries
+
+        return boundaries.end(self._workspace, self._workspace.ledger.existing(self.id))
+
+    @storage_errors()
+    def events(self) -> list[dict[str, Any]]:
+        """The episode's ledger lines, oldest first, unknown ones too."""
+        return [line for _, line in self._workspace.ledger.existing(self.id).numbered_lines()]

@@ -1,0 +1,99 @@
+"""From what a user typed to the event that records it."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import IO, cast
+
+import attrs
+
+from hardwon.deriver.rules import apply_rule
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import bar, clock, jsonl, references, subjects
+from hardwon.ledger.errors import HardwonError, InputError
+from hardwon.ledger.events import Note, ObservationRecorded
+from hardwon.ledger.fields import FieldChecker
+
+Typed = Mapping[str, object]
+
+_NOT_TYPED = ("at", "origin", "allowed")
+_WARNINGS_SHOWN = 3
+
+
+class NoteMaker:
+    """Checks notes of one type. Nothing is written here."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        shape: type[Note] = ObservationRecorded,
+        allow: Iterable[str] = (),
+        classes: Collection[str] = bar.TEXT_CLASSES,
+    ) -> None:
+        self._workspace = workspace
+        self._shape = shape
+        self._allowed = bar.parse_allowed(allow)
+        self._classes = classes
+        self._checker = FieldChecker(workspace.repository, workspace.settings)
+        self._at = clock.stamp()
+        typed = [field for field in attrs.fields(shape) if field.name not in _NOT_TYPED]
+        self._keys = [field.name for field in typed]
+        self._required = [field.name for field in typed if field.default is attrs.NOTHING]
+
+    def one(self, typed: Typed) -> Note:
+        if unknown := [str(key) for key in typed if key not in self._keys]:
+            bar.require_clean({"a key": unknown})
+            raise InputError(
+                f"unknown key {unknown[0][:60]!r}", f"the keys are {', '.join(self._keys)}"
+            )
+        fields = self._checker.clean(
+            typed, required=self._required, classes=self._classes, allow=self._allowed
+        )
+        origin = "agent" if self._workspace.callers else ""
+        note = self._shape(**fields, at=self._at, origin=origin, allowed=self._allowed)
+        self._checker.line("statement", apply_rule(note).statement)
+        return note
+
+    def many(self, source: Iterable[Typed] | IO[bytes]) -> list[Note]:
+        """A note for each mapping, or each line of a binary stream. An error names the place."""
+        limit = self._workspace.settings.batch_records
+        entries = []
+        # Counted before they are checked, so that too large a batch is refused at once.
+        for entry in _places(source):
+            entries.append(entry)
+            if len(entries) > limit:
+                raise InputError(f"a batch is limited to {limit:,} records", "split it into parts")
+        notes = []
+        for place, given in self._workspace.reporter.track(entries, "Checking"):
+            try:
+                typed = jsonl.parse_object(given) if isinstance(given, bytes) else given
+                notes.append(self.one(typed))
+            except HardwonError as error:
+                raise error.within(place) from None
+        return notes
+
+
+def pin_commits(workspace: Workspace, notes: list[Note]) -> list[Note]:
+    """The notes with each commit by its full name: HEAD will have moved by the episode's end."""
+    commits = {given for note in notes for given in note.evidence if given.startswith("commit:")}
+    pinned = references.resolve(commits, workspace.repository)
+    return [
+        attrs.evolve(note, evidence=tuple(pinned.get(given, given) for given in note.evidence))
+        if pinned and note.evidence
+        else note
+        for note in notes
+    ]
+
+
+def warn_of_missing_paths(workspace: Workspace, notes: list[Note]) -> None:
+    named = dict.fromkeys(note.subject for note in notes)
+    missing = [subject for subject in named if not subjects.exists(subject, workspace.repository)]
+    if missing:
+        more = len(missing) - _WARNINGS_SHOWN
+        listed = ", ".join(missing[:_WARNINGS_SHOWN]) + (f" and {more} more" if more > 0 else "")
+        verb = "does" if len(missing) == 1 else "do"
+        workspace.reporter.warn(f"{listed} {verb} not exist in the work tree yet")
+
+
+def _places(source: Iterable[Typed] | IO[bytes]) -> Iterator[tuple[str, Typed | bytes]]:
+    if hasattr(source, "readline"):
+        return ((f"line {n}", raw) for n, raw in jsonl.numbered_lines(cast(IO[bytes], source)))
+    return ((f"observation {n}", typed) for n, typed in enumerate(source, 1))

@@ -1,0 +1,47 @@
+"""The rule table: which events become candidates, and what each becomes."""
+
+from collections.abc import Mapping
+
+from attrs import asdict, frozen
+
+from hardwon.ledger.events import Note
+from hardwon.ledger.identity import claim_digest
+
+
+@frozen
+class Rule:
+    """One row. Each cell is a template, filled from the event's fields."""
+
+    class_: str
+    epistemics: str
+    kind: str
+    statement: str = "{statement}"
+    detail: str = "{detail}"
+
+
+RULES: Mapping[str, Rule] = {
+    "observation.recorded": Rule("lesson", "observed", "{kind}"),
+    "decision.recorded": Rule("convention", "decided", "decision", detail="{because}\n\n{detail}"),
+    "question.resolved": Rule("fact", "observed", "fact", statement="{question} {answer}"),
+    "note.imported": Rule("{class_}", "imported", "{kind}"),
+}
+
+CLASSES = ("lesson", "convention", "fact")
+
+
+def apply_rule(note: Note) -> Rule:
+    """The note's row, filled in."""
+    rule = RULES[note.name]
+    values = asdict(note, recurse=False)
+    return Rule(
+        rule.class_.format_map(values),
+        rule.epistemics,
+        rule.kind.format_map(values),
+        rule.statement.format_map(values),
+        rule.detail.format_map(values).strip(),
+    )
+
+
+def note_digest(note: Note) -> str:
+    filled = apply_rule(note)
+    return claim_digest(filled.kind, note.subject, filled.statement)

@@ -1,0 +1,24 @@
+"""Everything that a piece of work needs to know about where it runs."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.ledger import callers
+from hardwon.ledger.episodes import Ledger
+from hardwon.ledger.reporter import Reporter
+from hardwon.ledger.repository import Repository
+from hardwon.ledger.settings import SETTINGS_FILE, Settings
+
+
+class Workspace:
+    """One worktree with its settings and its ledger, and who is calling."""
+
+    def __init__(self, folder: str | os.PathLike[str], reporter: Reporter | None = None) -> None:
+        self.reporter = reporter or Reporter()
+        self.repository = Repository.find(folder)
+        self.settings = Settings.load(self.repository)
+        self.ledger = Ledger(self.repository, self.settings.lock_seconds, self.reporter)
+        self.callers = callers.from_environment()
+        for name in self.settings.unknown:
+            self.reporter.warn(f"{SETTINGS_FILE}: {name} is not a setting, and was passed over")
