@@ -1,0 +1,1 @@
+"""Front ends. They parse, call the library and render; no rule of the domain lives here."""

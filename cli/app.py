@@ -1,0 +1,152 @@
+"""The tree of commands. Only the one that is asked for is imported and built."""
+
+import inspect
+import os
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from hardwon.cli.console import console
+from hardwon.cli.failures import exit_code_for
+from hardwon.ledger import VERSION
+from hardwon.ledger.errors import InputError
+
+# Each command is "module:function", the module being in `hardwon.cli.commands`.
+COMMANDS: dict[str, dict[str, str]] = {
+    "hardwon": {
+        "demo": "demo:demo",
+    },
+    "session": {
+        "start": "session:start",
+        "end": "session:end",
+        "run": "run:run",
+        "list": "session:list_",
+        "show": "session:show",
+    },
+    "knowledge": {
+        "observe": "record:observe",
+        "decide": "record:decide",
+        "answer": "record:answer",
+        "derive": "session:derive",
+        "candidates": "candidates:candidates",
+    },
+}
+_GROUP_HELP = {
+    "session": "Start, end and look at episodes: the stretches of work in which things are seen.",
+    "knowledge": "Record what you ran into, and see what keeps coming back.",
+}
+_RECORDING = ("observe", "decide", "answer")
+_HELP_LAYOUT = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+
+
+class LazyGroup(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [*self.commands, *(name for name in self._table if name not in self.commands)]
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name in self._table:
+            return _build(cmd_name, self._table[cmd_name])
+        return self.commands.get(cmd_name)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        known = self.list_commands(ctx)
+        if args[0] not in known and not args[0].startswith("-") and not ctx.resilient_parsing:
+            raise InputError(f"no such command: {args[0]}", _suggestion(args[0], ctx.command_path))
+        if args[0] in _RECORDING:
+            console.consequence = "NOT recorded"
+        return super().resolve_command(ctx, args)
+
+    @property
+    def _table(self) -> dict[str, str]:
+        return COMMANDS[self.name or "hardwon"]
+
+
+def root() -> Any:
+    app = typer.Typer(
+        name="hardwon", cls=LazyGroup, context_settings=_HELP_LAYOUT, rich_markup_mode=None
+    )
+    app.callback(invoke_without_command=True, epilog=_examples(_options))(_options)
+    for name, summary in _GROUP_HELP.items():
+        group = typer.Typer(name=name, cls=LazyGroup, help=summary)
+        group.callback(invoke_without_command=True)(_help_if_alone)
+        app.add_typer(group)
+    return typer.main.get_command(app)
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command line, and give its exit code."""
+    console.begin(arguments)
+    try:
+        code = root().main(arguments, prog_name="hardwon", standalone_mode=False)
+        console.finish()
+    except (Exception, KeyboardInterrupt) as error:
+        return exit_code_for(error)
+    return int(code or 0)
+
+
+def _build(name: str, home: str) -> Any:
+    module, _, function_name = home.partition(":")
+    function = getattr(import_module(f"hardwon.cli.commands.{module}"), function_name)
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.command(
+        name,
+        help=inspect.cleandoc(function.__doc__).partition("Examples:")[0],
+        epilog=_examples(function),
+        # What follows the command that `session run` is given belongs to that command.
+        context_settings={"allow_interspersed_args": name != "run"},
+    )(function)
+    return typer.main.get_command(app)
+
+
+def _examples(function: Any) -> str:
+    """A docstring's examples, marked so that the help does not wrap them."""
+    lines = function.__doc__.partition("Examples:")[2].splitlines()
+    return "\n".join(["\b", "Examples:", *(f"  {line.strip()}" for line in lines if line.strip())])
+
+
+def _suggestion(typed: str, path: str) -> str:
+    from difflib import get_close_matches
+
+    homes = {
+        name: f"hardwon {group} {name}".replace("hardwon hardwon", "hardwon")
+        for group, table in COMMANDS.items()
+        for name in table
+    } | {name: f"hardwon {name}" for name in _GROUP_HELP}
+    homes |= {name: f"{path} {name}" for name in COMMANDS[path.split()[-1]]}
+    close = get_close_matches(typed.lower(), homes, n=1)
+    return f"did you mean: {homes[close[0]]}" if close else f"see: {path} --help"
+
+
+def _help_if_alone(ctx: typer.Context) -> None:
+    if ctx.invoked_subcommand is None:
+        typer.echo(ctx.get_help())
+
+
+def _options(
+    ctx: typer.Context,
+    folders: Annotated[
+        list[str] | None,
+        typer.Option("-C", metavar="DIR", help="Run as if started in DIR, as in git."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Keep what was learned the hard way, and hear it again when it matters.
+
+    \f
+    Examples:
+        hardwon demo
+        hardwon knowledge observe --kind defect --subject lib/a.sh "a.sh prints the wrong word"
+        hardwon knowledge candidates
+    """
+    if version:
+        console.answer({"version": VERSION}, [f"hardwon {VERSION}"])
+        raise typer.Exit
+    for folder in filter(None, folders or ()):
+        try:
+            os.chdir(folder)
+        except OSError as error:
+            raise InputError(f"-C {folder}: {error.strerror}", "name a folder") from None
+    _help_if_alone(ctx)

@@ -1,0 +1,87 @@
+"""`hardwon demo`: the real commands, run in a throwaway repository."""
+
+import os
+import shlex
+import site
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from hardwon.cli.commands.options import Json
+from hardwon.cli.console import Styled, console
+from hardwon.ledger.errors import HardwonError
+
+_SCRIPT = """
+# A repository with one script in it.
+git init -q
+git checkout -q -b main
+git add lib
+git commit -q -m "Add a.sh"
+# Episode 1, on a branch, runs into trouble with it.
+git checkout -q -b greeting
+hardwon session start --label "change the greeting"
+hardwon knowledge observe --kind defect --subject lib/a.sh "a.sh prints the wrong word"
+hardwon session end
+git add .hardwon
+git commit -q -m "Change the greeting"
+# Episode 2, on another branch, meets the same trouble and words it differently.
+git checkout -q -b release main
+hardwon session start --label "cut a release"
+hardwon knowledge observe --kind defect --subject lib/a.sh "a.sh says goodbye, not hello"
+hardwon session end
+git add .hardwon
+git commit -q -m "Cut a release"
+# Episode 3 runs into nothing, and writes nothing.
+hardwon session start
+hardwon session end
+# The branches merge without a conflict, and the trouble shows as one group.
+git checkout -q main
+git merge -q --no-edit greeting
+git merge -q --no-edit release
+hardwon knowledge candidates
+"""
+_GIT_CONFIG = "[user]\nname = demo\nemail = demo@example.invalid\n"
+_KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LANG", "PYTHONPATH", "LD_LIBRARY_PATH", "HARDWON_NOW")
+
+
+def demo(as_json: Json = False) -> None:
+    """Watch three episodes on two branches become one group, in a throwaway repository.
+
+    Examples:
+        hardwon demo
+    """
+    steps = []
+    with tempfile.TemporaryDirectory(prefix="hardwon-demo-", ignore_cleanup_errors=True) as home:
+        repository = Path(home, "repository")
+        (repository / "lib").mkdir(parents=True)
+        (repository / "lib/a.sh").write_text("echo goodbye\n")
+        Path(home, ".gitconfig").write_text(_GIT_CONFIG)
+        for line in _SCRIPT.strip().splitlines():
+            if line.startswith("#"):
+                _show("", Styled("note", line))
+                continue
+            _show(Styled("strong", f"$ {line}"))
+            output = _run(line, repository, home)
+            _show(*output.splitlines())
+            steps.append({"command": line, "output": output})
+    console.answer({"steps": steps}, [])
+
+
+def _show(*lines: str | Styled) -> None:
+    if not console.as_json:
+        console.write(lines)
+
+
+def _run(line: str, repository: Path, home: str) -> str:
+    program, *arguments = shlex.split(line)
+    command = [sys.executable, "-m", "hardwon.cli"] if program == "hardwon" else [program]
+    environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
+    # Python finds a `pip install --user` through the real home folder.
+    environment |= {"HOME": home, "GIT_CONFIG_NOSYSTEM": "1", "PYTHONUSERBASE": site.getuserbase()}
+    done = subprocess.run(
+        command + arguments, cwd=repository, env=environment, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise HardwonError(f"`{line}` failed: {done.stderr.strip()}", "check that git works here")
+    return done.stdout

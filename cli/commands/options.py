@@ -1,0 +1,50 @@
+"""What commands share, so that an option has one name and one meaning."""
+
+from typing import Annotated
+
+from typer import Option
+
+from hardwon.cli.console import console
+from hardwon.deriver.episodes.handle import Recorder
+from hardwon.deriver.knowledge import Knowledge
+
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Say what would be done, and do nothing.")]
+EpisodeId = Annotated[
+    str | None, Option("--episode", metavar="ID", help="This episode, not the current one.")
+]
+Limit = Annotated[int | None, Option(min=0, metavar="N", help="Show at most N; 0 shows all.")]
+Label = Annotated[str, Option(metavar="TEXT", help="What the episode is for.", show_default=False)]
+Origin = Annotated[str | None, Option(metavar="WHO", help="person, script or agent.")]
+Evidence = Annotated[
+    list[str] | None,
+    Option(
+        metavar="REF",
+        help="file:, issue: or claim:, or a receipt: test:, commit:, doc:, user:, review:. "
+        "Repeatable.",
+    ),
+]
+Allow = Annotated[
+    list[str] | None,
+    Option(metavar="CLASS", help="Override a class of the capture bar; never credential."),
+]
+About = Annotated[
+    str | None, Option(metavar="PATH", help="Only this subject, or what is under this folder.")
+]
+Route = Annotated[
+    str | None,
+    Option(metavar="R", help="Only platform, enforcement, generator, documentation or project."),
+]
+KindFilter = Annotated[str | None, Option("--kind", metavar="K", help="Only this kind.")]
+MinEpisodes = Annotated[
+    int, Option(min=0, metavar="N", help="Only subjects seen in N episodes or more.")
+]
+
+
+def open_knowledge() -> Knowledge:
+    return Knowledge.open(".", reporter=console)
+
+
+def open_recorder(episode: str | None) -> Recorder:
+    knowledge = open_knowledge()
+    return knowledge.episode(episode) if episode else knowledge

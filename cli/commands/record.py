@@ -1,0 +1,144 @@
+"""The commands that record: observe, decide and answer."""
+
+import sys
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from hardwon.cli.commands.options import Allow, EpisodeId, Evidence, Json, open_recorder
+from hardwon.cli.console import Styled, console
+from hardwon.deriver.episodes.capture import Capture
+from hardwon.ledger.errors import InputError
+from hardwon.ledger.events import KINDS
+from hardwon.ledger.text import plural
+
+Statement = Annotated[
+    str, Argument(metavar="STATEMENT", help="One line that stands on its own.", show_default=False)
+]
+Kind = Annotated[str, Option(metavar="K", help=f"{', '.join(KINDS)}.", show_default=False)]
+Subject = Annotated[
+    str,
+    Option(
+        metavar="S",
+        help="A path or glob, or capability:, command:, rule:, gate: or topic: and a name.",
+        show_default=False,
+    ),
+]
+Detail = Annotated[str | None, Option(metavar="TEXT", help="The longer story, or the fix.")]
+Severity = Annotated[str | None, Option(metavar="LEVEL", help="info, warning or error.")]
+AppliesTo = Annotated[
+    list[str] | None, Option(metavar="GLOB", help="Other files that it is true of. Repeatable.")
+]
+Key = Annotated[
+    str | None, Option("--key", metavar="KEY", help="A name for the mistake, in whatever words.")
+]
+Stdin = Annotated[
+    bool, Option("--stdin", help="Read JSON Lines with these keys; all are checked first.")
+]
+
+
+def observe(
+    statement: Statement = "",
+    kind: Kind = "",
+    subject: Subject = "",
+    evidence: Evidence = None,
+    detail: Detail = None,
+    severity: Severity = None,
+    applies_to: AppliesTo = None,
+    key: Key = None,
+    stdin: Stdin = False,
+    allow: Allow = None,
+    episode: EpisodeId = None,
+    as_json: Json = False,
+) -> None:
+    """Record something that you ran into. It needs a kind, a subject and a statement.
+
+    Examples:
+        hardwon knowledge observe --kind defect --subject lib/a.sh "a.sh prints the wrong word"
+        hardwon knowledge observe --kind friction --subject command:make "make test needs a tty"
+        hardwon knowledge observe --stdin < observations.jsonl
+    """
+    typed: dict[str, Any] = {
+        "statement": statement,
+        "kind": kind,
+        "subject": subject,
+        "evidence": evidence,
+        "detail": detail,
+        "severity": severity,
+        "applies_to": applies_to,
+        "key": key,
+    }
+    recorder = open_recorder(episode)
+    if not stdin:
+        _acknowledge(recorder.observe(**typed, allow=allow or ()))
+        return
+    refuse_beside_stdin(typed)
+    captures = recorder.observe_many(sys.stdin.buffer, allow=allow or ())
+    episode = captures[0].episode if captures else None
+    summary = f"recorded {plural(len(captures), 'observation')}"
+    console.answer(
+        {"episode": episode, "recorded": len(captures), "observations": captures},
+        [f"{summary} in episode {episode}" if episode else summary],
+    )
+
+
+def decide(
+    statement: Statement,
+    subject: Subject,
+    because: Annotated[str, Option(metavar="WHY", help="The reason.", show_default=False)],
+    evidence: Evidence = None,
+    key: Key = None,
+    allow: Allow = None,
+    episode: EpisodeId = None,
+    as_json: Json = False,
+) -> None:
+    """Record a decision and its reason.
+
+    Examples:
+        hardwon knowledge decide --subject lib --because "Alpine has no bash" "Scripts use POSIX sh"
+    """
+    captured = open_recorder(episode).decide(
+        subject=subject,
+        statement=statement,
+        because=because,
+        evidence=evidence or (),
+        key=key,
+        allow=allow or (),
+    )
+    _acknowledge(captured)
+
+
+def answer(
+    answer: Annotated[str, Argument(metavar="ANSWER", help="One line.", show_default=False)],
+    subject: Subject,
+    question: Annotated[str, Option(metavar="Q", help="What was asked.", show_default=False)],
+    evidence: Evidence = None,
+    key: Key = None,
+    allow: Allow = None,
+    episode: EpisodeId = None,
+    as_json: Json = False,
+) -> None:
+    """Record a question and the answer that took work to find.
+
+    Examples:
+        hardwon knowledge answer --subject topic:ci --question "Which shell runs CI?" "dash"
+    """
+    captured = open_recorder(episode).answer(
+        subject=subject,
+        question=question,
+        answer=answer,
+        evidence=evidence or (),
+        key=key,
+        allow=allow or (),
+    )
+    _acknowledge(captured)
+
+
+def refuse_beside_stdin(typed: dict[str, Any]) -> None:
+    if given := [name for name, value in typed.items() if value]:
+        raise InputError(f"--stdin takes no {given[0]}", "put that key on each line instead")
+
+
+def _acknowledge(captured: Capture) -> None:
+    line = ("recorded ", Styled("id", captured.id), f" in episode {captured.episode}")
+    console.answer(captured, [line])

@@ -1,0 +1,98 @@
+"""`session run`: an episode around a command."""
+
+import os
+import signal
+import subprocess
+import sys
+from typing import Annotated
+
+import typer
+
+from hardwon.cli.commands.options import Json, Label, Origin, open_knowledge
+from hardwon.cli.commands.session import derivation_lines
+from hardwon.cli.console import console
+from hardwon.cli.failures import exit_code_for
+from hardwon.deriver.episodes.current import EPISODE_VARIABLE
+from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.plain import plain
+
+_PASSED_ON = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
+_FROM_THE_KEYBOARD = ("SIGINT", "SIGQUIT")
+
+
+def run(
+    command: Annotated[list[str], typer.Argument(metavar="-- CMD...", show_default=False)],
+    label: Label = "",
+    origin: Origin = None,
+    as_json: Json = False,
+) -> None:
+    """Run a command in an episode of its own, derived however the command ends.
+
+    Streams, signals and the exit status are passed on. Under --json the command's output goes to
+    stderr.
+
+    Examples:
+        hardwon session run --label nightly -- make check
+    """
+    console.as_json = as_json or (console.as_json and "--json" not in command)
+    knowledge = open_knowledge()
+    child = _Child()
+    try:
+        with knowledge.session(label=label, origin=origin) as episode:
+            child.run(command, episode.id)
+            derivation = episode.end()
+    except HardwonError as error:
+        raise typer.Exit(max(exit_code_for(error), child.status)) from None
+    if console.as_json:
+        console.answer(plain(derivation) | {"exit_status": child.status}, [])
+    elif derivation.written:
+        console.write(derivation_lines(derivation), sys.stderr)
+    raise typer.Exit(child.status)
+
+
+class _Child:
+    """A command that gets this process's signals, so that this one lives to derive."""
+
+    def __init__(self) -> None:
+        self.status = 0
+        self._process: subprocess.Popen[bytes] | None = None
+        self._early: list[int] = []
+
+    def run(self, command: list[str], episode: str) -> None:
+        for name in _PASSED_ON:
+            # One that is ignored, as under nohup, must stay so for the command.
+            if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+                signal.signal(getattr(signal, name), self._pass_on)
+        try:
+            self._process = subprocess.Popen(
+                command,
+                env=os.environ | {EPISODE_VARIABLE: episode},
+                stdout=sys.stderr if console.as_json else None,
+                close_fds=False,
+            )
+        except OSError as error:
+            self.status = 127 if isinstance(error, FileNotFoundError) else 126
+            failure = HardwonError(f"cannot run {command[0]}: {error.strerror}", "check its path")
+            failure.exit_code = self.status
+            raise failure from None
+        for number in self._early:
+            self._process.send_signal(number)
+        code = self._process.wait()
+        self.status = code if code >= 0 else 128 - code
+
+    def _pass_on(self, number: int, _frame: object) -> None:
+        if self._process is None:
+            self._early.append(number)
+        elif signal.Signals(number).name not in _FROM_THE_KEYBOARD or not _owns_the_terminal():
+            self._process.send_signal(number)
+
+
+def _owns_the_terminal() -> bool:
+    """If so, the terminal has sent Ctrl-C to the command itself, which must not get it twice."""
+    if sys.platform == "win32":
+        return True
+    try:
+        with open(os.ctermid(), "rb") as terminal:
+            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    except OSError:
+        return False

@@ -1,0 +1,134 @@
+"""All that commands print. Stored text passes through here, and so stays text."""
+
+import io
+import json
+import os
+import sys
+import time
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, TextIO, TypeVar
+
+import typer
+
+from hardwon.ledger.reporter import Reporter
+from hardwon.ledger.text import inert
+
+Item = TypeVar("Item")
+
+_QUIET_SECONDS = 0.5
+_STYLES: dict[str, dict[str, Any]] = {
+    "strong": {"bold": True},
+    "faint": {"dim": True},
+    "id": {"fg": "yellow"},
+    "good": {"fg": "green"},
+    "bad": {"fg": "red", "bold": True},
+    "note": {"fg": "cyan"},
+}
+
+
+class Styled:
+    """A piece of a line, in one of the styles above."""
+
+    def __init__(self, style: str, text: object) -> None:
+        self.style = style
+        self.text = str(text)
+
+
+Line = str | Styled | tuple[str | Styled, ...]
+
+
+class Console(Reporter):
+    def __init__(self) -> None:
+        self.begin([])
+
+    def begin(self, arguments: list[str]) -> None:
+        # Read here, not by the parser, because its own errors must be JSON too.
+        own = arguments[: arguments.index("--")] if "--" in arguments else arguments
+        self.as_json = "--json" in own
+        self.consequence = ""
+        """What a failure from now on means, such as "NOT recorded"."""
+        self.held_warnings: list[str] = []
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+
+    def finish(self) -> None:
+        sys.stdout.flush()
+        self.as_json = False
+        while self.held_warnings:
+            self.warn(self.held_warnings.pop(0))
+
+    def answer(self, document: object, lines: Iterable[Line]) -> None:
+        """A command's result: `document` under --json, else `lines`."""
+        self.consequence = ""
+        if self.as_json:
+            self.json(document, sys.stdout)
+        else:
+            self.write(lines)
+
+    def json(self, document: object, stream: TextIO) -> None:
+        indent = 2 if stream.isatty() else None
+        self._send(stream, [json.dumps(document, indent=indent, default=_as_plain) + "\n"])
+
+    def write(self, lines: Iterable[Line], stream: TextIO | None = None) -> None:
+        stream = stream or sys.stdout
+        coloured = _takes_colour(stream)
+        self._send(stream, (_render(line, coloured) + "\n" for line in lines))
+
+    def warn(self, message: str) -> None:
+        if self.as_json:  # held back, so that an error can be the only document on stderr
+            self.held_warnings.append(message)
+        else:
+            self.write([(Styled("note", "note: "), message)], sys.stderr)
+
+    def track(self, items: Collection[Item], label: str) -> Iterable[Item]:
+        return _with_progress(items, label) if sys.stderr.isatty() else items
+
+    def _send(self, stream: TextIO, chunks: Iterable[str]) -> None:
+        try:
+            stream.writelines(chunks)
+            stream.flush()
+        except OSError as error:
+            # Python would try again on its way out, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            if not isinstance(error, BrokenPipeError):
+                raise
+
+
+def _as_plain(value: object) -> object:
+    from hardwon.ledger.plain import plain
+
+    return plain(value)
+
+
+def _takes_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def _render(line: Line, coloured: bool) -> str:
+    rendered = ""
+    for piece in line if isinstance(line, tuple) else (line,):
+        # A line break in stored text could fake a line of ours.
+        text = inert(piece if isinstance(piece, str) else piece.text).replace("\n", "\\n")
+        if coloured and isinstance(piece, Styled):
+            text = typer.style(text, **_STYLES[piece.style])
+        rendered += text
+    return rendered
+
+
+def _with_progress(items: Collection[Item], label: str) -> Iterator[Item]:
+    """Yield `items`, with a bar on stderr once the work has proved slow."""
+    remaining = iter(items)
+    deadline = time.monotonic() + _QUIET_SECONDS
+    for done, item in enumerate(remaining, 1):
+        yield item
+        if time.monotonic() > deadline and done < len(items):
+            from rich.console import Console as RichConsole
+            from rich.progress import Progress
+
+            stderr = RichConsole(stderr=True)
+            with Progress(console=stderr, transient=True, redirect_stdout=False) as bar:
+                yield from bar.track(remaining, len(items), done, description=label)
+
+
+console = Console()

@@ -1,0 +1,58 @@
+"""The one error handler: a message, a hint with what to type, and an exit code."""
+
+import os
+import sys
+
+import typer
+
+from hardwon.cli.console import Styled, console
+from hardwon.ledger import bar
+from hardwon.ledger.errors import HardwonError, InputError, RefusedError, StorageError
+
+INTERRUPTED = 130
+
+
+def exit_code_for(raised: BaseException) -> int:
+    """Tell the user what went wrong."""
+    if isinstance(raised, KeyboardInterrupt | typer.Abort):
+        return INTERRUPTED
+    error = explained(raised)
+    if console.consequence:
+        error.within(console.consequence)
+    if console.as_json:
+        fields = {"code": error.exit_code, "class": error.name}
+        fields |= {"message": error.message, "hint": error.hint}
+        console.json({"error": fields, "warnings": console.held_warnings}, sys.stderr)
+    else:
+        message = (Styled("bad", "error: "), error.message)
+        console.write([message, (Styled("note", "hint: "), error.hint)], sys.stderr)
+    return error.exit_code
+
+
+def explained(raised: BaseException) -> HardwonError:
+    """Any exception as an error that is fit to show."""
+    error = _translated(raised)
+    # A parser's complaint, or any other, may quote what was typed.
+    said = {"the input": f"{error.message}\n{error.hint}"}
+    if isinstance(error, RefusedError):
+        return error
+    return bar.refusal("credential", said) or error
+
+
+def _translated(raised: BaseException) -> HardwonError:
+    if isinstance(raised, HardwonError):
+        return raised
+    if isinstance(raised, OSError):
+        return StorageError.caused_by(raised)
+    if isinstance(raised, typer.TyperException) and hasattr(raised, "format_message"):
+        context = getattr(raised, "ctx", None)
+        command = context.command_path if context else "hardwon"
+        return InputError(raised.format_message(), f"see the examples in: {command} --help")
+    if os.environ.get("HARDWON_DEBUG"):
+        import traceback
+
+        traceback.print_tb(raised.__traceback__)
+    return HardwonError(
+        f"a bug in hardwon: {type(raised).__name__}: {raised}",
+        "please report it, with the output of this command under HARDWON_DEBUG=1",
+    )
