@@ -16,6 +16,7 @@ from hardwon.ledger.errors import InputError
 # Each command is "module:function", the module being in `hardwon.cli.commands`.
 COMMANDS: dict[str, dict[str, str]] = {
     "hardwon": {
+        "doctor": "health:doctor",
         "demo": "demo:demo",
     },
     "session": {
@@ -30,7 +31,20 @@ COMMANDS: dict[str, dict[str, str]] = {
         "decide": "record:decide",
         "answer": "record:answer",
         "derive": "session:derive",
+        "screen": "screen:screen",
         "candidates": "candidates:candidates",
+        "review": "review:review",
+        "promote": "verdicts:promote",
+        "reject": "verdicts:reject",
+        "merge": "verdicts:merge",
+        "retire": "verdicts:retire",
+        "archive": "verdicts:archive",
+        "restore": "verdicts:restore",
+        "amend": "verdicts:amend",
+        "purge": "purge:purge",
+        "list": "records:list_",
+        "show": "records:show",
+        "check": "health:check",
     },
 }
 _GROUP_HELP = {

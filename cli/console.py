@@ -10,6 +10,7 @@ from typing import Any, TextIO, TypeVar
 
 import typer
 
+from hardwon.ledger.errors import HardwonError
 from hardwon.ledger.reporter import Reporter
 from hardwon.ledger.text import inert
 
@@ -34,7 +35,8 @@ class Styled:
         self.text = str(text)
 
 
-Line = str | Styled | tuple[str | Styled, ...]
+Pieces = tuple[str | Styled, ...]
+Line = str | Styled | Pieces
 
 
 class Console(Reporter):
@@ -48,6 +50,9 @@ class Console(Reporter):
         self.consequence = ""
         """What a failure from now on means, such as "NOT recorded"."""
         self.held_warnings: list[str] = []
+        for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+            if getattr(sys, name) is None:  # the shell closed it
+                setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")
@@ -91,8 +96,9 @@ class Console(Reporter):
         except OSError as error:
             # Python would try again on its way out, and complain.
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-            if not isinstance(error, BrokenPipeError):
-                raise
+            if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+                hint = "the work itself was done, so do not repeat it"
+                raise HardwonError(f"cannot print the answer: {error.strerror}", hint) from None
 
 
 def _as_plain(value: object) -> object:

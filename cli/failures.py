@@ -36,7 +36,8 @@ def explained(raised: BaseException) -> HardwonError:
     said = {"the input": f"{error.message}\n{error.hint}"}
     if isinstance(error, RefusedError):
         return error
-    return bar.refusal("credential", said) or error
+    quoted = bar.refusal("personal", said) if isinstance(error, InputError) else None
+    return bar.refusal("credential", said) or quoted or error
 
 
 def _translated(raised: BaseException) -> HardwonError:
@@ -47,7 +48,10 @@ def _translated(raised: BaseException) -> HardwonError:
     if isinstance(raised, typer.TyperException) and hasattr(raised, "format_message"):
         context = getattr(raised, "ctx", None)
         command = context.command_path if context else "hardwon"
-        return InputError(raised.format_message(), f"see the examples in: {command} --help")
+        hint = f"see the examples in: {command} --help"
+        if hasattr(raised, "option_name"):
+            hint += " (text that starts with - goes after a lone --)"
+        return InputError(raised.format_message(), hint)
     if os.environ.get("HARDWON_DEBUG"):
         import traceback
 

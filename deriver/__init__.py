@@ -13,8 +13,17 @@ if TYPE_CHECKING:
     from hardwon.deriver.episodes.handle import Episode as Episode
     from hardwon.deriver.episodes.listing import EpisodeSummary as EpisodeSummary
     from hardwon.deriver.groups import Group as Group
+    from hardwon.deriver.groups import Groups as Groups
+    from hardwon.deriver.health import Problem as Problem
     from hardwon.deriver.knowledge import Knowledge as Knowledge
     from hardwon.deriver.record import Record as Record
+    from hardwon.deriver.record import Step as Step
+    from hardwon.deriver.review.purge import Purge as Purge
+    from hardwon.deriver.review.screening import Finding as Finding
+    from hardwon.deriver.review.screening import Screening as Screening
+    from hardwon.deriver.review.writing import Refusal as Refusal
+    from hardwon.deriver.review.writing import Review as Review
+    from hardwon.deriver.selection import Selection as Selection
     from hardwon.ledger.errors import HardwonError as HardwonError
     from hardwon.ledger.errors import InputError as InputError
     from hardwon.ledger.errors import RefusedError as RefusedError
@@ -26,13 +35,22 @@ _HOMES = {
     "Derivation": "deriver.episodes.derivation",
     "Episode": "deriver.episodes.handle",
     "EpisodeSummary": "deriver.episodes.listing",
+    "Finding": "deriver.review.screening",
     "Group": "deriver.groups",
+    "Groups": "deriver.groups",
     "HardwonError": "ledger.errors",
     "InputError": "ledger.errors",
     "Knowledge": "deriver.knowledge",
+    "Problem": "deriver.health",
+    "Purge": "deriver.review.purge",
     "Record": "deriver.record",
+    "Refusal": "deriver.review.writing",
     "RefusedError": "ledger.errors",
     "Reporter": "ledger.reporter",
+    "Review": "deriver.review.writing",
+    "Screening": "deriver.review.screening",
+    "Selection": "deriver.selection",
+    "Step": "deriver.record",
     "StorageError": "ledger.errors",
 }
 __all__ = sorted(_HOMES)

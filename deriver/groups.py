@@ -1,11 +1,13 @@
 """The grouper: the same trouble, seen in several episodes, as one thing."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+import sqlite3
 
 from attrs import frozen
 
+from hardwon.deriver.index import lookup
 from hardwon.deriver.record import Record
+from hardwon.deriver.selection import Selection, condition
+from hardwon.deriver.workspace import Workspace
 
 
 @frozen(kw_only=True)
@@ -20,20 +22,45 @@ class Group:
     episodes: tuple[str, ...]
 
 
-def group(records: Iterable[Record]) -> list[Group]:
+class Groups(list[Group]):
+    """A list of groups that also knows what a limit left out."""
+
+    omitted: int = 0
+    """How many more groups there are."""
+    waiting: int = 0
+    """How many candidates wait, in all the groups."""
+
+
+def find_groups(
+    workspace: Workspace, db: sqlite3.Connection, selection: Selection, limit: int | None = None
+) -> Groups:
     """The subjects with a waiting or rejected record: most episodes first, then by subject."""
-    by_subject = defaultdict(list)
-    for record in sorted(records, key=lambda record: record.id):
-        by_subject[record.about].append(record)
-    groups = [
-        Group(
-            about=about,
-            route=members[-1].route,
-            candidates=tuple(record for record in members if record.status == "candidate"),
-            rejected=tuple(record for record in members if record.status == "rejected"),
-            lessons=tuple(record for record in members if record.status == "lesson"),
-            episodes=tuple(sorted({record.episode for record in members})),
-        )
-        for about, members in by_subject.items()
-    ]
-    return sorted(groups, key=lambda group: (-len(group.episodes), group.about))
+    where, values = condition(workspace, db, selection, subject="grouped")
+    subjects = db.execute(
+        f"""SELECT grouped, sum(status = 'candidate') FROM records WHERE {where} GROUP BY grouped
+            HAVING sum(status IN ('candidate', 'rejected')) AND count(DISTINCT episode) >= ?
+            ORDER BY count(DISTINCT episode) DESC, grouped""",
+        [*values, min(selection.min_episodes, 2**31)],
+    ).fetchall()
+    groups = Groups(
+        _group(about, lookup.records(db, f"grouped = ? AND {where}", about, *values))
+        for about, _ in subjects[: limit or None]
+    )
+    groups.omitted = len(subjects) - len(groups)
+    groups.waiting = sum(waiting for _, waiting in subjects)
+    return groups
+
+
+def _group(about: str, members: list[Record]) -> Group:
+    def having(status: str) -> tuple[Record, ...]:
+        return tuple(record for record in members if record.status == status)
+
+    candidates, rejected = having("candidate"), having("rejected")
+    return Group(
+        about=about,
+        route=(candidates or rejected)[-1].route,
+        candidates=candidates,
+        rejected=rejected,
+        lessons=having("lesson"),
+        episodes=tuple(sorted({record.episode for record in members})),
+    )

@@ -10,16 +10,20 @@ from typing import TYPE_CHECKING
 
 from hardwon.deriver.episodes.current import current_episode
 from hardwon.deriver.episodes.handle import Episode, Recorder, storage_errors
+from hardwon.deriver.review.reviewer import Reviewer
 from hardwon.deriver.workspace import Workspace
 
 if TYPE_CHECKING:
     from hardwon.deriver.episodes.listing import EpisodeSummary
-    from hardwon.deriver.groups import Group
+    from hardwon.deriver.groups import Groups
+    from hardwon.deriver.health import Problem
+    from hardwon.deriver.index.access import Answer, Question
+    from hardwon.deriver.record import Record, Step
     from hardwon.ledger.reporter import Reporter
     from hardwon.ledger.settings import Settings
 
 
-class Knowledge(Recorder):
+class Knowledge(Recorder, Reviewer):
     """What one git worktree knows. What is recorded through it goes to the current episode."""
 
     @classmethod
@@ -88,13 +92,59 @@ class Knowledge(Recorder):
         route: str | None = None,
         kind: str | None = None,
         min_episodes: int = 1,
-    ) -> list[Group]:
+        limit: int | None = None,
+    ) -> Groups:
         """The subjects with a waiting or rejected record, most episodes first."""
-        from hardwon.deriver.fold import fold
-        from hardwon.deriver.groups import group
-        from hardwon.deriver.records.folder import read_all
+        from hardwon.deriver.groups import find_groups
         from hardwon.deriver.selection import Selection
 
-        selection = Selection.parse(self._workspace, about=about, route=route, kind=kind)
-        groups = group(filter(selection.admits, fold(read_all(self._workspace))))
-        return [found for found in groups if len(found.episodes) >= min_episodes]
+        select = Selection(about=about, route=route, kind=kind, min_episodes=min_episodes)
+        return self._ask(lambda db: find_groups(self._workspace, db, select, limit))
+
+    @storage_errors()
+    def records(
+        self,
+        status: str = "lesson",
+        *,
+        about: str | None = None,
+        route: str | None = None,
+        kind: str | None = None,
+    ) -> list[Record]:
+        """The records with one status, or `all`, in the order of their ids."""
+        from hardwon.deriver.selection import Selection, find_records
+
+        select = Selection(about=about, route=route, kind=kind)
+        return self._ask(lambda db: find_records(self._workspace, db, status, select))
+
+    @storage_errors()
+    def show(self, ref: str) -> tuple[Record, list[Step]]:
+        """One record, and the verdicts on its claim, oldest first."""
+        from hardwon.deriver.index import lookup
+
+        return self._ask(lambda db: lookup.with_history(db, ref))
+
+    @storage_errors()
+    def similar_lessons(self, record: Record) -> list[Record]:
+        """The few lessons that `record` is most likely to repeat, closest first."""
+        from hardwon.deriver.review.bar import similar_lessons
+
+        return self._ask(lambda db: similar_lessons(db, record))
+
+    @storage_errors()
+    def check(self) -> list[Problem]:
+        """What is wrong with the tracked records."""
+        from hardwon.deriver.health import check
+
+        return check(self._workspace)
+
+    @storage_errors()
+    def doctor(self) -> list[Problem]:
+        """What is wrong with this clone, or has been forgotten in it."""
+        from hardwon.deriver.health import doctor
+
+        return doctor(self._workspace)
+
+    def _ask(self, question: Question[Answer]) -> Answer:
+        from hardwon.deriver.index.access import ask
+
+        return ask(self._workspace, question)

@@ -2,10 +2,21 @@
 
 from attrs import field, frozen
 
+STATUSES = (
+    "candidate",
+    "lesson",
+    "sighting",
+    "rejected",
+    "merged",
+    "retired",
+    "archived",
+    "contested",
+)
+
 
 @frozen(kw_only=True)
 class Record:
-    """`path` is from the root. `unresolved` is the evidence that counts for nothing."""
+    """The record that stands for a claim also carries the evidence and episodes of the others."""
 
     id: str
     digest: str
@@ -20,9 +31,42 @@ class Record:
     date: str
     evidence: tuple[str, ...] = ()
     path: str
+    """From the repository's root."""
     origin: str
     unresolved: tuple[str, ...] = ()
+    """The evidence that counts for nothing."""
     severity: str | None = None
     applies_to: tuple[str, ...] = ()
     key: str | None = None
+    tags: tuple[str, ...] = ()
     source: dict[str, str] = field(factory=dict)
+    allowed: tuple[str, ...] = ()
+    summary: str | None = None
+    verified_by: str | None = None
+    frequency: int = 1
+    episodes: tuple[str, ...] = ()
+    counts_toward: str | None = None
+    """For a sighting or a merged record, the record that stands for it."""
+    superseded_by: str | None = None
+    promoted: str | None = None
+    contested: tuple[str, ...] = ()
+    """The fields on which verdicts disagree."""
+    flags: tuple[str, ...] = ()
+
+
+@frozen(kw_only=True)
+class Step:
+    """One verdict on a claim. `set` is what it set; `disputed`, that it is a side in a contest."""
+
+    verdict: str
+    verb: str
+    record: str
+    author: str
+    origin: str
+    at: str
+    reason: str
+    evidence: tuple[str, ...]
+    set: dict[str, str | tuple[str, ...]]
+    into: str | None
+    disputed: bool
+    path: str

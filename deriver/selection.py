@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import sqlite3
+
 from attrs import frozen
 
-from hardwon.deriver.record import Record
+from hardwon.deriver.index import lookup
+from hardwon.deriver.record import STATUSES, Record
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import globs
 from hardwon.ledger.events import KINDS
@@ -17,29 +20,39 @@ RECORD_KINDS = (*KINDS, "decision", "fact")
 
 @frozen(kw_only=True)
 class Selection:
+    """Which records. With nothing set, all of them. `about` may be a folder or a glob."""
+
     about: str | None = None
     route: str | None = None
     kind: str | None = None
+    episode: str | None = None
+    min_episodes: int = 1
 
-    @classmethod
-    def parse(
-        cls, workspace: Workspace, *, about: str | None, route: str | None, kind: str | None
-    ) -> Selection:
-        return cls(
-            about=None if about is None else parse_subject(about, workspace.repository),
-            route=None if route is None else choice("route", route, ROUTES),
-            kind=None if kind is None else choice("kind", kind, RECORD_KINDS),
-        )
 
-    def admits(self, record: Record) -> bool:
-        return (
-            self.route in (None, record.route)
-            and self.kind in (None, record.kind)
-            and self.covers(record.about)
-        )
+def condition(
+    workspace: Workspace, db: sqlite3.Connection, selection: Selection, subject: str = "about"
+) -> tuple[str, list[str]]:
+    """A selection, but for its episodes, as SQL over the records table, and its values."""
+    wanted = {
+        "route": selection.route and choice("route", selection.route, ROUTES),
+        "kind": selection.kind and choice("kind", selection.kind, RECORD_KINDS),
+    }
+    given = {name: value for name, value in wanted.items() if value is not None}
+    terms = [f"{subject} IS NOT NULL", *(f"{name} = ?" for name in given)]
+    if selection.about is not None:
+        about = parse_subject(selection.about, workspace.repository)
+        db.create_function("is_wanted", 1, lambda found: _covers(about, found or ""))
+        terms.append(f"is_wanted({subject})")
+    return " AND ".join(terms), list(given.values())
 
-    def covers(self, subject: str) -> bool:
-        """`about` may be a folder or a glob."""
-        if self.about in (None, subject):
-            return True
-        return is_path(subject) and globs.covers(self.about or ".", subject)
+
+def find_records(
+    workspace: Workspace, db: sqlite3.Connection, status: str, selection: Selection
+) -> list[Record]:
+    where, values = condition(workspace, db, selection)
+    status = choice("status", status, (*STATUSES, "all"))
+    return lookup.records(db, f"{where} AND ? IN (status, 'all')", *values, status)
+
+
+def _covers(about: str, subject: str) -> bool:
+    return about == subject or (is_path(subject) and globs.covers(about, subject))

@@ -20,5 +20,12 @@ class Workspace:
         self.settings = Settings.load(self.repository)
         self.ledger = Ledger(self.repository, self.settings.lock_seconds, self.reporter)
         self.callers = callers.from_environment()
+        self._warned: set[str] = set()
         for name in self.settings.unknown:
             self.reporter.warn(f"{SETTINGS_FILE}: {name} is not a setting, and was passed over")
+
+    def warn_once(self, message: str) -> None:
+        """For what every look at the records would find again."""
+        if message not in self._warned:
+            self._warned.add(message)
+            self.reporter.warn(message)

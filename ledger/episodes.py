@@ -88,11 +88,10 @@ class Ledger:
         except PermissionError:  # Windows, while the marker is held: it is passed over
             pass
 
-    def discard_if_empty(self, log: EpisodeLog) -> None:
-        """Take back an episode whose first event could not be written."""
-        if not os.path.exists(log.path) or not os.path.getsize(log.path):
-            files.remove(log.path)
-            self.mark_ended(log.episode)
+    def discard(self, log: EpisodeLog) -> None:
+        """Take back a new episode of which nothing was acknowledged."""
+        files.remove(log.path)
+        self.mark_ended(log.episode)
 
     def latest(self) -> EpisodeLog | None:
         """The episode that ended last in this worktree."""

@@ -52,6 +52,9 @@ class RefusedError(HardwonError):
         self.name = name
         self.exit_code = BAR_CLASSES[name]
 
+    def __reduce__(self) -> tuple[type[RefusedError], tuple[str, str, str]]:
+        return RefusedError, (self.name, self.message, self.hint)
+
 
 BAR_CLASSES = {"credential": 3, "personal": 4, "chatter": 5, "duplicate": 6, "derivable": 7}
 """The capture bar's classes, highest harm first, with their exit codes."""

@@ -1,5 +1,6 @@
 """Checking and tidying what a user typed, field by field, before any of it is written."""
 
+import os
 import re
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
@@ -15,6 +16,10 @@ from hardwon.ledger.subjects import parse_path, parse_subject
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _LONGEST_KEY = 100
+_HINTS = {
+    "kind": f"add --kind and one of: {', '.join(KINDS)}",
+    "subject": "add --subject and a path, or a name such as topic:testing or command:make",
+}
 
 
 class FieldChecker:
@@ -46,17 +51,25 @@ class FieldChecker:
         allow: Collection[str] = (),
     ) -> dict[str, Any]:
         """The fields that were given, as they are stored. One not in the table is one line."""
-        given = {name: value for name, value in typed.items() if not _is_blank(value)}
+        given = {
+            name: os.fspath(value) if isinstance(value, os.PathLike) else value
+            for name, value in typed.items()
+            if not _is_blank(value)
+        }
         for name, value in given.items():
             self._refuse_oversize(name, value)
         # Screened before anything else is said, since another error would quote the value.
         bar.require_clean(given, ["credential"])
         for name in required:
             if name not in given:
-                raise InputError(f"the {name} is missing or empty", f"give a {name}")
+                raise InputError(
+                    f"the {name} is missing or empty", _HINTS.get(name, f"give a {name}")
+                )
         cleaned = {
             name: self._checks.get(name, self.line)(name, value) for name, value in given.items()
         }
+        tidied = {name: value for name, value in cleaned.items() if value != given[name]}
+        bar.require_clean(tidied, ["credential"])
         # The rest judge what is stored: an absolute path may hold a user's e-mail address.
         bar.require_clean(cleaned, [name for name in classes if name != "credential"], allow)
         return cleaned
@@ -114,7 +127,7 @@ def choice(name: str, value: str, choices: Collection[str]) -> str:
 
 
 def _is_blank(value: object) -> bool:
-    return not value.strip() if isinstance(value, str) else value in (None, [], ())
+    return not value.strip() if isinstance(value, str) else value in (None, [], (), [""], ("",))
 
 
 def _text(name: str, value: object) -> str:

@@ -2,7 +2,8 @@
 
 import os
 import subprocess
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import IO
 
 from hardwon.ledger import STORE
 from hardwon.ledger.errors import HardwonError
@@ -23,19 +24,33 @@ class Git:
         self._root = root
 
     def run(self, *arguments: str, stdin: str = "", fine: Collection[int] = (0,)) -> str:
+        return os.fsdecode(self._run(arguments, stdin, fine, subprocess.PIPE))
+
+    def _run(
+        self,
+        arguments: Sequence[str],
+        stdin: str,
+        fine: Collection[int],
+        stdout: int | IO[bytes],
+        seconds: float | None = None,
+    ) -> bytes:
         try:
             done = subprocess.run(
                 ["git", "--no-optional-locks", "-C", self._root, *arguments],
                 input=os.fsencode(stdin),
-                capture_output=True,
+                stdout=stdout,
+                stderr=subprocess.PIPE,
+                timeout=seconds,
                 env=environment(),
             )
         except FileNotFoundError:
             raise HardwonError("git was not found", "install git and put it on PATH") from None
+        except subprocess.TimeoutExpired:
+            raise HardwonError(f"git {arguments[0]} took over {seconds:g} seconds") from None
         if done.returncode not in fine:
             reason = " ".join(done.stderr.decode(errors="replace").split())
             raise HardwonError(f"git {arguments[0]} failed: {reason}", "check with: git status")
-        return os.fsdecode(done.stdout)
+        return done.stdout
 
     def commits(self, revisions: Collection[str]) -> dict[str, str]:
         """The full name of each revision that is a commit."""
@@ -58,11 +73,43 @@ class Git:
         values = zip(fields[0::3], fields[2::3], strict=False)
         return {path for path, value in values if value in ("set", "true")}
 
-    def records_in_history(self, *revisions: str) -> set[str]:
-        """Every record file that a commit reachable from `revisions` holds or once held."""
-        listing = self.run(
-            "rev-list", "--objects", "--full-history", "--ignore-missing", *revisions, "--", STORE
-        )
+    def user_name(self) -> str:
+        return self.run("config", "user.name", fine=(0, 1)).strip()
+
+    def grep(self, words: Iterable[str], seconds: float) -> Iterator[tuple[str, str]]:
+        """The place and text of each tracked line, outside the store, that has one of `words`."""
+        from tempfile import TemporaryFile
+
+        options = ["-IFinz", "--no-color", "--no-column", "--no-recurse-submodules"]
+        patterns = [part for word in words for part in ("-e", word)]
+        with TemporaryFile() as found:  # not a pipe, so that one timeout covers the search
+            self._run(["grep", *options, *patterns, "--", f":!{STORE}"], "", (0, 1), found, seconds)
+            found.seek(0)
+            for raw in found:
+                path, *rest = raw.decode(errors="replace").rstrip("\r\n").split("\0", 2)
+                if len(rest) == 2:
+                    yield f"{path}:{rest[0]}", rest[1]
+
+    def records_outside_sparse_set(self) -> bool:
+        listing = self.run("ls-files", "-t", "-z", "--", STORE)
+        return any(entry.startswith("S ") for entry in listing.split("\0"))
+
+    def uncommitted_records(self) -> list[str]:
+        listing = self.run("status", "--porcelain", "-z", "-uall", "--no-renames", "--", STORE)
+        return [entry[3:] for entry in listing.split("\0") if entry]
+
+    def ignore_rule(self, path: str) -> str | None:
+        """The file, line and pattern by which git ignores `path`, if it does."""
+        answer = self.run("check-ignore", "-vz", "--no-index", "--stdin", stdin=path, fine=(0, 1))
+        source, line, pattern = [*answer.split("\0"), "", ""][:3]
+        return f"{source}:{line}: {pattern}" if pattern and pattern[0] != "!" else None
+
+    def tracked(self, *pathspecs: str) -> set[str]:
+        return set(filter(None, self.run("ls-files", "-z", "--", *pathspecs).split("\0")))
+
+    def records_in_history(self) -> set[str]:
+        """Every record file that any branch, tag or stash holds or once held."""
+        listing = self.run("rev-list", "--objects", "--full-history", "--all", "--", STORE)
         return {line.partition(" ")[2] for line in listing.splitlines()}
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import IO, Any
 
+from hardwon.ledger import bar
 from hardwon.ledger.errors import InputError
 
 LINE_BYTES = 1024 * 1024
@@ -32,6 +33,8 @@ def parse_object(raw: bytes) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise InputError("not a JSON object", f"{_HINT}; jq -c '.[]' unwraps an array")
     fields = {key.strip().lower().replace("-", "_"): item for key, item in value.items()}
+    # Screened as typed: an error may quote a key, and in lower case a secret goes unnoticed.
+    bar.require_clean({"a key": [key for key in value if key not in fields]})
     if len(fields) < len(value):
         raise InputError("one key is given in two spellings", "keep one of them")
     return fields

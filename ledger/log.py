@@ -57,7 +57,7 @@ class EpisodeLog:
         """Every event with its line number. A damaged line is reported and passed over."""
         with open(self.path, "rb") as file:
             for number, raw in enumerate(file, 1):
-                if (line := self._decode(raw)) is not None:
+                if (line := self.decode(raw)) is not None:
                     yield number, line
                 elif raw.strip():
                     self.report_damage(number, "the line is not a whole event")
@@ -69,14 +69,14 @@ class EpisodeLog:
         while (found := data.rfind(needle, 0, end)) >= 0:
             end = data.rfind(b"\n", 0, found) + 1
             stop = data.find(b"\n", found)
-            line = self._decode(data[end : stop if stop >= 0 else None])
+            line = self.decode(data[end : stop if stop >= 0 else None])
             if line and line["event"].startswith(prefix):
                 yield line
 
     def start(self) -> Line:
         """The `session.started` event, or an empty one if damage took it."""
         with open(self.path, "rb") as file:
-            line = self._decode(file.readline())
+            line = self.decode(file.readline())
         return line if line and line["event"] == STARTED else {}
 
     def is_open(self) -> bool:
@@ -92,7 +92,8 @@ class EpisodeLog:
         with open(self.path, "rb") as file:
             return file.read()
 
-    def _decode(self, raw: bytes) -> Line | None:
+    def decode(self, raw: bytes) -> Line | None:
+        """A line's event, or None if it is damaged."""
         try:
             line = json.loads(raw)
             newer = line["format"] > FORMAT

@@ -56,12 +56,16 @@ class Repository:
                 file.write(os.urandom(6).hex() + "\n")
         return _read_line(path)
 
+    def git_dirs(self) -> list[str]:
+        """The main worktree's git dir, then each linked one's."""
+        folder = os.path.join(self.common_dir, "worktrees")
+        names = os.listdir(folder) if os.path.isdir(folder) else []
+        return [self.common_dir, *(os.path.join(folder, name) for name in names)]
+
     def living_worktrees(self) -> set[str]:
         """The ids of the worktrees that still exist."""
-        folder = os.path.join(self.common_dir, "worktrees")
         living = {MAIN_WORKTREE, self.worktree_id()}
-        for name in os.listdir(folder) if os.path.isdir(folder) else ():
-            git_dir = os.path.join(folder, name)
+        for git_dir in self.git_dirs()[1:]:
             checkout = os.path.join(git_dir, _read_line(os.path.join(git_dir, "gitdir")))
             if os.path.exists(checkout) or os.path.exists(os.path.join(git_dir, "locked")):
                 living.add(_read_line(os.path.join(git_dir, _WORKTREE_ID_FILE)))

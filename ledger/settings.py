@@ -27,6 +27,16 @@ class Settings:
     record_bytes: int = 16 * 1024 * 1024
     batch_records: int = 200_000
 
+    # Review
+    agents_may_review: bool = False
+    duplicate_overlap: float = 0.70
+    distinctive_words: int = 4
+    derivable_share: float = 0.85
+    derivable_line_chars: int = 600
+    derivable_seconds: float = 30.0
+    queue_size: int = 40
+    queue_days: int = 14
+
     # Output
     groups_shown: int = 20
 
@@ -60,6 +70,7 @@ class Settings:
 
 # A clone's settings are not trusted with how much memory or time a command may take.
 _CEILINGS = {"record_bytes": Settings.record_bytes, "lock_seconds": 3600}
+_CEILINGS |= {"derivable_seconds": 3600, "duplicate_overlap": 1, "derivable_share": 1}
 _ANY_NUMBER = 10**8
 
 

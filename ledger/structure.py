@@ -23,7 +23,7 @@ def structure(value: object, shape: type[Shape]) -> Shape:
     """Build a `shape`, ignoring unknown keys. Raises ValueError, naming the keys at fault."""
     try:
         return _converter.structure(value, shape)
-    except (cattrs.BaseValidationError, TypeError, KeyError) as error:
+    except (cattrs.BaseValidationError, TypeError, KeyError, AttributeError) as error:
         faults = cattrs.transform_error(error, format_exception=_fault)
         raise ValueError("; ".join(faults[:3]).replace(" @ $.", ": ")) from None
 
@@ -57,6 +57,16 @@ def _texts(value: object, _: object) -> tuple[str, ...]:
     return tuple(map(_text, value))
 
 
+def _text_or_texts(value: object, _: object) -> str | tuple[str, ...]:
+    return _texts(value, _) if isinstance(value, list) else _text(value)
+
+
+def _flag(value: object, _: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError
+    return value
+
+
 def _number(value: object, shape: type[Any]) -> Any:
     if isinstance(value, bool) or not isinstance(value, int | shape) or not math.isfinite(value):
         raise ValueError
@@ -74,6 +84,8 @@ def _record_hook(shape: type[Any]) -> Callable[..., Any]:
 
 _converter = cattrs.Converter()
 _converter.register_structure_hook(str, _text)
+_converter.register_structure_hook(str | tuple[str, ...], _text_or_texts)
+_converter.register_structure_hook(bool, _flag)
 _converter.register_structure_hook(int, _number)
 _converter.register_structure_hook(float, _number)
 _converter.register_structure_hook_func(lambda shape: shape == tuple[str, ...], _texts)

@@ -25,8 +25,10 @@ def parse_subject(typed: str, repository: Repository) -> str:
     if colon and prefix.strip().lower() in NAMED:
         if not name.strip():
             raise InputError(f"the subject {text} has no name after the colon", _HINT)
-        return canonical(f"{prefix.strip().lower()}:{' '.join(name.split())}")
-    path = split_position(text)[0]
+        subject = canonical(f"{prefix.strip().lower()}:{' '.join(name.split())}")
+        # A command's or a rule's name has a letter case that matters; a topic's does not.
+        return subject.lower() if subject.startswith("topic:") else subject
+    path = split_position(re.sub(r"(\.\w+)::.*", r"\1", text))[0]
     if re.match(r"[A-Za-z][\w-]+:", path) and not repository.exists(path):
         raise InputError(f"the subject starts with '{prefix}:', which is no kind of subject", _HINT)
     return parse_path(path, repository)
@@ -44,7 +46,8 @@ def parse_path(typed: str, repository: Repository) -> str:
     """A path from the root. It is read from the current folder, unless only the root has it."""
     text = os.path.expanduser(_printable(typed, "path").replace("\\", "/"))
     from_here = _relative(os.path.join(repository.cwd, text), repository.root)
-    if from_here is None or (os.name != "nt" and re.match(r"[A-Za-z]:/", text)):
+    on_a_drive = os.name != "nt" and re.match(r"[A-Za-z]:/", text)
+    if from_here is None or on_a_drive or re.match(r"[A-Za-z]:/", from_here):
         raise InputError(f"the path {text} is outside the repository", _HINT)
     if repository.cwd != repository.root and not exists(from_here, repository):
         from_root = _relative(os.path.join(repository.root, text), repository.root)

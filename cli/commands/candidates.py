@@ -29,17 +29,18 @@ def candidates(
         hardwon knowledge candidates --json | jq '.groups[0].about'
     """
     knowledge = options.open_knowledge()
-    groups = knowledge.groups(about=about, route=route, kind=kind, min_episodes=min_episodes)
-    if count:
-        waiting = sum(len(group.candidates) for group in groups)
-        console.answer({"count": waiting, "subjects": len(groups)}, [str(waiting)])
-        return
     whole = limit == 0 or about is not None
     if limit is None and not console.as_json:
         limit = knowledge.settings.groups_shown
-    shown = groups[: limit or None]
-    omitted = len(groups) - len(shown)
-    console.answer({"groups": shown, "omitted": omitted}, _lines(shown, omitted, whole))
+    groups = knowledge.groups(
+        about=about, route=route, kind=kind, min_episodes=min_episodes, limit=1 if count else limit
+    )
+    if count:
+        counts = {"count": groups.waiting, "subjects": len(groups) + groups.omitted}
+        console.answer(counts, [str(groups.waiting)])
+    else:
+        document = {"groups": groups, "omitted": groups.omitted}
+        console.answer(document, _lines(groups, groups.omitted, whole))
 
 
 def _lines(groups: list[Group], omitted: int, whole: bool) -> Iterator[Line]:

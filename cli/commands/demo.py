@@ -40,13 +40,18 @@ git checkout -q main
 git merge -q --no-edit greeting
 git merge -q --no-edit release
 hardwon knowledge candidates
+# Review keeps one wording as a lesson, and counts the other toward it. That only adds files too.
+hardwon knowledge promote a3496df3 --reason "seen on two branches"
+hardwon knowledge merge 86fafa7e --into a3496df3
+hardwon knowledge list
+git status --short -uall
 """
 _GIT_CONFIG = "[user]\nname = demo\nemail = demo@example.invalid\n"
 _KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LANG", "PYTHONPATH", "LD_LIBRARY_PATH", "HARDWON_NOW")
 
 
 def demo(as_json: Json = False) -> None:
-    """Watch three episodes on two branches become one group, in a throwaway repository.
+    """Watch three episodes on two branches become one lesson, in a throwaway repository.
 
     Examples:
         hardwon demo

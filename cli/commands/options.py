@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from hardwon.cli.console import console
 from hardwon.deriver.episodes.handle import Recorder
@@ -38,6 +38,16 @@ Route = Annotated[
 KindFilter = Annotated[str | None, Option("--kind", metavar="K", help="Only this kind.")]
 MinEpisodes = Annotated[
     int, Option(min=0, metavar="N", help="Only subjects seen in N episodes or more.")
+]
+Ref = Annotated[
+    str, Argument(metavar="REF", help="An id, or the start of an id or digest.", show_default=False)
+]
+Refs = Annotated[
+    list[str],
+    Argument(metavar="REF...", help="Ids, or the starts of ids or digests.", show_default=False),
+]
+Reason = Annotated[
+    str, Option(metavar="WHY", help="For whoever reads it later.", show_default=False)
 ]
 
 

@@ -58,21 +58,12 @@ def observe(
         hardwon knowledge observe --kind friction --subject command:make "make test needs a tty"
         hardwon knowledge observe --stdin < observations.jsonl
     """
-    typed: dict[str, Any] = {
-        "statement": statement,
-        "kind": kind,
-        "subject": subject,
-        "evidence": evidence,
-        "detail": detail,
-        "severity": severity,
-        "applies_to": applies_to,
-        "key": key,
-    }
+    values = (statement, kind, subject, evidence, detail, severity, applies_to, key)
+    typed = typed_fields(values, stdin)
     recorder = open_recorder(episode)
     if not stdin:
         _acknowledge(recorder.observe(**typed, allow=allow or ()))
         return
-    refuse_beside_stdin(typed)
     captures = recorder.observe_many(sys.stdin.buffer, allow=allow or ())
     episode = captures[0].episode if captures else None
     summary = f"recorded {plural(len(captures), 'observation')}"
@@ -134,9 +125,13 @@ def answer(
     _acknowledge(captured)
 
 
-def refuse_beside_stdin(typed: dict[str, Any]) -> None:
-    if given := [name for name, value in typed.items() if value]:
+def typed_fields(values: tuple[object, ...], stdin: bool) -> dict[str, Any]:
+    """An observation's options by name. Beside --stdin there must be none."""
+    names = ("statement", "kind", "subject", "evidence", "detail", "severity", "applies_to", "key")
+    typed = dict(zip(names, values, strict=True))
+    if stdin and (given := [name for name in names if typed[name]]):
         raise InputError(f"--stdin takes no {given[0]}", "put that key on each line instead")
+    return typed
 
 
 def _acknowledge(captured: Capture) -> None:

@@ -33,7 +33,7 @@ def start(
 
     Examples:
         hardwon session start --label "upgrade the parser"
-        export HARDWON_EPISODE=$(hardwon session start --new --origin script)
+        HARDWON_EPISODE=$(hardwon session start --new --origin script) && export HARDWON_EPISODE
     """
     episode = open_knowledge().start(new=new, label=label, origin=origin)
     console.answer({"episode": episode.id}, [episode.id])

@@ -1,21 +1,24 @@
 """Starting and ending episodes, and ending those that nobody else will."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from contextlib import suppress
 
-from hardwon.deriver.episodes.current import open_here
+from hardwon.deriver.episodes.current import (
+    HELD_MODES,
+    is_abandoned,
+    is_here,
+    named_episode,
+    open_here,
+)
 from hardwon.deriver.episodes.derivation import Derivation, derive_episode
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import clock
 from hardwon.ledger.episodes import new_episode_id
 from hardwon.ledger.errors import HardwonError
 from hardwon.ledger.events import ORIGINS, Event, SessionEnded, SessionStarted
 from hardwon.ledger.fields import FieldChecker, choice
 from hardwon.ledger.locks import Lock
-from hardwon.ledger.log import EpisodeLog, Line
+from hardwon.ledger.log import EpisodeLog
 from hardwon.ledger.text import plural
-
-_HELD_MODES = ("run", "single")
 
 
 def start_by_hand(workspace: Workspace, *, new: bool, label: str, origin: str | None) -> str:
@@ -24,7 +27,12 @@ def start_by_hand(workspace: Workspace, *, new: bool, label: str, origin: str | 
     with workspace.ledger.lock("start"):
         recover(workspace)
         waiting = [log for log, start in open_here(workspace) if start.get("mode") == "hand"]
-        return (waiting[0] if waiting and not new else create(workspace, [started])[0]).episode
+        log = waiting[0] if waiting and not new else create(workspace, [started])[0]
+    if log in waiting and (label or origin):
+        workspace.reporter.warn("that episode was already open, and keeps its label and origin")
+    if not new and named_episode(None) not in ("", log.episode):
+        workspace.reporter.warn("HARDWON_EPISODE names another episode, and commands will use that")
+    return log.episode
 
 
 def start_held(workspace: Workspace, *, label: str, origin: str | None) -> tuple[str, Lock]:
@@ -56,13 +64,13 @@ def create(workspace: Workspace, events: Sequence[Event]) -> tuple[EpisodeLog, L
     # The marker comes first: a log without one would never be recovered.
     hold = workspace.ledger.mark_open(log.episode)
     try:
-        if isinstance(events[0], SessionStarted) and events[0].mode in _HELD_MODES:
+        if isinstance(events[0], SessionStarted) and events[0].mode in HELD_MODES:
             hold.acquire()
         with log.lock:
             log.append(event.to_line() for event in events)
     except BaseException:
         hold.release()
-        workspace.ledger.discard_if_empty(log)
+        workspace.ledger.discard(log)
         raise
     return log, hold
 
@@ -77,10 +85,15 @@ def end(
 
             events = read_events(log)
         closing = [SessionEnded(reason=reason)] if log.is_open() else []
+        if closing and not is_here(workspace, log.start()):
+            workspace.reporter.warn(
+                "that episode is another worktree's; its files are written here"
+            )
         derivation = derive_episode(workspace, log, events, closing=closing)
         workspace.ledger.mark_ended(log.episode)
         if closing:
-            workspace.ledger.set_latest(log.episode)
+            with suppress(OSError):  # a convenience, not worth failing an end that is done
+                workspace.ledger.set_latest(log.episode)
     return derivation
 
 
@@ -93,10 +106,3 @@ def recover(workspace: Workspace) -> None:
                 workspace.reporter.warn(f"ended abandoned episode {log.episode}: {written} written")
         except (HardwonError, OSError) as error:
             workspace.reporter.warn(f"could not end abandoned episode {log.episode}: {error}")
-
-
-def is_abandoned(workspace: Workspace, log: EpisodeLog, start: Line) -> bool:
-    if start.get("mode") in _HELD_MODES or not start:
-        return not workspace.ledger.is_alive(log.episode)
-    last = next(log.newest_first())
-    return clock.now() - clock.parse(last["at"]) >= timedelta(hours=workspace.settings.idle_hours)

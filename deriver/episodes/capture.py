@@ -1,12 +1,16 @@
 """Writing checked notes into an episode. None is lost for want of one."""
 
+import os
+from contextlib import suppress
+
 from attrs import frozen
 
 from hardwon.deriver.episodes.current import possible_episodes
 from hardwon.deriver.episodes.notes import pin_commits, warn_of_missing_paths
+from hardwon.deriver.records.candidate import CANDIDATES
 from hardwon.deriver.rules import note_digest
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.errors import HardwonError, StorageError
+from hardwon.ledger.errors import HardwonError
 from hardwon.ledger.events import Event, Note
 from hardwon.ledger.identity import record_id
 from hardwon.ledger.log import EpisodeLog
@@ -61,13 +65,14 @@ def _in_an_episode_of_their_own(workspace: Workspace, notes: list[Note]) -> str:
     log, hold = boundaries.create(workspace, events)
     try:
         boundaries.end(workspace, log, events=events)
-    except (HardwonError, OSError) as error:
-        failure = StorageError.caused_by(error) if isinstance(error, OSError) else error
-        failure.hint = (
-            "no candidate was written, but the ledger has the text; mend the cause, then run: "
-            f"hardwon session end --episode {log.episode}"
-        )
-        raise failure from None
+    except (HardwonError, OSError):
+        # All is taken back, or the retry that follows "NOT recorded" would count as a recurrence.
+        with suppress(HardwonError, OSError):
+            workspace.ledger.discard(log)
+            for name in os.listdir(folder := workspace.repository.path(CANDIDATES)):
+                if name.startswith(log.episode):
+                    os.unlink(os.path.join(folder, name))
+        raise
     finally:
         hold.release()
     return log.episode

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from hardwon.ledger import clock
 from hardwon.ledger.errors import HardwonError
 
 TYPE_CHECKING = False
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from hardwon.ledger.log import EpisodeLog, Line
 
 EPISODE_VARIABLE = "HARDWON_EPISODE"
+HELD_MODES = ("run", "single")
+"""Episodes that live only as long as one process does."""
 
 
 def named_episode(episode: str | None) -> str:
@@ -36,7 +39,9 @@ def possible_episodes(workspace: Workspace, episode: str | None = None) -> list[
 
     here = open_here(workspace)
     agents = [log for log, start in here if start.get("agent") in unidentified]
-    return agents or [log for log, start in here if start.get("mode") not in ("agent", "single")]
+    others = [(log, start) for log, start in here if start.get("mode") not in ("agent", "single")]
+    living = [log for log, start in others if not is_abandoned(workspace, log, start)]
+    return agents or living or [log for log, _ in others]
 
 
 def current_episode(workspace: Workspace, episode: str | None = None) -> EpisodeLog | None:
@@ -52,15 +57,24 @@ def current_episode(workspace: Workspace, episode: str | None = None) -> Episode
 
 def open_here(workspace: Workspace) -> list[tuple[EpisodeLog, Line]]:
     """This worktree's open episodes, newest first, each with its `session.started`."""
-    worktree = workspace.repository.worktree_id()
     found = []
     for log in workspace.ledger.marked_open():
         try:
             start = log.start()
-            if start.get("worktree_id", worktree) != worktree:
-                continue
-            if log.is_open():
+            if is_here(workspace, start) and log.is_open():
                 found.append((log, start))
         except HardwonError as error:
             workspace.reporter.warn(f"{error}; {error.hint}")
     return found
+
+
+def is_here(workspace: Workspace, start: Line) -> bool:
+    """An episode whose start was lost to damage is any worktree's."""
+    return start.get("worktree_id") in (None, workspace.repository.worktree_id())
+
+
+def is_abandoned(workspace: Workspace, log: EpisodeLog, start: Line) -> bool:
+    if start.get("mode") in HELD_MODES or not start:
+        return not workspace.ledger.is_alive(log.episode)
+    idle = clock.now() - clock.parse(next(log.newest_first())["at"])
+    return idle.total_seconds() >= workspace.settings.idle_hours * 3600

@@ -1,7 +1,7 @@
 """Running the deriver: looking things up before it, and writing its files after."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from attrs import frozen
 
@@ -80,10 +80,7 @@ def check_repository(workspace: Workspace, events: Sequence[Event]) -> list[Repo
     if not notes:
         return []
     repository = workspace.repository
-    paths = {note.subject for note in notes if is_path(note.subject)}
-    generated = Git(repository.root).generated(paths) | {
-        path for path in paths for glob in workspace.settings.generated if globs.covers(glob, path)
-    }
+    generated = generated_among(workspace, (note.subject for note in notes))
     references = sorted({reference for note in notes for reference in note.evidence})
     return [
         RepositoryChecked(
@@ -92,13 +89,23 @@ def check_repository(workspace: Workspace, events: Sequence[Event]) -> list[Repo
     ]
 
 
+def generated_among(workspace: Workspace, subjects: Iterable[str]) -> set[str]:
+    paths = set(filter(is_path, subjects))
+    return Git(workspace.repository.root).generated(paths) | {
+        path for path in paths for glob in workspace.settings.generated if globs.covers(glob, path)
+    }
+
+
 def publish(workspace: Workspace, documents: Sequence[Candidate | Addendum]) -> None:
     if not documents:
         return
+    from hardwon.deriver.index.update import adding
+
     folder = workspace.repository.path(CANDIDATES)
-    files.publish(
-        (path, render(document))
-        for document in workspace.reporter.track(documents, "Writing candidates")
-        # One that is there is from a derivation that was killed before it could say so.
-        if not os.path.lexists(path := os.path.join(folder, os.path.basename(document.path)))
-    )
+    with adding(workspace, documents):
+        files.publish(
+            (path, render(document))
+            for document in workspace.reporter.track(documents, "Writing candidates")
+            # One that is there is from a derivation that was killed before it could say so.
+            if not os.path.lexists(path := os.path.join(folder, os.path.basename(document.path)))
+        )

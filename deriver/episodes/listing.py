@@ -4,7 +4,7 @@ from itertools import islice
 
 from attrs import frozen
 
-from hardwon.deriver.episodes.boundaries import is_abandoned
+from hardwon.deriver.episodes.current import is_abandoned
 from hardwon.deriver.rules import RULES
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.errors import HardwonError

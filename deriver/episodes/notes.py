@@ -1,7 +1,8 @@
 """From what a user typed to the event that records it."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import IO, cast
+import io
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from typing import IO, TypeVar, cast
 
 import attrs
 
@@ -9,10 +10,11 @@ from hardwon.deriver.rules import apply_rule
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import bar, clock, jsonl, references, subjects
 from hardwon.ledger.errors import HardwonError, InputError
-from hardwon.ledger.events import Note, ObservationRecorded
+from hardwon.ledger.events import Note, ObservationRecorded, QuestionResolved
 from hardwon.ledger.fields import FieldChecker
 
 Typed = Mapping[str, object]
+Made = TypeVar("Made")
 
 _NOT_TYPED = ("at", "origin", "allowed")
 _WARNINGS_SHOWN = 3
@@ -35,25 +37,34 @@ class NoteMaker:
         self._checker = FieldChecker(workspace.repository, workspace.settings)
         self._at = clock.stamp()
         typed = [field for field in attrs.fields(shape) if field.name not in _NOT_TYPED]
-        self._keys = [field.name for field in typed]
+        self.keys = [field.name for field in typed]
         self._required = [field.name for field in typed if field.default is attrs.NOTHING]
 
     def one(self, typed: Typed) -> Note:
-        if unknown := [str(key) for key in typed if key not in self._keys]:
+        if unknown := [str(key) for key in typed if key not in self.keys]:
             bar.require_clean({"a key": unknown})
             raise InputError(
-                f"unknown key {unknown[0][:60]!r}", f"the keys are {', '.join(self._keys)}"
+                f"unknown key {unknown[0][:60]!r}", f"the keys are {', '.join(self.keys)}"
             )
         fields = self._checker.clean(
             typed, required=self._required, classes=self._classes, allow=self._allowed
         )
         origin = "agent" if self._workspace.callers else ""
         note = self._shape(**fields, at=self._at, origin=origin, allowed=self._allowed)
-        self._checker.line("statement", apply_rule(note).statement)
+        if isinstance(note, QuestionResolved):
+            # Harmless apart, "What is the password?" and its answer are a secret together.
+            joined = f"{note.question.rstrip('?: ')}: {note.answer}"
+            statement = self._checker.line("statement", apply_rule(note).statement)
+            bar.require_clean({"the answer": [statement, joined]}, allow=self._allowed)
         return note
 
     def many(self, source: Iterable[Typed] | IO[bytes]) -> list[Note]:
-        """A note for each mapping, or each line of a binary stream. An error names the place."""
+        return self.each(source, self.one)
+
+    def each(
+        self, source: Iterable[Typed] | IO[bytes], make: Callable[[Typed], Made]
+    ) -> list[Made]:
+        """Apply `make` to each mapping, or each line of a stream. An error names the place."""
         limit = self._workspace.settings.batch_records
         entries = []
         # Counted before they are checked, so that too large a batch is refused at once.
@@ -65,7 +76,9 @@ class NoteMaker:
         for place, given in self._workspace.reporter.track(entries, "Checking"):
             try:
                 typed = jsonl.parse_object(given) if isinstance(given, bytes) else given
-                notes.append(self.one(typed))
+                if not isinstance(typed, Mapping):
+                    raise InputError("not a mapping", "pass dicts, or a stream opened in binary")
+                notes.append(make(typed))
             except HardwonError as error:
                 raise error.within(place) from None
         return notes
@@ -94,6 +107,6 @@ def warn_of_missing_paths(workspace: Workspace, notes: list[Note]) -> None:
 
 
 def _places(source: Iterable[Typed] | IO[bytes]) -> Iterator[tuple[str, Typed | bytes]]:
-    if hasattr(source, "readline"):
+    if isinstance(source, io.BufferedIOBase | io.RawIOBase):
         return ((f"line {n}", raw) for n, raw in jsonl.numbered_lines(cast(IO[bytes], source)))
     return ((f"observation {n}", typed) for n, typed in enumerate(source, 1))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from hardwon.deriver.episodes.current import current_episode, named_episode
 from hardwon.deriver.episodes.derivation import Derivation, derive_episode
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import STORE
 from hardwon.ledger.events import KnowledgeDerived, SessionEnded
 from hardwon.ledger.git import Git
 from hardwon.ledger.log import EpisodeLog
@@ -24,8 +25,9 @@ def restore(workspace: Workspace, episode: str | None, *, dry_run: bool) -> Deri
     if named := named_episode(episode):
         return _rewrite(workspace, [workspace.ledger.existing(named)], lambda _: True, dry_run)
     git = Git(workspace.repository.root)
-    # An untracked copy of another branch's file would stop git from checking that branch out.
-    elsewhere = git.records_in_history("--all") - git.records_in_history("HEAD")
+    # One that git has seen but no longer tracks here was deleted on purpose, or is another
+    # branch's, where an untracked copy would stop the checkout.
+    elsewhere = git.records_in_history() - git.tracked(STORE)
     here = workspace.repository.worktree_id()
     logs = [log for log in workspace.ledger.newest_first() if here in _homes(log)]
     return _rewrite(workspace, logs, lambda path: path not in elsewhere, dry_run)
@@ -37,7 +39,7 @@ def adopt_stranded(workspace: Workspace, episode: str | None, *, dry_run: bool) 
     ledger = workspace.ledger
     logs = [ledger.existing(episode)] if episode else ledger.newest_first()
     stranded = [log for log in logs if (homes := _homes(log)) and not homes & living]
-    kept = Git(workspace.repository.root).records_in_history("--all") if stranded else set()
+    kept = Git(workspace.repository.root).records_in_history() if stranded else set()
     return _rewrite(workspace, stranded, lambda path: path not in kept, dry_run, close=True)
 
 

@@ -3,15 +3,15 @@
 import re
 from typing import Any
 
+from hardwon.deriver.fold.claims import Document
 from hardwon.deriver.records import front_matter
 from hardwon.deriver.records.candidate import Addendum, Candidate
+from hardwon.deriver.records.verdict import AMENDABLE, VERBS, VERDICTS, Verdict
 from hardwon.ledger import FORMAT, clock
 from hardwon.ledger.episodes import EPISODE_ID
 from hardwon.ledger.identity import DIGEST, claim_digest, digest_of
 from hardwon.ledger.routes import is_path
 from hardwon.ledger.structure import structure
-
-Document = Candidate | Addendum
 
 _RECORD_ID = re.compile(f"{EPISODE_ID}-{DIGEST}")
 _CONFLICT = re.compile(r"^<{7}( |\r?$)", re.MULTILINE)
@@ -25,21 +25,10 @@ class NewerFormatError(ValueError):
 def parse(path: str, data: bytes) -> Document:
     """The record at `path`, which is from the root. Raises ValueError with what is wrong."""
     values = _values(data)
-    document: Document
-    if "adds_to" in values:
-        document = structure(values, Addendum)
-        _require_id(document.adds_to)
-    else:
-        document = structure(values, Candidate)
-        _require_id(document.id)
-        _require_inside(document.about)
-        _require_time(document.date)
-        if claim_digest(document.kind, document.about, document.statement) != digest_of(
-            document.id
-        ):
-            raise ValueError("its kind, subject or statement no longer matches its name")
-    _require_inside(*document.applies_to)
-    _require_time(document.at)
+    read = (
+        _verdict if path.startswith(VERDICTS) else _addendum if "adds_to" in values else _candidate
+    )
+    document: Document = read(values)
     if document.path != path:
         raise ValueError("its content does not match its name")
     return document
@@ -62,7 +51,50 @@ def _values(data: bytes) -> dict[str, Any]:
     return values
 
 
-def _require_id(*ids: str) -> None:
+def _candidate(values: dict[str, Any]) -> Candidate:
+    candidate = structure(values, Candidate)
+    _require_ids(candidate.id)
+    _require_inside(candidate.about, *candidate.applies_to)
+    _require_times(candidate.date, candidate.at or candidate.date)
+    digest = claim_digest(candidate.kind, candidate.about, candidate.statement)
+    if digest != digest_of(candidate.id):
+        raise ValueError("its kind, subject or statement no longer matches its name")
+    return candidate
+
+
+def _addendum(values: dict[str, Any]) -> Addendum:
+    addendum = structure(values, Addendum)
+    _require_ids(addendum.adds_to)
+    _require_inside(*addendum.applies_to)
+    _require_times(addendum.at)
+    return addendum
+
+
+def _verdict(values: dict[str, Any]) -> Verdict:
+    if isinstance(verb := values.get("verb"), str) and verb not in VERBS:
+        raise NewerFormatError(f"it has the unknown verb {verb[:30]!r}")
+    if isinstance(values.get("set"), dict):
+        values["set"] = {name: value for name, value in values["set"].items() if name in AMENDABLE}
+    verdict = structure(values, Verdict)
+    _require_times(verdict.at)
+    _require_ids(*filter(None, (verdict.into, verdict.by)))
+    if verdict.verb == "merge" and not verdict.into:
+        raise ValueError("it merges into nothing")
+    for name, value in verdict.set.items():
+        if not isinstance(value, AMENDABLE[name]):
+            raise ValueError(f"it sets {name} to the wrong type of value")
+        if name in ("about", "applies_to"):
+            _require_inside(*([value] if isinstance(value, str) else value))
+    for target in verdict.targets:
+        _require_ids(target.id, *target.saw)
+        if target.digest != digest_of(target.id):
+            raise ValueError("a target's digest does not match its id")
+        if target.status not in (("lesson", "candidate") if verdict.verb == "restore" else ("",)):
+            raise ValueError("a target's status does not suit the verb")
+    return verdict
+
+
+def _require_ids(*ids: str) -> None:
     if not all(map(_RECORD_ID.fullmatch, ids)):
         raise ValueError("it holds an id that is not a record's")
 
@@ -72,9 +104,9 @@ def _require_inside(*subjects: str) -> None:
         raise ValueError("it names a path outside the repository")
 
 
-def _require_time(text: str) -> None:
+def _require_times(*texts: str) -> None:
     try:
-        if text:
+        for text in texts:
             clock.parse(text)
     except ValueError:
         raise ValueError("it holds a date that is not ISO 8601") from None

@@ -2,16 +2,29 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from hardwon.deriver.records.candidate import Addendum, Candidate
+from hardwon.deriver.records.verdict import Verdict
 from hardwon.ledger.plain import sparse
 from hardwon.ledger.text import inert
 
 
 def render(document: Candidate | Addendum) -> bytes:
     return markdown_file(sparse(document), list(_paragraphs(document)))
+
+
+def render_verdict(verdict: Verdict, statements: Mapping[str, str]) -> bytes:
+    """`statements`, by record id, are quoted for the reader of a diff."""
+    paragraphs = [f"# {verdict.verb.capitalize()}, by {prose(verdict.author)}"]
+    if verdict.reason:
+        paragraphs.append(f"**Reason:** {prose(verdict.reason)}")
+    lines = (
+        f"- {code(target.digest[:8])} {prose(statements.get(target.id, ''))}".rstrip()
+        for target in verdict.targets
+    )
+    return markdown_file(sparse(verdict), [*paragraphs, "\n".join(lines)])
 
 
 def markdown_file(values: dict[str, Any], paragraphs: list[str]) -> bytes:

@@ -28,7 +28,9 @@ TEXT_CLASSES = tuple(_RULES)
 
 def parse_allowed(names: Iterable[str]) -> tuple[str, ...]:
     """The classes that a writer overrides."""
-    allowed = sorted({name.strip().lower() for name in names})
+    allowed = sorted(
+        {name.strip().lower() for name in ([names] if isinstance(names, str) else names)}
+    )
     known = [name for name in BAR_CLASSES if name != "credential"]
     if "credential" in allowed:
         raise InputError("credential cannot be allowed", "take the secret out of the text")

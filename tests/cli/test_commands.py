@@ -132,11 +132,12 @@ def test_a_closed_pipe_ends_quietly(repo):
     assert (process.stderr.read(), process.wait()) == ("", 0)
 
 
-def test_the_demo_ends_with_one_group(tmp_path):
+def test_the_demo_shows_one_group_and_ends_with_one_lesson(tmp_path):
     text = Repo(tmp_path).process("demo").out
     assert "$ git merge" in text
     assert text.count("\nabout ") == 1
     assert "about lib/a.sh  route project  awaiting 2  rejected 0  episodes 2" in text
+    assert "lesson  lib/a.sh  a.sh prints the wrong word  (x2)" in text
 
 
 @needs_real

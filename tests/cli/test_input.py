@@ -29,6 +29,7 @@ ANSWER = ("knowledge", "answer", "--subject", "lib")
         ((*DECIDE, "--because", TOKEN, "x"), ""),
         ((*ANSWER, "--question", TOKEN, "x"), ""),
         ((*ANSWER, "--question", "x", TOKEN), ""),
+        ((*ANSWER, "--question", "What is the db password?", TOKEN[4:20]), ""),
         (("session", "start", "--label", TOKEN), ""),
         (("session", "start", "--origin", TOKEN), ""),
         (("session", "run", "--label", TOKEN, "--", "true"), ""),

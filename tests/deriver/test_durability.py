@@ -125,9 +125,8 @@ def test_a_full_disk_at_the_end_is_finished_by_ending_again(repo, monkeypatch, c
     assert repo.git("status", "--porcelain", "-uall") == f"?? .hardwon/candidates/{captured.id}.md"
 
 
-def test_a_candidate_that_cannot_be_written_is_recovered_at_the_next_start(repo):
+def test_a_note_whose_own_episode_cannot_be_derived_is_taken_back(repo):
     obstacle = repo.write(".hardwon/candidates", "")
-    assert "hardwon session end --episode" in repo.cli(*observe_arguments(), code=1).err
+    assert "NOT recorded" in repo.cli(*observe_arguments(), code=1).err
     obstacle.unlink()
-    repo.knowledge().start()
-    assert len(repo.waiting()) == 1
+    assert repo.knowledge().episodes() == []

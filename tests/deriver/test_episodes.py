@@ -135,6 +135,15 @@ def test_restoring_leaves_another_branchs_file_unless_its_episode_is_named(repo)
     assert repo.knowledge().episode(captured.episode).derive(restore=True).written == 1
 
 
+def test_restoring_leaves_a_committed_deletion(repo):
+    repo.observe()
+    repo.commit()
+    repo.files()[0].unlink()
+    assert repo.knowledge().derive(restore=True, dry_run=True).written == 1
+    repo.commit()
+    assert repo.knowledge().derive(restore=True).written == 0
+
+
 def test_a_dry_run_leaves_the_ledger_alone(repo):
     episode = repo.knowledge().start()
     repo.observe()

@@ -1,0 +1,101 @@
+"""`knowledge list` and `knowledge show`."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from typer import Option
+
+from hardwon.cli.commands import options
+from hardwon.cli.console import Line, Pieces, Styled, console
+from hardwon.deriver.record import STATUSES, Record, Step
+from hardwon.ledger.plain import plain
+
+_LISTED = 50
+
+
+def list_(
+    status: Annotated[str, Option(metavar="S", help=f"{', '.join(STATUSES)}, or all.")] = "lesson",
+    about: options.About = None,
+    route: options.Route = None,
+    kind: options.KindFilter = None,
+    limit: options.Limit = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the lessons, or the records with another status.
+
+    Examples:
+        hardwon knowledge list --about lib
+        hardwon knowledge list --status all --json | jq -r '.records[].status' | sort | uniq -c
+    """
+    records = options.open_knowledge().records(status, about=about, route=route, kind=kind)
+    if limit is None and not console.as_json:
+        limit = _LISTED
+    shown = records[: limit or None]
+    omitted = len(records) - len(shown)
+    console.answer({"records": shown, "omitted": omitted}, _listing(shown, omitted, status))
+
+
+def show(ref: options.Ref, as_json: options.Json = False) -> None:
+    """Show one record, with its evidence and its history.
+
+    Examples:
+        hardwon knowledge show 3f9c2a71
+    """
+    record, history = options.open_knowledge().show(ref)
+    console.answer(plain(record) | {"history": history}, _whole(record, history))
+
+
+def record_line(record: Record) -> Pieces:
+    seen = Styled("faint", f"  (x{record.frequency})" if record.frequency > 1 else "")
+    text = f"  {record.status}  {record.about}  {record.statement}"
+    return Styled("id", record.digest[:8]), text, seen
+
+
+def step_line(step: Step) -> Pieces:
+    changes = [f"{name}={value!r}" for name, value in step.set.items() if name != "status"]
+    facts = [f"-> {step.into}" if step.into else "", *changes, *step.evidence, step.reason]
+    disputed = Styled("bad", "  (disputed)" if step.disputed else "")
+    said = "".join(f"  {' '.join(fact.split())}" for fact in facts if fact)
+    return f"  {step.at[:10]}  ", Styled("strong", step.verb), f" by {step.author}{said}", disputed
+
+
+def detail_lines(record: Record) -> Iterator[Line]:
+    yield from (f"  | {line}" for line in record.detail.splitlines())
+    for reference in record.evidence:
+        void = " (did not resolve)" if reference in record.unresolved else ""
+        yield Styled("faint", "  evidence "), reference, Styled("faint", void)
+
+
+def _listing(records: list[Record], omitted: int, status: str) -> Iterator[Line]:
+    yield from map(record_line, records)
+    if omitted:
+        yield Styled("faint", f"+{omitted} more (--limit 0 shows all)")
+    if not records:
+        yield "no records" if status == "all" else f"no records have the status {status}"
+
+
+def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
+    yield Styled("strong", record.statement)
+    yield from detail_lines(record)
+    facts = {
+        "id": record.id,
+        "status": record.status,
+        "contested on": ", ".join(record.contested),
+        "counts toward": record.counts_toward,
+        "replaced by": record.superseded_by,
+        "about": f"{record.about} (route {record.route})",
+        "applies to": ", ".join(record.applies_to),
+        "kind": f"{record.kind} ({record.class_})",
+        "severity": record.severity,
+        "summary": record.summary,
+        "key": record.key,
+        "seen": f"{record.frequency}x, first on {record.date} ({record.origin})",
+        "source": " ".join(f"{name}={value}" for name, value in record.source.items()),
+        "verified by": record.verified_by,
+        "flags": ", ".join(record.flags),
+        "file": record.path,
+    }
+    yield from ((Styled("faint", f"{name:14}"), value) for name, value in facts.items() if value)
+    if history:
+        yield Styled("faint", "history")
+        yield from map(step_line, history)

@@ -1,0 +1,36 @@
+"""`knowledge review`."""
+
+import sys
+
+from hardwon.cli.commands import options
+from hardwon.cli.console import console
+from hardwon.cli.desk import Desk
+from hardwon.ledger.errors import InputError
+
+
+def review(
+    about: options.About = None,
+    route: options.Route = None,
+    kind: options.KindFilter = None,
+    min_episodes: options.MinEpisodes = 1,
+    as_json: options.Json = False,
+) -> None:
+    """Go through the queue in a terminal, one key for each decision.
+
+    Contested claims come first, then the most recurrent. Each decision is saved as it is made.
+
+    Examples:
+        hardwon knowledge review --about lib
+    """
+    if console.as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError(
+            "review is interactive, and needs a terminal",
+            "list with `hardwon knowledge candidates`, then use `hardwon knowledge promote REF "
+            "--reason WHY`, `reject REF --reason WHY` or `merge REF --into REF`",
+        )
+    knowledge = options.open_knowledge()
+    Desk(
+        knowledge,
+        knowledge.records("contested", about=about, route=route, kind=kind),
+        knowledge.groups(about=about, route=route, kind=kind, min_episodes=min_episodes),
+    ).run()

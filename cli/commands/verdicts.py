@@ -1,0 +1,215 @@
+"""The commands that write verdicts."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from typer import Argument, Option
+
+from hardwon.cli.commands import options, record
+from hardwon.cli.commands.options import Allow, DryRun, Json, Reason, Ref, Refs, open_knowledge
+from hardwon.cli.commands.records import record_line
+from hardwon.cli.console import Line, Styled, console
+from hardwon.deriver.review.writing import Review
+from hardwon.deriver.selection import Selection
+from hardwon.ledger.errors import RefusedError
+
+SomeRefs = Annotated[
+    list[str] | None, Argument(metavar="[REF]...", help="Ids or digests; or select by filter.")
+]
+OfEpisode = Annotated[
+    str | None, Option("--episode", metavar="ID", help="Only this episode's candidates.")
+]
+All = Annotated[bool, Option("--all", help="Every waiting candidate.")]
+Class = Annotated[str | None, Option("--class", metavar="C", help="lesson, convention or fact.")]
+
+_RECORDS_SHOWN = 20
+
+
+def promote(
+    refs: SomeRefs = None,
+    reason: Reason = "",
+    evidence: options.Evidence = None,
+    class_: Class = None,
+    about: options.About = None,
+    route: options.Route = None,
+    kind: options.KindFilter = None,
+    min_episodes: options.MinEpisodes = 1,
+    episode: OfEpisode = None,
+    everything: All = False,
+    allow: Allow = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Make lessons of candidates. It needs --reason or --evidence.
+
+    What the capture bar refuses is listed, and the rest go through. The exit code is the bar's only
+    if it refused a record that you named.
+
+    Examples:
+        hardwon knowledge promote 3f9c2a71 --reason "bit us twice"
+        hardwon knowledge promote --min-episodes 3 --reason "keeps coming back" --dry-run
+    """
+    review = open_knowledge().promote(
+        *refs or (),
+        reason=reason,
+        evidence=evidence or (),
+        class_=class_,
+        select=_selection(everything, about, route, kind, episode, min_episodes),
+        allow=allow or (),
+        dry_run=dry_run,
+    )
+    if not (refs and len(refs) == len(review.refused) == 1):
+        report(review)
+    if refs and review.refused:
+        worst = min(review.refused, key=lambda refusal: refusal.code)
+        raise RefusedError(worst.class_, worst.message, worst.hint)
+
+
+def reject(
+    refs: SomeRefs = None,
+    reason: Reason = "",
+    mute: Annotated[
+        bool, Option("--mute", help="Count later repeats, but never queue them.")
+    ] = False,
+    about: options.About = None,
+    route: options.Route = None,
+    kind: options.KindFilter = None,
+    min_episodes: options.MinEpisodes = 1,
+    episode: OfEpisode = None,
+    everything: All = False,
+    allow: Allow = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Take candidates out of the queue. It needs --reason.
+
+    An id names one record, and a digest all that wait with those words.
+
+    Examples:
+        hardwon knowledge reject 3f9c2a71 --reason "fixed since"
+        hardwon knowledge reject --about topic:agents --reason "watchdog noise" --mute
+    """
+    select = _selection(everything, about, route, kind, episode, min_episodes)
+    review = open_knowledge().reject(
+        *refs or (), reason=reason, mute=mute, select=select, allow=allow or (), dry_run=dry_run
+    )
+    report(review)
+
+
+def merge(
+    refs: Refs,
+    into: Annotated[str, Option(metavar="REF", help="The one to keep.", show_default=False)],
+    reason: Reason = "",
+    allow: Allow = None,
+    as_json: Json = False,
+) -> None:
+    """Count records toward another that says the same.
+
+    Examples:
+        hardwon knowledge merge 86fafa7e --into 3f9c2a71
+    """
+    report(open_knowledge().merge(*refs, into=into, reason=reason, allow=allow or ()))
+
+
+def retire(
+    refs: Refs,
+    reason: Reason,
+    by: Annotated[str | None, Option(metavar="REF", help="The lesson that replaces it.")] = None,
+    allow: Allow = None,
+    as_json: Json = False,
+) -> None:
+    """End lessons that stopped being true.
+
+    Examples:
+        hardwon knowledge retire 3f9c2a71 --reason "a.sh was rewritten"
+    """
+    report(open_knowledge().retire(*refs, reason=reason, by=by, allow=allow or ()))
+
+
+def archive(refs: Refs, reason: Reason = "", allow: Allow = None, as_json: Json = False) -> None:
+    """Stop serving lessons that may still be true.
+
+    Examples:
+        hardwon knowledge archive 3f9c2a71
+    """
+    report(open_knowledge().archive(*refs, reason=reason, allow=allow or ()))
+
+
+def restore(refs: Refs, reason: Reason = "", allow: Allow = None, as_json: Json = False) -> None:
+    """Take back a status verdict.
+
+    A lesson that was put away is served again. Anything else goes back to the queue.
+
+    Examples:
+        hardwon knowledge restore 3f9c2a71
+    """
+    report(open_knowledge().restore(*refs, reason=reason, allow=allow or ()))
+
+
+def amend(
+    ref: Ref,
+    statement: Annotated[str | None, Option(metavar="TEXT", help="New wording.")] = None,
+    detail: record.Detail = None,
+    subject: Annotated[str | None, Option(metavar="S", help="What it is really about.")] = None,
+    applies_to: record.AppliesTo = None,
+    summary: Annotated[str | None, Option(metavar="TEXT", help="A shorter line to serve.")] = None,
+    severity: record.Severity = None,
+    verified_by: Annotated[
+        str | None, Option(metavar="CMD", help="A shell command that passes while it is true.")
+    ] = None,
+    class_: Class = None,
+    reason: Reason = "",
+    allow: Allow = None,
+    as_json: Json = False,
+) -> None:
+    """Change a record's fields. Its id, history and evidence stay, and "" clears a field.
+
+    Examples:
+        hardwon knowledge amend 3f9c2a71 --statement "a.sh prints goodbye unless LANG is set"
+    """
+    review = open_knowledge().amend(
+        ref,
+        statement=statement,
+        detail=detail,
+        subject=subject,
+        applies_to=applies_to,
+        summary=summary,
+        severity=severity,
+        verified_by=verified_by,
+        class_=class_,
+        reason=reason,
+        allow=allow or (),
+    )
+    report(review)
+
+
+def report(review: Review) -> None:
+    console.answer(review, _lines(review))
+
+
+def _selection(
+    everything: bool,
+    about: str | None,
+    route: str | None,
+    kind: str | None,
+    episode: str | None,
+    min_episodes: int,
+) -> Selection | None:
+    select = Selection(
+        about=about, route=route, kind=kind, episode=episode, min_episodes=min_episodes
+    )
+    return select if everything or select != Selection() else None
+
+
+def _lines(review: Review) -> Iterator[Line]:
+    shown = review.records if review.dry_run else review.records[:_RECORDS_SHOWN]
+    yield from map(record_line, shown)
+    if len(review.records) > len(shown):
+        yield Styled("faint", f"+{len(review.records) - len(shown)} more")
+    for refusal in review.refused:
+        yield Styled("id", refusal.id), "  ", Styled("bad", refusal.message)
+        yield Styled("faint", f"  hint: {refusal.hint}")
+    counts = {"already so": review.unchanged, "refused": review.refused}
+    others = "".join(f", {len(items)} {name}" for name, items in counts.items() if items)
+    done = f"would {review.verb}" if review.dry_run else f"{review.verb.removesuffix('e')}ed"
+    yield f"{done} {len(review.records)}{others}"

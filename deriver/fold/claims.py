@@ -1,0 +1,72 @@
+"""The files, sorted by the claim that they speak of."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from attrs import Factory, define, frozen
+
+from hardwon.deriver.records.candidate import Addendum, Candidate
+from hardwon.deriver.records.verdict import Target, Verdict
+from hardwon.ledger.identity import digest_of
+
+Document = Candidate | Addendum | Verdict
+
+
+@frozen(eq=False)
+class Act:
+    """A verdict, as it bears on one of its targets."""
+
+    verdict: Verdict
+    target: Target
+
+
+@define(eq=False)
+class Claim:
+    """`records` is in the order of ids, and `acts` has each verdict after those that it saw."""
+
+    digest: str
+    records: list[Candidate] = Factory(list)
+    addenda: list[Addendum] = Factory(list)
+    acts: list[Act] = Factory(list)
+
+    def on(self, register: str) -> list[Act]:
+        return [act for act in self.acts if register in act.verdict.registers]
+
+
+def gather(documents: Iterable[Document]) -> dict[str, Claim]:
+    """The claims by digest. Nothing in the answer depends on the order of `documents`."""
+    files: dict[str, list[Candidate | Addendum | Act]] = defaultdict(list)
+    for document in documents:
+        if isinstance(document, Verdict):
+            for target in document.targets:
+                files[target.digest].append(Act(document, target))
+        else:
+            record = document.id if isinstance(document, Candidate) else document.adds_to
+            files[digest_of(record)].append(document)
+    return {digest: _claim(digest, files[digest]) for digest in sorted(files)}
+
+
+def standing(acts: list[Act]) -> list[Act]:
+    """The acts that no other has overridden. Clocks play no part."""
+    overridden = overridden_by(acts)
+    # Only edited files can override each other in a circle; then none of them does.
+    return [act for act in acts if act.verdict.id not in overridden] or acts
+
+
+def overridden_by(acts: Iterable[Act]) -> set[str]:
+    return {earlier for act in acts for earlier in act.target.after}
+
+
+def _claim(digest: str, files: list[Candidate | Addendum | Act]) -> Claim:
+    claim = Claim(digest)
+    for file in files:
+        if isinstance(file, Candidate):
+            claim.records.append(file)
+        elif isinstance(file, Addendum):
+            claim.addenda.append(file)
+        else:
+            claim.acts.append(file)
+    claim.records.sort(key=lambda record: record.id)
+    claim.addenda.sort(key=lambda addendum: (addendum.at, addendum.path))
+    claim.acts.sort(key=lambda act: (len(act.target.after), act.verdict.id, act.target.id))
+    return claim

@@ -1,0 +1,47 @@
+"""A claim's verdicts as people read them, and what they point to that is not there."""
+
+from collections.abc import Iterator
+
+from hardwon.deriver.fold.claims import Claim
+from hardwon.deriver.fold.registers import Ruling, status_after
+from hardwon.deriver.record import Step
+from hardwon.ledger.identity import digest_of
+
+
+def steps(claim: Claim, ruling: Ruling) -> list[Step]:
+    return [
+        Step(
+            verdict=act.verdict.id,
+            verb=act.verdict.verb,
+            record=act.target.id,
+            author=act.verdict.author,
+            origin=act.verdict.origin,
+            at=act.verdict.at,
+            reason=act.verdict.reason,
+            evidence=act.verdict.evidence,
+            set=({"status": status} if (status := status_after(act)) else {}) | act.verdict.set,
+            into=act.verdict.into or act.verdict.by or None,
+            disputed=act in ruling.sides,
+            path=act.verdict.path,
+        )
+        for act in claim.acts
+    ]
+
+
+def loose_ends(claim: Claim, claims: dict[str, Claim]) -> Iterator[tuple[str, str]]:
+    """A file, and what it names that is absent, as after a cherry-pick or a revert."""
+    records = {record.id for record in claim.records}
+    verdicts = {act.verdict.id for act in claim.acts}
+    for addendum in claim.addenda:
+        if addendum.adds_to not in records:
+            yield addendum.path, f"its candidate {addendum.adds_to} is missing"
+    for act in claim.acts:
+        if act.target.id not in records:
+            yield act.verdict.path, f"its target {act.target.id} is missing"
+        for earlier in act.target.after:
+            if earlier not in verdicts:
+                yield act.verdict.path, f"the verdict {earlier}, which it follows, is missing"
+        if other := act.verdict.into or act.verdict.by:
+            end = claims.get(digest_of(other))
+            if not end or not end.records:
+                yield act.verdict.path, f"the record {other}, which it points to, is missing"

@@ -1,0 +1,105 @@
+"""Each record's status, and the record that it counts toward."""
+
+from attrs import frozen
+
+from hardwon.deriver.fold.claims import Claim
+from hardwon.deriver.fold.registers import Ruling
+from hardwon.deriver.records.candidate import Candidate
+
+_KEEPS_ITS_KEY = ("lesson", "archived", "contested")
+
+
+@frozen
+class Place:
+    status: str
+    head: str | None = None
+    muted: bool = False
+
+
+_WAITING = Place("candidate")
+
+
+def place(
+    claims: dict[str, Claim], rulings: dict[str, Ruling], ends: dict[str, str]
+) -> dict[str, Place]:
+    """Every record's place, by id."""
+    present = [claim for claim in claims.values() if claim.records]
+    places: dict[str, Place] = {}
+    for claim in present:
+        places |= _by_own_verdicts(claim, rulings[claim.digest])
+    retired_with = _retired_with(present, rulings, places)
+    for claim in present:
+        if claim.digest in ends:
+            end = claims[ends[claim.digest]]
+            places |= _merged(claim, rulings[claim.digest], end, places, retired_with)
+    owners = _key_owners(present, places)
+    for claim in present:
+        for record in claim.records:
+            if places[record.id] is _WAITING:
+                keyed = (owners[key] for key in keys_of(claim, record) if key in owners)
+                if head := retired_with.get(record.id) or next(keyed, None):
+                    places[record.id] = Place("sighting", head)
+    return places
+
+
+def keys_of(claim: Claim, record: Candidate) -> list[str]:
+    added = (addendum.key for addendum in claim.addenda if addendum.adds_to == record.id)
+    return [key for key in (record.key, *added) if key]
+
+
+def _by_own_verdicts(claim: Claim, ruling: Ruling) -> dict[str, Place]:
+    ids = [record.id for record in claim.records]
+    if ruling.status:
+        return dict.fromkeys(ids, Place("sighting", ids[0])) | {ids[0]: Place(ruling.status)}
+    retired = [record for record in ids if ruling.status_of(record) == "retired"]
+    muted = any(act.verdict.mute for acts in ruling.named.values() for act in acts)
+    places = {}
+    for record in ids:
+        status = ruling.status_of(record)
+        if status == "retired" and record != retired[0]:
+            places[record] = Place("sighting", retired[0])
+        elif status in ("retired", "rejected"):
+            places[record] = Place(status)
+        else:
+            places[record] = Place("rejected", muted=True) if muted and not status else _WAITING
+    return places
+
+
+def _retired_with(
+    claims: list[Claim], rulings: dict[str, Ruling], places: dict[str, Place]
+) -> dict[str, str]:
+    """The records that a retirement saw, of other claims too, each with the retired record."""
+    heads: dict[str, str] = {}
+    for claim in claims:
+        ruling = rulings[claim.digest]
+        for record in claim.records:
+            if places[record.id].status == "retired":
+                seen = (other for other in ruling.named if ruling.status_of(other) == "retired")
+                heads |= dict.fromkeys(seen, record.id)
+    return heads
+
+
+def _merged(
+    claim: Claim, ruling: Ruling, end: Claim, places: dict[str, Place], retired_with: dict[str, str]
+) -> dict[str, Place]:
+    standing = (record.id for record in end.records if places[record.id].status != "rejected")
+    head = next(standing, end.records[0].id)
+    first, *others = (record.id for record in claim.records)
+    merged = {first: Place("merged", head)}
+    for record in others:
+        # As with the retired claim itself, a later sighting is news.
+        news = places[head].status == "retired" and record not in retired_with
+        named = any(act.target.id == record for act in ruling.whole)
+        merged[record] = _WAITING if news and not named else Place("sighting", head)
+    return merged
+
+
+def _key_owners(claims: list[Claim], places: dict[str, Place]) -> dict[str, str]:
+    owners: dict[str, str] = {}
+    for claim in claims:
+        for record in claim.records:
+            head = places[record.id].head or record.id
+            if places[head].status in _KEEPS_ITS_KEY:
+                for key in keys_of(claim, record):
+                    owners[key] = min(head, owners.get(key, head))
+    return owners

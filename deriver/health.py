@@ -1,0 +1,137 @@
+"""`check` asks whether the tracked records are sound, and `doctor` whether this clone is."""
+
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from hardwon.deriver.episodes import current, rederivation
+from hardwon.deriver.index import access, lookup, survey
+from hardwon.deriver.queue import waiting_summary
+from hardwon.deriver.records import front_matter
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import bar, files
+from hardwon.ledger.git import Git
+from hardwon.ledger.settings import SETTINGS_FILE
+from hardwon.ledger.text import plural
+
+
+@frozen
+class Problem:
+    """`level` is `error`, or `warning` for what is harmless but worth knowing."""
+
+    level: str
+    kind: str
+    path: str | None
+    message: str
+    remedy: str
+
+
+def check(workspace: Workspace) -> list[Problem]:
+    found = access.ask(workspace, lambda db: list(_in_the_fold(db)), report=False)
+    return [*found, *_leaks(workspace), *_sparse(workspace)]
+
+
+def doctor(workspace: Workspace) -> list[Problem]:
+    def in_the_records(db: sqlite3.Connection) -> list[Problem]:
+        errors = [problem for problem in _in_the_fold(db) if problem.level == "error"]
+        return [*errors, *_long_queue(workspace, db)]
+
+    found = access.ask(workspace, in_the_records, report=False)
+    probes = (_unknown_settings, _sparse, _ignored, _uncommitted, _forgotten_episodes)
+    return found + [problem for probe in probes for problem in probe(workspace)]
+
+
+def _in_the_fold(db: sqlite3.Connection) -> Iterator[Problem]:
+    for path, message, remedy in db.execute("SELECT * FROM damage ORDER BY path"):
+        yield Problem("error", "damaged", path, message, remedy)
+    for record in lookup.records(db, "status = 'contested'"):
+        message = f"it is contested: verdicts disagree on its {', '.join(record.contested)}"
+        yield Problem("error", "contested", record.path, message, "run: hardwon knowledge review")
+    for path, message in db.execute("SELECT DISTINCT path, message FROM loose_ends ORDER BY 1, 2"):
+        remedy = "nothing is needed; merging the branch that has it makes it whole"
+        yield Problem("warning", "dangling", path, message, remedy)
+
+
+def _leaks(workspace: Workspace) -> Iterator[Problem]:
+    """Files are screened whole, since an edit or an older release may have put anything in one."""
+    paths = sorted(path for path, _ in survey.signatures(workspace.repository))
+    for path in workspace.reporter.track(paths, "Screening"):
+        try:
+            full_path = os.path.join(workspace.repository.root, path)
+            data = files.read_plain_file(full_path, workspace.settings.record_bytes)
+        except (OSError, ValueError):
+            continue  # it is reported as damaged
+        text = data.decode("utf-8-sig", errors="replace")
+        try:
+            values, body = front_matter.split(text)
+        except ValueError:
+            values, body = {}, text
+        fields = {"the front matter": values, "the body": re.sub(r"\\(?=[\\<\[])", "", body)}
+        waived = "personal" in str(values.get("allowed"))
+        for name in bar.EVERY_WRITE[: 1 if waived else None]:
+            if refused := bar.refusal(name, fields):
+                named = re.search(r"\b[0-9a-f]{16}\b", path + text)
+                remedy = f"run: hardwon knowledge purge {named[0]}" if named else "delete the file"
+                message = refused.message.replace(f"refused as {name}: ", f"{name}: ")
+                yield Problem("error", name, path, message, remedy)
+                break
+
+
+def _long_queue(workspace: Workspace, db: sqlite3.Connection) -> Iterator[Problem]:
+    count, days, sentence = waiting_summary(db)
+    if count > workspace.settings.queue_size or days > workspace.settings.queue_days:
+        yield Problem("warning", "queue", None, sentence, "run: hardwon knowledge review")
+
+
+def _unknown_settings(workspace: Workspace) -> Iterator[Problem]:
+    for name in workspace.settings.unknown:
+        remedy = "correct its spelling, or upgrade hardwon"
+        yield Problem("warning", "settings", SETTINGS_FILE, f"{name} is not a setting", remedy)
+
+
+def _sparse(workspace: Workspace) -> Iterator[Problem]:
+    for warning in access.sparse_warning(workspace):
+        message, _, remedy = warning.partition("; ")
+        yield Problem("warning", "sparse", None, message, remedy)
+
+
+def _ignored(workspace: Workspace) -> Iterator[Problem]:
+    git = Git(workspace.repository.root)
+    for rule in dict.fromkeys(git.ignore_rule(f"{folder}/new.md") for folder in survey.FOLDERS):
+        if rule:
+            message = f"git ignores the records, by the rule at {rule}"
+            yield Problem("error", "ignored", None, message, "remove the rule, or add !.hardwon/**")
+
+
+def _uncommitted(workspace: Workspace) -> Iterator[Problem]:
+    leftovers = survey.unfinished(workspace.repository)
+    for path in leftovers:
+        yield Problem("warning", "unfinished", path, "a killed command left it", "delete the file")
+    if paths := set(Git(workspace.repository.root).uncommitted_records()) - set(leftovers):
+        message = (
+            f"{plural(len(paths), 'uncommitted file')} in .hardwon; git clean would delete them"
+        )
+        yield Problem(
+            "warning", "uncommitted", None, message, "run: git add .hardwon && git commit"
+        )
+
+
+def _forgotten_episodes(workspace: Workspace) -> Iterator[Problem]:
+    living = workspace.repository.living_worktrees()
+    for log in workspace.ledger.marked_open():
+        start = log.start()
+        gone = "worktree_id" in start and start["worktree_id"] not in living
+        if not gone and log.is_open() and current.is_abandoned(workspace, log, start):
+            folder = f" in {start['worktree']}" if "worktree" in start else ""
+            remedy = f"run{folder}: hardwon session end --episode {log.episode}"
+            yield Problem(
+                "warning", "abandoned", None, f"episode {log.episode} is abandoned", remedy
+            )
+    if count := rederivation.adopt_stranded(workspace, None, dry_run=True).written:
+        message = f"removed worktrees left {plural(count, 'stranded record')} on no branch"
+        yield Problem(
+            "warning", "stranded", None, message, "run: hardwon knowledge derive --stranded"
+        )

@@ -1,0 +1,136 @@
+"""Asking the index. A corrupt, locked or unwritable one costs time, and never the answer."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from itertools import islice
+from zlib import crc32
+
+from hardwon.deriver.index import schema, survey
+from hardwon.ledger import VERSION, files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    from hardwon.deriver.workspace import Workspace
+
+    Answer = TypeVar("Answer")
+    Question = Callable[[sqlite3.Connection], Answer]
+
+QUICK_FILES = 500
+"""The most files that a quick question waits to have read."""
+
+# Garbage in a page that SQLite finds sound surfaces when the row is unpacked.
+FAULTS = (sqlite3.Error, OSError, EOFError, ValueError, TypeError)
+_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+
+
+class NotReadyError(Exception):
+    """A quick question would have had to wait for a long build."""
+
+
+def ask(workspace: Workspace, question: Question[Answer], *, report: bool = True) -> Answer:
+    """Answer from the files as they are now, and report those that cannot be read."""
+    if not report:
+        return _ask(workspace, question, quick=False)
+    warnings: list[str] = []
+
+    def with_warnings(db: sqlite3.Connection) -> Answer:
+        damage = db.execute("SELECT path, message, remedy FROM damage ORDER BY path")
+        warnings[:] = [f"{path}: {message}; {remedy}" for path, message, remedy in damage]
+        return question(db)
+
+    try:
+        return _ask(workspace, with_warnings, quick=False)
+    finally:
+        for warning in warnings + sparse_warning(workspace):
+            workspace.warn_once(warning)
+
+
+def ask_quickly(workspace: Workspace, question: Question[Answer]) -> Answer:
+    """Answer by the folders' times. Raises NotReadyError rather than wait for a build."""
+    return _ask(workspace, question, quick=True)
+
+
+def index_path(git_dir: str) -> str:
+    return os.path.join(git_dir, "hardwon", "index.sqlite")
+
+
+def discard(git_dir: str) -> None:
+    for suffix in ("", "-wal", "-shm", "-journal"):
+        files.remove(index_path(git_dir) + suffix)
+
+
+def connect(path: str, patience: float) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=patience, isolation_level=None)
+    db.execute("PRAGMA synchronous = NORMAL")
+    return db
+
+
+def version_key(workspace: Workspace) -> int:
+    """Tells an index that another release, or other settings, built."""
+    key = (VERSION, schema.REVISION, schema.TABLES, sorted(vars(workspace.settings).items()))
+    return crc32(ascii(key).encode()) % 2**30 + 1
+
+
+def stored(workspace: Workspace, db: sqlite3.Connection) -> dict[str, object]:
+    """What the index knew of the files when it was last brought up to date."""
+    if db.execute("PRAGMA user_version").fetchone()[0] != version_key(workspace):
+        return {}
+    return dict(db.execute("SELECT name, value FROM meta"))
+
+
+def sparse_warning(workspace: Workspace) -> list[str]:
+    repository = workspace.repository
+    if not os.path.exists(os.path.join(repository.git_dir, "info", "sparse-checkout")):
+        return []
+    from hardwon.ledger.git import Git
+
+    if not Git(repository.root).records_outside_sparse_set():
+        return []
+    return ["this sparse checkout leaves records out; run: git sparse-checkout add .hardwon"]
+
+
+def _ask(workspace: Workspace, question: Question[Answer], quick: bool) -> Answer:
+    git_dir = workspace.repository.git_dir
+    for _ in range(2):
+        try:
+            os.makedirs(workspace.repository.local_state, exist_ok=True)
+            return _answer(workspace, index_path(git_dir), question, quick)
+        except FAULTS as fault:
+            if getattr(fault, "sqlite_errorcode", 0) & 0xFF in _BUSY:
+                break
+            try:
+                discard(git_dir)
+            except OSError:
+                break
+    return _answer(workspace, ":memory:", question, quick)
+
+
+def _answer(workspace: Workspace, path: str, question: Question[Answer], quick: bool) -> Answer:
+    db = connect(path, patience=0.1 if quick else 2)
+    try:
+        db.execute("BEGIN")  # so that the check and the question see one state
+        if not _is_current(workspace, db, quick):
+            from hardwon.deriver.index.update import refresh
+
+            db.execute("ROLLBACK")
+            refresh(workspace, db, QUICK_FILES if quick else None)
+            db.execute("BEGIN")
+        return question(db)
+    finally:
+        db.close()
+
+
+def _is_current(workspace: Workspace, db: sqlite3.Connection, quick: bool) -> bool:
+    repository = workspace.repository
+    known = stored(workspace, db)
+    if quick and not known and any(islice(survey.signatures(repository), QUICK_FILES, None)):
+        raise NotReadyError
+    if known.get("folders") != survey.folder_times(repository):
+        return False
+    numbers = (number for _, number in survey.signatures(repository))
+    return quick or known.get("checksum") == survey.checksum(numbers)

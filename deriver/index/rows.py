@@ -1,0 +1,50 @@
+"""The fold's answers as rows."""
+
+import marshal
+import sqlite3
+from collections.abc import Iterable
+from operator import attrgetter
+
+import attrs
+
+from hardwon.deriver.fold import State
+from hardwon.deriver.record import Record, Step
+
+_GROUPED = ("candidate", "rejected", "lesson", "contested")
+_NAMES = {shape: list(attrs.fields_dict(shape)) for shape in (Record, Step)}
+_VALUES = {shape: attrgetter(*names) for shape, names in _NAMES.items()}
+
+
+def forget(db: sqlite3.Connection, digests: Iterable[str]) -> None:
+    keys = [(digest,) for digest in sorted(digests)]
+    for table in ("records", "steps", "loose_ends"):
+        db.executemany(f"DELETE FROM {table} WHERE digest = ?", keys)
+
+
+def store(db: sqlite3.Connection, state: State) -> None:
+    by_id = {record.id: record for record in state.records}
+    first = db.execute("SELECT coalesce(max(number), 0) + 1 FROM records").fetchone()[0]
+    numbered = list(enumerate(state.records, first))
+    db.executemany(
+        "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            _row(number, record, by_id[record.counts_toward or record.id])
+            for number, record in numbered
+        ),
+    )
+    db.executemany(
+        "INSERT INTO steps VALUES (?, ?)",
+        ((digest, _pack(step)) for digest, steps in state.histories.items() for step in steps),
+    )
+    db.executemany("INSERT INTO loose_ends VALUES (?, ?, ?)", state.loose_ends)
+
+
+def _row(number: int, record: Record, head: Record) -> tuple[object, ...]:
+    grouped = head.about if head.status in _GROUPED else None
+    names = (number, record.id, record.digest, record.status, record.about, grouped)
+    return *names, head.route, head.kind, record.episode, record.counts_toward, _pack(record)
+
+
+def _pack(value: Record | Step) -> bytes:
+    shape = type(value)
+    return marshal.dumps(dict(zip(_NAMES[shape], _VALUES[shape](value), strict=True)))

@@ -1,0 +1,29 @@
+"""The index's tables. A `data` column is a marshalled dict of a record's or a step's fields."""
+
+TABLES = {
+    "meta": "TABLE meta (name TEXT PRIMARY KEY, value)",
+    "files": "TABLE files (path TEXT PRIMARY KEY, signature INTEGER) WITHOUT ROWID",
+    "damage": "TABLE damage (path TEXT PRIMARY KEY, message TEXT, remedy TEXT)",
+    # A file speaks of `digest`, and ties its fate to `other`: a digest, a key, or nothing.
+    "links": "TABLE links (path, digest, other, PRIMARY KEY (path, digest, other)) WITHOUT ROWID",
+    # `grouped` is the subject whose group the record's episode counts toward.
+    "records": """TABLE records (
+        number INTEGER PRIMARY KEY, id TEXT UNIQUE, digest TEXT, status TEXT, about TEXT,
+        grouped TEXT, route TEXT, kind TEXT, episode TEXT, head TEXT, data BLOB)""",
+    "steps": "TABLE steps (digest TEXT, data BLOB)",
+    "loose_ends": "TABLE loose_ends (digest TEXT, path TEXT, message TEXT)",
+}
+
+INDEXES = (
+    "links (digest)",
+    "links (other) WHERE other != ''",
+    "records (digest)",
+    "records (status, id)",
+    "records (head) WHERE head IS NOT NULL",
+    "records (grouped, episode, status, route, kind)",
+    "steps (digest)",
+    "loose_ends (digest)",
+)
+
+REVISION = 1
+"""Raise it when the fold, or the shape of a record, changes within one version."""

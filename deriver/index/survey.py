@@ -1,0 +1,64 @@
+"""Telling cheaply whether the record files have changed."""
+
+from __future__ import annotations
+
+import os
+from zlib import crc32
+
+from hardwon.ledger import STORE
+from hardwon.ledger.files import UNFINISHED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from hardwon.ledger.repository import Repository
+
+FOLDERS = (f"{STORE}/candidates", f"{STORE}/verdicts")
+_MODULUS = 2**61
+
+
+def folder_times(repository: Repository) -> str:
+    """Changes when a file is added, removed or replaced, which is all that git does to one."""
+    times = []
+    for folder in FOLDERS:
+        try:
+            status = os.stat(repository.path(folder))
+            times.append(f"{status.st_ino}:{status.st_mtime_ns}:{status.st_ctime_ns}")
+        except (FileNotFoundError, NotADirectoryError):
+            times.append("")
+    return " ".join(times)
+
+
+def signatures(repository: Repository) -> Iterator[tuple[str, int]]:
+    """Every record file's path, with a number that changes when the file does."""
+    for folder in FOLDERS:
+        full_path = repository.path(folder)
+        if not os.path.isdir(full_path):
+            continue
+        with os.scandir(full_path) as entries:
+            for entry in entries:
+                name = entry.name
+                if name.endswith(".md") and name[0] != "." and name.isprintable():
+                    try:
+                        status = entry.stat(follow_symlinks=False)
+                    except FileNotFoundError:
+                        continue
+                    yield f"{folder}/{name}", signature(name, status)
+
+
+def signature(name: str, status: os.stat_result) -> int:
+    # Unlike that of text, the hash of numbers is the same in every process.
+    return hash((crc32(name.encode()), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def checksum(numbers: Iterable[int]) -> int:
+    """One number for many signatures, in any order, so that none need be held in memory."""
+    return sum(numbers) % _MODULUS
+
+
+def unfinished(repository: Repository) -> list[str]:
+    """The temporary files that killed commands left among the records."""
+    folders = [folder for folder in FOLDERS if os.path.isdir(repository.path(folder))]
+    names = ((folder, name) for folder in folders for name in os.listdir(repository.path(folder)))
+    return sorted(f"{folder}/{name}" for folder, name in names if name.endswith(UNFINISHED))

@@ -1,0 +1,161 @@
+"""Bringing the index up to date, by folding again only the claims that changed files touch."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+
+from attrs import evolve
+
+from hardwon.deriver.fold import fold
+from hardwon.deriver.fold.claims import Document
+from hardwon.deriver.index import access, rows, schema, survey
+from hardwon.deriver.records.candidate import Candidate
+from hardwon.deriver.records.verdict import Verdict
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.identity import digest_of
+
+
+def refresh(workspace: Workspace, db: sqlite3.Connection, most: int | None) -> None:
+    """Compare every file with the index. Raises NotReadyError if over `most` must be read."""
+    db.execute("PRAGMA journal_mode = WAL")
+    db.execute("BEGIN IMMEDIATE")
+    if not access.stored(workspace, db):
+        _create_tables(db, access.version_key(workspace))
+    folders = survey.folder_times(workspace.repository)
+    # Compared inside SQLite, which unlike a dict need not hold every name in memory.
+    db.execute("CREATE TEMP TABLE found (path TEXT PRIMARY KEY, signature INTEGER) WITHOUT ROWID")
+    db.executemany(
+        "INSERT OR REPLACE INTO found VALUES (?, ?)", survey.signatures(workspace.repository)
+    )
+    limit = -1 if most is None else most + 1
+    new = """SELECT * FROM found
+             WHERE signature IS NOT (SELECT signature FROM files WHERE files.path = found.path)"""
+    lost = "SELECT path FROM files WHERE path NOT IN (SELECT path FROM found)"
+    changed = dict(db.execute(f"{new} LIMIT ?", (limit,)))
+    gone = [path for (path,) in db.execute(f"{lost} LIMIT ?", (limit,))]
+    if most is not None and len(changed) + len(gone) > most:
+        raise access.NotReadyError
+    checksum = survey.checksum(number for (number,) in db.execute("SELECT signature FROM found"))
+    db.execute("DROP TABLE found")
+    _apply(workspace, db, changed, gone, {})
+    _commit(db, folders, checksum)
+
+
+@contextmanager
+def adding(workspace: Workspace, documents: Sequence[Document]) -> Iterator[None]:
+    """Around the writing of new files: keeps a current index current, with no look at the rest."""
+    repository = workspace.repository
+    before = survey.folder_times(repository)
+    yield
+    path = access.index_path(repository.git_dir)
+    if len(documents) > access.QUICK_FILES or not os.path.exists(path):
+        return
+    with suppress(*access.FAULTS), closing(access.connect(path, patience=0.1)) as db:
+        db.execute("BEGIN IMMEDIATE")
+        known = access.stored(workspace, db)
+        if known.get("folders") != before:
+            return
+        folders = survey.folder_times(repository)
+        written = {document.path: document for document in documents}
+        changed = {
+            path: survey.signature(os.path.basename(path), os.lstat(f"{repository.root}/{path}"))
+            for path in written
+            if not db.execute("SELECT 1 FROM files WHERE path = ?", (path,)).fetchone()
+        }
+        _apply(workspace, db, changed, [], written)
+        _commit(db, folders, survey.checksum([int(str(known["checksum"])), *changed.values()]))
+
+
+def _create_tables(db: sqlite3.Connection, key: int) -> None:
+    # Virtual tables first: dropping one drops the tables behind it.
+    old = "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY sql NOT LIKE '%VIRTUAL%'"
+    for (name,) in db.execute(old).fetchall():
+        db.execute(f'DROP TABLE IF EXISTS "{name}"')
+    for table in schema.TABLES.values():
+        db.execute(f"CREATE {table}")
+    for number, index in enumerate(schema.INDEXES):
+        db.execute(f"CREATE INDEX index_{number} ON {index}")
+    db.execute(f"PRAGMA user_version = {key}")
+
+
+def _commit(db: sqlite3.Connection, folders: str, checksum: int) -> None:
+    values = {"folders": folders, "checksum": checksum}
+    db.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items())
+    db.execute("COMMIT")
+
+
+def _apply(
+    workspace: Workspace,
+    db: sqlite3.Connection,
+    changed: Mapping[str, int],
+    gone: Sequence[str],
+    at_hand: Mapping[str, Document],
+) -> None:
+    db.execute("PRAGMA cache_size = -131072")
+    cold = not db.execute("SELECT 1 FROM files").fetchone()
+    touched: set[str] = set()
+    for path in () if cold else (*changed, *gone):
+        for link in db.execute("SELECT digest, other FROM links WHERE path = ?", (path,)):
+            touched.update(link)
+        for table in ("files", "damage", "links"):
+            db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
+    db.executemany("INSERT INTO files VALUES (?, ?)", changed.items())
+
+    documents = dict(at_hand) | _read(workspace, db, sorted(changed.keys() - at_hand.keys()))
+    links = [(path, *link) for path in documents for link in _links(documents[path])]
+    db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", links)
+    if not cold:
+        touched.update(node for _, *nodes in links for node in nodes)
+        digests, paths = _reach(db, touched - {""})
+        documents |= _read(workspace, db, sorted(paths - documents.keys()))
+        documents = {path: _narrowed(document, digests) for path, document in documents.items()}
+        rows.forget(db, digests)
+    rows.store(db, fold(documents.values()))
+
+
+def _read(workspace: Workspace, db: sqlite3.Connection, paths: list[str]) -> dict[str, Document]:
+    documents = {}
+    if paths:  # else YAML and cattrs need not be loaded
+        from hardwon.deriver.records.folder import Unreadable, read
+
+        for path in workspace.reporter.track(paths, "Reading records"):
+            if isinstance(found := read(workspace, path), Unreadable):
+                damage = (path, found.message, found.remedy)
+                db.execute("INSERT OR REPLACE INTO damage VALUES (?, ?, ?)", damage)
+            else:
+                documents[path] = found
+    return documents
+
+
+def _links(document: Document) -> Iterator[tuple[str, str]]:
+    if isinstance(document, Verdict):
+        for target in document.targets:
+            yield target.digest, ""
+            for other in filter(None, (document.into, document.by, *target.saw)):
+                yield target.digest, digest_of(other)
+    else:
+        record = document.id if isinstance(document, Candidate) else document.adds_to
+        yield digest_of(record), document.key and f"key:{document.key}"
+
+
+def _reach(db: sqlite3.Connection, start: Iterable[str]) -> tuple[set[str], set[str]]:
+    """All that is tied to `start` by merges and keys, and the files that speak of it."""
+    nodes, paths = set(start), set()
+    waiting = list(nodes)
+    query = """SELECT path, digest, other FROM links WHERE digest = :node UNION ALL
+               SELECT path, digest, other FROM links WHERE other = :node AND other != ''"""
+    while waiting:
+        for path, *ends in db.execute(query, {"node": waiting.pop()}):
+            paths.add(path)
+            fresh = {end for end in ends if end and end not in nodes}
+            nodes |= fresh
+            waiting += fresh
+    return nodes, paths
+
+
+def _narrowed(document: Document, digests: set[str]) -> Document:
+    """A verdict on many claims, as if it named only those that are being folded."""
+    if not isinstance(document, Verdict):
+        return document
+    return evolve(document, targets=tuple(t for t in document.targets if t.digest in digests))

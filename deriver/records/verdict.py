@@ -1,0 +1,68 @@
+"""What a verdict's file holds: one later fact about one claim or many."""
+
+from attrs import field, frozen
+
+from hardwon.ledger import STORE
+
+VERDICTS = f"{STORE}/verdicts"
+
+STATUS_VERBS = ("promote", "reject", "merge", "retire", "archive", "restore")
+VERBS = (*STATUS_VERBS, "amend")
+
+AMENDABLE = {
+    "statement": str,
+    "detail": str,
+    "about": str,
+    "route": str,
+    "applies_to": tuple,
+    "summary": str,
+    "severity": str,
+    "verified_by": str,
+    "class": str,
+}
+"""The fields that a verdict may set. Each is a register of its own, as `status` is."""
+
+Value = str | tuple[str, ...]
+
+
+@frozen(kw_only=True)
+class Target:
+    """`after` is the verdicts that this one overrides: all that its author saw on those registers.
+
+    `saw` is the further records that a `retire` or `restore` covers. `status` is where a `restore`
+    leads.
+    """
+
+    id: str
+    digest: str
+    after: tuple[str, ...] = ()
+    saw: tuple[str, ...] = ()
+    status: str = ""
+
+
+@frozen(kw_only=True)
+class Verdict:
+    format: int
+    id: str
+    verb: str
+    author: str
+    origin: str
+    at: str
+    episode: str = ""
+    reason: str = ""
+    evidence: tuple[str, ...] = ()
+    unresolved: tuple[str, ...] = ()
+    into: str = ""
+    by: str = ""
+    mute: bool = False
+    set: dict[str, Value] = field(factory=dict)
+    allowed: tuple[str, ...] = ()
+    targets: tuple[Target, ...]
+
+    @property
+    def path(self) -> str:
+        return f"{VERDICTS}/{self.id}.md"
+
+    @property
+    def registers(self) -> tuple[str, ...]:
+        return ("status",) * (self.verb in STATUS_VERBS) + tuple(self.set)

@@ -1,0 +1,1 @@
+"""Review: deciding what is wanted, by adding verdict files."""

@@ -1,0 +1,36 @@
+"""From what a user typed to the fields that an amendment sets."""
+
+from collections.abc import Mapping, Sequence
+
+from hardwon.deriver.episodes.derivation import generated_among
+from hardwon.deriver.records.verdict import Value
+from hardwon.deriver.rules import CLASSES
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import bar
+from hardwon.ledger.errors import InputError
+from hardwon.ledger.fields import FieldChecker, choice
+from hardwon.ledger.routes import route
+
+_NEVER_EMPTY = ("statement", "subject", "class")
+
+
+def changes(
+    workspace: Workspace, typed: Mapping[str, object], allow: Sequence[str]
+) -> dict[str, Value]:
+    """A value of None is not a change, and an empty one clears the field."""
+    given = {name: value for name, value in typed.items() if value is not None}
+    if not given:
+        raise InputError("nothing to amend", "give a field, as in: --statement TEXT")
+    cleaned = FieldChecker(workspace.repository, workspace.settings).clean(
+        given,
+        required=[name for name in _NEVER_EMPTY if name in given],
+        classes=bar.TEXT_CLASSES,
+        allow=bar.parse_allowed(allow),
+    )
+    values = {name: cleaned.get(name, () if name == "applies_to" else "") for name in given}
+    if "class" in values:
+        values["class"] = choice("class", values["class"], CLASSES)
+    if subject := values.pop("subject", None):
+        generated = subject in generated_among(workspace, [subject])
+        values |= {"about": subject, "route": route(subject, generated)}
+    return values

@@ -1,0 +1,52 @@
+"""Which records a verb is meant for."""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Sequence
+
+from hardwon.deriver.groups import find_groups
+from hardwon.deriver.index import lookup
+from hardwon.deriver.record import Record
+from hardwon.deriver.selection import Selection
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.errors import HardwonError, InputError
+
+_WHAT_TO_DO = {
+    "candidate": "promote or reject it: hardwon knowledge promote {id} --reason WHY",
+    "sighting": "act on the record that stands for it: hardwon knowledge show {head}",
+}
+
+
+def require_one_way(refs: Sequence[str], select: Selection | None) -> None:
+    if bool(refs) == (select is not None):
+        raise InputError(
+            "name records or select them, not both" if refs else "no records were named",
+            "give ids, or filters such as --about lib, or --all",
+        )
+
+
+def waiting(workspace: Workspace, db: sqlite3.Connection, select: Selection) -> list[Record]:
+    """The candidates that `candidates` shows under the same filters, oldest first."""
+    groups = find_groups(workspace, db, select)
+    found = (record for group in groups for record in group.candidates)
+    wanted = (record for record in found if select.episode in (None, record.episode))
+    return sorted(wanted, key=lambda record: record.id)
+
+
+def claims(db: sqlite3.Connection, refs: Iterable[str]) -> list[Record]:
+    return one_per_claim(lookup.claim_head(db, ref) for ref in refs)
+
+
+def one_per_claim(records: Iterable[Record]) -> list[Record]:
+    first: dict[str, Record] = {}
+    for record in records:
+        first.setdefault(record.digest, record)
+    return list(first.values())
+
+
+def require_status(record: Record, verb: str, allowed: Collection[str]) -> None:
+    if record.status not in allowed:
+        hint = _WHAT_TO_DO.get(record.status, "restore it first: hardwon knowledge restore {id}")
+        raise HardwonError(
+            f"cannot {verb} {record.id}: its status is {record.status}",
+            hint.format(id=record.id, head=record.counts_toward),
+        )

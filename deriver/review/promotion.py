@@ -1,0 +1,106 @@
+"""Promotion: the one verb that the whole capture bar stands in front of."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import evolve
+
+from hardwon.deriver.index import access
+from hardwon.deriver.review import picking
+from hardwon.deriver.review.bar import lesson_statements
+from hardwon.deriver.review.permission import require_reviewer
+from hardwon.deriver.review.screening import Screener
+from hardwon.deriver.review.writing import Aim, Refusal, Review, aim, record_verdict
+from hardwon.deriver.rules import CLASSES
+from hardwon.deriver.selection import Selection
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import bar, references
+from hardwon.ledger.errors import BAR_CLASSES, InputError
+from hardwon.ledger.fields import FieldChecker, choice
+
+
+def promote(
+    workspace: Workspace,
+    refs: Sequence[str],
+    *,
+    select: Selection | None,
+    reason: str | None,
+    evidence: Sequence[str],
+    class_: str | None,
+    allow: Sequence[str],
+    dry_run: bool,
+) -> Review:
+    require_reviewer(workspace)
+    picking.require_one_way(refs, select)
+    allowed = bar.parse_allowed(allow)
+    said = grounds(workspace, reason, evidence, allowed)
+    if not dry_run and not (said.get("reason") or said.get("evidence")):
+        raise InputError("a promotion needs its grounds", "add --reason WHY or --evidence REF")
+    if class_ is not None:
+        said["set"] = {"class": choice("class", class_, CLASSES)}
+
+    def gather(db: sqlite3.Connection) -> tuple[list[Aim], list[tuple[str, str]]]:
+        records = picking.waiting(workspace, db, select) if select else picking.claims(db, refs)
+        return [aim(db, record) for record in picking.one_per_claim(records)], lesson_statements(db)
+
+    aims, lessons = access.ask(workspace, gather)
+    done = [each for each in aims if each.record.status == "lesson"]
+    due = [each for each in aims if each.record.status != "lesson"]
+    admitted, screened = _screen(workspace, due, lessons, allowed)
+    # A lesson is promoted again only to add what is new to it.
+    if class_ or evidence:
+        admitted, done = admitted + done, []
+    if dry_run:
+        review = Review(verb="promote", records=tuple(a.record for a in admitted), dry_run=True)
+    else:
+        review = record_verdict(workspace, "promote", admitted, **said)
+    return evolve(review, unchanged=tuple(each.record for each in done), **screened)
+
+
+def grounds(
+    workspace: Workspace,
+    reason: str | None,
+    evidence: Sequence[str] = (),
+    allow: Sequence[str] = (),
+) -> dict[str, Any]:
+    """A verdict's reason and evidence, checked, with its references looked up."""
+    allowed = bar.parse_allowed(allow)
+    checker = FieldChecker(workspace.repository, workspace.settings)
+    said = checker.clean({"reason": reason, "evidence": evidence}, allow=allowed)
+    if given := said.get("evidence"):
+        resolved = references.resolve(given, workspace.repository)
+        said["evidence"] = tuple(dict.fromkeys(resolved.get(item, item) for item in given))
+        said["unresolved"] = tuple(item for item in given if item not in resolved)
+        for item in said["unresolved"]:
+            workspace.reporter.warn(f"{item} does not resolve, so it counts for nothing")
+    return said | {"allowed": allowed}
+
+
+def _screen(
+    workspace: Workspace, aims: list[Aim], lessons: list[tuple[str, str]], allowed: Sequence[str]
+) -> tuple[list[Aim], dict[str, Any]]:
+    """Those that pass. Each counts as a lesson for the next, as if promoted one by one."""
+    screener = Screener(workspace, lessons, [each.record.statement for each in aims], allowed)
+    admitted, refused, skipped = [], [], set()
+    for each in workspace.reporter.track(aims, "Screening"):
+        record = each.record
+        texts = {"statement": record.statement, "subject": record.about, "detail": record.detail}
+        screening = screener.screen(
+            texts | {"evidence": record.evidence}, record.id, record.allowed
+        )
+        skipped.update(screening.skipped)
+        if found := screening.refusal:
+            refused.append(
+                Refusal(
+                    id=record.id,
+                    class_=found.class_,
+                    code=BAR_CLASSES[found.class_],
+                    message=found.message,
+                    hint=found.hint,
+                )
+            )
+        else:
+            admitted.append(each)
+            screener.duplicates.admit(record.id, record.statement)
+    return admitted, {"refused": tuple(refused), "skipped": tuple(sorted(skipped))}

@@ -1,0 +1,156 @@
+"""Purging a leak: the one thing that removes or rewrites what was written."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+
+from attrs import evolve, frozen
+
+from hardwon.deriver.index import access, lookup, survey
+from hardwon.deriver.records.candidate import CANDIDATES
+from hardwon.deriver.records.folder import read
+from hardwon.deriver.records.render import render_verdict
+from hardwon.deriver.records.verdict import VERDICTS, Verdict
+from hardwon.deriver.review.permission import require_reviewer
+from hardwon.deriver.rules import RULES, note_digest
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import FORMAT, files
+from hardwon.ledger.errors import HardwonError, InputError
+from hardwon.ledger.events import EVENTS, Note
+from hardwon.ledger.git import Git
+from hardwon.ledger.identity import digest_of, record_id
+from hardwon.ledger.log import EpisodeLog, encode
+from hardwon.ledger.structure import structure
+
+_NOTES = {event.name: event for event in EVENTS if issubclass(event, Note)}
+
+
+@frozen(kw_only=True)
+class Purge:
+    """`paths` held the text; those `in_history` must also be rewritten out of git's history."""
+
+    digest: str
+    paths: tuple[str, ...]
+    in_history: tuple[str, ...]
+    episodes: tuple[str, ...]
+    dry_run: bool
+
+
+def purge(workspace: Workspace, ref: str, *, dry_run: bool) -> Purge:
+    """Remove a claim. Its candidates go last, so that a purge cut short can be run again."""
+    require_reviewer(workspace)
+    repository = workspace.repository
+    logged = {log: _logged_ids(log) for log in workspace.ledger.newest_first()}
+    names = [os.path.basename(path) for path, _ in survey.signatures(repository)]
+    digest = _digest_named(ref, {id_ for ids in logged.values() for id_ in ids}, names)
+    logs = [log for log, ids in logged.items() if record_id(log.episode, digest) in ids]
+    candidates = sorted(f"{CANDIDATES}/{name}" for name in names if name[25:41] == digest)
+    verdicts = sorted(_verdicts_naming(workspace, digest))
+    committed = Git(repository.root).records_in_history()
+    purged = Purge(
+        digest=digest,
+        paths=(*candidates, *verdicts),
+        in_history=tuple(sorted(p for p in committed if p in verdicts or digest in p)),
+        episodes=tuple(log.episode for log in logs),
+        dry_run=dry_run,
+    )
+    if not dry_run:
+        texts = access.ask(workspace, lambda db: _texts(db, digest))
+        for log in logged:
+            _purge_log(log, digest, texts)
+        for path in verdicts:
+            _purge_verdict(workspace, path, digest)
+        _discard_leftovers(workspace)
+        for path in reversed(candidates):
+            files.remove(os.path.join(repository.root, path))
+        _discard_leftovers(workspace)
+    return purged
+
+
+def _digest_named(ref: str, logged: set[str], names: list[str]) -> str:
+    """Goes by the ledger and by file names, as a leak may be underived, or in a damaged file."""
+    prefix = lookup.as_prefix(ref)
+    ids = logged | {name[:41] for name in names if name[25:41].isalnum() and len(name) > 43}
+    digests = {digest_of(i) for i in ids if i.startswith(prefix) or digest_of(i).startswith(prefix)}
+    if len(digests) > 1:
+        raise InputError(f"{prefix} is ambiguous", "type more of it")
+    if not digests:
+        raise HardwonError(
+            f"no record starts with {prefix}", "see: hardwon knowledge list --status all"
+        )
+    return digests.pop()
+
+
+def _logged_ids(log: EpisodeLog) -> set[str]:
+    digests = (_note_digest(line) for _, line in log.numbered_lines())
+    return {record_id(log.episode, digest) for digest in digests if digest}
+
+
+def _note_digest(line: dict[str, object]) -> str | None:
+    if line["event"] in RULES:
+        with suppress(ValueError):
+            return note_digest(structure(line, _NOTES[str(line["event"])]))
+    return None
+
+
+def _texts(db: sqlite3.Connection, digest: str) -> list[bytes]:
+    """How the claim's statements start in a ledger line."""
+    return [json.dumps(record.statement)[:25].encode() for record in lookup.of_claim(db, digest)]
+
+
+def _purge_log(log: EpisodeLog, digest: str, texts: list[bytes]) -> None:
+    with log.lock:
+        with open(log.path, "rb") as file:
+            before = file.readlines()
+        after = [_purged_line(log, raw, digest, texts) for raw in before]
+        if after != before:
+            files.publish([(log.path, b"".join(after))])
+
+
+def _purged_line(log: EpisodeLog, raw: bytes, digest: str, texts: list[bytes]) -> bytes:
+    line = log.decode(raw)
+    if line is None:  # a torn line has no digest, but may hold the text
+        return b"" if any(text in raw for text in texts) else raw
+    if _note_digest(line) == digest:
+        marker = {"format": FORMAT, "event": "note.purged", "episode": log.episode}
+        return encode(marker | {"at": line["at"]})
+    if line["event"] == "lesson.recalled" and digest.encode() in raw:
+        kept = [lesson for lesson in line["lessons"] if digest_of(lesson["id"]) != digest]
+        return encode(line | {"lessons": kept})
+    return raw
+
+
+def _verdicts_naming(workspace: Workspace, digest: str) -> Iterator[str]:
+    for path, _ in survey.signatures(workspace.repository):
+        if path.startswith(VERDICTS):
+            with suppress(ValueError):
+                data = files.read_plain_file(
+                    os.path.join(workspace.repository.root, path), workspace.settings.record_bytes
+                )
+                if digest.encode() in data:
+                    found = read(workspace, path)
+                    if not isinstance(found, Verdict) or _without(found, digest) != found:
+                        yield path
+
+
+def _without(verdict: Verdict, digest: str) -> Verdict:
+    return evolve(verdict, targets=tuple(t for t in verdict.targets if t.digest != digest))
+
+
+def _purge_verdict(workspace: Workspace, path: str, digest: str) -> None:
+    """One that names other claims too keeps its name and its hold on them, but quotes nothing."""
+    found = read(workspace, path)
+    full_path = os.path.join(workspace.repository.root, path)
+    if isinstance(found, Verdict) and (rest := _without(found, digest)).targets:
+        files.publish([(full_path, render_verdict(rest, {}))])
+    else:
+        files.remove(full_path)
+
+
+def _discard_leftovers(workspace: Workspace) -> None:
+    for git_dir in workspace.repository.git_dirs():
+        access.discard(git_dir)
+    for path in survey.unfinished(workspace.repository):
+        files.remove(os.path.join(workspace.repository.root, path))

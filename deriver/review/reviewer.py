@@ -1,0 +1,152 @@
+"""The public face of review."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import IO, TYPE_CHECKING, Any
+
+from hardwon.deriver.episodes.handle import storage_errors
+from hardwon.deriver.workspace import Workspace
+
+if TYPE_CHECKING:
+    from hardwon.deriver.review.purge import Purge
+    from hardwon.deriver.review.screening import Screening
+    from hardwon.deriver.review.writing import Review
+    from hardwon.deriver.selection import Selection
+
+
+class Reviewer:
+    """The part of `Knowledge` that writes verdicts. A ref is the start of an id or digest."""
+
+    _workspace: Workspace
+
+    @storage_errors()
+    def promote(
+        self,
+        *refs: str,
+        reason: str | None = None,
+        evidence: Sequence[str] = (),
+        class_: str | None = None,
+        select: Selection | None = None,
+        allow: Sequence[str] = (),
+        dry_run: bool = False,
+    ) -> Review:
+        """Make lessons of claims. What the capture bar keeps out is in the answer's `refused`."""
+        from hardwon.deriver.review.promotion import promote
+
+        return promote(
+            self._workspace,
+            refs,
+            select=select,
+            reason=reason,
+            evidence=evidence,
+            class_=class_,
+            allow=allow,
+            dry_run=dry_run,
+        )
+
+    @storage_errors()
+    def reject(
+        self,
+        *refs: str,
+        reason: str,
+        mute: bool = False,
+        select: Selection | None = None,
+        allow: Sequence[str] = (),
+        dry_run: bool = False,
+    ) -> Review:
+        """Take records out of the queue. With `mute`, later ones of the claim stay out too."""
+        from hardwon.deriver.review import verbs
+
+        said = verbs.reasoned(self._workspace, reason, allow, required=not dry_run) | {"mute": mute}
+        return verbs.reject(self._workspace, refs, said, select=select, dry_run=dry_run)
+
+    @storage_errors()
+    def merge(
+        self, *refs: str, into: str, reason: str | None = None, allow: Sequence[str] = ()
+    ) -> Review:
+        """Count claims toward another that says the same."""
+        from hardwon.deriver.review import verbs
+
+        said = verbs.reasoned(self._workspace, reason, allow)
+        return verbs.merge(self._workspace, refs, into, said)
+
+    @storage_errors()
+    def retire(
+        self, *refs: str, reason: str, by: str | None = None, allow: Sequence[str] = ()
+    ) -> Review:
+        """End lessons that stopped being true. `by` names what replaces them."""
+        from hardwon.deriver.review import verbs
+
+        said = verbs.reasoned(self._workspace, reason, allow, required=True)
+        return verbs.retire(self._workspace, refs, by, said)
+
+    @storage_errors()
+    def archive(self, *refs: str, reason: str | None = None, allow: Sequence[str] = ()) -> Review:
+        """Stop serving lessons that may still be true."""
+        from hardwon.deriver.review import verbs
+
+        return verbs.archive(self._workspace, refs, verbs.reasoned(self._workspace, reason, allow))
+
+    @storage_errors()
+    def restore(self, *refs: str, reason: str | None = None, allow: Sequence[str] = ()) -> Review:
+        """Take back a status: what was a lesson is one again, and anything else waits again."""
+        from hardwon.deriver.review import verbs
+
+        return verbs.restore(self._workspace, refs, verbs.reasoned(self._workspace, reason, allow))
+
+    @storage_errors()
+    def amend(
+        self,
+        ref: str,
+        *,
+        statement: str | None = None,
+        detail: str | None = None,
+        subject: str | None = None,
+        applies_to: Sequence[str] | None = None,
+        summary: str | None = None,
+        severity: str | None = None,
+        verified_by: str | None = None,
+        class_: str | None = None,
+        reason: str | None = None,
+        allow: Sequence[str] = (),
+    ) -> Review:
+        """Change a claim's fields; an empty value clears one. Its id and history stay."""
+        from hardwon.deriver.review import amendments, verbs
+
+        typed = {
+            "statement": statement,
+            "detail": detail,
+            "subject": subject,
+            "applies_to": applies_to,
+            "summary": summary,
+            "severity": severity,
+            "verified_by": verified_by,
+            "class": class_,
+        }
+        changes = amendments.changes(self._workspace, typed, allow)
+        said = verbs.reasoned(self._workspace, reason, allow)
+        return verbs.amend(self._workspace, ref, changes, said)
+
+    @storage_errors()
+    def settle(self, ref: str, *, verdict: str) -> Review:
+        """Settle a contested claim for one side, named by the `verdict` of its step in `show`."""
+        from hardwon.deriver.review import verbs
+
+        return verbs.settle(self._workspace, ref, verdict)
+
+    @storage_errors()
+    def purge(self, ref: str, *, dry_run: bool = False) -> Purge:
+        """Remove a leaked claim from the records, the verdicts, the ledger and the index."""
+        from hardwon.deriver.review.purge import purge
+
+        return purge(self._workspace, ref, dry_run=dry_run)
+
+    @storage_errors()
+    def screen(
+        self, observations: Iterable[Mapping[str, Any]] | IO[bytes], *, allow: Sequence[str] = ()
+    ) -> list[Screening]:
+        """Put what `observe_many` takes to all five classes of the capture bar. Writes nothing."""
+        from hardwon.deriver.review.screening import screen_observations
+
+        return screen_observations(self._workspace, observations, allow)

@@ -1,0 +1,126 @@
+"""Putting notes and candidates to all five classes of the capture bar."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import IO, Any
+
+from attrs import asdict, frozen
+
+from hardwon.deriver.episodes.notes import NoteMaker, Typed
+from hardwon.deriver.index import access
+from hardwon.deriver.review.bar import Duplicates, derivable, lesson_statements
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import bar
+from hardwon.ledger.errors import BAR_CLASSES, HardwonError, RefusedError
+
+
+@frozen(kw_only=True)
+class Finding:
+    """What one class made of a text. `result` is pass, refused, allowed or skipped."""
+
+    class_: str
+    result: str
+    message: str = ""
+    hint: str = ""
+
+    def as_error(self) -> RefusedError:
+        return RefusedError(self.class_, self.message, self.hint)
+
+
+@frozen(kw_only=True)
+class Screening:
+    """`outcome` is `merge` where the lesson `into` already says it, and else `record`."""
+
+    outcome: str
+    into: str | None
+    classes: tuple[Finding, ...]
+
+    @property
+    def refusal(self) -> Finding | None:
+        """The refusal of highest harm, if there is one."""
+        return next((finding for finding in self.classes if finding.result == "refused"), None)
+
+    @property
+    def skipped(self) -> list[str]:
+        return [finding.class_ for finding in self.classes if finding.result == "skipped"]
+
+
+_PASSED = {name: Finding(class_=name, result="pass") for name in BAR_CLASSES}
+
+
+class Screener:
+    """Screens many texts, searching the tracked files once for all of `statements`."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        lessons: Sequence[tuple[str, str]],
+        statements: Sequence[str],
+        allow: Collection[str],
+    ) -> None:
+        self._allow = allow
+        self.duplicates = Duplicates(workspace, lessons, statements)
+        self._places: dict[str, str] = {}
+        self._not_found = _PASSED["derivable"]
+        try:
+            if "derivable" in allow:
+                self._not_found = Finding(class_="derivable", result="allowed")
+            else:
+                self._places = derivable(workspace, statements)
+        except HardwonError as error:
+            self._not_found = Finding(class_="derivable", result="skipped", message=error.message)
+            workspace.reporter.warn(f"the derivable check was skipped: {error}")
+
+    def screen(
+        self, fields: Mapping[str, Any], ref: str, allowed: Collection[str] = ()
+    ) -> Screening:
+        """`fields` holds a `statement`. `ref` is what hints call it."""
+        refusals = {name: bar.refusal(name, fields) for name in bar.TEXT_CLASSES}
+        repeated = self.duplicates.find(fields["statement"])
+        if repeated:
+            refusals["duplicate"] = RefusedError(
+                "duplicate",
+                f"refused as duplicate: {repeated[1]:.0%} word overlap with lesson {repeated[0]}",
+                f"hardwon knowledge merge {ref} --into {repeated[0]} (or add --allow duplicate)",
+            )
+        if place := self._places.get(fields["statement"]):
+            refusals["derivable"] = RefusedError(
+                "derivable",
+                f"refused as derivable: {place} already says it",
+                "keep what the files do not say, or add --allow derivable",
+            )
+        findings = _PASSED | {"derivable": self._not_found}
+        for name, refused in refusals.items():
+            if refused:
+                waived = name != "credential" and (name in self._allow or name in allowed)
+                findings[name] = Finding(
+                    class_=name,
+                    result="allowed" if waived else "refused",
+                    message=refused.message,
+                    hint=refused.hint,
+                )
+        return Screening(
+            outcome="merge" if repeated else "record",
+            into=repeated[0] if repeated else None,
+            classes=tuple(findings.values()),
+        )
+
+
+def screen_observations(
+    workspace: Workspace, observations: Iterable[Typed] | IO[bytes], allow: Sequence[str]
+) -> list[Screening]:
+    maker = NoteMaker(workspace, classes=())
+    entries = maker.each(observations, lambda typed: _checked(maker, typed))
+    statements = [fields["statement"] for fields in entries]
+    lessons = access.ask(workspace, lesson_statements)
+    screener = Screener(workspace, lessons, statements, bar.parse_allowed(allow))
+    return [screener.screen(fields, "REF") for fields in entries]
+
+
+def _checked(maker: NoteMaker, typed: Typed) -> dict[str, Any]:
+    """An observation's fields. A secret is here a finding to report, and no error."""
+    try:
+        return asdict(maker.one(typed))
+    except RefusedError:
+        fields = {name: value for name, value in typed.items() if name in maker.keys}
+        others = [name for name in typed if name not in fields]
+        return fields | {"statement": str(typed.get("statement")), "a key": others}

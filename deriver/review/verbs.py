@@ -1,0 +1,197 @@
+"""The verbs that change a status, other than promotion, and `amend`."""
+
+import sqlite3
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from attrs import evolve
+
+from hardwon.deriver.index import access, lookup
+from hardwon.deriver.record import Record, Step
+from hardwon.deriver.review import picking
+from hardwon.deriver.review.permission import require_reviewer
+from hardwon.deriver.review.promotion import grounds
+from hardwon.deriver.review.writing import Aim, Review, aim, record_verdict
+from hardwon.deriver.selection import Selection
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.errors import HardwonError, InputError
+
+Said = dict[str, Any]
+Plan = Callable[[sqlite3.Connection, Record], Aim | None]
+
+_REVIEWABLE = ("candidate", "lesson", "archived", "contested")
+
+
+def reject(
+    workspace: Workspace,
+    refs: Sequence[str],
+    said: Said,
+    *,
+    select: Selection | None,
+    dry_run: bool,
+) -> Review:
+    picking.require_one_way(refs, select)
+
+    def pick(db: sqlite3.Connection) -> list[Record]:
+        if select:
+            return picking.waiting(workspace, db, select)
+        return list({r.id: r for ref in refs for r in _to_reject(lookup.named(db, ref))}.values())
+
+    def plan(db: sqlite3.Connection, record: Record) -> Aim | None:
+        if record.status == "rejected" and not said["mute"]:
+            return None
+        return aim(db, record)
+
+    return _act(workspace, "reject", pick, plan, said, dry_run)
+
+
+def merge(workspace: Workspace, refs: Sequence[str], into: str, said: Said) -> Review:
+    end = access.ask(workspace, lambda db: lookup.claim_head(db, into))
+    picking.require_status(end, "merge into", (*_REVIEWABLE, "merged"))
+
+    def plan(db: sqlite3.Connection, record: Record) -> Aim | None:
+        if record.digest == end.digest or record.id == end.counts_toward:
+            raise InputError(
+                f"{record.id} cannot be merged into itself", "name another with --into"
+            )
+        settled = record.status == "merged" and record.counts_toward in (end.id, end.counts_toward)
+        return None if settled else aim(db, record)
+
+    return _act(workspace, "merge", _claims(refs), plan, said | {"into": end.id})
+
+
+def retire(workspace: Workspace, refs: Sequence[str], by: str | None, said: Said) -> Review:
+    successor = access.ask(workspace, lambda db: lookup.claim_head(db, by)) if by else None
+
+    def plan(db: sqlite3.Connection, record: Record) -> Aim | None:
+        if successor and successor.digest == record.digest:
+            raise InputError(f"{record.id} cannot replace itself", "name another with --by")
+        if record.status == "retired" and not successor:
+            return None
+        picking.require_status(record, "retire", (*_REVIEWABLE, "retired"))
+        return retiring(db, record)
+
+    said = said | {"by": successor.id if successor else ""}
+    return _act(workspace, "retire", _claims(refs), plan, said)
+
+
+def retiring(db: sqlite3.Connection, record: Record) -> Aim:
+    seen = lookup.records(db, "digest = ? OR head = ?", record.digest, record.id)
+    return evolve(aim(db, record), saw=tuple(other.id for other in seen if other.id != record.id))
+
+
+def archive(workspace: Workspace, refs: Sequence[str], said: Said) -> Review:
+    def plan(db: sqlite3.Connection, record: Record) -> Aim | None:
+        picking.require_status(record, "archive", _REVIEWABLE)
+        return None if record.status == "archived" else aim(db, record)
+
+    return _act(workspace, "archive", _claims(refs), plan, said)
+
+
+def restore(workspace: Workspace, refs: Sequence[str], said: Said) -> Review:
+    def pick(db: sqlite3.Connection) -> list[Record]:
+        picked: dict[str, Record] = {}
+        for ref in refs:
+            named = lookup.named(db, ref)
+            decided = [r for r in named if r.status not in ("candidate", "sighting")]
+            picked |= {record.id: record for record in decided or [lookup.claim_head(db, ref)]}
+        return list(picked.values())
+
+    return _act(workspace, "restore", pick, _restoring, said)
+
+
+def amend(workspace: Workspace, ref: str, changes: Mapping[str, Any], said: Said) -> Review:
+    def plan(db: sqlite3.Connection, record: Record) -> Aim | None:
+        now = {name: getattr(record, "class_" if name == "class" else name) for name in changes}
+        same = all((now[name] or None) == (value or None) for name, value in changes.items())
+        return None if same and not set(changes) & set(record.contested) else aim(db, record)
+
+    return _act(workspace, "amend", _claims([ref]), plan, said | {"set": dict(changes)})
+
+
+def settle(workspace: Workspace, ref: str, verdict: str) -> Review:
+    """Say again what one side said, this time in sight of the other."""
+    require_reviewer(workspace)
+
+    def plan(db: sqlite3.Connection) -> tuple[Step, Aim]:
+        record, steps = lookup.with_history(db, ref)
+        side = next((step for step in steps if step.verdict == verdict), None)
+        if side is None:
+            raise HardwonError("that verdict is not on this claim", "see: hardwon knowledge show")
+        status = side.set.get("status")
+        named = lookup.by_ids(db, [side.record])[:1] or [record]
+        planned = retiring(db, record) if status in ("retired", "candidate") else aim(db, named[0])
+        return side, evolve(planned, status=str(status) if side.verb == "restore" else "")
+
+    side, planned = access.ask(workspace, plan)
+    said: Said = {"set": {name: value for name, value in side.set.items() if name != "status"}}
+    if side.into:
+        said["into" if side.verb == "merge" else "by"] = side.into
+    return record_verdict(workspace, side.verb, [planned], reason=side.reason, **said)
+
+
+def reasoned(
+    workspace: Workspace, reason: str | None, allow: Sequence[str], *, required: bool = False
+) -> Said:
+    said = grounds(workspace, reason, allow=allow)
+    if required and "reason" not in said:
+        raise InputError("a reason is needed, for whoever meets this again", "add --reason WHY")
+    return said
+
+
+def _act(
+    workspace: Workspace,
+    verb: str,
+    pick: Callable[[sqlite3.Connection], list[Record]],
+    plan: Plan,
+    said: Said,
+    dry_run: bool = False,
+) -> Review:
+    """Plan for every record before writing for any. A plan of None means that it is already so."""
+    require_reviewer(workspace)
+    plans = access.ask(workspace, lambda db: [(record, plan(db, record)) for record in pick(db)])
+    aims = [planned for _, planned in plans if planned]
+    if dry_run:
+        review = Review(verb=verb, records=tuple(each.record for each in aims), dry_run=True)
+    else:
+        review = record_verdict(workspace, verb, aims, **said)
+    return evolve(review, unchanged=tuple(record for record, planned in plans if not planned))
+
+
+def _claims(refs: Sequence[str]) -> Callable[[sqlite3.Connection], list[Record]]:
+    if not refs:
+        raise InputError("no records were named", "give an id, or the start of a digest")
+    return lambda db: picking.claims(db, refs)
+
+
+def _to_reject(named: list[Record]) -> list[Record]:
+    """Of a digest's records, those that wait; else all of them, which unmakes a lesson."""
+    if waiting := [record for record in named if record.status == "candidate"]:
+        return waiting
+    picking.require_status(named[0], "reject", (*_REVIEWABLE, "rejected", "merged"))
+    return named
+
+
+def _restoring(db: sqlite3.Connection, record: Record) -> Aim | None:
+    planned = aim(db, record)
+    steps = [step for step in planned.steps if "status" in step.set]
+    if record.status == "contested" and "status" not in record.contested:
+        raise HardwonError(
+            f"{record.id} is contested on its {record.contested[0]}, not its status",
+            f"choose a value with: hardwon knowledge amend {record.id}",
+        )
+    if record.status in ("candidate", "sighting") or (
+        record.status == "lesson" and steps[-1].verb == "restore"
+    ):
+        return None
+    # Where it was before it was put away. A lesson or a rejected record goes back to the queue.
+    before = [
+        step.set["status"]
+        for step in steps
+        if step.verb in ("promote", "restore") or (step.verb, step.record) == ("reject", record.id)
+    ]
+    if record.status not in ("lesson", "rejected") and before[-1:] == ["lesson"]:
+        return evolve(planned, status="lesson")
+    if record.status == "rejected":
+        return evolve(planned, status="candidate")
+    return evolve(retiring(db, record), status="candidate")
