@@ -32,6 +32,10 @@ COMMANDS: dict[str, dict[str, str]] = {
         "answer": "record:answer",
         "derive": "session:derive",
         "screen": "screen:screen",
+        "suggest-key": "recall:suggest_key",
+        "recall": "recall:recall",
+        "brief": "recall:brief",
+        "preflight": "recall:preflight",
         "candidates": "candidates:candidates",
         "review": "review:review",
         "promote": "verdicts:promote",
@@ -45,6 +49,8 @@ COMMANDS: dict[str, dict[str, str]] = {
         "list": "records:list_",
         "show": "records:show",
         "check": "health:check",
+        "import": "imports:import_",
+        "export": "export:export",
     },
 }
 _GROUP_HELP = {
@@ -92,12 +98,23 @@ def root() -> Any:
 def run(arguments: list[str]) -> int:
     """Run a command line, and give its exit code."""
     console.begin(arguments)
+    arguments = _with_default_revision(arguments)
     try:
         code = root().main(arguments, prog_name="hardwon", standalone_mode=False)
         console.finish()
     except (Exception, KeyboardInterrupt) as error:
         return exit_code_for(error)
     return int(code or 0)
+
+
+def _with_default_revision(arguments: list[str]) -> list[str]:
+    """`--diff` may go without its value, which Typer's options may not."""
+    if "--diff" not in arguments[: arguments.index("--") if "--" in arguments else None]:
+        return arguments
+    at = arguments.index("--diff")
+    if "run" in arguments[:at] or not [*arguments, "-"][at + 1].startswith("-"):
+        return arguments
+    return [*arguments[:at], "--diff=HEAD", *arguments[at + 1 :]]
 
 
 def _build(name: str, home: str) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.episodes.listing import EpisodeSummary
     from hardwon.deriver.groups import Groups
     from hardwon.deriver.health import Problem
+    from hardwon.deriver.importers.pipeline import Imported
     from hardwon.deriver.index.access import Answer, Question
     from hardwon.deriver.record import Record, Step
     from hardwon.ledger.reporter import Reporter
@@ -129,6 +130,27 @@ class Knowledge(Recorder, Reviewer):
         from hardwon.deriver.review.bar import similar_lessons
 
         return self._ask(lambda db: similar_lessons(db, record))
+
+    @storage_errors()
+    def import_notes(
+        self,
+        format: str,
+        path: str | os.PathLike[str],
+        *,
+        dry_run: bool = False,
+        allow: Sequence[str] = (),
+    ) -> Imported:
+        """Bring another tool's records in as candidates. Doing it again adds nothing."""
+        from hardwon.deriver.importers.pipeline import import_notes
+
+        return import_notes(self._workspace, format, Path(path), dry_run=dry_run, allow=allow)
+
+    @storage_errors()
+    def export_jsonl(self, status: str = "all") -> Iterator[str]:
+        """The records as JSON Lines, which `import_notes("jsonl", ...)` reads."""
+        from hardwon.deriver.importers.jsonl import export
+
+        return export(self._workspace, status)
 
     @storage_errors()
     def check(self) -> list[Problem]:

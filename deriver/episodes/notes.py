@@ -109,4 +109,5 @@ def warn_of_missing_paths(workspace: Workspace, notes: list[Note]) -> None:
 def _places(source: Iterable[Typed] | IO[bytes]) -> Iterator[tuple[str, Typed | bytes]]:
     if isinstance(source, io.BufferedIOBase | io.RawIOBase):
         return ((f"line {n}", raw) for n, raw in jsonl.numbered_lines(cast(IO[bytes], source)))
-    return ((f"observation {n}", typed) for n, typed in enumerate(source, 1))
+    mappings = cast(Iterable[Typed], source)
+    return ((f"observation {n}", typed) for n, typed in enumerate(mappings, 1))

@@ -1,0 +1,1 @@
+"""Bringing lessons in from other tools: a reader for each format, and one pipeline."""

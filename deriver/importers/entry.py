@@ -1,0 +1,37 @@
+"""What a format's `read(path)` yields. The pipeline does the checking and the fitting to limits."""
+
+from attrs import frozen
+
+
+@frozen(kw_only=True)
+class Entry:
+    """One record of another tool. Paths are from the repository's root, and text has any length."""
+
+    place: str
+    """Where it is in the source, as `file:line`."""
+    id: str
+    """Its id in the source, or another name that stays the same when it is read again."""
+    subject: str
+    statement: str
+    detail: str = ""
+    kind: str = "friction"
+    class_: str = "lesson"
+    evidence: tuple[str, ...] = ()
+    applies_to: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    severity: str = ""
+    key: str = ""
+    date: str = ""
+    confidence: float | None = None
+    repository: str = ""
+    """The project that it came from, where the source says."""
+    run: str = ""
+    """Tells occurrences apart: the same words from another run are a new sighting."""
+
+
+@frozen
+class Unreadable:
+    """A record of the source that could not be read. The message never quotes it."""
+
+    place: str
+    message: str
