@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from hardwon.deriver.groups import Groups as Groups
     from hardwon.deriver.health import Problem as Problem
     from hardwon.deriver.knowledge import Knowledge as Knowledge
+    from hardwon.deriver.recall.answers import Brief as Brief
+    from hardwon.deriver.recall.answers import Preflight as Preflight
+    from hardwon.deriver.recall.answers import Recall as Recall
+    from hardwon.deriver.recall.answers import Result as Result
     from hardwon.deriver.record import Record as Record
     from hardwon.deriver.record import Step as Step
     from hardwon.deriver.review.purge import Purge as Purge
@@ -31,6 +35,7 @@ if TYPE_CHECKING:
     from hardwon.ledger.reporter import Reporter as Reporter
 
 _HOMES = {
+    "Brief": "deriver.recall.answers",
     "Capture": "deriver.episodes.capture",
     "Derivation": "deriver.episodes.derivation",
     "Episode": "deriver.episodes.handle",
@@ -41,12 +46,15 @@ _HOMES = {
     "HardwonError": "ledger.errors",
     "InputError": "ledger.errors",
     "Knowledge": "deriver.knowledge",
+    "Preflight": "deriver.recall.answers",
     "Problem": "deriver.health",
     "Purge": "deriver.review.purge",
+    "Recall": "deriver.recall.answers",
     "Record": "deriver.record",
     "Refusal": "deriver.review.writing",
     "RefusedError": "ledger.errors",
     "Reporter": "ledger.reporter",
+    "Result": "deriver.recall.answers",
     "Review": "deriver.review.writing",
     "Screening": "deriver.review.screening",
     "Selection": "deriver.selection",

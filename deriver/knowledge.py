@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from hardwon.deriver.episodes.current import current_episode
 from hardwon.deriver.episodes.handle import Episode, Recorder, storage_errors
+from hardwon.deriver.recall.reader import Reader
 from hardwon.deriver.review.reviewer import Reviewer
 from hardwon.deriver.workspace import Workspace
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from hardwon.ledger.settings import Settings
 
 
-class Knowledge(Recorder, Reviewer):
+class Knowledge(Recorder, Reviewer, Reader):
     """What one git worktree knows. What is recorded through it goes to the current episode."""
 
     @classmethod
@@ -112,17 +113,19 @@ class Knowledge(Recorder, Reviewer):
         kind: str | None = None,
     ) -> list[Record]:
         """The records with one status, or `all`, in the order of their ids."""
+        from hardwon.deriver.recall.answers import flagged
         from hardwon.deriver.selection import Selection, find_records
 
         select = Selection(about=about, route=route, kind=kind)
-        return self._ask(lambda db: find_records(self._workspace, db, status, select))
+        found = self._ask(lambda db: find_records(self._workspace, db, status, select))
+        return flagged(self._workspace, found)
 
     @storage_errors()
-    def show(self, ref: str) -> tuple[Record, list[Step]]:
-        """One record, and the verdicts on its claim, oldest first."""
-        from hardwon.deriver.index import lookup
+    def show(self, ref: str, *, as_use: bool = False) -> tuple[Record, list[Step]]:
+        """One record, and the verdicts on its claim, oldest first. `as_use` counts it as read."""
+        from hardwon.deriver.recall.answers import show
 
-        return self._ask(lambda db: lookup.with_history(db, ref))
+        return show(self._workspace, ref, as_use)
 
     @storage_errors()
     def similar_lessons(self, record: Record) -> list[Record]:

@@ -51,7 +51,13 @@ class Record:
     promoted: str | None = None
     contested: tuple[str, ...] = ()
     """The fields on which verdicts disagree."""
+    standing: str = "claim"
+    confidence: float = 0.5
+    weight: float = 0.2
+    contents: tuple[str, ...] = ()
+    """Marks of what its file held whenever the lesson was confirmed."""
     flags: tuple[str, ...] = ()
+    moved_to: str | None = None
 
 
 @frozen(kw_only=True)

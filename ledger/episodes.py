@@ -49,6 +49,20 @@ class Ledger:
         # Episodes share 256 lock files, so never hold two episodes' locks at once.
         return EpisodeLog(episode, path, self.lock(episode[-2:]), self._reporter)
 
+    def reads_today(self) -> EpisodeLog:
+        """The log of today's reads that were in no episode."""
+        return self._reads(f"{new_episode_id()[:8]}-000000-00000000")
+
+    def reads(self) -> list[EpisodeLog]:
+        names = _names(
+            os.path.join(self._repository.shared_state, "reads"), rf"{EPISODE_ID}\.jsonl"
+        )
+        return [self._reads(name.removesuffix(".jsonl")) for name in names]
+
+    def _reads(self, day: str) -> EpisodeLog:
+        path = os.path.join(self._repository.shared_state, "reads", f"{day}.jsonl")
+        return EpisodeLog(day, path, self.lock("reads"), self._reporter)
+
     def existing(self, episode: str) -> EpisodeLog:
         """The log of an episode that someone named."""
         hint = "see the ids with: hardwon session list (and check HARDWON_EPISODE)"

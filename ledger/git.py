@@ -73,6 +73,29 @@ class Git:
         values = zip(fields[0::3], fields[2::3], strict=False)
         return {path for path, value in values if value in ("set", "true")}
 
+    def merge_base(self, revision: str) -> str:
+        """Where HEAD's history left `revision`'s; empty if that is not known."""
+        return self.run("merge-base", revision, "HEAD", fine=(0, 1, 128)).strip()
+
+    def changed(self, revision: str) -> list[str] | None:
+        """The files of a range, or changed or new since `revision`. None if it is unknown."""
+        ends = [end for end in revision.replace("...", "..").split("..") if end]
+        if len(self.commits(set(ends))) < len(set(ends)):
+            unborn = revision == "HEAD"
+            return self._names("ls-files", "-z", "-co", "--exclude-standard") if unborn else None
+        diff = ("diff", "--name-only", "-z", "--no-renames", "--no-ext-diff")
+        if ".." in revision:
+            return self._names(*diff, revision, "--")
+        untracked = self._names("ls-files", "-z", "-o", "--exclude-standard")
+        return self._names(*diff, self.merge_base(revision) or revision, "--") + untracked
+
+    def renames(self, revisions: str, seconds: float) -> list[tuple[str, str]]:
+        """Each file's old and new name, newest first."""
+        options = ("-M", "--diff-filter=R", "--name-status", "-z", "--format=", "--topo-order")
+        arguments = ("log", *options, "--no-show-signature", revisions, "--", f":!{STORE}")
+        fields = os.fsdecode(self._run(arguments, "", (0,), subprocess.PIPE, seconds)).split("\0")
+        return list(zip(fields[1::3], fields[2::3], strict=False))
+
     def user_name(self) -> str:
         return self.run("config", "user.name", fine=(0, 1)).strip()
 
@@ -105,7 +128,10 @@ class Git:
         return f"{source}:{line}: {pattern}" if pattern and pattern[0] != "!" else None
 
     def tracked(self, *pathspecs: str) -> set[str]:
-        return set(filter(None, self.run("ls-files", "-z", "--", *pathspecs).split("\0")))
+        return set(self._names("ls-files", "-z", "--", *pathspecs))
+
+    def _names(self, *arguments: str) -> list[str]:
+        return list(filter(None, self.run(*arguments).split("\0")))
 
     def records_in_history(self) -> set[str]:
         """Every record file that any branch, tag or stash holds or once held."""

@@ -45,6 +45,18 @@ class Repository:
     def exists(self, relative: str) -> bool:
         return os.path.lexists(os.path.join(self.root, relative))
 
+    def head_stamp(self) -> str:
+        """Changes whenever HEAD names another commit, and sometimes besides."""
+        head = _read_line(os.path.join(self.git_dir, "HEAD"))
+        stamp = [head]
+        for name in (head.removeprefix("ref: "), "packed-refs", "reftable/tables.list"):
+            try:
+                status = os.stat(os.path.join(self.common_dir, name))
+                stamp.append(f"{status.st_ino}:{status.st_mtime_ns}")
+            except OSError:
+                stamp.append("")
+        return " ".join(stamp)
+
     def worktree_id(self) -> str:
         """A name for this worktree that outlives a move and is never given to another."""
         if self.git_dir == self.common_dir:

@@ -37,6 +37,18 @@ class Settings:
     queue_size: int = 40
     queue_days: int = 14
 
+    # Recall
+    recall_limit: int = 5
+    recall_floor: float = 0.3
+    strong_match: float = 0.5
+    brief_chars: int = 4000
+    index_line_chars: int = 300
+    key_overlap: float = 0.3
+    preflight_overlap: float = 0.15
+    risk_medium: float = 1.0
+    risk_high: float = 3.0
+    risk_critical: float = 6.0
+
     # Output
     groups_shown: int = 20
 

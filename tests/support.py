@@ -13,7 +13,7 @@ from unittest import mock
 import pytest
 
 from hardwon.cli import app
-from hardwon.deriver import Knowledge, Reporter
+from hardwon.deriver import Knowledge, Reporter, Selection
 
 PROJECT = Path(__file__).parent.parent
 REAL = PROJECT.parent / "shared" / "real"
@@ -92,6 +92,20 @@ class Repo:
         """One observation through the library; with no episode open, in one of its own."""
         more.setdefault("kind", "defect")
         return self.knowledge().observe(subject=subject, statement=statement, **more)
+
+    def lesson(self, statement="a.sh prints the wrong word", subject="lib/a.sh", **more):
+        """An observation, promoted."""
+        captured = self.observe(statement, subject, **more)
+        allow = ["duplicate", "derivable"]
+        return self.knowledge().promote(captured.id, reason="true", allow=allow).records[0]
+
+    def lessons(self, observations):
+        """Many (subject, statement) pairs, promoted."""
+        knowledge = self.knowledge()
+        typed = [{"kind": "defect", "subject": s, "statement": text} for s, text in observations]
+        select = Selection(episode=knowledge.observe_many(typed)[0].episode)
+        allow = ["duplicate", "derivable"]
+        return knowledge.promote(select=select, reason="true", allow=allow).records
 
     def cli(self, *arguments, stdin=b"", code=0, env=None, cwd="."):
         """A command in this process, which is quick. `code` is the exit code expected."""

@@ -1,6 +1,7 @@
 """The commands that record: observe, decide and answer."""
 
 import sys
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -10,7 +11,8 @@ from hardwon.cli.console import Styled, console
 from hardwon.deriver.episodes.capture import Capture
 from hardwon.ledger.errors import InputError
 from hardwon.ledger.events import KINDS
-from hardwon.ledger.text import plural
+from hardwon.ledger.identity import digest_of
+from hardwon.ledger.text import plural, shorten
 
 Statement = Annotated[
     str, Argument(metavar="STATEMENT", help="One line that stands on its own.", show_default=False)
@@ -136,4 +138,12 @@ def typed_fields(values: tuple[object, ...], stdin: bool) -> dict[str, Any]:
 
 def _acknowledge(captured: Capture) -> None:
     line = ("recorded ", Styled("id", captured.id), f" in episode {captured.episode}")
-    console.answer(captured, [line])
+    console.answer(captured, [line, *(Styled("faint", note) for note in _likenesses(captured))])
+
+
+def _likenesses(captured: Capture) -> Iterator[str]:
+    for like in captured.similar:
+        digest = digest_of(like["id"])[:8]
+        yield f"  similar {like['status']} {digest}: {shorten(like['statement'], 100)}"
+    if captured.similar_keys:
+        yield f"  keys in use for it: {', '.join(captured.similar_keys)}"

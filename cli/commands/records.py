@@ -41,7 +41,7 @@ def show(ref: options.Ref, as_json: options.Json = False) -> None:
     Examples:
         hardwon knowledge show 3f9c2a71
     """
-    record, history = options.open_knowledge().show(ref)
+    record, history = options.open_knowledge().show(ref, as_use=True)
     console.answer(plain(record) | {"history": history}, _whole(record, history))
 
 
@@ -84,6 +84,7 @@ def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
         "counts toward": record.counts_toward,
         "replaced by": record.superseded_by,
         "about": f"{record.about} (route {record.route})",
+        "moved to": record.moved_to,
         "applies to": ", ".join(record.applies_to),
         "kind": f"{record.kind} ({record.class_})",
         "severity": record.severity,

@@ -2,13 +2,16 @@
 
 import os
 from contextlib import suppress
+from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from hardwon.deriver.episodes.current import possible_episodes
 from hardwon.deriver.episodes.notes import pin_commits, warn_of_missing_paths
+from hardwon.deriver.index.access import NotReadyError, ask_quickly
+from hardwon.deriver.recall import likeness
 from hardwon.deriver.records.candidate import CANDIDATES
-from hardwon.deriver.rules import note_digest
+from hardwon.deriver.rules import apply_rule, note_digest
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.errors import HardwonError
 from hardwon.ledger.events import Event, Note
@@ -25,6 +28,17 @@ class Capture:
     digest: str
     about: str
     derived: bool
+    similar: tuple[dict[str, str], ...] = ()
+    """Records in like words: each one's id, status, about, statement and key."""
+    similar_keys: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()
+    """Holds `similar` when finding those would have meant waiting for the index."""
+
+
+def capture_one(workspace: Workspace, note: Note, episode: str | None) -> Capture:
+    """Capture a note, and say what like it is already known."""
+    known = _known_like(workspace, note)  # first, so that the note does not find itself
+    return evolve(capture(workspace, [note], episode)[0], **known)
 
 
 def capture(workspace: Workspace, notes: list[Note], episode: str | None) -> list[Capture]:
@@ -47,6 +61,27 @@ def capture(workspace: Workspace, notes: list[Note], episode: str | None) -> lis
         )
         for note in notes
     ]
+
+
+def _known_like(workspace: Workspace, note: Note) -> dict[str, Any]:
+    statement = apply_rule(note).statement
+    try:
+        records, named = ask_quickly(
+            workspace,
+            lambda db: (
+                likeness.similar(db, statement, note.subject),
+                likeness.keys_near(db, note.key or statement),
+            ),
+        )
+    except NotReadyError:
+        return {"skipped": ("similar",)}
+    close = likeness.closest_keys(note.key or statement, named, workspace.settings.key_overlap)
+    keys = dict.fromkeys([*(fields["key"] for fields in records), *(key for key, _ in close)])
+    names = ("id", "status", "about", "statement", "key")
+    return {
+        "similar": tuple({name: fields[name] for name in names} for fields in records),
+        "similar_keys": tuple(key for key in keys if key and key != note.key)[:3],
+    }
 
 
 def _append_if_open(workspace: Workspace, log: EpisodeLog, notes: list[Note]) -> bool:

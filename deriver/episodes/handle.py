@@ -124,11 +124,11 @@ class Recorder:
 
     @storage_errors()
     def _record(self, shape: type[Note], allow: Sequence[str], **typed: object) -> Capture:
-        from hardwon.deriver.episodes.capture import capture
+        from hardwon.deriver.episodes.capture import capture_one
         from hardwon.deriver.episodes.notes import NoteMaker
 
         note = NoteMaker(self._workspace, shape, allow).one(typed)
-        return capture(self._workspace, [note], self._episode)[0]
+        return capture_one(self._workspace, note, self._episode)
 
 
 class Episode(Recorder):

@@ -65,6 +65,7 @@ def assemble(members: list[Member], ruling: Ruling, place: Place, waiting: int) 
         superseded_by=_first(act.verdict.by for act in ruling.named.get(born.id, ())),
         promoted=_promoted(claim.acts) if stands_for_claim else None,
         contested=tuple(ruling.contested) if place.status == "contested" else (),
+        contents=tuple(sorted({act.target.content for act in claim.acts} - {""})),
         flags=("muted",) if place.muted else (),
         **fields,
     )

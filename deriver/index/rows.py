@@ -8,7 +8,9 @@ from operator import attrgetter
 import attrs
 
 from hardwon.deriver.fold import State
+from hardwon.deriver.recall import indexing
 from hardwon.deriver.record import Record, Step
+from hardwon.ledger.identity import fingerprint
 
 _GROUPED = ("candidate", "rejected", "lesson", "contested")
 _NAMES = {shape: list(attrs.fields_dict(shape)) for shape in (Record, Step)}
@@ -17,16 +19,19 @@ _VALUES = {shape: attrgetter(*names) for shape, names in _NAMES.items()}
 
 def forget(db: sqlite3.Connection, digests: Iterable[str]) -> None:
     keys = [(digest,) for digest in sorted(digests)]
+    numbering = "SELECT number, status FROM records WHERE digest = ?"
+    indexing.forget(db, [row for key in keys for row in db.execute(numbering, key)])
     for table in ("records", "steps", "loose_ends"):
         db.executemany(f"DELETE FROM {table} WHERE digest = ?", keys)
 
 
 def store(db: sqlite3.Connection, state: State) -> None:
     by_id = {record.id: record for record in state.records}
-    first = db.execute("SELECT coalesce(max(number), 0) + 1 FROM records").fetchone()[0]
-    numbered = list(enumerate(state.records, first))
+    # From the id, not counted up, so that ties in a ranking fall alike in every build.
+    numbered = sorted((int(fingerprint(id_)[:15], 16) + 1, record) for id_, record in by_id.items())
+    indexing.file_away(db, numbered)
     db.executemany(
-        "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             _row(number, record, by_id[record.counts_toward or record.id])
             for number, record in numbered
@@ -42,7 +47,15 @@ def store(db: sqlite3.Connection, state: State) -> None:
 def _row(number: int, record: Record, head: Record) -> tuple[object, ...]:
     grouped = head.about if head.status in _GROUPED else None
     names = (number, record.id, record.digest, record.status, record.about, grouped)
-    return *names, head.route, head.kind, record.episode, record.counts_toward, _pack(record)
+    return (
+        *names,
+        head.route,
+        head.kind,
+        record.episode,
+        record.counts_toward,
+        record.key,
+        _pack(record),
+    )
 
 
 def _pack(value: Record | Step) -> bytes:

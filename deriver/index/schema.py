@@ -9,7 +9,12 @@ TABLES = {
     # `grouped` is the subject whose group the record's episode counts toward.
     "records": """TABLE records (
         number INTEGER PRIMARY KEY, id TEXT UNIQUE, digest TEXT, status TEXT, about TEXT,
-        grouped TEXT, route TEXT, kind TEXT, episode TEXT, head TEXT, data BLOB)""",
+        grouped TEXT, route TEXT, kind TEXT, episode TEXT, head TEXT, key TEXT, data BLOB)""",
+    "search": """VIRTUAL TABLE search USING fts5(
+        statement, body, paths, tags, tokenize = 'porter unicode61 remove_diacritics 2')""",
+    "anchors": """TABLE anchors (
+        key, number, pattern, tie, priority,
+        PRIMARY KEY (key, number, pattern, tie)) WITHOUT ROWID""",
     "steps": "TABLE steps (digest TEXT, data BLOB)",
     "loose_ends": "TABLE loose_ends (digest TEXT, path TEXT, message TEXT)",
 }
@@ -21,6 +26,8 @@ INDEXES = (
     "records (status, id)",
     "records (head) WHERE head IS NOT NULL",
     "records (grouped, episode, status, route, kind)",
+    "records (key) WHERE key IS NOT NULL",
+    "anchors (number)",
     "steps (digest)",
     "loose_ends (digest)",
 )

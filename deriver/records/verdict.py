@@ -30,7 +30,7 @@ class Target:
     """`after` is the verdicts that this one overrides: all that its author saw on those registers.
 
     `saw` is the further records that a `retire` or `restore` covers. `status` is where a `restore`
-    leads.
+    leads. `content` marks what the subject's file held, where the verdict confirms the claim.
     """
 
     id: str
@@ -38,6 +38,7 @@ class Target:
     after: tuple[str, ...] = ()
     saw: tuple[str, ...] = ()
     status: str = ""
+    content: str = ""
 
 
 @frozen(kw_only=True)
@@ -66,3 +67,9 @@ class Verdict:
     @property
     def registers(self) -> tuple[str, ...]:
         return ("status",) * (self.verb in STATUS_VERBS) + tuple(self.set)
+
+    @property
+    def confirms(self) -> bool:
+        """Whether its author vouched for the claim, with the file as it then was."""
+        reworded = not self.set.keys().isdisjoint(("statement", "detail", "about"))
+        return reworded or self.verb in ("promote", "restore")

@@ -9,6 +9,7 @@ from attrs import evolve, frozen
 from hardwon.deriver.episodes.current import possible_episodes
 from hardwon.deriver.index import access, lookup
 from hardwon.deriver.index.update import adding
+from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.record import Record, Step
 from hardwon.deriver.records.render import render_verdict
 from hardwon.deriver.records.verdict import VERDICTS, Target, Verdict
@@ -63,7 +64,7 @@ def record_verdict(workspace: Workspace, verb: str, aims: Sequence[Aim], **said:
     """Write one verdict on all of `aims`, and give the records as they then stand."""
     if not aims:
         return Review(verb=verb)
-    verdicts = list(_verdicts(_unaimed(workspace, verb, said), aims))
+    verdicts = list(_verdicts(workspace, _unaimed(workspace, verb, said), aims))
     statements = {each.record.id: each.record.statement for each in aims}
     workspace.repository.path(VERDICTS)
     with adding(workspace, verdicts):
@@ -101,8 +102,14 @@ def _unaimed(workspace: Workspace, verb: str, said: dict[str, Any]) -> Verdict:
     )
 
 
-def _verdicts(unaimed: Verdict, aims: Sequence[Aim]) -> Iterator[Verdict]:
+def _verdicts(workspace: Workspace, unaimed: Verdict, aims: Sequence[Aim]) -> Iterator[Verdict]:
     registers = set(unaimed.registers)
+    flagger = Flagger(workspace)
+
+    def content(record: Record) -> str:
+        subject = str(unaimed.set.get("about", record.about))
+        return flagger.look_at(subject)[1] if unaimed.confirms else ""
+
     for start in range(0, len(aims), _TARGETS_PER_FILE):
         targets = tuple(
             Target(
@@ -111,6 +118,7 @@ def _verdicts(unaimed: Verdict, aims: Sequence[Aim]) -> Iterator[Verdict]:
                 after=tuple(sorted({s.verdict for s in each.steps if registers & s.set.keys()})),
                 saw=each.saw,
                 status=each.status,
+                content=content(each.record),
             )
             for each in aims[start : start + _TARGETS_PER_FILE]
         )

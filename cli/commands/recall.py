@@ -1,0 +1,160 @@
+"""The commands that find lessons: recall, brief, preflight and suggest-key."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+
+from attrs import asdict
+from typer import Argument, Option
+
+from hardwon.cli.commands.options import Json, Limit, open_knowledge
+from hardwon.cli.console import Line, Styled, console
+from hardwon.deriver.recall.answers import Preflight, Recall, Result
+from hardwon.deriver.recall.preflight import LEVELS
+from hardwon.deriver.recall.query import explained
+from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.fields import choice
+from hardwon.ledger.text import plural
+
+Files = Annotated[
+    list[str] | None, Option("--file", metavar="PATH", help="A file in question. Repeatable.")
+]
+Diff = Annotated[
+    str | None,
+    Option(metavar="[REV]", help="The files changed since this branch left REV; by default, HEAD."),
+]
+Budget = Annotated[int | None, Option(min=0, metavar="CHARS", help="Cut whole lessons to fit.")]
+Format = Annotated[
+    str, Option("--format", metavar="F", help="text, or github for annotations and a step summary.")
+]
+Words = Annotated[list[str] | None, Argument(metavar="[WORDS]...", show_default=False)]
+
+
+def recall(
+    words: Words = None,
+    files: Files = None,
+    diff: Diff = None,
+    limit: Limit = None,
+    budget: Budget = None,
+    include_pending: Annotated[
+        bool, Option("--include-pending", help="Unreviewed candidates too.")
+    ] = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Only lessons tied to the files, or strong matches.")
+    ] = False,
+    format_: Format = "text",
+    as_json: Json = False,
+) -> None:
+    """Find the lessons that bear on some words, files or changes.
+
+    Examples:
+        hardwon knowledge recall wrong word
+        hardwon knowledge recall --file lib/a.sh
+        hardwon knowledge recall --diff --strict --format github
+    """
+    for_github = _is_for_github(format_)
+    knowledge = open_knowledge()
+    found = knowledge.recall(
+        " ".join(words or ()),
+        files=files or (),
+        diff=diff,
+        limit=limit,
+        budget=budget,
+        include_pending=include_pending,
+        strict=strict,
+    )
+    width = knowledge.settings.index_line_chars
+    if for_github:
+        from hardwon.cli.github import publish
+
+        console.answer(found, publish("Lessons for this change", found.results, found.omitted))
+    else:
+        console.answer(found, _recall_lines(found, width, mention_pending=budget is None))
+
+
+def brief(budget: Budget = None, as_json: Json = False) -> None:
+    """Print what to know at the start of a session: repository-wide lessons, and the queue.
+
+    Examples:
+        hardwon knowledge brief
+    """
+    found = open_knowledge().brief(budget=budget)
+    console.answer(found, found.text.splitlines())
+
+
+def preflight(
+    words: Words = None,
+    files: Files = None,
+    diff: Diff = None,
+    fail_on: Annotated[
+        str | None, Option(metavar="LEVEL", help=f"Exit 1 from this risk up: {', '.join(LEVELS)}.")
+    ] = None,
+    format_: Format = "text",
+    as_json: Json = False,
+) -> None:
+    """Score the risk that a task or a change repeats a known mistake.
+
+    Examples:
+        hardwon knowledge preflight "change what a.sh prints"
+        hardwon knowledge preflight --diff --fail-on high
+    """
+    for_github = _is_for_github(format_)
+    failing = LEVELS[LEVELS.index(choice("level", fail_on, LEVELS)) :] if fail_on else ()
+    knowledge = open_knowledge()
+    found = knowledge.preflight(" ".join(words or ()), files=files or (), diff=diff)
+    if for_github:
+        from hardwon.cli.github import publish
+
+        console.answer(found, publish(_risk(found), found.matches, 0))
+    else:
+        settings = knowledge.settings
+        shown = found.matches[: settings.recall_limit or None]
+        more = len(found.matches) - len(shown)
+        lines: list[Line] = [Styled("strong", _risk(found))]
+        lines += _results(shown, settings.index_line_chars)
+        console.answer(found, lines + [Styled("faint", f"+{more} more (see --json)")] * bool(more))
+    if found.risk in failing:
+        raise HardwonError(f"the risk is {found.risk}", "read the lessons above before going on")
+
+
+def suggest_key(
+    words: Annotated[list[str], Argument(metavar="TEXT...", show_default=False)],
+    as_json: Json = False,
+) -> None:
+    """Find the keys in use that are closest to some text, so that one mistake keeps one key.
+
+    Examples:
+        hardwon knowledge suggest-key "stale lock file"
+    """
+    keys = open_knowledge().suggest_key(" ".join(words))
+    console.answer(
+        {"keys": [{"key": key, "overlap": overlap} for key, overlap in keys]},
+        [f"{key}  {overlap:.2f}" for key, overlap in keys] or ["no key in use is close"],
+    )
+
+
+def _is_for_github(format_: str) -> bool:
+    return choice("format", format_, ("text", "github")) == "github"
+
+
+def _risk(found: Preflight) -> str:
+    return (
+        f"risk {found.risk} (score {found.score:.2f} from {plural(len(found.matches), 'lesson')})"
+    )
+
+
+def _results(results: Sequence[Result], width: int) -> Iterator[Line]:
+    for result in results:
+        *lesson, why = explained(asdict(result, recurse=False), width)
+        yield from lesson
+        yield Styled("faint", why)
+
+
+def _recall_lines(found: Recall, width: int, mention_pending: bool) -> Iterator[Line]:
+    yield from _results(found.results, width)
+    if found.omitted:
+        yield Styled("faint", f"+{found.omitted} more (raise --limit or --budget)")
+    elif not found.results:
+        yield "no lesson matches"
+    if found.pending and mention_pending:
+        pending = plural(found.pending, "pending candidate")
+        yield Styled("faint", f"{pending} would match (--include-pending shows them)")

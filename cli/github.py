@@ -1,0 +1,56 @@
+"""Lessons as GitHub Actions annotations, and as a step summary."""
+
+import os
+from collections.abc import Sequence
+
+from hardwon.deriver.recall.answers import Result
+from hardwon.deriver.records.render import code
+from hardwon.ledger import globs
+from hardwon.ledger.routes import is_path
+from hardwon.ledger.text import one_line
+
+_ANNOTATIONS = 10
+"""GitHub shows no more than this many warnings for a step."""
+_SUMMARISED = 200
+
+
+def publish(title: str, results: Sequence[Result], omitted: int) -> list[str]:
+    """Add to the step summary, where there is one, and give the lines for the log."""
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with open(path, "a", encoding="utf-8") as summary:
+            summary.write(_summary(title, results, omitted))
+    rest = len(results[_ANNOTATIONS:]) + omitted
+    closing = f"{title}: {len(results[:_ANNOTATIONS])} shown" + (f", {rest} more" if rest else "")
+    return [*map(_annotation, results[:_ANNOTATIONS]), closing]
+
+
+def _annotation(result: Result) -> str:
+    properties = {"title": f"Lesson {result.digest[:8]}"}
+    if file := result.file or _own_file(result):
+        properties = {"file": file} | properties
+    listed = ",".join(f"{name}={_property(value)}" for name, value in properties.items())
+    return f"::warning {listed}::{_message(result.statement)}"
+
+
+def _own_file(result: Result) -> str | None:
+    path = result.moved_to or result.about
+    return path if is_path(path) and path != "." and not globs.is_glob(path) else None
+
+
+def _summary(title: str, results: Sequence[Result], omitted: int) -> str:
+    # As code, in which no markup, link or @mention is live.
+    rows = [
+        f"- {code(result.digest[:8])} {code(result.about)}: {code(result.statement)}"
+        for result in results[:_SUMMARISED]
+    ]
+    rest = len(results) - len(rows) + omitted
+    rows += [f"- and {rest} more"] * bool(rest)
+    return f"### {title}\n\n" + "\n".join(rows or ["No lesson matches."]) + "\n\n"
+
+
+def _message(text: str) -> str:
+    return one_line(text).replace("%", "%25")
+
+
+def _property(text: str) -> str:
+    return _message(text).replace(":", "%3A").replace(",", "%2C")

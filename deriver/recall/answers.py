@@ -1,0 +1,117 @@
+"""Recall's answers as typed records. Hooks skip this layer, and its imports."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import asdict, evolve, frozen
+
+from hardwon.deriver.index import lookup
+from hardwon.deriver.index.access import ask
+from hardwon.deriver.recall import brief as briefing
+from hardwon.deriver.recall import preflight as scoring
+from hardwon.deriver.recall import query as querying
+from hardwon.deriver.recall.flags import Flagger
+from hardwon.deriver.recall.served import note_served
+from hardwon.deriver.record import Record, Step
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import STORE
+from hardwon.ledger.errors import InputError
+from hardwon.ledger.subjects import parse_path, split_position
+
+
+@frozen(kw_only=True)
+class Result(Record):
+    """A record that was found, through `file` if by an anchor. Only `preflight` sets `overlap`."""
+
+    score: float
+    why: tuple[str, ...]
+    file: str | None
+    overlap: float | None = None
+
+
+@frozen(kw_only=True)
+class Recall:
+    """`omitted` lessons matched but were cut, and `pending` candidates would have matched."""
+
+    results: tuple[Result, ...]
+    omitted: int
+    pending: int
+
+
+@frozen(kw_only=True)
+class Brief:
+    text: str
+    lessons: tuple[Record, ...]
+    omitted: int
+    waiting: int
+    oldest_days: int
+
+
+@frozen(kw_only=True)
+class Preflight:
+    """`risk` is low, medium, high or critical, by `score`: the sum of the matches' scores."""
+
+    risk: str
+    score: float
+    matches: tuple[Result, ...]
+
+
+def recall(workspace: Workspace, query: str, files: Sequence[str], **options: Any) -> Recall:
+    found = ask(workspace, lambda db: querying.recall(workspace, db, query, files, **options))
+    note_served(workspace, found.results, "recall")
+    results = tuple(Result(**fields) for fields in found.results)
+    return Recall(results=results, omitted=found.omitted, pending=found.pending)
+
+
+def brief(workspace: Workspace, budget: int | None) -> Brief:
+    chars = workspace.settings.brief_chars if budget is None else budget
+    found = ask(workspace, lambda db: briefing.brief(workspace, db, chars))
+    note_served(workspace, found["lessons"], "brief")
+    found["lessons"] = tuple(Record(**fields) for fields in found["lessons"])
+    return Brief(**found)
+
+
+def preflight(workspace: Workspace, task: str, files: Sequence[str]) -> Preflight:
+    risk, score, matches = ask(workspace, lambda db: scoring.preflight(workspace, db, task, files))
+    note_served(workspace, matches[: workspace.settings.recall_limit], "preflight")
+    return Preflight(risk=risk, score=score, matches=tuple(Result(**fields) for fields in matches))
+
+
+def show(workspace: Workspace, ref: str, as_use: bool) -> tuple[Record, list[Step]]:
+    record, history = ask(workspace, lambda db: lookup.with_history(db, ref))
+    if as_use:
+        note_served(workspace, [asdict(record, recurse=False)], "show")
+    return flagged(workspace, [record])[0], history
+
+
+def flagged(workspace: Workspace, records: Sequence[Record]) -> list[Record]:
+    """The records, each lesson with the flags that the work tree gives it."""
+    flagger = Flagger(workspace)
+    return [
+        evolve(record, **flagger.additions(asdict(record, recurse=False)))
+        if record.status == "lesson"
+        else record
+        for record in records
+    ]
+
+
+def files_meant(workspace: Workspace, typed: Sequence[str], diff: str | None) -> list[str]:
+    given = [typed] if isinstance(typed, str) else typed
+    files = [parse_path(split_position(os.fspath(path))[0], workspace.repository) for path in given]
+    if diff is not None:
+        files += changed_files(workspace, diff)
+    return list(dict.fromkeys(files))
+
+
+def changed_files(workspace: Workspace, revision: str) -> list[str]:
+    from hardwon.ledger.git import Git
+    from hardwon.ledger.references import is_revision
+
+    changed = Git(workspace.repository.root).changed(revision) if is_revision(revision) else None
+    if changed is None:
+        raise InputError(
+            f"--diff {revision[:60]!r} names no commit here",
+            "give a revision such as origin/main (in CI, fetch it first); words go before --diff",
+        )
+    return [path for path in changed if not path.startswith(f"{STORE}/") and path.isprintable()]

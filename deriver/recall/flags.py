@@ -1,0 +1,61 @@
+"""What the work tree and today's date add to a lesson, after the fold: its flags."""
+
+from __future__ import annotations
+
+import os
+from zlib import crc32
+
+from hardwon.deriver.recall.moves import Moves
+from hardwon.ledger import files, globs, subjects
+from hardwon.ledger.routes import is_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.deriver.recall.ranking import Fields
+    from hardwon.deriver.workspace import Workspace
+    from hardwon.ledger.repository import Repository
+
+_LARGEST = 16 * 1024 * 1024
+
+
+class Flagger:
+    """Looks at each file once, however many lessons are about it."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._repository = workspace.repository
+        self.moves = Moves(workspace)
+        self._seen: dict[str, tuple[str | None, str]] = {}
+
+    def additions(self, fields: Fields) -> Fields:
+        """A lesson's `flags`, and `moved_to` if its file was renamed."""
+        if fields["status"] != "lesson":
+            return {}
+        flags = list(fields["flags"])
+        place, content = self.look_at(fields["about"])
+        if place is None:
+            flags.append("missing")
+        elif content and fields["contents"] and content not in fields["contents"]:
+            flags.append("changed")
+        return {"flags": tuple(flags), "moved_to": None if place == fields["about"] else place}
+
+    def look_at(self, subject: str) -> tuple[str | None, str]:
+        """Where a subject is now, and a mark of its content if it is a file."""
+        if subject not in self._seen:
+            place: str | None = subject
+            if not subjects.exists(subject, self._repository):
+                place = self.moves.present_name(globs.fixed_part(subject))
+            content = _content(self._repository, place) if place and is_path(place) else ""
+            self._seen[subject] = place, content
+        return self._seen[subject]
+
+
+def _content(repository: Repository, path: str) -> str:
+    """Tells an edit, not a forgery. Line endings do not count, as they differ between clones."""
+    full_path = os.path.realpath(os.path.join(repository.root, path))
+    if not full_path.startswith(os.path.join(repository.root, "")):
+        return ""
+    try:
+        data = files.read_plain_file(full_path, _LARGEST).replace(b"\r\n", b"\n")
+    except (OSError, ValueError):
+        return ""
+    return f"{crc32(data):08x}"

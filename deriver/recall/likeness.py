@@ -1,0 +1,77 @@
+"""Records and keys like a new observation, so that one mistake in many words becomes one lesson."""
+
+from __future__ import annotations
+
+import re
+
+from hardwon.deriver.recall.ranking import fields_of
+from hardwon.deriver.recall.search import search
+from hardwon.deriver.recall.terms import query_terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Iterable
+
+    from hardwon.deriver.recall.ranking import Fields
+
+_SHOWN = 3
+_POOL = 12
+_ALIKE = 0.3
+_SAME_SUBJECT = 0.1
+_MOST_TERMS = 24
+
+
+def similar(db: sqlite3.Connection, statement: str, subject: str) -> list[Fields]:
+    """The lessons and candidates that share many of their words with `statement`, best first."""
+    words = query_terms(statement)[:_MOST_TERMS]
+    found = search(db, dict.fromkeys(words, 1.0), pool=_POOL, effort=1000)
+    scored: dict[str, tuple[float, Fields]] = {}
+    for number, terms in sorted(found.scores.items()):
+        fields = fields_of(db, number)
+        own = query_terms(fields["statement"])
+        likeness = 2 * len(terms) / (len(words) + max(len(own), len(terms)))
+        likeness += _SAME_SUBJECT * (fields["about"] == subject)
+        if likeness >= _ALIKE and len(terms) >= min(len(words), 2):
+            scored[fields["digest"]] = likeness, fields
+    best = sorted(scored.values(), key=lambda entry: (-entry[0], entry[1]["id"]))
+    return [fields for _, fields in best[:_SHOWN]]
+
+
+def keys_in_use(db: sqlite3.Connection) -> list[str]:
+    return [key for (key,) in db.execute("SELECT DISTINCT key FROM records WHERE key IS NOT NULL")]
+
+
+def keys_near(db: sqlite3.Connection, text: str) -> list[str]:
+    """Keys that start with one of the words of `text`, or nearly: few enough to compare."""
+    query = "SELECT DISTINCT key FROM records WHERE key >= ? AND key < ? LIMIT 20"
+    starts = {word[:4] for word in _words(text)[:_MOST_TERMS] if len(word) > 2}
+    return sorted({key for s in starts for (key,) in db.execute(query, (s, f"{s}\U0010ffff"))})
+
+
+def closest_keys(text: str, keys: Iterable[str], least: float) -> list[tuple[str, float]]:
+    """By trigram overlap with `text`, or with a run of its words as long as the key."""
+    words = _words(text)[:200]
+    runs: dict[int, list[frozenset[str]]] = {}
+    scored = []
+    for key in keys:
+        length = len(parts := _words(key))
+        if length not in runs:
+            starts = range(len(words) - length + 1) if len(words) > length + 2 else ()
+            runs[length] = [
+                _trigrams(words),
+                *(_trigrams(words[n : n + length + 1]) for n in starts),
+            ]
+        grams = _trigrams(parts)
+        overlap = max(len(grams & run) / (len(grams | run) or 1) for run in runs[length])
+        if overlap >= least:
+            scored.append((key, round(overlap, 3)))
+    return sorted(scored, key=lambda entry: (-entry[1], entry[0]))[:_SHOWN]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.casefold())
+
+
+def _trigrams(words: list[str]) -> frozenset[str]:
+    return frozenset(f" {word} "[at : at + 3] for word in words for at in range(len(word)))

@@ -1,0 +1,72 @@
+"""Recall: from words and files to the few lessons that bear on them."""
+
+from __future__ import annotations
+
+from hardwon.deriver.recall import lines
+from hardwon.deriver.recall.anchors import tied_to
+from hardwon.deriver.recall.flags import Flagger
+from hardwon.deriver.recall.ranking import fields_of, rank
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Sequence
+
+    from hardwon.deriver.recall.anchors import Hit
+    from hardwon.deriver.recall.ranking import Fields
+    from hardwon.deriver.workspace import Workspace
+
+_POOL = 200
+_FOOTER = 50
+"""Characters kept back from a budget, to say how many lessons it cut."""
+
+
+class Recalled:
+    """`results` are records' fields with `score` and `why`; `pending`, a count of candidates."""
+
+    def __init__(self, results: list[Fields], omitted: int, pending: int) -> None:
+        self.results = results
+        self.omitted = omitted
+        self.pending = pending
+
+
+def recall(
+    workspace: Workspace,
+    db: sqlite3.Connection,
+    query: str,
+    files: Sequence[str],
+    *,
+    limit: int,
+    budget: int | None = None,
+    strict: bool = False,
+    include_pending: bool = False,
+) -> Recalled:
+    """`files` are from the root. A `limit` of 0 is none."""
+    flagger = Flagger(workspace)
+    ties = file_ties(workspace, db, files, flagger)
+    pool = max(limit, _POOL) if limit else 10**6
+    floor = 0 if strict else workspace.settings.recall_floor
+    matches = rank(db, workspace.settings, query, ties, strict=strict, pool=pool, floor=floor)
+    wanted = [match for match in matches if include_pending or match.number > 0]
+
+    results = []
+    for match in wanted[: limit or None]:
+        fields = fields_of(db, match.number)
+        fields |= flagger.additions(fields) | {"file": match.hit and match.hit.file}
+        results.append(fields | {"score": round(match.score, 3), "why": tuple(match.why)})
+    width = workspace.settings.index_line_chars
+    costs = [len("\n".join(explained(fields, width))) + 1 for fields in results]
+    shown = results[: lines.fitting(costs, None if budget is None else budget - _FOOTER)]
+    return Recalled(shown, len(wanted) - len(shown), len(matches) - len(wanted))
+
+
+def file_ties(
+    workspace: Workspace, db: sqlite3.Connection, files: Sequence[str], flagger: Flagger
+) -> dict[str, dict[int, Hit]]:
+    exists = workspace.repository.exists
+    return {file: tied_to(db, file, flagger.moves.former_names(file), exists) for file in files}
+
+
+def explained(fields: Fields, width: int) -> list[str]:
+    why = lines.as_data("; ".join(fields["why"]))
+    return [*lines.whole_lesson(fields, width), f"  why: {why}"[:width]]

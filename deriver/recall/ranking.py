@@ -1,0 +1,150 @@
+"""One score from words and anchors, as a weighted sum, and what is too weak to mention."""
+
+from __future__ import annotations
+
+import marshal
+import sqlite3
+from math import log
+
+from hardwon.deriver.recall.anchors import BY_FOLDER, Hit
+from hardwon.deriver.recall.terms import path_terms, query_terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import Any
+
+    from hardwon.deriver.recall.search import Found
+    from hardwon.ledger.settings import Settings
+
+    Fields = dict[str, Any]
+
+_NAME_WEIGHT, _FOLDER_WEIGHT = 1.0, 0.6
+_PATHS_BESIDE_WORDS = 0.45
+_ANCHOR_WEIGHT = 1.0
+_TRUST_WEIGHT = 0.3
+_LONGEST_QUERY = 4000
+_MOST_TERMS = 200
+_TERMS_NAMED = 6
+
+
+class Match:
+    """A record that a recall found. A waiting candidate's `number` is negative."""
+
+    __slots__ = ("hit", "number", "score", "terms")
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.score = 0.0
+        self.hit: Hit | None = None
+        self.terms: dict[str, float] = {}
+
+    @property
+    def why(self) -> list[str]:
+        words = sorted(self.terms, key=lambda term: -self.terms[term])[:_TERMS_NAMED]
+        reasons = [self.hit.why] if self.hit else []
+        return [*reasons, f"words: {', '.join(words)}"] if words else reasons
+
+
+def fields_of(db: sqlite3.Connection, number: int) -> Fields:
+    row = db.execute("SELECT data FROM records WHERE number = ?", (abs(number),)).fetchone()
+    fields: Fields = marshal.loads(row[0])
+    return fields
+
+
+def rank(
+    db: sqlite3.Connection,
+    settings: Settings,
+    query: str,
+    ties: Mapping[str, Mapping[int, Hit]],
+    *,
+    strict: bool,
+    pool: int,
+    floor: float = 0,
+) -> list[Match]:
+    """Best first, down to `floor` of the best score. `ties` is each file's tied records."""
+    matches = _by_anchor(ties)
+    words = query_terms(query[:_LONGEST_QUERY])[:_MOST_TERMS]
+    # With no words to weigh, a strict recall is by anchors alone: hooks take this short way.
+    if words or (ties and not strict):
+        from hardwon.deriver.recall.search import search
+
+        weights = _path_weights(list(ties), bool(words)) | dict.fromkeys(words, 1.0)
+        tied = sorted(matches, key=lambda number: (-matches[number].score, number))[: 4 * pool]
+        found = search(db, weights, pool=pool, effort=100 * pool, also=tied)
+        for number, terms in found.scores.items():
+            if (
+                strict
+                and number not in matches
+                and not _is_strong(db, settings, number, words, found)
+            ):
+                continue
+            match = matches.setdefault(number, Match(number))
+            match.terms = terms
+            match.score += sum(terms.values())
+    for match in matches.values():
+        match.score *= 1 + _TRUST_WEIGHT * _priority(db, match)
+
+    anchors_first = strict or not words
+    ordered = sorted(
+        matches.values(), key=lambda m: (-_tier(m) if anchors_first else 0, -m.score, m.number)
+    )
+    return _without_the_weak(ordered, floor)
+
+
+def _by_anchor(ties: Mapping[str, Mapping[int, Hit]]) -> dict[int, Match]:
+    matches: dict[int, Match] = {}
+    for hits in ties.values():
+        # As with words, a file that many records are tied to says less of each.
+        rarity = 2 + log(1 + 100 / max(len(hits), 1))
+        for number, hit in hits.items():
+            match = matches.setdefault(number, Match(number))
+            match.score += _ANCHOR_WEIGHT * hit.weight * rarity
+            if match.hit is None or (hit.rank, hit.weight) > (match.hit.rank, match.hit.weight):
+                match.hit = hit
+    return matches
+
+
+def _path_weights(files: Sequence[str], beside_words: bool) -> dict[str, float]:
+    share = _PATHS_BESIDE_WORDS if beside_words else 1.0
+    weights: dict[str, float] = {}
+    for file in files:
+        for terms, weight in zip(path_terms(file), (_NAME_WEIGHT, _FOLDER_WEIGHT), strict=True):
+            for term in terms:
+                if len(weights) < _MOST_TERMS:
+                    weights[term] = max(weights.get(term, 0), weight * share)
+    return weights
+
+
+def _is_strong(
+    db: sqlite3.Connection, settings: Settings, number: int, words: list[str], found: Found
+) -> bool:
+    """Most of what the query says is in the record, or most of the record is in the query."""
+    shared = [word for word in words if word in found.scores[number]]
+    if len(shared) < 2:
+        return False
+    share = sum(found.rarity[word] for word in shared) / sum(found.rarity[word] for word in words)
+    if share >= settings.strong_match + 0.6 / len(shared) ** 2 * 2:
+        return True
+    # An error's text is long, and only a line of it is the lesson's.
+    if len(shared) < 3:
+        return False
+    own = query_terms(fields_of(db, number)["statement"])
+    common = len(set(own) & set(words))
+    return common >= 3 and common >= (0.35 if common >= 6 else 0.5) * len(own)
+
+
+def _priority(db: sqlite3.Connection, match: Match) -> float:
+    if match.hit:
+        return match.hit.priority
+    row = db.execute("SELECT priority FROM anchors WHERE number = ?", (match.number,)).fetchone()
+    return float(row[0])
+
+
+def _tier(match: Match) -> int:
+    return match.hit.rank if match.hit and match.hit.rank >= BY_FOLDER[0] else 0
+
+
+def _without_the_weak(ordered: list[Match], floor: float) -> list[Match]:
+    best = max((match.score for match in ordered if match.number > 0), default=0)
+    return [m for m in ordered if m.score >= floor * best or _tier(m) >= BY_FOLDER[0]]
