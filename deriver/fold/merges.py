@@ -38,7 +38,15 @@ def _is_dead_end(record: str, claims: dict[str, Claim], rulings: dict[str, Rulin
     digest = digest_of(record)
     if digest not in claims or not claims[digest].records:
         return True
-    return rulings[digest].status is None and rulings[digest].status_of(record) == "rejected"
+    ruling = rulings[digest]
+    if ruling.status:
+        return False
+    unnamed = "rejected" if ruling.muted else "candidate"
+    left = {each.id: ruling.status_of(each.id) or unnamed for each in claims[digest].records}
+    if left.get(record, ruling.status_of(record)) == "rejected":
+        return True
+    # If the record itself is absent, another of its claim may take its place.
+    return set(left.values()) == {"rejected"}
 
 
 def _follow(digest: str, rulings: dict[str, Ruling], ends: dict[str, str]) -> None:

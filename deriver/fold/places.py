@@ -52,7 +52,7 @@ def _by_own_verdicts(claim: Claim, ruling: Ruling) -> dict[str, Place]:
     if ruling.status:
         return dict.fromkeys(ids, Place("sighting", ids[0])) | {ids[0]: Place(ruling.status)}
     retired = [record for record in ids if ruling.status_of(record) == "retired"]
-    muted = any(act.verdict.mute for acts in ruling.named.values() for act in acts)
+    muted = ruling.muted
     places = {}
     for record in ids:
         status = ruling.status_of(record)

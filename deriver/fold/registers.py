@@ -45,6 +45,11 @@ class Ruling:
         """What the verdicts that name this record make of it."""
         return status_after(self.named[record][0]) if record in self.named else None
 
+    @property
+    def muted(self) -> bool:
+        """Whether the records that no verdict names are rejected too."""
+        return any(act.verdict.mute for acts in self.named.values() for act in acts)
+
     def contest(self, register: str, sides: list[Act]) -> None:
         self.contested.append(register)
         self.sides += sides
