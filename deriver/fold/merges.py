@@ -6,7 +6,7 @@ from hardwon.ledger.identity import digest_of
 
 
 def settle(claims: dict[str, Claim]) -> tuple[dict[str, Ruling], dict[str, str]]:
-    """Each claim's ruling, and for each merged claim the digest at the end of its chain."""
+    """Each claim's ruling, and for each merged claim the id at the end of its chain."""
     rulings = {digest: rule(claim) for digest, claim in claims.items()}
     _void_dead_ends(claims, rulings)
     ends: dict[str, str] = {}
@@ -60,4 +60,6 @@ def _follow(digest: str, rulings: dict[str, Ruling], ends: dict[str, str]) -> No
         walked = walked[: walked.index(digest)]
         for member in circle:
             rulings[member].contest("status", rulings[member].whole)
-    ends.update(dict.fromkeys(walked, ends.get(digest, digest)))
+    if walked:
+        named = min(act.verdict.into for act in rulings[walked[-1]].whole)
+        ends.update(dict.fromkeys(walked, ends.get(digest, named)))

@@ -5,6 +5,7 @@ from attrs import frozen
 from hardwon.deriver.fold.claims import Claim
 from hardwon.deriver.fold.registers import Ruling
 from hardwon.deriver.records.candidate import Candidate
+from hardwon.ledger.identity import digest_of
 
 _KEEPS_ITS_KEY = ("lesson", "archived", "contested")
 
@@ -29,9 +30,9 @@ def place(
         places |= _by_own_verdicts(claim, rulings[claim.digest])
     retired_with = _retired_with(present, rulings, places)
     for claim in present:
-        if claim.digest in ends:
-            end = claims[ends[claim.digest]]
-            places |= _merged(claim, rulings[claim.digest], end, places, retired_with)
+        if end := ends.get(claim.digest):
+            target = _standing_for(end, claims[digest_of(end)], places, retired_with)
+            places |= _merged(claim, rulings[claim.digest], target, places, retired_with)
     owners = _key_owners(present, places)
     for claim in present:
         for record in claim.records:
@@ -39,6 +40,10 @@ def place(
                 keyed = (owners[key] for key in keys_of(claim, record) if key in owners)
                 if head := retired_with.get(record.id) or next(keyed, None):
                     places[record.id] = Place("sighting", head)
+    # The end of a merge may just have become a sighting itself.
+    for id_, found in places.items():
+        if found.head and (further := places[found.head].head):
+            places[id_] = Place(found.status, further)
     return places
 
 
@@ -79,11 +84,18 @@ def _retired_with(
     return heads
 
 
+def _standing_for(
+    end: str, claim: Claim, places: dict[str, Place], retired_with: dict[str, str]
+) -> str:
+    """The record that a merge into `end`, a record of `claim`, counts toward."""
+    if end not in places:
+        end = next(record.id for record in claim.records if places[record.id].status != "rejected")
+    return retired_with.get(end, end) if places[end] is _WAITING else places[end].head or end
+
+
 def _merged(
-    claim: Claim, ruling: Ruling, end: Claim, places: dict[str, Place], retired_with: dict[str, str]
+    claim: Claim, ruling: Ruling, head: str, places: dict[str, Place], retired_with: dict[str, str]
 ) -> dict[str, Place]:
-    standing = (record.id for record in end.records if places[record.id].status != "rejected")
-    head = next(standing, end.records[0].id)
     first, *others = (record.id for record in claim.records)
     merged = {first: Place("merged", head)}
     for record in others:
