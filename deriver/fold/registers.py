@@ -84,7 +84,9 @@ def _rule_status(ruling: Ruling, acts: list[Act]) -> None:
         if status_after(act) not in _WHOLE_CLAIM and act.verdict.id not in lifted:
             for record in dict.fromkeys((act.target.id, *act.target.saw)):
                 by_record[record].append(act)
-    ruling.named = {record: standing(covering) for record, covering in by_record.items()}
+    for record, covering in by_record.items():
+        # Sorted, so that no clock chooses between two successors.
+        ruling.named[record] = sorted(standing(covering), key=lambda act: act.verdict.by)
 
     # Whatever stands on both levels was written without sight of the other.
     named = list(dict.fromkeys(act for sides in ruling.named.values() for act in sides))
