@@ -54,7 +54,10 @@ def adding(workspace: Workspace, documents: Sequence[Document]) -> Iterator[None
     with suppress(*access.FAULTS), closing(access.connect(path, patience=0.1)) as db:
         db.execute("BEGIN IMMEDIATE")
         known = access.stored(workspace, db)
-        if known.get("folders") != before:
+        if known.get("folders") != before or "checksum" not in known:
+            # Another writer may have stored the folders' times with our files already in them.
+            db.execute("DELETE FROM meta WHERE name = 'folders'")
+            db.execute("COMMIT")
             return
         folders = survey.folder_times(repository)
         written = {document.path: document for document in documents}
