@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hardwon.deriver.fold.claims import Claim
+from hardwon.deriver.fold.claims import Act, Claim
 from hardwon.deriver.fold.registers import Ruling, status_after
 from hardwon.deriver.record import Step
 from hardwon.ledger.identity import digest_of
@@ -24,7 +24,7 @@ def steps(claim: Claim, ruling: Ruling) -> list[Step]:
             disputed=act in ruling.sides,
             path=act.verdict.path,
         )
-        for act in claim.acts
+        for act in _oldest_first(claim.acts)
     ]
 
 
@@ -45,3 +45,12 @@ def loose_ends(claim: Claim, claims: dict[str, Claim]) -> Iterator[tuple[str, st
             end = claims.get(digest_of(other))
             if not end or not end.records:
                 yield act.verdict.path, f"the record {other}, which it points to, is missing"
+
+
+def _oldest_first(acts: list[Act]) -> list[Act]:
+    """By their times, but never before a verdict that they saw, whatever the clocks said."""
+    times: dict[str, str] = {}
+    for act in acts:
+        seen = [times[earlier] for earlier in act.target.after if earlier in times]
+        times[act.verdict.id] = max([act.verdict.at, *seen])
+    return sorted(acts, key=lambda act: times[act.verdict.id])
