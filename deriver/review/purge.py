@@ -2,8 +2,7 @@
 
 import json
 import os
-import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from attrs import evolve, frozen
@@ -18,10 +17,10 @@ from hardwon.deriver.rules import RULES, note_digest
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import FORMAT, files
 from hardwon.ledger.errors import HardwonError, InputError
-from hardwon.ledger.events import EVENTS, Note
+from hardwon.ledger.events import EVENTS, Note, RepositoryChecked
 from hardwon.ledger.git import Git
 from hardwon.ledger.identity import digest_of, record_id
-from hardwon.ledger.log import EpisodeLog, encode
+from hardwon.ledger.log import EpisodeLog, Line, encode
 from hardwon.ledger.structure import structure
 
 _NOTES = {event.name: event for event in EVENTS if issubclass(event, Note)}
@@ -48,16 +47,17 @@ def purge(workspace: Workspace, ref: str, *, dry_run: bool) -> Purge:
     logs = [log for log, ids in logged.items() if record_id(log.episode, digest) in ids]
     candidates = sorted(f"{CANDIDATES}/{name}" for name in names if name[25:41] == digest)
     verdicts = sorted(_verdicts_naming(workspace, digest))
-    committed = Git(repository.root).records_in_history()
+    git = Git(repository.root)
+    committed = {path for path in git.records_in_history() if path in verdicts or digest in path}
     purged = Purge(
         digest=digest,
         paths=(*candidates, *verdicts),
-        in_history=tuple(sorted(p for p in committed if p in verdicts or digest in p)),
+        in_history=tuple(sorted(committed | _verdicts_in_history(git, digest))),
         episodes=tuple(log.episode for log in logs),
         dry_run=dry_run,
     )
     if not dry_run:
-        texts = access.ask(workspace, lambda db: _texts(db, digest))
+        texts = _texts(workspace, logs, digest)
         for log in logged:
             _purge_log(log, digest, texts)
         for path in verdicts:
@@ -95,27 +95,47 @@ def _note_digest(line: dict[str, object]) -> str | None:
     return None
 
 
-def _texts(db: sqlite3.Connection, digest: str) -> list[bytes]:
-    """How the claim's statements start in a ledger line."""
-    return [json.dumps(record.statement)[:25].encode() for record in lookup.of_claim(db, digest)]
+def _texts(workspace: Workspace, logs: list[EpisodeLog], digest: str) -> list[bytes]:
+    """How the claim's statements start in a ledger line, be they amended since or underived."""
+    records = access.ask(workspace, lambda db: lookup.of_claim(db, digest))
+    lines = [line for log in logs for _, line in log.numbered_lines()]
+    texts = {record.statement for record in records} | {
+        line.get("statement") or line["question"] for line in lines if _note_digest(line) == digest
+    }
+    return [json.dumps(text)[:25].encode() for text in texts]
 
 
 def _purge_log(log: EpisodeLog, digest: str, texts: list[bytes]) -> None:
     with log.lock:
         with open(log.path, "rb") as file:
             before = file.readlines()
-        after = [_purged_line(log, raw, digest, texts) for raw in before]
+        lines = [log.decode(raw) for raw in before]
+        notes = [(of, line) for line in lines if line and (of := _note_digest(line))]
+        own = _looked_up(line for of, line in notes if of == digest)
+        own -= _looked_up(line for of, line in notes if of != digest)
+        after = [_purged_line(log, raw, digest, texts, own) for raw in before]
         if after != before:
             files.publish([(log.path, b"".join(after))])
 
 
-def _purged_line(log: EpisodeLog, raw: bytes, digest: str, texts: list[bytes]) -> bytes:
+def _looked_up(notes: Iterable[Line]) -> set[str]:
+    """What a `repository.checked` may repeat of these notes."""
+    return {text for note in notes for text in (note["subject"], *note.get("evidence", ()))}
+
+
+def _purged_line(
+    log: EpisodeLog, raw: bytes, digest: str, texts: list[bytes], own: set[str]
+) -> bytes:
     line = log.decode(raw)
     if line is None:  # a torn line has no digest, but may hold the text
         return b"" if any(text in raw for text in texts) else raw
     if _note_digest(line) == digest:
         marker = {"format": FORMAT, "event": "note.purged", "episode": log.episode}
         return encode(marker | {"at": line["at"]})
+    if line["event"] == RepositoryChecked.name and own:
+        resolved = {given: to for given, to in line.get("resolved", {}).items() if given not in own}
+        generated = [subject for subject in line.get("generated", ()) if subject not in own]
+        return encode(line | {"resolved": resolved, "generated": generated})
     if line["event"] == "lesson.recalled" and digest.encode() in raw:
         kept = [lesson for lesson in line["lessons"] if digest_of(lesson["id"]) != digest]
         return encode(line | {"lessons": kept})
@@ -135,16 +155,23 @@ def _verdicts_naming(workspace: Workspace, digest: str) -> Iterator[str]:
                         yield path
 
 
+def _verdicts_in_history(git: Git, digest: str) -> set[str]:
+    """Those that quote the claim on other branches, or did before they were reverted."""
+    options = ("--all", "--full-history", "--format=", "--name-only", "--no-renames", "-z")
+    listing = git.run("log", *options, f"-Gdigest.?: *.?{digest}", "--", VERDICTS)
+    return set(filter(None, listing.split("\0")))
+
+
 def _without(verdict: Verdict, digest: str) -> Verdict:
     return evolve(verdict, targets=tuple(t for t in verdict.targets if t.digest != digest))
 
 
 def _purge_verdict(workspace: Workspace, path: str, digest: str) -> None:
-    """One that names other claims too keeps its name and its hold on them, but quotes nothing."""
+    """One that names other claims too keeps its name and its hold on them, but no prose."""
     found = read(workspace, path)
     full_path = os.path.join(workspace.repository.root, path)
     if isinstance(found, Verdict) and (rest := _without(found, digest)).targets:
-        files.publish([(full_path, render_verdict(rest, {}))])
+        files.publish([(full_path, render_verdict(evolve(rest, reason=""), {}))])
     else:
         files.remove(full_path)
 
