@@ -8,7 +8,7 @@ import typer
 from hardwon.cli.commands import options, record
 from hardwon.cli.console import Line, Styled, console
 from hardwon.deriver.review.screening import Screening
-from hardwon.ledger.errors import BAR_CLASSES
+from hardwon.ledger.errors import BAR_CLASSES, HardwonError
 
 _STYLES = {"pass": "good", "refused": "bad"}
 
@@ -36,7 +36,11 @@ def screen(
     values = (statement, kind, subject, evidence, detail, severity, applies_to, key)
     typed = record.typed_fields(values, stdin)
     source = sys.stdin.buffer if stdin else [typed]
-    results = options.open_knowledge().screen(source, allow=allow or ())
+    try:
+        results = options.open_knowledge().screen(source, allow=allow or ())
+    except HardwonError as error:
+        error.message = error.message.removeprefix("observation 1: ")
+        raise
     console.answer({"results": results} if stdin else results[0], _lines(results, stdin))
     codes = [BAR_CLASSES[result.refusal.class_] for result in results if result.refusal]
     raise typer.Exit(min(codes, default=0))

@@ -47,7 +47,7 @@ def promote(
     aims, lessons = access.ask(workspace, gather)
     done = [each for each in aims if each.record.status == "lesson"]
     due = [each for each in aims if each.record.status != "lesson"]
-    admitted, screened = _screen(workspace, due, lessons, allowed)
+    admitted, screened = _screen(workspace, due, lessons, allowed, one_per_key=bool(select))
     # A lesson is promoted again only to add what is new to it.
     if class_ or evidence:
         admitted, done = admitted + done, []
@@ -78,13 +78,21 @@ def grounds(
 
 
 def _screen(
-    workspace: Workspace, aims: list[Aim], lessons: list[tuple[str, str]], allowed: Sequence[str]
+    workspace: Workspace,
+    aims: list[Aim],
+    lessons: list[tuple[str, str]],
+    allowed: Sequence[str],
+    *,
+    one_per_key: bool,
 ) -> tuple[list[Aim], dict[str, Any]]:
     """Those that pass. Each counts as a lesson for the next, as if promoted one by one."""
     screener = Screener(workspace, lessons, [each.record.statement for each in aims], allowed)
     admitted, refused, skipped = [], [], set()
+    keys: set[str] = set()
     for each in workspace.reporter.track(aims, "Screening"):
         record = each.record
+        if one_per_key and record.key in keys:
+            continue  # it becomes a sighting of the one before it
         texts = {"statement": record.statement, "subject": record.about, "detail": record.detail}
         screening = screener.screen(
             texts | {"evidence": record.evidence}, record.id, record.allowed
@@ -102,5 +110,6 @@ def _screen(
             )
         else:
             admitted.append(each)
+            keys.update(filter(None, [record.key]))
             screener.duplicates.admit(record.id, record.statement)
     return admitted, {"refused": tuple(refused), "skipped": tuple(sorted(skipped))}

@@ -8,6 +8,7 @@ from attrs import evolve
 
 from hardwon.deriver.index import access, lookup
 from hardwon.deriver.record import Record, Step
+from hardwon.deriver.records.verdict import Verdict
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.promotion import grounds
@@ -111,6 +112,8 @@ def amend(workspace: Workspace, ref: str, changes: Mapping[str, Any], said: Said
 
 def settle(workspace: Workspace, ref: str, verdict: str) -> Review:
     """Say again what one side said, this time in sight of the other."""
+    from hardwon.deriver.records.folder import read
+
     require_reviewer(workspace)
 
     def plan(db: sqlite3.Connection) -> tuple[Step, Aim]:
@@ -125,6 +128,8 @@ def settle(workspace: Workspace, ref: str, verdict: str) -> Review:
 
     side, planned = access.ask(workspace, plan)
     said: Said = {"set": {name: value for name, value in side.set.items() if name != "status"}}
+    if isinstance(written := read(workspace, side.path), Verdict):
+        said |= {"mute": written.mute, "allowed": written.allowed}
     if side.into:
         said["into" if side.verb == "merge" else "by"] = side.into
     return record_verdict(workspace, side.verb, [planned], reason=side.reason, **said)
@@ -185,10 +190,14 @@ def _restoring(db: sqlite3.Connection, record: Record) -> Aim | None:
     ):
         return None
     # Where it was before it was put away. A lesson or a rejected record goes back to the queue.
+    # So does what was retired, seen again and then merged or archived: it was no lesson by then.
+    since_retired = record.status in ("merged", "archived")
     before = [
         step.set["status"]
         for step in steps
-        if step.verb in ("promote", "restore") or (step.verb, step.record) == ("reject", record.id)
+        if step.verb in ("promote", "restore")
+        or (step.verb, step.record) == ("reject", record.id)
+        or (step.verb == "retire" and since_retired)
     ]
     if record.status not in ("lesson", "rejected") and before[-1:] == ["lesson"]:
         return evolve(planned, status="lesson")

@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from hardwon.deriver.episodes.current import possible_episodes
+from hardwon.deriver.episodes.current import named_episode, possible_episodes
 from hardwon.deriver.index import access, lookup
 from hardwon.deriver.index.update import adding
 from hardwon.deriver.recall.flags import Flagger
@@ -65,7 +65,11 @@ def record_verdict(workspace: Workspace, verb: str, aims: Sequence[Aim], **said:
     if not aims:
         return Review(verb=verb)
     verdicts = list(_verdicts(workspace, _unaimed(workspace, verb, said), aims))
-    statements = {each.record.id: each.record.statement for each in aims}
+    # A quotation would copy a leak, or a personal detail that only the record was allowed.
+    statements = {
+        each.record.id: each.record.statement if _is_clean(each.record.statement) else ""
+        for each in aims
+    }
     workspace.repository.path(VERDICTS)
     with adding(workspace, verdicts):
         files.publish(
@@ -88,18 +92,23 @@ def _unaimed(workspace: Workspace, verb: str, said: dict[str, Any]) -> Verdict:
     author = Git(workspace.repository.root).user_name()
     episodes = [log for log in possible_episodes(workspace) if log.is_open()]
     started = episodes[0].start() if len(episodes) == 1 else {}
-    unfit = any(bar.refusal(name, {"name": author}) for name in bar.EVERY_WRITE)
+    if started.get("origin") != "person" and not (workspace.callers or named_episode(None)):
+        started = {}  # a script's or an agent's, at work in another terminal
     return Verdict(
         format=FORMAT,
         id="",
         verb=verb,
-        author="unknown" if unfit or not author.isprintable() or not author else author,
+        author=author if author and author.isprintable() and _is_clean(author) else "unknown",
         origin="agent" if workspace.callers else started.get("origin", "person"),
         at=clock.stamp(),
         episode=started.get("episode", ""),
         targets=(),
         **said,
     )
+
+
+def _is_clean(text: str) -> bool:
+    return not any(bar.refusal(name, {"text": text}) for name in bar.EVERY_WRITE)
 
 
 def _verdicts(workspace: Workspace, unaimed: Verdict, aims: Sequence[Aim]) -> Iterator[Verdict]:
