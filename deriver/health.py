@@ -11,9 +11,12 @@ from hardwon.deriver.episodes import current, rederivation
 from hardwon.deriver.index import access, lookup, survey
 from hardwon.deriver.queue import waiting_summary
 from hardwon.deriver.records import front_matter
+from hardwon.deriver.records.verdict import VERDICTS
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import bar, files
+from hardwon.ledger.episodes import EPISODE_ID
 from hardwon.ledger.git import Git
+from hardwon.ledger.identity import DIGEST
 from hardwon.ledger.settings import SETTINGS_FILE
 from hardwon.ledger.text import plural
 
@@ -73,11 +76,22 @@ def _leaks(workspace: Workspace) -> Iterator[Problem]:
         waived = "personal" in str(values.get("allowed"))
         for name in bar.EVERY_WRITE[: 1 if waived else None]:
             if refused := bar.refusal(name, fields):
-                named = re.search(r"\b[0-9a-f]{16}\b", path + text)
-                remedy = f"run: hardwon knowledge purge {named[0]}" if named else "delete the file"
                 message = refused.message.replace(f"refused as {name}: ", f"{name}: ")
-                yield Problem("error", name, path, message, remedy)
+                yield Problem("error", name, path, message, _leak_remedy(name, path, body))
                 break
+
+
+def _leak_remedy(name: str, path: str, body: str) -> str:
+    """A purge takes a whole claim, so it is advised only where the claim itself is at fault."""
+    if path.startswith(VERDICTS):
+        quotes = re.findall(r"^[-*] `([0-9a-f]{8})` (.*)", body, re.MULTILINE)
+        leaky = [digest for digest, text in quotes if bar.refusal(name, {"quote": text})]
+    else:
+        leaky = re.findall(rf"/{EPISODE_ID}-({DIGEST})\.", path)
+    if leaky:
+        return f"run: hardwon knowledge purge {leaky[0]}"
+    rotate = ", and rotate the secret" if name == "credential" else ""
+    return f"take it out of the file and out of git's history{rotate}"
 
 
 def _long_queue(workspace: Workspace, db: sqlite3.Connection) -> Iterator[Problem]:
@@ -103,7 +117,8 @@ def _ignored(workspace: Workspace) -> Iterator[Problem]:
     for rule in dict.fromkeys(git.ignore_rule(f"{folder}/new.md") for folder in survey.FOLDERS):
         if rule:
             message = f"git ignores the records, by the rule at {rule}"
-            yield Problem("error", "ignored", None, message, "remove the rule, or add !.hardwon/**")
+            remedy = "remove the rule, or follow it with two lines: !.hardwon/ and !.hardwon/**"
+            yield Problem("error", "ignored", None, message, remedy)
 
 
 def _uncommitted(workspace: Workspace) -> Iterator[Problem]:
@@ -111,9 +126,7 @@ def _uncommitted(workspace: Workspace) -> Iterator[Problem]:
     for path in leftovers:
         yield Problem("warning", "unfinished", path, "a killed command left it", "delete the file")
     if paths := set(Git(workspace.repository.root).uncommitted_records()) - set(leftovers):
-        message = (
-            f"{plural(len(paths), 'uncommitted file')} in .hardwon; git clean would delete them"
-        )
+        message = f"{plural(len(paths), 'uncommitted file')} in .hardwon, at risk from git clean"
         yield Problem(
             "warning", "uncommitted", None, message, "run: git add .hardwon && git commit"
         )
