@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 
 import typer
-from attrs import define, frozen
+from attrs import define, evolve, frozen
 
 from hardwon.cli.commands.candidates import group_heading
 from hardwon.cli.commands.records import detail_lines, record_line, step_line
@@ -20,49 +20,56 @@ from hardwon.ledger.errors import HardwonError, RefusedError
 from hardwon.ledger.text import one_line, plural
 
 _KEYS = "p promote  r reject  m merge  e edit  s skip  u undo  q quit  ? more"
-_CONTEST_KEYS = "1-9 take that side  s skip  u undo  q quit"
+_CONTEST_KEYS = "1-9 take that side  {}s skip  u undo  q quit"
 _HELP = """p  promote          P  promote though the capture bar objects
 r  reject           x  reject, and mute later repeats
 w  reject, saying why                R  reject the rest of this group
 m  merge into a similar lesson       1-9  merge into that one
+M  merge into any record
 e  edit the statement                d  show the whole detail
 s  skip             S  skip the rest of this group
 u  undo             q  quit; every decision is already saved"""
 _DETAIL_LINES = 8
+_NOT_KEPT = "not kept in review"
 _OVERRIDABLE = ("personal", "chatter", "duplicate", "derivable")
 
 
 @frozen
 class Card:
-    """One claim. `group` is None for a contested one."""
+    """One claim, by a record that waits. `group` is None for a contested one."""
 
-    ref: str
+    record: Record
     group: Group | None
 
 
 @define
 class Decision:
-    """What was done at a card, and how to take it back."""
+    """What was done at a card, and how to take it back, if it can be."""
 
     position: int
     outcome: str
     count: int = 1
-    undo: Callable[[], object] = lambda: None
+    undo: Callable[[], object] | None = None
 
 
 class Desk:
     def __init__(self, knowledge: Knowledge, contested: list[Record], groups: list[Group]) -> None:
         self._knowledge = knowledge
-        self._cards = [Card(record.digest, None) for record in contested]
+        self._cards = [Card(record, None) for record in contested]
         for group in groups:
             times = Counter(record.digest for record in group.candidates)
-            self._cards += [Card(digest, group) for digest, _ in times.most_common()]
+            # Not by digest: that would name the retired record of a claim that has come back.
+            first = {record.digest: record for record in reversed(group.candidates)}
+            self._cards += [Card(first[digest], group) for digest, _ in times.most_common()]
         self._position = 0
         self._decisions: list[Decision] = []
         self._record: Record
         self._similar: list[Record] = []
         self._sides: list[Step] = []
-        self._sides_offered: dict[str, list[Step]] = {}
+        self._contests: dict[str, tuple[list[Step], bool]] = {}
+        """By digest: the sides offered, and whether they disagree on the status."""
+        self._status_contested = False
+        self._settled: set[str] = set()
 
     def run(self) -> None:
         try:
@@ -79,11 +86,14 @@ class Desk:
     def _deal(self) -> bool:
         """Show the next card, unless an earlier decision has dealt with it."""
         card = self._cards[self._position]
-        self._record, history = self._knowledge.show(card.ref)
-        if card.group is None:
+        self._record, history = self._knowledge.show(card.record.id)
+        digest = self._record.digest
+        if self._record.status == "contested":
             disputed = [step for step in history if step.disputed]
-            self._sides, self._similar = self._sides_offered.setdefault(card.ref, disputed), []
-        elif self._record.status == "candidate":
+            self._contests[digest] = disputed, "status" in self._record.contested
+        if self._record.status == "contested" or digest in self._settled:
+            (self._sides, self._status_contested), self._similar = self._contests[digest], []
+        elif self._record.status == "candidate" and card.group:
             self._sides, self._similar = [], self._knowledge.similar_lessons(self._record)
         else:
             self._position += 1
@@ -96,26 +106,30 @@ class Desk:
         yield ""
         yield Styled("faint", f"--- {self._position + 1} of {len(self._cards)} ---")
         contest = (Styled("bad", "contested"), f"  about {record.about}")
-        yield group_heading(card.group) if card.group else contest
+        yield group_heading(card.group) if card.group and not self._sides else contest
         seen = f"  {record.kind}  seen {record.frequency}x  {record.date}  by {record.origin}"
         yield Styled("id", record.digest[:8]), Styled("faint", seen)
         width = shutil.get_terminal_size().columns - 2
         wrapped = textwrap.wrap(one_line(record.statement), max(width, 20))
         yield from (Styled("strong", line) for line in wrapped)
-        detail = list(detail_lines(record))
-        yield from detail[:_DETAIL_LINES]
-        if len(detail) > _DETAIL_LINES:
-            yield Styled("faint", f"  +{plural(len(detail) - _DETAIL_LINES, 'line')} (d shows all)")
+        # Cut apart, so that a long detail cannot push the evidence off the card.
+        for part in (evolve(record, evidence=()), evolve(record, detail="")):
+            lines = list(detail_lines(part))
+            yield from lines[:_DETAIL_LINES]
+            if (more := len(lines) - _DETAIL_LINES) > 0:
+                yield Styled("faint", f"  +{plural(more, 'line')} (d shows all)")
         if self._similar:
             yield Styled("faint", "similar lessons")
         choices = [*map(record_line, self._similar), *map(step_line, self._sides)]
         yield from ((Styled("note", f"  {n} "), *line) for n, line in enumerate(choices, 1))
-        yield Styled("note", _CONTEST_KEYS if self._sides else _KEYS)
+        others = "p promote  r reject  " if self._status_contested else ""
+        yield Styled("note", _CONTEST_KEYS.format(others) if self._sides else _KEYS)
 
     def _summary(self) -> str:
-        counts: Counter[str] = Counter()
+        counts = Counter({"settled": len(self._settled)} if self._settled else {})
         for decision in self._decisions:
-            counts[decision.outcome] += decision.count
+            if decision.outcome != "settled":
+                counts[decision.outcome] += decision.count
         if not self._cards:
             return "nothing waits for review"
         done = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
@@ -134,8 +148,7 @@ class Desk:
             try:
                 self._actions().get(key, lambda: None)()
             except HardwonError as error:
-                hint = "P promotes it anyway" if error.name in _OVERRIDABLE else error.hint
-                console.write([Styled("bad", error.message), Styled("faint", hint)])
+                console.write([Styled("bad", error.message), Styled("faint", error.hint)])
         return True
 
     def _actions(self) -> dict[str, Callable[[], None]]:
@@ -146,25 +159,41 @@ class Desk:
             "d": lambda: console.write(detail_lines(self._record)),
         }
         if self._sides:
-            return actions | {
-                str(n): partial(self._settle, s) for n, s in enumerate(self._sides, 1)
-            }
+            return actions | self._contest_actions()
         actions |= {str(n): partial(self._merge, into) for n, into in enumerate(self._similar, 1)}
         return actions | {
             "p": self._promote,
             "P": lambda: self._promote(allow=_OVERRIDABLE),
             "r": self._reject,
             "x": lambda: self._reject(mute=True),
-            "w": lambda: self._reject(reason=_ask("why: ")),
+            "w": self._reject_saying_why,
             "R": lambda: self._reject(cards=self._rest_of_group()),
             "S": lambda: self._decided("skipped", self._rest_of_group()),
-            "m": self._choose_and_merge,
+            "m": actions["1"] if len(self._similar) == 1 else self._choose_and_merge,
+            "M": self._choose_and_merge,
             "e": self._edit,
             "?": lambda: console.write(_HELP.splitlines()),
         }
 
+    def _contest_actions(self) -> dict[str, Callable[[], None]]:
+        digest = self._record.digest
+        ways: dict[str, Callable[[], object]] = {
+            str(number): partial(self._knowledge.settle, digest, verdict=side.verdict)
+            for number, side in enumerate(self._sides, 1)
+        }
+        if self._status_contested:  # in a circle of merges, taking a side settles nothing
+            ways["p"] = self._write_promotion
+            ways["P"] = partial(self._write_promotion, _OVERRIDABLE)
+            ways["r"] = partial(self._knowledge.reject, digest, reason=_NOT_KEPT)
+        return {key: partial(self._settle, way) for key, way in ways.items()}
+
     def _promote(self, allow: tuple[str, ...] = ()) -> None:
-        ref, reason = self._record.digest, "kept in review"
+        digest = self._record.digest
+        self._write_promotion(allow)
+        self._decided("promoted", undo=lambda: self._knowledge.restore(digest, reason="undone"))
+
+    def _write_promotion(self, allow: tuple[str, ...] = ()) -> None:
+        ref, reason = self._record.id, "kept in review"
         refused = self._knowledge.promote(ref, reason=reason, dry_run=bool(allow)).refused
         if allow:
             # Only the classes that object are overridden, since the verdict records which.
@@ -174,46 +203,51 @@ class Desk:
                 refused = self._knowledge.promote(ref, allow=waived, dry_run=True).refused
             refused = self._knowledge.promote(ref, reason=reason, allow=waived).refused
         if refused:
-            raise RefusedError(refused[0].class_, refused[0].message, refused[0].hint)
-        self._decided("promoted", undo=lambda: self._knowledge.restore(ref, reason="undone"))
+            first = refused[0]
+            hint = "P promotes it anyway" if first.class_ in _OVERRIDABLE else first.hint
+            raise RefusedError(first.class_, first.message, hint)
 
-    def _reject(
-        self, reason: str = "not kept in review", mute: bool = False, cards: int = 1
-    ) -> None:
-        refs = [card.ref for card in self._cards[self._position :][:cards]]
-        waiting = [ref for ref in refs if self._knowledge.show(ref)[0].status == "candidate"]
+    def _reject_saying_why(self) -> None:
+        if reason := _ask("why: "):
+            self._reject(reason)
+
+    def _reject(self, reason: str = _NOT_KEPT, mute: bool = False, cards: int = 1) -> None:
+        ahead = self._cards[self._position :][:cards]
+        records = [self._knowledge.show(card.record.id)[0] for card in ahead]
+        waiting = [record.digest for record in records if record.status == "candidate"]
         ids = [r.id for r in self._knowledge.reject(*waiting, reason=reason, mute=mute).records]
         self._decided("rejected", cards, lambda: self._knowledge.restore(*ids, reason="undone"))
 
     def _choose_and_merge(self) -> None:
-        if len(self._similar) == 1:
-            self._merge(self._similar[0])
-        elif typed := _ask("merge into (a number above, or a REF): "):
+        if typed := _ask("merge into (a number above, or a REF): "):
             numbered = {str(number): lesson for number, lesson in enumerate(self._similar, 1)}
             self._merge(numbered.get(typed) or self._knowledge.show(typed)[0])
 
     def _merge(self, into: Record) -> None:
-        [merged] = self._knowledge.merge(self._record.digest, into=into.id).records
+        [merged] = self._knowledge.merge(self._record.id, into=into.id).records
         self._decided("merged", undo=lambda: self._knowledge.restore(merged.id, reason="undone"))
 
     def _edit(self) -> None:
         record = self._record
         typed = _ask("statement: ", record.statement)
         if typed and self._knowledge.amend(record.id, statement=typed).records:
-            undo = partial(self._knowledge.amend, record.id, statement=record.statement)
+            undo = partial(
+                self._knowledge.amend, record.id, statement=record.statement, allow=record.allowed
+            )
             self._decisions.append(Decision(self._position, "edited", undo=undo))
 
-    def _settle(self, side: Step) -> None:
+    def _settle(self, write: Callable[[], object]) -> None:
         """Undoing this only offers the sides again: a contest cannot be written back."""
-        [record] = self._knowledge.settle(self._record.digest, verdict=side.verdict).records
+        write()
+        record, _ = self._knowledge.show(self._record.id)
         if record.status == "contested":  # on another field as well
-            del self._sides_offered[record.digest]
             self._decisions.append(Decision(self._position, "settled"))
         else:
-            self._decided("settled")
+            self._settled.add(record.digest)
+            self._decided("settled", undo=None)
 
     def _decided(
-        self, outcome: str, cards: int = 1, undo: Callable[[], object] = lambda: None
+        self, outcome: str, cards: int = 1, undo: Callable[[], object] | None = lambda: None
     ) -> None:
         self._decisions.append(Decision(self._position, outcome, cards, undo))
         self._position += cards
@@ -221,10 +255,12 @@ class Desk:
 
     def _undo(self) -> None:
         if self._decisions:
-            self._decisions[-1].undo()
+            if undo := self._decisions[-1].undo:
+                undo()
             decision = self._decisions.pop()
             self._position = decision.position
-            console.write([Styled("good", f"undone: {decision.outcome}")])
+            said = f"undone: {decision.outcome}" if undo else "that stands until you choose again"
+            console.write([Styled("good", said)])
 
     def _wants_to_undo_the_last(self) -> bool:
         if self._decisions:
