@@ -27,6 +27,12 @@ class Entry:
     """The project that it came from, where the source says."""
     run: str = ""
     """Tells occurrences apart: the same words from another run are a new sighting."""
+    remarks: tuple[str, ...] = ()
+    """Bookkeeping, a line each. It ends the detail, but a change in it makes nothing new."""
+    tool: str = ""
+    """The tool that first held it, where that is not the format's own."""
+    record: str = ""
+    """The id that it has in a hardwon store, if it was exported from one."""
 
 
 @frozen

@@ -1,0 +1,27 @@
+"""The formats that can be imported. Only the reader that is asked for is loaded."""
+
+from collections.abc import Iterable
+from importlib import import_module
+from pathlib import Path
+
+from hardwon.deriver.importers.entry import Entry, Unreadable
+from hardwon.ledger.errors import InputError
+
+# format: (the module beside this one that has its `read(path)`, what the path names)
+FORMATS = {
+    "mulch": ("mulch", "a .mulch folder"),
+    "markdown": ("markdown", "a Markdown file, or a folder of them"),
+    "amplifier": ("amplifier", "claude-amplifier's amplifier.db, or its JSON export"),
+    "github-reviews": ("github_reviews", "the JSON of: gh api repos/OWNER/REPO/pulls/comments"),
+    "junit": ("junit", "a JUnit XML report"),
+    "jsonl": ("jsonl", "a file written by: hardwon knowledge export jsonl"),
+}
+
+
+def read(format: str, path: Path) -> Iterable[Entry | Unreadable]:
+    module, source = FORMATS[format]
+    if not path.exists():
+        raise InputError(f"{path} does not exist", f"give the path of {source}")
+    entries: Iterable[Entry | Unreadable]
+    entries = import_module(f"hardwon.deriver.importers.{module}").read(path)
+    return entries
