@@ -1,0 +1,120 @@
+"""A Markdown text as a tree of sections. Text is cut from its lines, so it stays as written."""
+
+import re
+from collections.abc import Iterator
+from textwrap import dedent
+
+from attrs import Factory, define, frozen
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+# Without `code`, an indented list is still a list. A `reference` would leave no token behind.
+_PARSER = MarkdownIt("commonmark").disable(["inline", "code", "reference"])
+_PASTED_BULLET = re.compile(r"^( {0,8})[•◦▪][ \t]", re.MULTILINE)
+_CHECKBOX = re.compile(r"^\[[ xX]\] ")
+_MARKER = re.compile(r"^\s*(?:[-+*]|\d+[.)])")
+
+
+@frozen
+class Block:
+    """A list item with all that is nested in it, a paragraph, or anything else."""
+
+    line: int
+    text: str
+    is_item: bool = False
+    lead: str = ""
+    """Its opening paragraph, on one line."""
+    rest: str = ""
+    """What an item holds after that paragraph."""
+
+
+@define
+class Section:
+    level: int
+    line: int
+    heading: str = ""
+    blocks: list[Block] = Factory(list)
+    children: list["Section"] = Factory(list)
+    body: str = ""
+    """Everything under the heading, its subsections included."""
+
+    def walk(self) -> Iterator["Section"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+def outline(text: str, first_line: int = 1) -> Section:
+    """The section of level 0, which holds all of `text`."""
+    lines = text.split("\n")
+    tokens = _PARSER.parse(_with_plain_bullets(text))
+    root = Section(0, first_line)
+    unfinished = [(root, 0)]
+
+    def finish(level: int, end: int) -> None:
+        while unfinished and unfinished[-1][0].level >= level:
+            section, start = unfinished.pop()
+            section.body = _trimmed(lines[start:end])
+
+    for index, token in enumerate(tokens):
+        is_item = token.type == "list_item_open"
+        if not token.map or token.level != int(is_item) or _is_layout(token):
+            continue
+        start, end = token.map
+        following = tokens[index + 1 : index + 3]
+        if _is_heading(token, following):
+            section = Section(int(token.tag[1]), first_line + start, following[0].content)
+            finish(section.level, start)
+            unfinished[-1][0].children.append(section)
+            unfinished.append((section, end))
+        elif is_item:
+            unfinished[-1][0].blocks += _item(first_line + start, lines[start:end], following)
+        else:
+            is_prose = token.type in ("paragraph_open", "heading_open")
+            lead = " ".join(following[0].content.split()) if is_prose else ""
+            block = Block(first_line + start, _trimmed(lines[start:end]), lead=lead)
+            unfinished[-1][0].blocks.append(block)
+    finish(0, len(lines))
+    return root
+
+
+def _with_plain_bullets(text: str) -> str:
+    """A list pasted from a word processor has its own bullets, and is indented as a whole."""
+    text = _PASTED_BULLET.sub(r"\1- ", text)
+    margin = min(re.findall(r"(?m)^([ \t]*)(?:[-+*]|\d+[.)]) ", text), key=len, default="")
+    return (
+        text.replace(f"\n{margin}", "\n").removeprefix(margin)
+        if len(margin.expandtabs()) > 3
+        else text
+    )
+
+
+def _is_layout(token: Token) -> bool:
+    html = token.content.strip() if token.type == "html_block" else ""
+    is_comment = html.startswith("<!--") and html.endswith("-->")
+    return is_comment or token.type in ("hr", "bullet_list_open", "ordered_list_open")
+
+
+def _is_heading(token: Token, following: list[Token]) -> bool:
+    if token.type != "heading_open":
+        return False
+    # People type `---` right under a paragraph to end an entry, not to underline a heading.
+    return token.markup != "-" or not re.search(r"[\n:]|[.!。]$", following[0].content)
+
+
+def _item(line: int, lines: list[str], following: list[Token]) -> list[Block]:
+    lead, rest = "", [_MARKER.sub("", lines[0]), *lines[1:]]
+    if following[0].type == "paragraph_open" and following[0].map:
+        lead = _CHECKBOX.sub("", " ".join(following[1].content.split()))
+        start, end = following[0].map
+        rest = rest[end - start + (not rest[0].strip()) :]
+    block = Block(line, _trimmed(lines), is_item=True, lead=lead, rest=_trimmed(rest))
+    return [block] if block.lead or block.rest else []
+
+
+def _trimmed(lines: list[str]) -> str:
+    """The lines without the blank ones and the rules around them."""
+    end = len(lines)
+    while end and lines[end - 1].strip() in ("", "---", "***", "___"):
+        end -= 1
+    return dedent("\n".join(line.rstrip() for line in lines[:end])).strip("\n")
