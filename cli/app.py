@@ -18,6 +18,8 @@ COMMANDS: dict[str, dict[str, str]] = {
     "hardwon": {
         "doctor": "health:doctor",
         "demo": "demo:demo",
+        "hook": "agents:hook",
+        "mcp": "agents:mcp",
     },
     "session": {
         "start": "session:start",

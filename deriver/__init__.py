@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.review.writing import Refusal as Refusal
     from hardwon.deriver.review.writing import Review as Review
     from hardwon.deriver.selection import Selection as Selection
+    from hardwon.ledger.errors import DailyLimitError as DailyLimitError
     from hardwon.ledger.errors import HardwonError as HardwonError
     from hardwon.ledger.errors import InputError as InputError
     from hardwon.ledger.errors import RefusedError as RefusedError
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Brief": "deriver.recall.answers",
     "Capture": "deriver.episodes.capture",
+    "DailyLimitError": "ledger.errors",
     "Derivation": "deriver.episodes.derivation",
     "Episode": "deriver.episodes.handle",
     "EpisodeSummary": "deriver.episodes.listing",

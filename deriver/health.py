@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
+from hardwon.deriver.agents import failures
 from hardwon.deriver.episodes import current, rederivation
 from hardwon.deriver.index import access, lookup, survey
 from hardwon.deriver.queue import waiting_summary
@@ -43,7 +44,14 @@ def doctor(workspace: Workspace) -> list[Problem]:
         return [*errors, *_long_queue(workspace, db)]
 
     found = access.ask(workspace, in_the_records, report=False)
-    probes = (_unknown_settings, _sparse, _ignored, _uncommitted, _forgotten_episodes)
+    probes = (
+        _unknown_settings,
+        _sparse,
+        _ignored,
+        _uncommitted,
+        _forgotten_episodes,
+        _failed_hooks,
+    )
     return found + [problem for probe in probes for problem in probe(workspace)]
 
 
@@ -148,3 +156,10 @@ def _forgotten_episodes(workspace: Workspace) -> Iterator[Problem]:
         yield Problem(
             "warning", "stranded", None, message, "run: hardwon knowledge derive --stranded"
         )
+
+
+def _failed_hooks(workspace: Workspace) -> Iterator[Problem]:
+    if logged := failures.logged_failures(workspace.repository):
+        message = f"{plural(len(logged), 'hook')} failed; the last at {logged[-1]}"
+        remedy = f"mend the cause, then delete {failures.log_path(workspace.repository)}"
+        yield Problem("warning", "hook", None, message, remedy)

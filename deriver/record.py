@@ -43,6 +43,8 @@ class Record:
     allowed: tuple[str, ...] = ()
     summary: str | None = None
     verified_by: str | None = None
+    guard: bool = False
+    """Whether it holds an agent's first edit of its file."""
     frequency: int = 1
     episodes: tuple[str, ...] = ()
     counts_toward: str | None = None
@@ -72,7 +74,7 @@ class Step:
     at: str
     reason: str
     evidence: tuple[str, ...]
-    set: dict[str, str | tuple[str, ...]]
+    set: dict[str, str | bool | tuple[str, ...]]
     into: str | None
     disputed: bool
     path: str

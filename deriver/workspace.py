@@ -14,11 +14,17 @@ from hardwon.ledger.settings import SETTINGS_FILE, Settings
 class Workspace:
     """One worktree with its settings and its ledger, and who is calling."""
 
-    def __init__(self, folder: str | os.PathLike[str], reporter: Reporter | None = None) -> None:
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        reporter: Reporter | None = None,
+        patience: float | None = None,
+    ) -> None:
+        """`patience` is the seconds to wait for a lock, where the setting's would be too long."""
         self.reporter = reporter or Reporter()
         self.repository = Repository.find(folder)
         self.settings = Settings.load(self.repository)
-        self.ledger = Ledger(self.repository, self.settings.lock_seconds, self.reporter)
+        self.ledger = Ledger(self.repository, patience or self.settings.lock_seconds, self.reporter)
         self.callers = callers.from_environment()
         self._warned: set[str] = set()
         for name in self.settings.unknown:

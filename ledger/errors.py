@@ -44,6 +44,13 @@ class StorageError(HardwonError):
         )
 
 
+class DailyLimitError(HardwonError):
+    """An agent has recorded as much as it may today."""
+
+    exit_code = 10
+    name = "daily-limit"
+
+
 class RefusedError(HardwonError):
     """The capture bar refused the text. `name` is the class that did."""
 

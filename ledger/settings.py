@@ -49,6 +49,12 @@ class Settings:
     risk_high: float = 3.0
     risk_critical: float = 6.0
 
+    # Agents
+    daily_warning: int = 10
+    daily_captures: int = 50
+    hook_chars: int = 4000
+    reminder_failures: int = 3
+
     # Output
     groups_shown: int = 20
 

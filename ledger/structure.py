@@ -57,7 +57,9 @@ def _texts(value: object, _: object) -> tuple[str, ...]:
     return tuple(map(_text, value))
 
 
-def _text_or_texts(value: object, _: object) -> str | tuple[str, ...]:
+def _field_value(value: object, _: object) -> str | bool | tuple[str, ...]:
+    if isinstance(value, bool):
+        return value
     return _texts(value, _) if isinstance(value, list) else _text(value)
 
 
@@ -84,7 +86,7 @@ def _record_hook(shape: type[Any]) -> Callable[..., Any]:
 
 _converter = cattrs.Converter()
 _converter.register_structure_hook(str, _text)
-_converter.register_structure_hook(str | tuple[str, ...], _text_or_texts)
+_converter.register_structure_hook(str | bool | tuple[str, ...], _field_value)
 _converter.register_structure_hook(bool, _flag)
 _converter.register_structure_hook(int, _number)
 _converter.register_structure_hook(float, _number)

@@ -70,7 +70,12 @@ def observe(
     episode = captures[0].episode if captures else None
     summary = f"recorded {plural(len(captures), 'observation')}"
     console.answer(
-        {"episode": episode, "recorded": len(captures), "observations": captures},
+        {
+            "episode": episode,
+            "recorded": len(captures),
+            "captures_today": captures[0].captures_today if captures else None,
+            "observations": captures,
+        },
         [f"{summary} in episode {episode}" if episode else summary],
     )
 

@@ -88,6 +88,7 @@ def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
         "applies to": ", ".join(record.applies_to),
         "kind": f"{record.kind} ({record.class_})",
         "severity": record.severity,
+        "guard": "holds an agent's first edit" if record.guard else "",
         "summary": record.summary,
         "key": record.key,
         "seen": f"{record.frequency}x, first on {record.date} ({record.origin})",

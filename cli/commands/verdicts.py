@@ -23,6 +23,7 @@ All = Annotated[bool, Option("--all", help="Every waiting candidate.")]
 Class = Annotated[str | None, Option("--class", metavar="C", help="lesson, convention or fact.")]
 
 _RECORDS_SHOWN = 20
+_GUARD = "Hold an agent's first edit of its file once, with the lesson as the reason."
 
 
 def promote(
@@ -30,6 +31,7 @@ def promote(
     reason: Reason = "",
     evidence: options.Evidence = None,
     class_: Class = None,
+    guard: Annotated[bool, Option("--guard", help=_GUARD)] = False,
     about: options.About = None,
     route: options.Route = None,
     kind: options.KindFilter = None,
@@ -54,6 +56,7 @@ def promote(
         reason=reason,
         evidence=evidence or (),
         class_=class_,
+        guard=guard,
         select=_selection(everything, about, route, kind, episode, min_episodes),
         allow=allow or (),
         dry_run=dry_run,
@@ -158,6 +161,7 @@ def amend(
         str | None, Option(metavar="CMD", help="A shell command that passes while it is true.")
     ] = None,
     class_: Class = None,
+    guard: Annotated[bool | None, Option("--guard/--no-guard", help=_GUARD)] = None,
     reason: Reason = "",
     allow: Allow = None,
     as_json: Json = False,
@@ -177,6 +181,7 @@ def amend(
         severity=severity,
         verified_by=verified_by,
         class_=class_,
+        guard=guard,
         reason=reason,
         allow=allow or (),
     )

@@ -1,11 +1,13 @@
 """Writing checked notes into an episode. None is lost for want of one."""
 
+import errno
 import os
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from attrs import evolve, frozen
 
+from hardwon.deriver.agents.allowance import captures_today, spending
 from hardwon.deriver.episodes.current import possible_episodes
 from hardwon.deriver.episodes.notes import pin_commits, warn_of_missing_paths
 from hardwon.deriver.index.access import NotReadyError, ask_quickly
@@ -13,10 +15,13 @@ from hardwon.deriver.recall import likeness
 from hardwon.deriver.records.candidate import CANDIDATES
 from hardwon.deriver.rules import apply_rule, note_digest
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.episodes import new_episode_id
 from hardwon.ledger.errors import HardwonError
 from hardwon.ledger.events import Event, Note
 from hardwon.ledger.identity import record_id
 from hardwon.ledger.log import EpisodeLog
+
+_READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
 @frozen(kw_only=True)
@@ -28,6 +33,7 @@ class Capture:
     digest: str
     about: str
     derived: bool
+    captures_today: int
     similar: tuple[dict[str, str], ...] = ()
     """Records in like words: each one's id, status, about, statement and key."""
     similar_keys: tuple[str, ...] = ()
@@ -42,25 +48,57 @@ def capture_one(workspace: Workspace, note: Note, episode: str | None) -> Captur
 
 
 def capture(workspace: Workspace, notes: list[Note], episode: str | None) -> list[Capture]:
-    logs = possible_episodes(workspace, episode)
-    if not notes:
-        return []
     notes = pin_commits(workspace, notes)
-    appended = len(logs) == 1 and _append_if_open(workspace, logs[0], notes)
-    episode = logs[0].episode if appended else _in_an_episode_of_their_own(workspace, notes)
-    if not appended:
-        workspace.reporter.warn(f"{_why_not(logs)}, so this became an episode of its own")
+    try:
+        episode, derived = _through_the_ledger(workspace, notes, episode)
+    except OSError as error:
+        if error.errno not in _READ_ONLY:
+            raise
+        episode, derived = _without_the_ledger(workspace, notes), True
     warn_of_missing_paths(workspace, notes)
+    today = captures_today(workspace)
     return [
         Capture(
             id=record_id(episode, digest := note_digest(note)),
             episode=episode,
             digest=digest,
             about=note.subject,
-            derived=not appended,
+            derived=derived,
+            captures_today=today,
         )
         for note in notes
     ]
+
+
+def _through_the_ledger(
+    workspace: Workspace, notes: list[Note], episode: str | None
+) -> tuple[str, bool]:
+    """The episode that took the notes, and whether it was one of their own."""
+    logs = possible_episodes(workspace, episode)
+    if not notes:
+        return "", False
+    by_agent = logs[0].start().get("origin") == "agent" if len(logs) == 1 else workspace.callers
+    with spending(workspace, len(notes)) if by_agent else nullcontext():
+        if len(logs) == 1 and _append_if_open(workspace, logs[0], notes):
+            return logs[0].episode, False
+        own = _in_an_episode_of_their_own(workspace, notes, "agent" if by_agent else None)
+    workspace.reporter.warn(f"{_why_not(logs)}, so this became an episode of its own")
+    return own, True
+
+
+def _without_the_ledger(workspace: Workspace, notes: list[Note]) -> str:
+    """In a sandbox that makes .git read-only, the candidate itself is the only record."""
+    from hardwon.deriver.derive import derive
+    from hardwon.deriver.episodes import boundaries, derivation
+
+    episode = new_episode_id()
+    events: list[Event] = [boundaries.opening_event(workspace, "single"), *notes]
+    events += derivation.check_repository(workspace, events)
+    derivation.publish(workspace, derive(episode, events))
+    workspace.reporter.warn(
+        ".git is read-only here, so the candidate was published directly, as an episode of its own"
+    )
+    return episode
 
 
 def _known_like(workspace: Workspace, note: Note) -> dict[str, Any]:
@@ -93,10 +131,10 @@ def _append_if_open(workspace: Workspace, log: EpisodeLog, notes: list[Note]) ->
     return True
 
 
-def _in_an_episode_of_their_own(workspace: Workspace, notes: list[Note]) -> str:
+def _in_an_episode_of_their_own(workspace: Workspace, notes: list[Note], origin: str | None) -> str:
     from hardwon.deriver.episodes import boundaries
 
-    events: list[Event] = [boundaries.opening_event(workspace, "single"), *notes]
+    events: list[Event] = [boundaries.opening_event(workspace, "single", origin=origin), *notes]
     log, hold = boundaries.create(workspace, events)
     try:
         boundaries.end(workspace, log, events=events)

@@ -13,7 +13,7 @@ from hardwon.ledger.identity import episode_of
 Member = tuple[Claim, Candidate]
 Part = Candidate | Addendum
 
-_NEVER_EMPTY = ("statement", "about", "route", "class", "detail", "applies_to")
+_NEVER_EMPTY = ("statement", "about", "route", "class", "detail", "applies_to", "guard")
 
 
 def assemble(members: list[Member], ruling: Ruling, place: Place, waiting: int) -> Record:

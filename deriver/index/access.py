@@ -35,7 +35,7 @@ class NotReadyError(Exception):
 def ask(workspace: Workspace, question: Question[Answer], *, report: bool = True) -> Answer:
     """Answer from the files as they are now, and report those that cannot be read."""
     if not report:
-        return _ask(workspace, question, quick=False)
+        return _ask(workspace, question, most=None)
     warnings: list[str] = []
 
     def with_warnings(db: sqlite3.Connection) -> Answer:
@@ -44,15 +44,17 @@ def ask(workspace: Workspace, question: Question[Answer], *, report: bool = True
         return question(db)
 
     try:
-        return _ask(workspace, with_warnings, quick=False)
+        return _ask(workspace, with_warnings, most=None)
     finally:
         for warning in warnings + sparse_warning(workspace):
             workspace.warn_once(warning)
 
 
-def ask_quickly(workspace: Workspace, question: Question[Answer]) -> Answer:
-    """Answer by the folders' times. Raises NotReadyError rather than wait for a build."""
-    return _ask(workspace, question, quick=True)
+def ask_quickly(
+    workspace: Workspace, question: Question[Answer], most: int | None = None
+) -> Answer:
+    """Answer by the folders' times. Raises NotReadyError rather than read over `most` files."""
+    return _ask(workspace, question, most=most or QUICK_FILES)
 
 
 def index_path(git_dir: str) -> str:
@@ -94,12 +96,12 @@ def sparse_warning(workspace: Workspace) -> list[str]:
     return ["this sparse checkout leaves records out; run: git sparse-checkout add .hardwon"]
 
 
-def _ask(workspace: Workspace, question: Question[Answer], quick: bool) -> Answer:
+def _ask(workspace: Workspace, question: Question[Answer], most: int | None) -> Answer:
     git_dir = workspace.repository.git_dir
     for _ in range(2):
         try:
             os.makedirs(workspace.repository.local_state, exist_ok=True)
-            return _answer(workspace, index_path(git_dir), question, quick)
+            return _answer(workspace, index_path(git_dir), question, most)
         except FAULTS as fault:
             if getattr(fault, "sqlite_errorcode", 0) & 0xFF in _BUSY:
                 break
@@ -107,30 +109,32 @@ def _ask(workspace: Workspace, question: Question[Answer], quick: bool) -> Answe
                 discard(git_dir)
             except OSError:
                 break
-    return _answer(workspace, ":memory:", question, quick)
+    return _answer(workspace, ":memory:", question, most)
 
 
-def _answer(workspace: Workspace, path: str, question: Question[Answer], quick: bool) -> Answer:
-    db = connect(path, patience=0.1 if quick else 2)
+def _answer(
+    workspace: Workspace, path: str, question: Question[Answer], most: int | None
+) -> Answer:
+    db = connect(path, patience=0.1 if most else 2)
     try:
         db.execute("BEGIN")  # so that the check and the question see one state
-        if not _is_current(workspace, db, quick):
+        if not _is_current(workspace, db, most):
             from hardwon.deriver.index.update import refresh
 
             db.execute("ROLLBACK")
-            refresh(workspace, db, QUICK_FILES if quick else None)
+            refresh(workspace, db, most)
             db.execute("BEGIN")
         return question(db)
     finally:
         db.close()
 
 
-def _is_current(workspace: Workspace, db: sqlite3.Connection, quick: bool) -> bool:
+def _is_current(workspace: Workspace, db: sqlite3.Connection, most: int | None) -> bool:
     repository = workspace.repository
     known = stored(workspace, db)
-    if quick and not known and any(islice(survey.signatures(repository), QUICK_FILES, None)):
+    if most and not known and any(islice(survey.signatures(repository), most, None)):
         raise NotReadyError
     if known.get("folders") != survey.folder_times(repository):
         return False
     numbers = (number for _, number in survey.signatures(repository))
-    return quick or known.get("checksum") == survey.checksum(numbers)
+    return bool(most) or known.get("checksum") == survey.checksum(numbers)

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 WIDE = "/"
 """What repository-wide records are filed under. No path is spelled so."""
+GUARDS = "/!"
+"""What a guard's keys start with, when it is filed a second time."""
 
 
 class Tie:
@@ -41,12 +43,16 @@ class Hit:
 
 
 def tied_to(
-    db: sqlite3.Connection, file: str, former_names: Sequence[str], exists: Callable[[str], bool]
+    db: sqlite3.Connection,
+    file: str,
+    former_names: Sequence[str],
+    exists: Callable[[str], bool],
+    shelf: str = "",
 ) -> dict[int, Hit]:
     """The closest tie of each record to `file`, by the record's number."""
     hits: dict[int, Hit] = {}
     for name in (*former_names, file):
-        for number, pattern, priority, how in _ties(db, name):
+        for number, pattern, priority, how in _ties(db, name, shelf):
             if name != file:
                 # A lesson follows its file, but stays with a folder or a name that is still there.
                 if how is NAMES_IT or exists(globs.fixed_part(pattern)):
@@ -58,14 +64,14 @@ def tied_to(
 
 
 def _ties(
-    db: sqlite3.Connection, file: str
+    db: sqlite3.Connection, file: str, shelf: str
 ) -> Iterator[tuple[int, str, float, tuple[int, float, str]]]:
     names = file.split("/")
     keys = [f":{names[-1]}", *("/".join(names[:count]) for count in range(len(names) + 1))]
     covered: dict[str, bool] = {}
     for key in keys:
         rows = db.execute(
-            "SELECT number, pattern, tie, priority FROM anchors WHERE key = ?", (key,)
+            "SELECT number, pattern, tie, priority FROM anchors WHERE key = ?", (shelf + key,)
         )
         for number, pattern, tie, priority in rows:
             if tie == Tie.MENTIONED:

@@ -4,7 +4,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from hardwon.deriver.recall.anchors import WIDE, Tie
+from hardwon.deriver.recall.anchors import GUARDS, WIDE, Tie
 from hardwon.deriver.recall.terms import is_telling, mentioned_files, terms
 from hardwon.deriver.record import Record
 from hardwon.ledger import globs
@@ -94,6 +94,8 @@ def _anchors(record: Record) -> Iterator[tuple[str, str, int]]:
         yield WIDE, "", Tie.ANCHOR
     for path in paths:
         yield globs.fixed_part(path), path, Tie.ANCHOR
+        if record.guard and record.status == "lesson":
+            yield GUARDS + globs.fixed_part(path), path, Tie.ANCHOR
     for reference in record.evidence:
         if reference.startswith("file:") and (path := split_position(reference[5:])[0]) != ".":
             yield globs.fixed_part(path), path, Tie.CITED

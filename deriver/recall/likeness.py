@@ -32,7 +32,7 @@ def similar(db: sqlite3.Connection, statement: str, subject: str) -> list[Fields
         own = query_terms(fields["statement"])
         likeness = 2 * len(terms) / (len(words) + max(len(own), len(terms)))
         likeness += _SAME_SUBJECT * (fields["about"] == subject)
-        if likeness >= _ALIKE and len(terms) >= min(len(words), 2):
+        if likeness >= _ALIKE and len(terms) >= 2:
             scored[fields["digest"]] = likeness, fields
     best = sorted(scored.values(), key=lambda entry: (-entry[0], entry[1]["id"]))
     return [fields for _, fields in best[:_SHOWN]]

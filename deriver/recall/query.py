@@ -61,10 +61,16 @@ def recall(
 
 
 def file_ties(
-    workspace: Workspace, db: sqlite3.Connection, files: Sequence[str], flagger: Flagger
+    workspace: Workspace,
+    db: sqlite3.Connection,
+    files: Sequence[str],
+    flagger: Flagger,
+    shelf: str = "",
 ) -> dict[str, dict[int, Hit]]:
     exists = workspace.repository.exists
-    return {file: tied_to(db, file, flagger.moves.former_names(file), exists) for file in files}
+    return {
+        file: tied_to(db, file, flagger.moves.former_names(file), exists, shelf) for file in files
+    }
 
 
 def explained(fields: Fields, width: int) -> list[str]:

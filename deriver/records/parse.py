@@ -83,7 +83,7 @@ def _verdict(values: dict[str, Any]) -> Verdict:
     for name, value in verdict.set.items():
         if not isinstance(value, AMENDABLE[name]):
             raise ValueError(f"it sets {name} to the wrong type of value")
-        if name in ("about", "applies_to"):
+        if name in ("about", "applies_to") and not isinstance(value, bool):
             _require_inside(*([value] if isinstance(value, str) else value))
     for target in verdict.targets:
         _require_ids(target.id, *target.saw)

@@ -19,10 +19,11 @@ AMENDABLE = {
     "severity": str,
     "verified_by": str,
     "class": str,
+    "guard": bool,
 }
 """The fields that a verdict may set. Each is a register of its own, as `status` is."""
 
-Value = str | tuple[str, ...]
+Value = str | bool | tuple[str, ...]
 
 
 @frozen(kw_only=True)

@@ -21,6 +21,7 @@ def changes(
     given = {name: value for name, value in typed.items() if value is not None}
     if not given:
         raise InputError("nothing to amend", "give a field, as in: --statement TEXT")
+    guard = given.pop("guard", None)
     cleaned = FieldChecker(workspace.repository, workspace.settings).clean(
         given,
         required=[name for name in _NEVER_EMPTY if name in given],
@@ -33,4 +34,4 @@ def changes(
     if subject := values.pop("subject", None):
         generated = subject in generated_among(workspace, [subject])
         values |= {"about": subject, "route": route(subject, generated)}
-    return values
+    return values if guard is None else values | {"guard": bool(guard)}

@@ -28,6 +28,7 @@ def promote(
     reason: str | None,
     evidence: Sequence[str],
     class_: str | None,
+    guard: bool,
     allow: Sequence[str],
     dry_run: bool,
 ) -> Review:
@@ -39,6 +40,8 @@ def promote(
         raise InputError("a promotion needs its grounds", "add --reason WHY or --evidence REF")
     if class_ is not None:
         said["set"] = {"class": choice("class", class_, CLASSES)}
+    if guard:
+        said["set"] = said.get("set", {}) | {"guard": True}
 
     def gather(db: sqlite3.Connection) -> tuple[list[Aim], list[tuple[str, str]]]:
         records = picking.waiting(workspace, db, select) if select else picking.claims(db, refs)
@@ -49,7 +52,7 @@ def promote(
     due = [each for each in aims if each.record.status != "lesson"]
     admitted, screened = _screen(workspace, due, lessons, allowed, one_per_key=bool(select))
     # A lesson is promoted again only to add what is new to it.
-    if class_ or evidence:
+    if class_ or guard or evidence:
         admitted, done = admitted + done, []
     if dry_run:
         review = Review(verb="promote", records=tuple(a.record for a in admitted), dry_run=True)

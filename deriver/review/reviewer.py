@@ -27,6 +27,7 @@ class Reviewer:
         reason: str | None = None,
         evidence: Sequence[str] = (),
         class_: str | None = None,
+        guard: bool = False,
         select: Selection | None = None,
         allow: Sequence[str] = (),
         dry_run: bool = False,
@@ -41,6 +42,7 @@ class Reviewer:
             reason=reason,
             evidence=evidence,
             class_=class_,
+            guard=guard,
             allow=allow,
             dry_run=dry_run,
         )
@@ -108,6 +110,7 @@ class Reviewer:
         severity: str | None = None,
         verified_by: str | None = None,
         class_: str | None = None,
+        guard: bool | None = None,
         reason: str | None = None,
         allow: Sequence[str] = (),
     ) -> Review:
@@ -123,6 +126,7 @@ class Reviewer:
             "severity": severity,
             "verified_by": verified_by,
             "class": class_,
+            "guard": guard,
         }
         changes = amendments.changes(self._workspace, typed, allow)
         said = verbs.reasoned(self._workspace, reason, allow)

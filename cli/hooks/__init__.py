@@ -1,0 +1,1 @@
+"""`hardwon hook`: agents as rows of a table, over one shared flow. Standard library only."""

@@ -1,0 +1,1 @@
+"""An agent's session as an episode. Hooks call this, so it needs only the standard library."""

@@ -1,0 +1,34 @@
+"""The log of hooks' own failures. A hook must stay silent, so `doctor` speaks for it."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.ledger import clock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.ledger.repository import Repository
+
+_LARGEST = 64 * 1024
+
+
+def log_path(repository: Repository) -> str:
+    return os.path.join(repository.shared_state, "hook-failures.log")
+
+
+def log_failure(repository: Repository, message: str) -> None:
+    path = log_path(repository)
+    os.makedirs(repository.shared_state, exist_ok=True)
+    full = os.path.exists(path) and os.path.getsize(path) > _LARGEST
+    with open(path, "w" if full else "a", encoding="utf-8", errors="replace") as file:
+        file.write(f"{clock.stamp()} {' '.join(message.split())[:500]}\n")
+
+
+def logged_failures(repository: Repository) -> list[str]:
+    """Oldest first, each starting with its time."""
+    try:
+        with open(log_path(repository), encoding="utf-8", errors="replace") as file:
+            return file.read().splitlines()
+    except FileNotFoundError:
+        return []

@@ -1,0 +1,99 @@
+"""The episode behind one agent session: opened on first sight, and continued after its end."""
+
+from __future__ import annotations
+
+from hardwon.ledger.callers import Caller
+from hardwon.ledger.episodes import new_episode_id
+from hardwon.ledger.log import RESUMED, STARTED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.deriver.workspace import Workspace
+    from hardwon.ledger.log import EpisodeLog
+
+_NOTES = ("observation.recorded", "decision.recorded", "question.resolved")
+_FAILED, _REMINDED = "command.failed", "command.reminded"
+
+
+class AgentSession:
+    def __init__(self, workspace: Workspace, agent: str, session: str) -> None:
+        self.workspace = workspace
+        self._caller = Caller(agent, session or agent)
+        workspace.callers = [self._caller]
+
+    def log(self) -> EpisodeLog:
+        """The session's open episode. Any event may be the first: some hosts send no start."""
+        log = self._bound()
+        if log and log.is_open():
+            return log
+        ledger = self.workspace.ledger
+        with ledger.lock("start"):  # an agent runs hooks in parallel
+            log = self._bound()
+            if log is None:
+                return self._create()
+            with log.lock:
+                if not log.is_open():
+                    ledger.mark_open(log.episode)
+                    log.append([{"event": RESUMED}])
+            return log
+
+    def start(self) -> None:
+        from hardwon.deriver.episodes.boundaries import recover
+
+        with self.workspace.ledger.lock("start"):
+            recover(self.workspace)
+        self.log()
+
+    def derive(self) -> int:
+        """Write the candidates of what was observed so far, and say how many files that made."""
+        log = self._bound()
+        if log is None or not _has_underived_notes(log):
+            return 0
+        from hardwon.deriver.episodes.rederivation import derive_now
+
+        return derive_now(self.workspace, log.episode, dry_run=False).written
+
+    def end(self) -> None:
+        if log := self._bound():
+            from hardwon.deriver.episodes.boundaries import end
+
+            end(self.workspace, log)
+
+    def note_failure(self) -> bool:
+        """Count a failed command. True, once an episode, when many have and nothing is observed."""
+        log = self.log()
+        with log.lock:
+            earlier = [line["event"] for line in log.newest_first("command.")]
+            if _REMINDED in earlier or any(next(log.newest_first(n), None) for n in _NOTES):
+                return False
+            due = 0 < self.workspace.settings.reminder_failures <= len(earlier) + 1
+            log.append([{"event": _REMINDED if due else _FAILED}])
+        return due
+
+    def _bound(self) -> EpisodeLog | None:
+        return self.workspace.ledger.bound_to(self._caller.session)
+
+    def _create(self) -> EpisodeLog:
+        ledger, repository = self.workspace.ledger, self.workspace.repository
+        log = ledger.log(new_episode_id())
+        ledger.mark_open(log.episode)
+        started = {
+            "event": STARTED,
+            "origin": "agent",
+            "mode": "agent",
+            "worktree": repository.root,
+            "worktree_id": repository.worktree_id(),
+            "agent": self._caller.agent,
+            "session": self._caller.session,
+        }
+        with log.lock:
+            log.append([started])
+        ledger.bind(self._caller.session, log.episode)
+        return log
+
+
+def _has_underived_notes(log: EpisodeLog) -> bool:
+    for line in log.newest_first():
+        if line["event"] in (*_NOTES, "knowledge.derived"):
+            return line["event"] in _NOTES
+    return False
