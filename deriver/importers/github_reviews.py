@@ -163,7 +163,7 @@ def _entry(first: int, thread: list[_Comment]) -> Entry:
         detail="\n\n".join(filter(None, parts)),
         # Pointers, never a `review:` receipt: anyone can write a comment.
         evidence=tuple(filter(None, pointers)),
-        date=opening.created[:10],
+        date=opening.created,
         repository=pull[1] if pull else "",
         run=f"{pull[1]}#{pull[2]}" if pull else "",
     )

@@ -28,6 +28,7 @@ _FRONT_MATTER = re.compile(
     r"\s*(?=---[ \t]*\n(?:[ \t]*\n|#.*\n){0,5}[\w\"'-]+:)"
     r"|\s*+.+\n\s*+(?=---[ \t]*\n\s*(?:title|name|description|type|date|module):)"
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _HINT = "give a Markdown file of lessons, or a folder of them; see docs/import-formats.md"
 
 
@@ -49,10 +50,15 @@ def read(path: Path) -> Iterator[Entry | Unreadable]:
                 yield Unreadable(name, error.message)
 
 
+def _read_markdown(file: Path) -> str:
+    # Pasted text brings no-break spaces and colour codes, which would hide a heading or a bullet.
+    return _COLOUR.sub("", read_text(file, _FILE_BYTES).replace("\xa0", " "))
+
+
 def _indexed_notes(folder: Path) -> dict[str, None]:
     """The names that a folder's memory index links to, in order."""
     try:
-        text = read_text(folder / _INDEX, _FILE_BYTES)
+        text = _read_markdown(folder / _INDEX)
     except InputError:
         return {}
     names = (unquote(name) for name in _POINTER.findall(text))
@@ -60,7 +66,7 @@ def _indexed_notes(folder: Path) -> dict[str, None]:
 
 
 def _lessons(file: Path, name: str, *, is_memory: bool) -> Iterator[Entry]:
-    text = read_text(file, _FILE_BYTES)
+    text = _read_markdown(file)
     if re.match(r'\s*(?:<\?xml|<!DOCTYPE|(?:\[\s*)?\{\s*")', text, re.IGNORECASE):
         raise InputError("it is JSON, XML or HTML, not Markdown", _HINT)
     fields, header, body = _split(text)

@@ -17,6 +17,7 @@ from hardwon.deriver.importers.markdown_fields import (
     plain_words,
 )
 from hardwon.deriver.importers.markdown_outline import Block, Section
+from hardwon.ledger.text import shorten
 
 _ID = r"[A-Za-z]{1,12}[-_]?\d[\w-]{0,40}"
 # Without brackets an id has a leading zero or a date, which `UTF-8` and `SHA-256` lack.
@@ -34,6 +35,7 @@ _SAYS_NOTHING = re.compile(
 )
 _LEADING_DATE = re.compile(r"\W{0,3}\d{4}[-/.]\d\d[-/.]\d\d|.*[(\[]\d{4}-\d\d-\d\d[)\]]\.?$")
 _CLAIM_WORDS = 3
+_LONGEST_CONTEXT = 200
 
 
 def has_ids(root: Section) -> bool:
@@ -90,8 +92,9 @@ def _pieces(section: Section, name: str, above: tuple[str, ...]) -> Iterator[Ent
         yield entry
         return
     if not _SAYS_NOTHING.fullmatch(plain_words(section.heading)) or find_date(section.heading):
-        above = (*above, section.heading)
-        if not section.body:
+        # Each lesson below repeats its headings, so a very long one is kept whole only once.
+        above = (*above, shorten(section.heading, _LONGEST_CONTEXT))
+        if not section.body or above[-1] != section.heading:
             yield section.heading
     for block in section.blocks:
         yield _bullet(block, name, above) if block.is_item else block.text

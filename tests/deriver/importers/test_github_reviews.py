@@ -60,7 +60,7 @@ def test_a_thread_is_one_entry_in_every_shape(read, text):
         statement="@someone quote the café path, as `@safe` does",
         detail="@someone quote the café path,\nas `@safe` does\n\nReply: Globs need it too",
         evidence=(f"issue:{URL}", "file:lib/a.sh:3"),
-        date="2026-02-03",
+        date="2026-02-03T04:05:06Z",
         repository="org/app",
         run="org/app#7",
     )
@@ -108,3 +108,10 @@ def test_another_format_is_refused(read, text):
 
 def test_no_comments_is_no_error(read):
     assert read("[]") == read("") == []
+
+
+def test_threads_are_imported_once_and_without_names(repo):
+    for shape, imported in (("pretty", 2), ("lines", 0)):
+        repo.write("c.json", SHAPES[shape])
+        assert repo.json("knowledge", "import", "github-reviews", "c.json")["imported"] == imported
+    assert b"login-" not in repo.everything_written()

@@ -144,3 +144,11 @@ def test_a_folder_is_read_past_what_is_bad(tmp_path):
 def test_what_is_no_report_is_refused(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_each_new_report_is_one_more_sighting(repo):
+    for time, imported in (("1", 1), ("1", 0), ("2", 1)):
+        repo.write("r.xml", report(f"took {time}.5s", time=time))
+        assert repo.json("knowledge", "import", "junit", "r.xml")["imported"] == imported
+    first, second = repo.waiting()
+    assert first.digest == second.digest

@@ -70,6 +70,7 @@ SAVED = {
     "cr": lambda text: text.replace("\n", "\r"),
     "blank lines": lambda text: f"\n\n{text}\n\n",
     "trailing spaces": lambda text: text.replace("\n", "  \n"),
+    "no-break spaces": lambda text: text.replace(" ", "\xa0"),
     "no last newline": str.rstrip,
     "heading on top": lambda text: "# What the team found\n\n" + text,
     "title on top": lambda text: "Exported notes, spring\n\n" + text,
@@ -221,3 +222,11 @@ def test_real_stores_lose_no_text(store, count):
         text = " ".join(" ".join(f"{each.statement} {each.detail}" for each in entries).split())
         for line in re.sub(r"\A# .*", "", file.read_text("utf-8")).splitlines():
             assert " ".join(line.lstrip("#- ").split()) in text
+
+
+@needs_real
+@pytest.mark.parametrize(("store", "count"), STORES.items())
+def test_real_stores_are_imported_once(repo, store, count):
+    command = "knowledge", "import", "markdown", REAL / "markdown" / store
+    assert repo.json(*command)["imported"] == len(repo.waiting()) == count
+    assert repo.json(*command)["known"] == count
