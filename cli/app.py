@@ -16,6 +16,7 @@ from hardwon.ledger.errors import InputError
 # Each command is "module:function", the module being in `hardwon.cli.commands`.
 COMMANDS: dict[str, dict[str, str]] = {
     "hardwon": {
+        "init": "init:init",
         "doctor": "health:doctor",
         "demo": "demo:demo",
         "hook": "agents:hook",

@@ -1,0 +1,82 @@
+"""`hardwon init`."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from typer import Option
+
+from hardwon.cli.commands.options import DryRun, Json
+from hardwon.cli.console import Line, Styled, console
+from hardwon.cli.install import survey
+from hardwon.cli.install.agents import AGENTS
+from hardwon.cli.install.plan import Change, Plan
+from hardwon.ledger.errors import InputError
+from hardwon.ledger.repository import Repository
+
+_CHOICES = "|".join(AGENTS)
+
+Agents = Annotated[
+    list[str] | None,
+    Option("--agent", metavar="NAME", help=f"One of {', '.join(AGENTS)}. Repeatable."),
+]
+
+
+def init(
+    agents: Agents = None,
+    remove: Annotated[bool, Option("--remove", help="Take out what init put in.")] = False,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Set up coding agents: hooks, the MCP server and a skill.
+
+    With no --agent it sets up those that have files in this repository or a program on PATH, and
+    --remove takes out all. The rest of their settings stays as it is.
+
+    Examples:
+        hardwon init
+        hardwon init --agent claude --agent codex --dry-run
+        hardwon init --remove
+    """
+    console.consequence = "nothing changed"
+    for name in agents or ():
+        if name not in AGENTS:
+            raise InputError(f"no such agent: {name}", f"use --agent {_CHOICES}")
+    names = [name for name in AGENTS if name in (agents or ())]
+    repository = Repository.find(".")
+    plan = Plan(repository)
+    if remove:
+        installed = plan.installed()
+        plan.remove(names)
+        names = names or installed
+    else:
+        names = names or survey.detected(repository)
+        plan.install(names)
+    if not dry_run:
+        console.consequence = "not finished"
+        plan.apply()
+
+    set_up = [] if remove else names
+    for warning in (*plan.notes(), *(survey.shortcomings() if set_up else ())):
+        console.warn(warning)
+    if not (names or remove):
+        console.warn(f"found no coding agent here; name one: hardwon init --agent {_CHOICES}")
+    changes = plan.changes()
+    approvals = [f"{AGENTS[name].title} {AGENTS[name].approval}" for name in set_up]
+    console.answer(
+        {"agents": names, "changes": changes, "approvals": approvals, "dry_run": dry_run},
+        _lines(set_up, changes, approvals, dry_run),
+    )
+
+
+def _lines(
+    set_up: list[str], changes: list[Change], approvals: list[str], dry_run: bool
+) -> Iterator[Line]:
+    for change in changes:
+        action = f"would {change.action}" if dry_run else f"{change.action}d"
+        yield f"{action} ", Styled("strong", change.path), f"  ({', '.join(change.parts)})"
+    if not changes:
+        yield f"already set up for {', '.join(set_up)}" if set_up else "nothing to change"
+    for approval in approvals:
+        yield Styled("note", "approval: "), approval
+    if set_up and changes and not dry_run:
+        yield "Commit these files, and every clone is set up."

@@ -1,0 +1,132 @@
+"""Every change is worked out before the first is made, so one bad file changes nothing."""
+
+import contextlib
+import json
+import os
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from hardwon.cli.install.agents import AGENTS, Agent
+from hardwon.cli.install.draft import Draft, real_path
+from hardwon.ledger import files
+from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.repository import Repository
+
+
+@frozen
+class Change:
+    path: str
+    action: str
+    """create, update or delete."""
+    parts: list[str]
+
+
+class Plan:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._drafts: dict[str, Draft] = {}
+        self._parts: dict[str, list[str]] = {}
+        self._vacated: list[str] = []
+        # Without this, `{}` could not be told from no file. Another clone does without it.
+        self._memo = os.path.join(repository.local_state, "found-empty.json")
+        self._found_empty = _read_memo(self._memo)
+
+    def install(self, names: Sequence[str]) -> None:
+        for part in (part for name in names for part in AGENTS[name].parts):
+            draft = self._draft(part.name)
+            before = draft.after
+            part.add(draft)
+            self._credit(draft, part.what, before)
+
+    def remove(self, names: Sequence[str]) -> None:
+        """Take out these agents' parts, or with no names, all that can be reached."""
+        staying = [a for n, a in AGENTS.items() if names and n not in names and self._has(a)]
+        shared = {(self._path(part.name), part.what) for agent in staying for part in agent.parts}
+        for part in (part for name in names or AGENTS for part in AGENTS[name].parts):
+            path = self._path(part.name)
+            if (path, part.what) in shared or not (path or names):
+                continue
+            draft = self._draft(part.name)
+            self._vacated.append(draft.path)
+            if "hardwon" in draft.text:  # otherwise it need not even be valid
+                before = draft.after
+                part.remove(draft)
+                self._credit(draft, part.what, before)
+
+    def installed(self) -> list[str]:
+        return [name for name, agent in AGENTS.items() if self._has(agent)]
+
+    def changes(self) -> list[Change]:
+        return [Change(d.name, _action(d), self._parts[d.path]) for d in self._changed()]
+
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for draft in self._drafts.values() for note in draft.notes))
+
+    def apply(self) -> None:
+        """Each file changes whole and on its own, so running again finishes a run cut short."""
+        if not self._vacated:  # the memo must outlast what it describes
+            self._write_memo()
+        for draft in self._changed():
+            if draft.after is None:
+                files.remove(draft.path)
+            else:
+                files.publish([(draft.path, draft.after)])
+        for path in self._vacated:
+            self._tidy(path)
+        if self._vacated:
+            self._write_memo()
+
+    def _changed(self) -> list[Draft]:
+        return [draft for draft in self._drafts.values() if draft.after != draft.before]
+
+    def _has(self, agent: Agent) -> bool:
+        name = agent.hooks.name
+        return bool(self._path(name)) and agent.hooks.are_in(self._draft(name))
+
+    def _path(self, name: str) -> str | None:
+        return real_path(self._repository, name)
+
+    def _draft(self, name: str) -> Draft:
+        path = self._path(name)
+        if path is None:
+            raise HardwonError(
+                f"{name} leads out of the repository's work tree, through a symbolic link",
+                "replace the link with a real file or folder, or name other agents with --agent",
+            )
+        if path not in self._drafts:
+            self._drafts[path] = Draft(name, path, self._found_empty.setdefault(name, {}))
+        return self._drafts[path]
+
+    def _credit(self, draft: Draft, what: str, before: bytes | None) -> None:
+        if draft.after != before:
+            self._parts.setdefault(draft.path, []).append(what)
+
+    def _tidy(self, path: str) -> None:
+        folder, name = os.path.split(path)
+        with contextlib.suppress(OSError):
+            files.remove(os.path.join(folder, f".{name}{files.UNFINISHED}"))
+        while folder != self._repository.root:
+            with contextlib.suppress(OSError):  # it holds something else, or is gone already
+                os.rmdir(folder)
+            folder = os.path.dirname(folder)
+
+    def _write_memo(self) -> None:
+        memo = {name: places for name, places in self._found_empty.items() if places}
+        with contextlib.suppress(OSError):  # a read-only .git costs only an exact way back
+            if memo:
+                files.publish([(self._memo, json.dumps(memo).encode())])
+            else:
+                files.remove(self._memo)
+
+
+def _action(draft: Draft) -> str:
+    return "create" if draft.before is None else "update" if draft.exists else "delete"
+
+
+def _read_memo(path: str) -> dict[str, dict[str, str]]:
+    try:
+        with open(path, "rb") as file:
+            return {name: dict(places) for name, places in json.load(file).items()}
+    except (OSError, ValueError, TypeError, AttributeError):
+        return {}

@@ -1,0 +1,31 @@
+"""The skill that tells an agent when and how to observe."""
+
+from importlib import resources
+from typing import ClassVar
+
+from attrs import frozen
+
+from hardwon.cli.install.draft import Draft
+
+_MARK = "<!-- Written by `hardwon init`"
+
+
+@frozen
+class Skill:
+    what: ClassVar[str] = "skill"
+    name: str
+
+    def add(self, draft: Draft) -> None:
+        if not draft.exists or _is_ours(draft):
+            text = resources.files("hardwon.cli.install").joinpath("SKILL.md").read_text("utf-8")
+            draft.exists, draft.text = True, text.replace("\n", draft.newline)
+
+    def remove(self, draft: Draft) -> None:
+        if _is_ours(draft):
+            draft.end()
+
+
+def _is_ours(draft: Draft) -> bool:
+    if _MARK not in draft.text:
+        draft.notes.append(f"{draft.name}: left as it is, since it was written by hand")
+    return _MARK in draft.text

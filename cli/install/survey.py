@@ -1,0 +1,27 @@
+"""Which agents are in use here, and whether they will be able to run hardwon."""
+
+from collections.abc import Iterator
+from importlib.util import find_spec
+from shutil import which
+
+from hardwon.cli.install.agents import AGENTS
+from hardwon.ledger import callers
+from hardwon.ledger.repository import Repository
+
+
+def detected(repository: Repository) -> list[str]:
+    calling = {caller.agent for caller in callers.from_environment()}
+    return [
+        name
+        for name, agent in AGENTS.items()
+        if name in calling
+        or any(map(repository.exists, agent.signs))
+        or any(map(which, agent.programs))
+    ]
+
+
+def shortcomings() -> Iterator[str]:
+    if not which("hardwon"):
+        yield "hardwon is not on PATH: until it is, the hooks do nothing and the MCP server fails"
+    if not find_spec("mcp"):
+        yield "the MCP server cannot start without its extra: install 'hardwon[mcp]'"
