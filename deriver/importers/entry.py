@@ -29,6 +29,8 @@ class Entry:
     """Tells occurrences apart: the same words from another run are a new sighting."""
     remarks: tuple[str, ...] = ()
     """Bookkeeping, a line each. It ends the detail, but a change in it makes nothing new."""
+    topic: str = ""
+    """The topic that it goes under if its subject cannot be used; by default, the format's name."""
     tool: str = ""
     """The tool that first held it, where that is not the format's own."""
     record: str = ""

@@ -80,7 +80,7 @@ class Fitter:
             at=self._at,
             kind=choice("kind", entry.kind, RECORD_KINDS),
             class_=choice("class", entry.class_, CLASSES),
-            subject=next(iter(valid["subject"]), f"topic:{self._source['tool']}"),
+            subject="".join(valid["subject"]) or self._topic_of(entry),
             statement=statement,
             severity="".join(valid["severity"]),
             key="".join(valid["key"]),
@@ -112,6 +112,9 @@ class Fitter:
             misfits += [f"{label} in the source: {t}" for t, sound in parsed.items() if not sound]
         return valid, misfits
 
+    def _topic_of(self, entry: Entry) -> str:
+        return self._parsers["subject"](f"topic:{entry.topic}") or f"topic:{self._source['tool']}"
+
     def _with_remarks(self, pieces: list[str], remarks: str) -> list[str]:
         limit = self._settings.detail_bytes
         ending = "\n\n".join([*pieces[-1:], remarks]).strip()
@@ -123,11 +126,12 @@ class Fitter:
         self, note: NoteImported, details: list[str], valid: dict[str, list[str]]
     ) -> Iterator[NoteImported]:
         most = max(self._settings.references, 1)
-        lists = (
+        references, anchors = (
             [tuple(valid[name][at : at + most]) for at in range(0, len(valid[name]), most)]
             for name in ("evidence", "applies_to")
         )
-        for number, (detail, evidence, paths) in enumerate(zip_longest(details, *lists)):
+        shares = zip_longest(details, references, anchors)
+        for number, (detail, evidence, paths) in enumerate(shares):
             if number:
                 # Addenda are read in the order of their times.
                 later = clock.parse(note.recorded or note.at) + timedelta(seconds=1)

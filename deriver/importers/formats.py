@@ -22,6 +22,6 @@ def read(format: str, path: Path) -> Iterable[Entry | Unreadable]:
     module, source = FORMATS[format]
     if not path.exists():
         raise InputError(f"{path} does not exist", f"give the path of {source}")
-    entries: Iterable[Entry | Unreadable]
-    entries = import_module(f"hardwon.deriver.importers.{module}").read(path)
+    reader = import_module(f"hardwon.deriver.importers.{module}")
+    entries: Iterable[Entry | Unreadable] = reader.read(path)
     return entries

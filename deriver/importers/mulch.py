@@ -31,7 +31,8 @@ _SHAPES = {
 }
 _TRACKERS = ("issue", "bead", "seeds", "gh", "linear")
 _REFERENCES = {"commit": "commit", "file": "file"} | dict.fromkeys(_TRACKERS, "issue")
-_BOOKKEEPING = ("classification", "status", "owner", "relates_to", "supersedes", "archived_at")
+_BOOKKEEPING = ("classification", "status", "owner", "relates_to", "supersedes", "confidence")
+_HISTORY = ("outcome", "outcomes", "archived_at")
 _PUT_AWAY = ("archived", "deprecated")
 _FOLDERS = ("expertise", "archive")
 _HINT = "give a .mulch folder, the project that holds one, or one of its DOMAIN.jsonl files"
@@ -56,7 +57,7 @@ def _domain_files(path: Path) -> list[Path]:
 
 def _entry(place: str, record: Fields, file: Path) -> Entry | Unreadable:
     """Fields are taken out of `record` as they find their place, and the rest are the detail."""
-    type_ = text(record.pop("type", None))
+    type_ = text(record.pop("type", None)).lower()
     if not type_:
         return Unreadable(place, "it has no type, so it is not a mulch record")
     if file.parent.name == "archive":
@@ -64,9 +65,8 @@ def _entry(place: str, record: Fields, file: Path) -> Entry | Unreadable:
     status = text(record.get("status"))
     id_, date = text(record.pop("id", None)), text(record.pop("recorded_at", None))
     files, folders, tags = (texts(record.pop(n, None)) for n in ("files", "dir_anchors", "tags"))
-    confidence = number(record.pop("confidence")) if number(record.get("confidence")) else None
     evidence, other_evidence = _evidence(record.pop("evidence", None))
-    books = {name: record.pop(name, None) for name in (*_BOOKKEEPING, "outcome", "outcomes")}
+    books = {name: record.pop(name, None) for name in (*_BOOKKEEPING, *_HISTORY)}
 
     shape = _SHAPES.get(type_) or _nearest_shape(record)
     parts = [said for name in shape.fields if (said := text(record.pop(name, None)))]
@@ -78,6 +78,7 @@ def _entry(place: str, record: Fields, file: Path) -> Entry | Unreadable:
         place=place,
         id=id_ or _generated_id(type_, parts[0] if parts else statement),
         subject=files[0] if files else f"topic:{file.stem}",
+        topic=file.stem,
         statement=statement,
         detail=detail,
         kind=shape.kind,
@@ -86,7 +87,7 @@ def _entry(place: str, record: Fields, file: Path) -> Entry | Unreadable:
         applies_to=(*files, *folders),
         tags=(*tags, file.stem, status if status in _PUT_AWAY else ""),
         date=date,
-        confidence=confidence,
+        confidence=number(books["confidence"]),
         repository=store.parent.name if store.name == ".mulch" else "",
         remarks=labelled({"type": type_} | books | {"evidence": other_evidence}),
     )
