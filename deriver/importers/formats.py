@@ -1,7 +1,7 @@
 """The formats that can be imported. Only the reader that is asked for is loaded."""
 
-from collections.abc import Iterable
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 
 from hardwon.deriver.importers.entry import Entry, Unreadable
@@ -18,10 +18,15 @@ FORMATS = {
 }
 
 
-def read(format: str, path: Path) -> Iterable[Entry | Unreadable]:
+def read(format: str, path: Path, limit: int) -> list[Entry | Unreadable]:
+    """The source's records, if there are at most `limit`."""
     module, source = FORMATS[format]
     if not path.exists():
         raise InputError(f"{path} does not exist", f"give the path of {source}")
     reader = import_module(f"hardwon.deriver.importers.{module}")
-    entries: Iterable[Entry | Unreadable] = reader.read(path)
-    return entries
+    # A reader that can count without parsing spares the wait for a refusal.
+    if not hasattr(reader, "count") or reader.count(path) <= limit:
+        entries = list(islice(reader.read(path), limit + 1))
+        if len(entries) <= limit:
+            return entries
+    raise InputError(f"an import is limited to {limit:,} records", "split it into parts")

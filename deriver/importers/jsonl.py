@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hardwon.deriver.importers.entry import Entry, Unreadable
-from hardwon.deriver.importers.values import Fields, labelled, number, objects_by_line, text, texts
+from hardwon.deriver.importers.values import (
+    Fields,
+    count_objects,
+    labelled,
+    number,
+    objects_by_line,
+    text,
+    texts,
+)
 from hardwon.deriver.index.access import ask
 from hardwon.deriver.selection import Selection, find_records
 from hardwon.deriver.workspace import Workspace
@@ -37,6 +45,10 @@ def read(path: Path) -> Iterator[Entry | Unreadable]:
         yield entry
     if lines and not records:
         raise InputError(f"{path} has no line that is a record in UTF-8 JSON", _HINT)
+
+
+def count(path: Path) -> int:
+    return count_objects(path) if path.is_file() else 0
 
 
 def _entry(place: str, record: Fields) -> Entry | Unreadable:

@@ -7,7 +7,15 @@ from pathlib import Path
 from attrs import frozen
 
 from hardwon.deriver.importers.entry import Entry, Unreadable
-from hardwon.deriver.importers.values import Fields, labelled, number, objects_by_line, text, texts
+from hardwon.deriver.importers.values import (
+    Fields,
+    count_objects,
+    labelled,
+    number,
+    objects_by_line,
+    text,
+    texts,
+)
 from hardwon.ledger.errors import InputError
 
 
@@ -42,6 +50,10 @@ def read(path: Path) -> Iterator[Entry | Unreadable]:
     for file in _domain_files(path.resolve()):
         for found in objects_by_line(file, f"{file.parent.name}/{file.name}"):
             yield found if isinstance(found, Unreadable) else _entry(*found, file)
+
+
+def count(path: Path) -> int:
+    return sum(map(count_objects, _domain_files(path.resolve())))
 
 
 def _domain_files(path: Path) -> list[Path]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -55,7 +54,7 @@ def import_notes(
     format = choice("format", format, formats.FORMATS)
     allowed = bar.parse_allowed(allow)
     path = Path(workspace.repository.cwd, path.expanduser())
-    entries = _within_limit(workspace, formats.read(format, path))
+    entries = formats.read(format, path, workspace.settings.batch_records)
     sound, refusals = _checked(workspace, Fitter(workspace, format, _home(path), allowed), entries)
     episode = None
     if dry_run:
@@ -76,16 +75,6 @@ def import_notes(
         episode=episode,
         dry_run=dry_run,
     )
-
-
-def _within_limit(
-    workspace: Workspace, entries: Iterable[Entry | Unreadable]
-) -> list[Entry | Unreadable]:
-    limit = workspace.settings.batch_records
-    first = list(islice(entries, limit + 1))
-    if len(first) > limit:
-        raise InputError(f"an import is limited to {limit:,} records", "split it into parts")
-    return first
 
 
 def _home(path: Path) -> str:

@@ -29,6 +29,12 @@ def objects_by_line(path: Path, name: str) -> Iterator[tuple[str, Fields] | Unre
                 yield (place, value) if is_object else Unreadable(place, "it is not a JSON object")
 
 
+def count_objects(path: Path) -> int:
+    """How many lines of a file start as a JSON object does."""
+    with path.open("rb") as file:
+        return sum(line.lstrip(b"\xef\xbb\xbf \t").startswith(b"{") for line in file)
+
+
 def text(value: object) -> str:
     """Any value as text that a person can read."""
     if isinstance(value, list):

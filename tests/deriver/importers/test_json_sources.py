@@ -42,7 +42,7 @@ SAVED = {
 
 def entries(format, path, text):
     path.write_bytes(text.encode())
-    return [evolve(entry, place="") for entry in formats.read(format, path)]
+    return [evolve(entry, place="") for entry in formats.read(format, path, limit=10)]
 
 
 def database(path, **tables):
