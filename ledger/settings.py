@@ -39,8 +39,8 @@ class Settings:
 
     # Recall
     recall_limit: int = 5
-    recall_floor: float = 0.3
-    strong_match: float = 0.5
+    recall_floor: float = 0.25
+    strong_match: float = 0.38
     brief_chars: int = 4000
     index_line_chars: int = 300
     key_overlap: float = 0.3

@@ -21,11 +21,11 @@ class Tie:
 
 
 # How a record is tied to a file: (its rank among ties, its weight in a score, how `why` says it).
-ON_THE_FILE = (3, 1.0, "about {file}")
-BY_GLOB = (2, 0.5, "about {pattern}")
-BY_FOLDER = (2, 0.25, "about {pattern}/")
-CITES_IT = (1, 0.7, "cites {file}")
-NAMES_IT = (1, 0.6, "names {pattern}")
+ON_THE_FILE = (2, 1.0, "about {file}")
+BY_GLOB = (1, 0.5, "about {pattern}")
+BY_FOLDER = (0, 0.25, "about {pattern}/")
+CITES_IT = (0, 0.7, "cites {file}")
+NAMES_IT = (0, 0.6, "names {pattern}")
 
 
 class Hit:

@@ -6,7 +6,7 @@ import marshal
 import sqlite3
 from math import log
 
-from hardwon.deriver.recall.anchors import BY_FOLDER, Hit
+from hardwon.deriver.recall.anchors import ON_THE_FILE, Hit
 from hardwon.deriver.recall.terms import path_terms, query_terms
 
 TYPE_CHECKING = False
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 _NAME_WEIGHT, _FOLDER_WEIGHT = 1.0, 0.6
 _PATHS_BESIDE_WORDS = 0.45
-_ANCHOR_WEIGHT = 1.0
 _TRUST_WEIGHT = 0.3
+_FEW = 3
 _LONGEST_QUERY = 4000
 _MOST_TERMS = 200
 _TERMS_NAMED = 6
@@ -85,10 +85,15 @@ def rank(
     for match in matches.values():
         match.score *= 1 + _TRUST_WEIGHT * _priority(db, match)
 
-    anchors_first = strict or not words
-    ordered = sorted(
-        matches.values(), key=lambda m: (-_tier(m) if anchors_first else 0, -m.score, m.number)
-    )
+    def tier(match: Match) -> int:
+        """If strict, anchors come first; else only a lone file's own few lessons do."""
+        if strict:
+            return _closeness(match)
+        return not words and len(ties) == 1 and match.number in own
+
+    own = {n for n, match in matches.items() if n > 0 and _closeness(match) == ON_THE_FILE[0]}
+    own = own if len(own) <= _FEW else set()
+    ordered = sorted(matches.values(), key=lambda m: (-tier(m), -m.score, m.number))
     return _without_the_weak(ordered, floor)
 
 
@@ -96,17 +101,18 @@ def _by_anchor(ties: Mapping[str, Mapping[int, Hit]]) -> dict[int, Match]:
     matches: dict[int, Match] = {}
     for hits in ties.values():
         # As with words, a file that many records are tied to says less of each.
-        rarity = 2 + log(1 + 100 / max(len(hits), 1))
+        rarity = log(1 + 100 / max(len(hits), 1))
         for number, hit in hits.items():
             match = matches.setdefault(number, Match(number))
-            match.score += _ANCHOR_WEIGHT * hit.weight * rarity
+            match.score += hit.weight * rarity / len(ties) ** 0.5
             if match.hit is None or (hit.rank, hit.weight) > (match.hit.rank, match.hit.weight):
                 match.hit = hit
     return matches
 
 
 def _path_weights(files: Sequence[str], beside_words: bool) -> dict[str, float]:
-    share = _PATHS_BESIDE_WORDS if beside_words else 1.0
+    # The more files a change has, the less each one's name says of it.
+    share = _PATHS_BESIDE_WORDS / max(len(files), 1) ** 0.25 if beside_words else 1.0
     weights: dict[str, float] = {}
     for file in files:
         for terms, weight in zip(path_terms(file), (_NAME_WEIGHT, _FOLDER_WEIGHT), strict=True):
@@ -124,7 +130,8 @@ def _is_strong(
     if len(shared) < 2:
         return False
     share = sum(found.rarity[word] for word in shared) / sum(found.rarity[word] for word in words)
-    if share >= settings.strong_match + 0.6 / len(shared) ** 2 * 2:
+    # Two words meet by chance far more often than five do, so must be more of the query.
+    if share >= settings.strong_match + 1.2 / len(shared) ** 2:
         return True
     # An error's text is long, and only a line of it is the lesson's.
     if len(shared) < 3:
@@ -141,10 +148,10 @@ def _priority(db: sqlite3.Connection, match: Match) -> float:
     return float(row[0])
 
 
-def _tier(match: Match) -> int:
-    return match.hit.rank if match.hit and match.hit.rank >= BY_FOLDER[0] else 0
+def _closeness(match: Match) -> int:
+    return match.hit.rank if match.hit else 0
 
 
 def _without_the_weak(ordered: list[Match], floor: float) -> list[Match]:
     best = max((match.score for match in ordered if match.number > 0), default=0)
-    return [m for m in ordered if m.score >= floor * best or _tier(m) >= BY_FOLDER[0]]
+    return [m for m in ordered if m.score >= floor * best or _closeness(m)]

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping
 
-_BM25 = "bm25(search, 1.0, 0.8, 0.7, 1.0)"  # statement, body, paths, tags
+_BM25 = "bm25(search, 1.0, 1.0, 0.3, 1.0)"  # statement, body, paths, tags
 _MOST_TERMS = 48
 
 

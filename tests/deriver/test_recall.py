@@ -32,7 +32,7 @@ def test_an_anchored_lesson_outranks_any_wording_when_strict(repo):
         ]
     )
     ranked = found(repo, "breaks the nightly release build", files=["lib/a.sh"], strict=True)
-    assert ranked[:3] == ["file", "glob", "folder"]
+    assert ranked[:2] == ["file", "glob"]
     assert len(ranked) == 4
 
 
