@@ -16,6 +16,9 @@ _TEXT_READ = 20_000
 _MOST_WORDS = 200
 _TRANSCRIPT_TAIL = 512 * 1024
 _PATCHED = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+)$"
+# A name with a space or a bracket in it is either quoted or escaped.
+_QUOTED = r"(?<!\w)(?:'([^'\n]+)'|\"([^\"\n]+)\"|`([^`\n]+)`)"
+_BARE = r"(?:\\[ ()]|[^\s\"'`;|&<>(),=:])+"
 _EXIT_CODE = r"(?m)^Exit Code: (-?\d+)|completed with exit code (-?\d+)>|\"exitCode\": ?(-?\d+)"
 _LOOKS_FAILED = (
     r"(?m)^(?:Traceback \(most|(?:\w*Error|error|fatal|FAILED|FAIL|npm (?:ERR!|error))\b[: \[]"
@@ -90,7 +93,9 @@ class Happening:
 
 def path_like_words(text: str) -> list[str]:
     """The words of a prompt or a command that could be a file's name."""
-    words = (word.lstrip("@").rstrip(".?!") for word in re.split(r"[\s\"'`;|&<>(),=:]+", text))
+    quoted = ["".join(found) for found in re.findall(_QUOTED, text)]
+    bare = [re.sub(r"\\([ ()])", r"\1", word) for word in re.findall(_BARE, text)]
+    words = (word.lstrip("@").rstrip(".?!") for word in (*quoted, *bare))
     return list(dict.fromkeys(word for word in words if word and word[0] != "-"))[:_MOST_WORDS]
 
 

@@ -82,6 +82,13 @@ def test_a_prompt_or_a_command_that_names_a_file_serves_it_and_is_not_stored(cla
     assert b"xylophone" not in claude.repo.everything_written()
 
 
+@pytest.mark.parametrize("typed", ["'a b/(c).sh'", '"a b/(c).sh"', r"a\ b/\(c\).sh"])
+def test_a_command_may_quote_or_escape_the_name(claude, typed):
+    claude.repo.write("a b/(c).sh", "")
+    claude.repo.lesson("an oddly named script", "a b/(c).sh")
+    assert "oddly named" in claude.uses("shell", f"cat {typed} | head")
+
+
 def test_many_lessons_stay_under_the_limit_and_do_not_trickle_in(claude):
     claude.repo.lessons([("lib/a.sh", f"n{n} " + "long words " * 54 + "END") for n in range(120)])
     heard = claude.uses("read", "lib/a.sh")
