@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.groups import Group as Group
     from hardwon.deriver.groups import Groups as Groups
     from hardwon.deriver.health import Problem as Problem
+    from hardwon.deriver.importers.pipeline import Imported as Imported
     from hardwon.deriver.knowledge import Knowledge as Knowledge
     from hardwon.deriver.recall.answers import Brief as Brief
     from hardwon.deriver.recall.answers import Preflight as Preflight
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from hardwon.deriver.review.writing import Refusal as Refusal
     from hardwon.deriver.review.writing import Review as Review
     from hardwon.deriver.selection import Selection as Selection
+    from hardwon.deriver.verification.outcomes import Verification as Verification
+    from hardwon.deriver.verification.support import Shift as Shift
     from hardwon.ledger.errors import DailyLimitError as DailyLimitError
     from hardwon.ledger.errors import HardwonError as HardwonError
     from hardwon.ledger.errors import InputError as InputError
@@ -46,6 +49,7 @@ _HOMES = {
     "Group": "deriver.groups",
     "Groups": "deriver.groups",
     "HardwonError": "ledger.errors",
+    "Imported": "deriver.importers.pipeline",
     "InputError": "ledger.errors",
     "Knowledge": "deriver.knowledge",
     "Preflight": "deriver.recall.answers",
@@ -60,8 +64,10 @@ _HOMES = {
     "Review": "deriver.review.writing",
     "Screening": "deriver.review.screening",
     "Selection": "deriver.selection",
+    "Shift": "deriver.verification.support",
     "Step": "deriver.record",
     "StorageError": "ledger.errors",
+    "Verification": "deriver.verification.outcomes",
 }
 __all__ = sorted(_HOMES)
 

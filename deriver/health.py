@@ -61,6 +61,10 @@ def _in_the_fold(db: sqlite3.Connection) -> Iterator[Problem]:
     for record in lookup.records(db, "status = 'contested'"):
         message = f"it is contested: verdicts disagree on its {', '.join(record.contested)}"
         yield Problem("error", "contested", record.path, message, "run: hardwon knowledge review")
+    for record in lookup.records(db, "status = 'lesson'"):
+        if "unbacked" in record.flags:
+            remedy = f"give it one: hardwon knowledge amend {record.digest[:8]} --verified-by CMD"
+            yield Problem("error", "damaged", record.path, "it has a rung but no command", remedy)
     for path, message in db.execute("SELECT DISTINCT path, message FROM loose_ends ORDER BY 1, 2"):
         remedy = "nothing is needed; merging the branch that has it makes it whole"
         yield Problem("warning", "dangling", path, message, remedy)

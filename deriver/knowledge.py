@@ -12,6 +12,7 @@ from hardwon.deriver.episodes.current import current_episode
 from hardwon.deriver.episodes.handle import Episode, Recorder, storage_errors
 from hardwon.deriver.recall.reader import Reader
 from hardwon.deriver.review.reviewer import Reviewer
+from hardwon.deriver.verification.verifier import Verifier
 from hardwon.deriver.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from hardwon.ledger.settings import Settings
 
 
-class Knowledge(Recorder, Reviewer, Reader):
+class Knowledge(Recorder, Reviewer, Reader, Verifier):
     """What one git worktree knows. What is recorded through it goes to the current episode."""
 
     @classmethod

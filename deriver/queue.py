@@ -16,10 +16,7 @@ def waiting_summary(db: sqlite3.Connection) -> tuple[int, int, str]:
     if not count:
         return 0, 0, ""
     # By its episode, not its date: an imported note may be years older than its place in the queue.
-    try:
-        days = max((clock.now() - clock.parse(oldest[:8])).days, 0)
-    except ValueError:
-        days = 0
+    days = max(clock.days_since(oldest[:8]), 0)
     verb = "waits" if count == 1 else "wait"
     age = f"the oldest for {plural(days, 'day')}"
     return count, days, f"{plural(count, 'candidate')} {verb} for review, {age}"

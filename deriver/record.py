@@ -56,6 +56,15 @@ class Record:
     standing: str = "claim"
     confidence: float = 0.5
     weight: float = 0.2
+    reckoning: tuple[str, ...] = ()
+    """How the confidence came about: each step's value, and why."""
+    rung: str = "asserted"
+    verified_on: str | None = None
+    confirmed_on: str | None = None
+    """The last day on which a verdict vouched for it."""
+    enforced_by: str | None = None
+    recurred: int = 0
+    """In how many episodes it was seen again although the lesson had been shown."""
     contents: tuple[str, ...] = ()
     """Marks of what its file held whenever the lesson was confirmed."""
     flags: tuple[str, ...] = ()
@@ -76,5 +85,10 @@ class Step:
     evidence: tuple[str, ...]
     set: dict[str, str | bool | tuple[str, ...]]
     into: str | None
+    vote: tuple[str, ...]
+    """For feedback: helpful or wrong, then what it is counted once for."""
+    command: str | None
+    result: str | None
+    commit: str
     disputed: bool
     path: str

@@ -30,3 +30,11 @@ def parse(text: str) -> datetime:
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except OverflowError as error:
         raise ValueError(str(error)) from None
+
+
+def days_since(day: str | None) -> int:
+    """Whole days from `day` to now; 0 if it is not a date."""
+    try:
+        return (now() - parse(day or "")).days
+    except ValueError:
+        return 0

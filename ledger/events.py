@@ -8,6 +8,8 @@ from hardwon.ledger.plain import sparse
 
 KINDS = ("friction", "workaround", "defect", "drift", "repetition")
 SEVERITIES = ("info", "warning", "error")
+POINTERS = ("file", "issue", "claim")
+RECEIPTS = ("test", "commit", "doc", "user", "review")
 ORIGINS = ("person", "script", "agent")
 
 

@@ -96,6 +96,15 @@ class Git:
         fields = os.fsdecode(self._run(arguments, "", (0,), subprocess.PIPE, seconds)).split("\0")
         return list(zip(fields[1::3], fields[2::3], strict=False))
 
+    def copy_at(self, commit: str, folder: str) -> None:
+        """Check `commit` out in a new repository, which borrows this one's objects and no more."""
+        self.run(
+            "clone", "-q", "--shared", "--no-checkout", "--template=", "-o", "source", ".", folder
+        )
+        copy = Git(folder)
+        copy.run("-c", f"core.hooksPath={os.devnull}", "checkout", "-q", "--detach", commit)
+        copy.run("remote", "remove", "source")
+
     def user_name(self) -> str:
         return self.run("config", "user.name", fine=(0, 1)).strip()
 

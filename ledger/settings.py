@@ -49,6 +49,18 @@ class Settings:
     risk_high: float = 3.0
     risk_critical: float = 6.0
 
+    # Trust
+    sighting_seconds: float = 30.0
+    agent_ceiling: float = 0.70
+    stale_days: int = 180
+    refresh_days: int = 31
+    check_seconds: float = 300.0
+    enforcing_files: tuple[str, ...] = (
+        *(".github/workflows", ".gitlab-ci.yml", ".circleci", ".buildkite", ".travis.yml", ".ci"),
+        *("azure-pipelines.yml", "bitbucket-pipelines.yml", "Jenkinsfile"),
+        *(".pre-commit-config.yaml", ".husky", ".githooks", "lefthook.yml"),
+    )
+
     # Agents
     daily_warning: int = 10
     daily_captures: int = 50

@@ -53,7 +53,14 @@ def record_line(record: Record) -> Pieces:
 
 def step_line(step: Step) -> Pieces:
     changes = [f"{name}={value!r}" for name, value in step.set.items() if name != "status"]
-    facts = [f"-> {step.into}" if step.into else "", *changes, *step.evidence, step.reason]
+    facts = [
+        f"-> {step.into}" if step.into else "",
+        *step.vote[:1],
+        step.result,
+        *changes,
+        *step.evidence,
+        step.reason,
+    ]
     disputed = Styled("bad", "  (disputed)" if step.disputed else "")
     said = "".join(f"  {' '.join(fact.split())}" for fact in facts if fact)
     return f"  {step.at[:10]}  ", Styled("strong", step.verb), f" by {step.author}{said}", disputed
@@ -93,11 +100,17 @@ def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
         "key": record.key,
         "seen": f"{record.frequency}x, first on {record.date} ({record.origin})",
         "source": " ".join(f"{name}={value}" for name, value in record.source.items()),
+        "standing": f"{record.standing} (weight {record.weight:g})",
+        "rung": record.rung + (f", by {record.enforced_by}" if record.enforced_by else ""),
         "verified by": record.verified_by,
+        "last passed": record.verified_on,
+        "recurred": f"{record.recurred}x although it was shown" if record.recurred else "",
         "flags": ", ".join(record.flags),
         "file": record.path,
     }
     yield from ((Styled("faint", f"{name:14}"), value) for name, value in facts.items() if value)
+    for number, step in enumerate(record.reckoning):
+        yield Styled("faint", f"{'' if number else 'confidence':14}"), step
     if history:
         yield Styled("faint", "history")
         yield from map(step_line, history)

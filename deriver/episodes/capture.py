@@ -17,7 +17,7 @@ from hardwon.deriver.rules import apply_rule, note_digest
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import new_episode_id
 from hardwon.ledger.errors import HardwonError
-from hardwon.ledger.events import Event, Note
+from hardwon.ledger.events import Event, LessonRecalled, Note, Served
 from hardwon.ledger.identity import record_id
 from hardwon.ledger.log import EpisodeLog
 
@@ -134,7 +134,8 @@ def _append_if_open(workspace: Workspace, log: EpisodeLog, notes: list[Note]) ->
 def _in_an_episode_of_their_own(workspace: Workspace, notes: list[Note], origin: str | None) -> str:
     from hardwon.deriver.episodes import boundaries
 
-    events: list[Event] = [boundaries.opening_event(workspace, "single", origin=origin), *notes]
+    events: list[Event] = [boundaries.opening_event(workspace, "single", origin=origin)]
+    events += [*_served_today(workspace), *notes] if origin == "agent" else notes
     log, hold = boundaries.create(workspace, events)
     try:
         boundaries.end(workspace, log, events=events)
@@ -149,6 +150,14 @@ def _in_an_episode_of_their_own(workspace: Workspace, notes: list[Note], origin:
     finally:
         hold.release()
     return log.episode
+
+
+def _served_today(workspace: Workspace) -> list[LessonRecalled]:
+    """What an agent with no episode may have been shown, so that its echo is known for one."""
+    log = workspace.ledger.reads_today()
+    lines = log.newest_first(LessonRecalled.name) if os.path.exists(log.path) else ()
+    lessons = {lesson["id"]: Served(**lesson) for line in lines for lesson in line["lessons"]}
+    return [LessonRecalled(lessons=tuple(lessons.values()), via="earlier")] if lessons else []
 
 
 def _why_not(logs: list[EpisodeLog]) -> str:

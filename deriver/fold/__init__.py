@@ -1,7 +1,7 @@
 """The fold: a pure function from a set of files to the state of every record.
 
-It goes in four steps, a module each: `claims` sorts the files, `registers` and `merges` weigh the
-verdicts, `places` gives each record a status, and `records` puts the answers together.
+`claims` sorts the files, `registers` and `merges` weigh the verdicts, `places` gives each record a
+status, `trust` says how sure it is, and `records` puts the answers together.
 """
 
 from collections import defaultdict
@@ -14,7 +14,10 @@ from hardwon.deriver.fold.claims import Document, gather
 from hardwon.deriver.fold.merges import settle
 from hardwon.deriver.fold.places import place
 from hardwon.deriver.fold.records import Member, assemble
+from hardwon.deriver.fold.trust import Thresholds
 from hardwon.deriver.record import Record, Step
+
+_USUAL = Thresholds()
 
 
 @define
@@ -26,7 +29,7 @@ class State:
     loose_ends: list[tuple[str, str, str]] = Factory(list)
 
 
-def fold(documents: Iterable[Document]) -> State:
+def fold(documents: Iterable[Document], thresholds: Thresholds = _USUAL) -> State:
     claims = gather(documents)
     rulings, ends = settle(claims)
     places = place(claims, rulings, ends)
@@ -43,7 +46,9 @@ def fold(documents: Iterable[Document]) -> State:
         for record in claim.records:
             others = sorted(followers.get(record.id, ()), key=lambda member: member[1].id)
             members = [(claim, record), *others]
-            state.records.append(assemble(members, rulings[digest], places[record.id], waiting))
+            state.records.append(
+                assemble(members, rulings[digest], places[record.id], waiting, thresholds)
+            )
         if claim.acts or claim.addenda:
             state.histories[digest] = history.steps(claim, rulings[digest])
             state.loose_ends += [(digest, *end) for end in history.loose_ends(claim, claims)]

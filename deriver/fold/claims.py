@@ -30,7 +30,7 @@ class Claim:
     acts: list[Act] = Factory(list)
 
     def on(self, register: str) -> list[Act]:
-        return [act for act in self.acts if register in act.verdict.registers]
+        return [act for act in self.acts if register in act.verdict.registers(act.target)]
 
 
 def gather(documents: Iterable[Document]) -> dict[str, Claim]:

@@ -19,7 +19,11 @@ def steps(claim: Claim, ruling: Ruling) -> list[Step]:
             at=act.verdict.at,
             reason=act.verdict.reason,
             evidence=act.verdict.evidence,
-            set=({"status": status} if (status := status_after(act)) else {}) | act.verdict.set,
+            set=_registers(act) | act.verdict.set,
+            vote=act.verdict.vote if act.verdict.feedback else (),
+            command=act.target.command or None,
+            result=act.target.result or None,
+            commit=act.verdict.commit,
             into=act.verdict.into or act.verdict.by or None,
             disputed=act in ruling.sides,
             path=act.verdict.path,
@@ -45,6 +49,11 @@ def loose_ends(claim: Claim, claims: dict[str, Claim]) -> Iterator[tuple[str, st
             end = claims.get(digest_of(other))
             if not end or not end.records:
                 yield act.verdict.path, f"the record {other}, which it points to, is missing"
+
+
+def _registers(act: Act) -> dict[str, str]:
+    values = {"status": status_after(act), "rung": act.target.rung}
+    return {name: value for name, value in values.items() if value}
 
 
 def _oldest_first(acts: list[Act]) -> list[Act]:

@@ -6,6 +6,7 @@ from typing import Any
 from hardwon.deriver.fold.claims import Act, Claim
 from hardwon.deriver.fold.places import Place
 from hardwon.deriver.fold.registers import Ruling, status_after
+from hardwon.deriver.fold.trust import Grounds, Thresholds, weigh
 from hardwon.deriver.record import Record
 from hardwon.deriver.records.candidate import Addendum, Candidate
 from hardwon.ledger.identity import episode_of
@@ -16,7 +17,9 @@ Part = Candidate | Addendum
 _NEVER_EMPTY = ("statement", "about", "route", "class", "detail", "applies_to", "guard")
 
 
-def assemble(members: list[Member], ruling: Ruling, place: Place, waiting: int) -> Record:
+def assemble(
+    members: list[Member], ruling: Ruling, place: Place, waiting: int, thresholds: Thresholds
+) -> Record:
     """The record of `members[0]`; the others count toward it. `waiting` records share its claim."""
     claim, born = members[0]
     own = _parts(claim, born)
@@ -44,6 +47,11 @@ def assemble(members: list[Member], ruling: Ruling, place: Place, waiting: int) 
         fields["class_" if name == "class" else name] = (
             value if name in _NEVER_EMPTY else value or None
         )
+    sightings = [record for _, record in members]
+    command, severity = fields.get("verified_by") or "", fields["severity"] or ""
+    fields |= weigh(Grounds(claim, sightings, parts, acts, command, severity), thresholds)
+    fields["flags"] += ("muted",) * place.muted
+    confirming = [act for act in claim.acts if act.verdict.confirms(act.target)]
     return Record(
         id=born.id,
         digest=claim.digest,
@@ -65,8 +73,8 @@ def assemble(members: list[Member], ruling: Ruling, place: Place, waiting: int) 
         superseded_by=_first(act.verdict.by for act in ruling.named.get(born.id, ())),
         promoted=_promoted(claim.acts) if stands_for_claim else None,
         contested=tuple(ruling.contested) if place.status == "contested" else (),
-        contents=tuple(sorted({act.target.content for act in claim.acts} - {""})),
-        flags=("muted",) if place.muted else (),
+        contents=tuple(sorted({act.target.content for act in confirming} - {""})),
+        confirmed_on=max((act.verdict.at[:10] for act in confirming), default=None),
         **fields,
     )
 

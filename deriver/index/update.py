@@ -9,6 +9,7 @@ from attrs import evolve
 
 from hardwon.deriver.fold import fold
 from hardwon.deriver.fold.claims import Document
+from hardwon.deriver.fold.trust import Thresholds
 from hardwon.deriver.index import access, rows, schema, survey
 from hardwon.deriver.records.candidate import Candidate
 from hardwon.deriver.records.verdict import Verdict
@@ -114,7 +115,9 @@ def _apply(
         documents |= _read(workspace, db, sorted(paths - documents.keys()))
         documents = {path: _narrowed(document, digests) for path, document in documents.items()}
         rows.forget(db, digests)
-    rows.store(db, fold(documents.values()))
+    settings = workspace.settings
+    thresholds = Thresholds(settings.sighting_seconds, settings.agent_ceiling)
+    rows.store(db, fold(documents.values(), thresholds))
 
 
 def _read(workspace: Workspace, db: sqlite3.Connection, paths: list[str]) -> dict[str, Document]:

@@ -6,12 +6,13 @@ import os
 from zlib import crc32
 
 from hardwon.deriver.recall.moves import Moves
-from hardwon.ledger import files, globs, subjects
+from hardwon.ledger import clock, files, globs, subjects
 from hardwon.ledger.routes import is_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.deriver.recall.ranking import Fields
+    from hardwon.deriver.verification.enforcement import Enforcers
     from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.repository import Repository
 
@@ -23,11 +24,13 @@ class Flagger:
 
     def __init__(self, workspace: Workspace) -> None:
         self._repository = workspace.repository
+        self._workspace = workspace
+        self._enforcers: Enforcers | None = None
         self.moves = Moves(workspace)
         self._seen: dict[str, tuple[str | None, str]] = {}
 
     def additions(self, fields: Fields) -> Fields:
-        """A lesson's `flags`, and `moved_to` if its file was renamed."""
+        """A lesson's `flags`, `moved_to` if its file was renamed, and the `enforced` rung."""
         if fields["status"] != "lesson":
             return {}
         flags = list(fields["flags"])
@@ -36,7 +39,22 @@ class Flagger:
             flags.append("missing")
         elif content and fields["contents"] and content not in fields["contents"]:
             flags.append("changed")
-        return {"flags": tuple(flags), "moved_to": None if place == fields["about"] else place}
+        age = clock.days_since(fields["verified_on"] or fields["confirmed_on"])
+        if age >= self._workspace.settings.stale_days:
+            flags.append("stale")
+        added = {"flags": tuple(flags), "moved_to": None if place == fields["about"] else place}
+        holding = fields["rung"] == "gated" and "failing" not in flags
+        if holding and (file := self.enforcer(fields["verified_by"])):
+            added |= {"rung": "enforced", "enforced_by": file}
+        return added
+
+    def enforcer(self, command: str) -> str | None:
+        """The tracked CI or hook file that runs `command`, if one does."""
+        if self._enforcers is None:
+            from hardwon.deriver.verification.enforcement import Enforcers
+
+            self._enforcers = Enforcers(self._workspace)
+        return self._enforcers.running(command)
 
     def look_at(self, subject: str) -> tuple[str | None, str]:
         """Where a subject is now, and a mark of its content if it is a file."""

@@ -18,6 +18,12 @@ FRAME = (
     "</hardwon-lessons>",
 )
 _LONGEST_SUBJECT = 80
+_WORRIES = {
+    "failing": "check failing, last confirmed",
+    "missing": "file missing, last confirmed",
+    "changed": "file changed since",
+    "stale": "stale since",
+}
 
 
 def index_line(fields: Fields, width: int) -> str:
@@ -38,8 +44,14 @@ def whole_lesson(fields: Fields, width: int) -> list[str]:
             text[n:] for n in range(min(len(shown), len(text)), -1, -1) if shown.endswith(text[:n])
         )
         lines += [f"  …{part}" for part in _wrapped(rest.strip(), width - 3)]
-    detail = as_data(fields["detail"][: 2 * width + len(text)]).removeprefix(text).strip()
-    if detail and not fields["summary"]:
+    opening = fields["detail"].partition("\n\n")[0][: 2 * width + len(text)]
+    detail = as_data(opening).removeprefix(text).strip()
+    # An import's detail may be only its source's `name: value` bookkeeping.
+    if (
+        detail
+        and not fields["summary"]
+        and not (fields["source"] and re.match(r"[a-z_]+: ", detail))
+    ):
         lines.append(shorten(f"  detail: {detail}", width))
     return lines
 
@@ -48,10 +60,9 @@ def marker(fields: Fields) -> str:
     """The one thing most worth knowing about how far to trust it."""
     if fields["status"] != "lesson":
         return "unreviewed"
-    for flag in ("missing", "changed"):
-        if flag in fields["flags"]:
-            return f"file {flag}"
-    return str(fields["standing"])
+    worry = next((_WORRIES[flag] for flag in _WORRIES if flag in fields["flags"]), "")
+    day = as_data(fields["verified_on"] or fields["confirmed_on"] or "")
+    return f"{worry or fields['rung']} {day}".strip()
 
 
 def framed(lines: Iterable[str]) -> str:

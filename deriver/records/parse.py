@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from hardwon.deriver.fold.claims import Document
+from hardwon.deriver.ladder import FEEDBACK_STEPS, RUNGS
 from hardwon.deriver.records import front_matter
 from hardwon.deriver.records.candidate import Addendum, Candidate
 from hardwon.deriver.records.verdict import AMENDABLE, VERBS, VERDICTS, Verdict
@@ -85,13 +86,23 @@ def _verdict(values: dict[str, Any]) -> Verdict:
             raise ValueError(f"it sets {name} to the wrong type of value")
         if name in ("about", "applies_to") and not isinstance(value, bool):
             _require_inside(*([value] if isinstance(value, str) else value))
+    if verdict.feedback not in (FEEDBACK_STEPS if verdict.verb == "feedback" else [""]):
+        raise ValueError("its feedback does not suit the verb")
+    _require_sound_targets(verdict)
+    return verdict
+
+
+def _require_sound_targets(verdict: Verdict) -> None:
     for target in verdict.targets:
         _require_ids(target.id, *target.saw)
         if target.digest != digest_of(target.id):
             raise ValueError("a target's digest does not match its id")
         if target.status not in (("lesson", "candidate") if verdict.verb == "restore" else ("",)):
             raise ValueError("a target's status does not suit the verb")
-    return verdict
+        if target.rung not in ("", *RUNGS[:-1]):
+            raise ValueError("a target's rung is not one that a verdict can give")
+        if target.rung in RUNGS[2:] and not target.command:
+            raise ValueError(f"it gives the rung {target.rung} with no command")
 
 
 def _require_ids(*ids: str) -> None:

@@ -20,6 +20,8 @@ def render_verdict(verdict: Verdict, statements: Mapping[str, str]) -> bytes:
     paragraphs = [f"# {verdict.verb.capitalize()}, by {prose(verdict.author)}"]
     if verdict.reason:
         paragraphs.append(f"**Reason:** {prose(verdict.reason)}")
+    said = (verdict.feedback, *verdict.evidence, verdict.breaker)
+    paragraphs += filter(None, [" ".join(map(code, filter(None, said)))])
     lines = (
         f"- {code(target.digest[:8])} {prose(statements.get(target.id, ''))}".rstrip()
         for target in verdict.targets

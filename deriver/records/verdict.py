@@ -7,7 +7,7 @@ from hardwon.ledger import STORE
 VERDICTS = f"{STORE}/verdicts"
 
 STATUS_VERBS = ("promote", "reject", "merge", "retire", "archive", "restore")
-VERBS = (*STATUS_VERBS, "amend")
+VERBS = (*STATUS_VERBS, "amend", "evidence", "feedback", "verify", "gate")
 
 AMENDABLE = {
     "statement": str,
@@ -40,6 +40,10 @@ class Target:
     saw: tuple[str, ...] = ()
     status: str = ""
     content: str = ""
+    rung: str = ""
+    """Where a check, or a receipt after it, leaves the lesson. With it go the next two."""
+    command: str = ""
+    result: str = ""
 
 
 @frozen(kw_only=True)
@@ -57,6 +61,9 @@ class Verdict:
     into: str = ""
     by: str = ""
     mute: bool = False
+    feedback: str = ""
+    commit: str = ""
+    breaker: str = ""
     set: dict[str, Value] = field(factory=dict)
     allowed: tuple[str, ...] = ()
     targets: tuple[Target, ...]
@@ -66,11 +73,18 @@ class Verdict:
         return f"{VERDICTS}/{self.id}.md"
 
     @property
-    def registers(self) -> tuple[str, ...]:
-        return ("status",) * (self.verb in STATUS_VERBS) + tuple(self.set)
+    def vote(self) -> tuple[str, str, str]:
+        """Feedback counts once for each of these: an episode, or else an author's day."""
+        return self.feedback, self.origin, self.episode or f"{self.author} {self.at[:10]}"
 
-    @property
-    def confirms(self) -> bool:
+    def registers(self, target: Target) -> tuple[str, ...]:
+        status = ("status",) * (self.verb in STATUS_VERBS)
+        return status + ("rung",) * bool(target.rung) + tuple(self.set)
+
+    def confirms(self, target: Target) -> bool:
         """Whether its author vouched for the claim, with the file as it then was."""
         reworded = not self.set.keys().isdisjoint(("statement", "detail", "about"))
-        return reworded or self.verb in ("promote", "restore")
+        receipt = self.verb == "evidence" and len(self.unresolved) < len(self.evidence)
+        return (
+            reworded or receipt or target.result == "passed" or self.verb in ("promote", "restore")
+        )

@@ -54,6 +54,8 @@ class Aim:
     steps: Sequence[Step]
     saw: tuple[str, ...] = ()
     status: str = ""
+    rung: str = ""
+    result: str = ""
 
 
 def aim(db: sqlite3.Connection, record: Record) -> Aim:
@@ -64,7 +66,7 @@ def record_verdict(workspace: Workspace, verb: str, aims: Sequence[Aim], **said:
     """Write one verdict on all of `aims`, and give the records as they then stand."""
     if not aims:
         return Review(verb=verb)
-    verdicts = list(_verdicts(workspace, _unaimed(workspace, verb, said), aims))
+    verdicts = list(_verdicts(workspace, signed(workspace, verb, said), aims))
     # A quotation would copy a leak, or a personal detail that only the record was allowed.
     statements = {
         each.record.id: each.record.statement if _is_clean(each.record.statement) else ""
@@ -88,7 +90,8 @@ def _standing(db: sqlite3.Connection, ids: Iterable[str]) -> tuple[Record, ...]:
     )
 
 
-def _unaimed(workspace: Workspace, verb: str, said: dict[str, Any]) -> Verdict:
+def signed(workspace: Workspace, verb: str, said: dict[str, Any]) -> Verdict:
+    """A verdict with its author, time and episode, and as yet no name or target."""
     author = Git(workspace.repository.root).user_name()
     episodes = [log for log in possible_episodes(workspace) if log.is_open()]
     started = episodes[0].start() if len(episodes) == 1 else {}
@@ -112,23 +115,28 @@ def _is_clean(text: str) -> bool:
 
 
 def _verdicts(workspace: Workspace, unaimed: Verdict, aims: Sequence[Aim]) -> Iterator[Verdict]:
-    registers = set(unaimed.registers)
     flagger = Flagger(workspace)
-
-    def content(record: Record) -> str:
-        subject = str(unaimed.set.get("about", record.about))
-        return flagger.look_at(subject)[1] if unaimed.confirms else ""
-
     for start in range(0, len(aims), _TARGETS_PER_FILE):
-        targets = tuple(
-            Target(
-                id=each.record.id,
-                digest=each.record.digest,
-                after=tuple(sorted({s.verdict for s in each.steps if registers & s.set.keys()})),
-                saw=each.saw,
-                status=each.status,
-                content=content(each.record),
-            )
-            for each in aims[start : start + _TARGETS_PER_FILE]
-        )
+        some = aims[start : start + _TARGETS_PER_FILE]
+        targets = tuple(_target(unaimed, each, flagger) for each in some)
         yield evolve(unaimed, id=f"{new_episode_id()}-{unaimed.verb}", targets=targets)
+
+
+def _target(verdict: Verdict, each: Aim, flagger: Flagger) -> Target:
+    record = each.record
+    target = Target(
+        id=record.id,
+        digest=record.digest,
+        saw=each.saw,
+        status=each.status,
+        rung=each.rung,
+        result=each.result,
+        command=(record.verified_by or "") if each.rung else "",
+    )
+    registers = set(verdict.registers(target))
+    subject = str(verdict.set.get("about", record.about))
+    return evolve(
+        target,
+        after=tuple(sorted({step.verdict for step in each.steps if registers & step.set.keys()})),
+        content=flagger.look_at(subject)[1] if verdict.confirms(target) else "",
+    )

@@ -97,7 +97,7 @@ class Branch:
         return tuple(
             seen.id
             for seen in verdicts(self.files)
-            if set(seen.registers) & set(verdict.registers)
+            if set(seen.registers(seen.targets[0])) & set(verdict.registers(seen.targets[0]))
             and any(target.digest == digest_of(record) for target in seen.targets)
         )
 

@@ -48,6 +48,16 @@ class Turn:
         )
         self.knowledge.amend(self.pick("lesson"), **change)
 
+    def verify(self):
+        lesson = self.pick("lesson")
+        self.knowledge.amend(lesson, verified_by=self.rng.choice(["test -f lib/a.sh", "exit 1"]))
+        self.knowledge.verify(lesson, run=True)
+
+    def gate(self):
+        lesson = self.pick("lesson")
+        self.knowledge.amend(lesson, verified_by="test -f lib/a.sh")
+        self.knowledge.gate(lesson, breaker="rm lib/a.sh")
+
     def settle(self):
         record, steps = self.knowledge.show(self.pick("contested"))
         if sides := [step.verdict for step in steps if step.disputed]:
@@ -66,6 +76,12 @@ VERBS = {
     "restore": lambda t: t.knowledge.restore(t.pick("rejected", "retired", "archived", "merged")),
     "amend": Turn.amend,
     "settle": Turn.settle,
+    "evidence": lambda t: t.knowledge.evidence(t.pick("lesson"), f"doc:{t.rng.randrange(99)}"),
+    "feedback": lambda t: t.knowledge.feedback(
+        t.pick("lesson"), t.rng.choice(["helpful", "wrong"])
+    ),
+    "verify": Turn.verify,
+    "gate": Turn.gate,
 }
 
 

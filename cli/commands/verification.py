@@ -1,0 +1,165 @@
+"""The commands about how sure we are: evidence, feedback, verify, gate and tiers."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from hardwon.cli.commands.options import Allow, Json, Reason, Ref, open_knowledge
+from hardwon.cli.console import Line, Styled, console
+from hardwon.deriver import ladder
+from hardwon.deriver.verification.outcomes import EXIT_CODES, Verification
+from hardwon.deriver.verification.support import Shift
+from hardwon.ledger.identity import digest_of
+from hardwon.ledger.text import shorten
+
+Timeout = Annotated[
+    float | None, Option(min=0, metavar="SECONDS", help="For each command; by default 300.")
+]
+_STDERR = 2
+_STYLES = {"promote": "good", "refresh": "good", "demote": "bad", "retire": "bad"}
+
+
+def evidence(
+    ref: Ref,
+    receipts: Annotated[list[str], Argument(metavar="RECEIPT...", show_default=False)],
+    reason: Reason = "",
+    allow: Allow = None,
+    as_json: Json = False,
+) -> None:
+    """Add receipts to a record: test: (seen to pass), commit:, doc:, user: or review:.
+
+    Examples:
+        hardwon knowledge evidence 3f9c2a71 test:tests/test_a.py commit:HEAD
+    """
+    _report_shift(open_knowledge().evidence(ref, *receipts, reason=reason, allow=allow or ()))
+
+
+def feedback(
+    ref: Ref,
+    verdict: Annotated[str, Argument(metavar="helpful|wrong", show_default=False)],
+    reason: Reason = "",
+    allow: Allow = None,
+    as_json: Json = False,
+) -> None:
+    """Say that a lesson helped, or was wrong. Each counts once an episode, or else once a day.
+
+    Examples:
+        hardwon knowledge feedback 3f9c2a71 helpful
+    """
+    _report_shift(open_knowledge().feedback(ref, verdict, reason=reason, allow=allow or ()))
+
+
+def verify(
+    refs: Annotated[list[str] | None, Argument(metavar="[REF]...", show_default=False)] = None,
+    run: Annotated[bool, Option("--run", help="Execute the commands, from the root.")] = False,
+    changed: Annotated[bool, Option("--changed", help="Only lessons whose files changed.")] = False,
+    no_record: Annotated[bool, Option("--no-record", help="Write no verdict, as in CI.")] = False,
+    timeout: Timeout = None,
+    as_json: Json = False,
+) -> None:
+    """Show the lessons' checks; with --run, run them.
+
+    Exits 8 if a lesson was demoted, 9 if one was retired, and 1 if a check was inconclusive.
+
+    Examples:
+        hardwon knowledge verify
+        hardwon knowledge verify --run --changed --no-record
+    """
+    with _termination_as_interrupt():
+        results = open_knowledge().verify(
+            *refs or (),
+            run=run,
+            changed=changed,
+            record=not no_record,
+            timeout=timeout,
+            announce=_announce,
+            output=_STDERR,
+        )
+    lines = [line for result in results for line in _result_lines(result)]
+    if not run and any(result.outcome == "would-run" for result in results):
+        lines.append(Styled("faint", "nothing was run; read the commands, then add --run"))
+    nothing = "no lesson has a check to run; give one with: amend REF --verified-by CMD"
+    console.answer({"results": results}, lines or [nothing])
+    raise Exit(max((EXIT_CODES.get(result.outcome, 0) for result in results), default=0))
+
+
+def gate(
+    ref: Ref,
+    breaker: Annotated[
+        str, Option("--break", metavar="CMD", help="Breaks the fact.", show_default=False)
+    ],
+    timeout: Timeout = None,
+    as_json: Json = False,
+) -> None:
+    """Prove in a scratch copy that a lesson's check fails when its fact is broken.
+
+    Examples:
+        hardwon knowledge gate 3f9c2a71 --break "echo 'echo goodbye' > lib/a.sh"
+    """
+    with _termination_as_interrupt():
+        result = open_knowledge().gate(
+            ref, breaker=breaker, timeout=timeout, announce=_announce, output=_STDERR
+        )
+    console.answer(result, _result_lines(result))
+
+
+def tiers(as_json: Json = False) -> None:
+    """Show each rung, what lifts a lesson into it, and what drops it out.
+
+    Examples:
+        hardwon knowledge tiers
+    """
+    rows = [{"rung": rung, "up": up, "down": down} for rung, (up, down) in ladder.TIERS.items()]
+    lines: list[Line] = []
+    for row in rows:
+        lines.append((Styled("strong", f"{row['rung']:12}"), f"in:  {row['up']}"))
+        lines.append(f"{'':12}out: {row['down']}")
+    console.answer({"tiers": rows}, lines)
+
+
+@contextmanager
+def _termination_as_interrupt() -> Iterator[None]:
+    """So that a check's children are ended, and a scratch copy removed, however this is stopped."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    before = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _announce(command: str) -> None:
+    console.write([Styled("strong", f"$ {command}")], sys.stderr)
+
+
+def _change(before: str, after: str) -> str:
+    return after if before == after else f"{before} → {after}"
+
+
+def _report_shift(shift: Shift) -> None:
+    record = shift.record
+    scales = (
+        f"  {shift.before:.2f} → {shift.after:.2f}"
+        f"  {_change(shift.standing_before, record.standing)}"
+        f"  {_change(shift.rung_before, record.rung)}"
+    )
+    known = Styled("faint", "" if shift.recorded else "  (already counted)")
+    console.answer(shift, [(Styled("id", record.digest[:8]), scales, known)])
+
+
+def _result_lines(result: Verification) -> Iterator[Line]:
+    yield (
+        Styled("id", digest_of(result.id)[:8]),
+        Styled(_STYLES.get(result.outcome, "note"), f"  {result.outcome}"),
+        f"  {_change(result.before, result.after)}  {shorten(result.statement, 80)}",
+    )
+    if result.outcome == "would-run":
+        yield f"  $ {result.command}"
+    flags = result.flags if result.outcome in ("would-run", "skipped") else ()
+    if notes := "; ".join(filter(None, (result.note, *flags))):
+        yield Styled("faint", f"  {notes}")

@@ -1,0 +1,52 @@
+"""Whether CI or a git hook runs a command."""
+
+from __future__ import annotations
+
+import re
+
+from hardwon.ledger import files, globs
+from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.git import Git
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.deriver.workspace import Workspace
+
+_LARGEST = 1024 * 1024
+_ONLY_SAYS_IT = r"(?:^|\s)(?:#|//|echo\s|name:|description:)"
+_FORGIVES_IT = r"\|\|\s*(?:true|:|exit 0)"
+
+
+class Enforcers:
+    """The lines of the tracked CI and hook files."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._lines: list[tuple[str, str]] = []
+        patterns = workspace.settings.enforcing_files
+        folders = [globs.fixed_part(pattern) or "." for pattern in patterns]
+        try:
+            tracked = Git(workspace.repository.root).tracked(*folders)
+        except HardwonError as error:
+            workspace.warn_once(f"looking for enforced lessons was skipped: {error}")
+            return
+        for path in sorted(tracked):
+            if any(globs.covers(pattern, path) for pattern in patterns) and path[-3:] != ".md":
+                try:
+                    data = files.read_plain_file(workspace.repository.path(path), _LARGEST)
+                except (OSError, ValueError, HardwonError):
+                    continue
+                lines = data.decode(errors="replace").splitlines()
+                self._lines += [(path, " ".join(line.split())) for line in lines]
+
+    def running(self, command: str) -> str | None:
+        """A file that runs `command` and heeds its failure."""
+        whole = rf"(?<![\w./-]){re.escape(' '.join(command.split()))}(?![\w./-])"
+        for path, line in self._lines:
+            found = re.search(whole, line)
+            if (
+                found
+                and not re.search(_ONLY_SAYS_IT, line[: found.start()])
+                and not re.search(_FORGIVES_IT, line[found.end() :])
+            ):
+                return path
+        return None

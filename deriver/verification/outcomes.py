@@ -1,0 +1,44 @@
+"""What the result of a check does to a lesson."""
+
+from attrs import frozen
+
+from hardwon.deriver.ladder import RUNGS, height
+
+EXIT_CODES = {"retire": 9, "demote": 8, "inconclusive": 1}
+"""The worst outcome gives a run's exit code."""
+
+
+@frozen(kw_only=True)
+class Verification:
+    """One lesson's check.
+
+    `outcome` is promote, refresh, demote, retire or inconclusive where it ran, and would-run or
+    skipped where it did not. `recorded` says that a verdict holds it.
+    """
+
+    id: str
+    statement: str
+    command: str | None
+    outcome: str
+    before: str
+    after: str
+    note: str = ""
+    flags: tuple[str, ...] = ()
+    recorded: bool = False
+
+
+def consequence(rung: str, result: str, failed_here_before: bool) -> tuple[str, str, str]:
+    """The outcome, the rung that it leads to, and a note on why."""
+    if result == "passed":
+        after = max(rung, "reproduced", key=height)
+        return "refresh" if after == rung else "promote", after, ""
+    if result == "timeout":
+        return "inconclusive", rung, "it ran out of time"
+    if result == "missing":
+        after = min(rung, "observed", key=height)
+        return "inconclusive" if after == rung else "demote", after, "the command was not found"
+    if failed_here_before:
+        return "demote", rung, "it failed, as it had at this commit, which counts once"
+    if rung == RUNGS[0]:
+        return "retire", rung, "it failed on the lowest rung"
+    return "demote", RUNGS[height(rung) - 1], "it failed"

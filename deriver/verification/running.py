@@ -1,0 +1,55 @@
+"""Running a shell command. Only `verify --run` and `gate` may import this."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+from attrs import frozen
+
+from hardwon.ledger import git
+
+_NOT_FOUND = (126, 127, 9009)
+
+
+@frozen
+class Shell:
+    """`announce` hears each command before it runs. `output` is a file descriptor, or None."""
+
+    seconds: float
+    announce: Callable[[str], None] | None = None
+    output: int | None = None
+
+    def run(self, command: str, folder: str) -> str:
+        """The result: passed, failed, missing or timeout. The output is never kept."""
+        if self.announce:
+            self.announce(command)
+        process = subprocess.Popen(
+            command,
+            shell=True,
+            cwd=folder,
+            env=git.environment(),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL if self.output is None else self.output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+        try:
+            code = process.wait(self.seconds)
+        except subprocess.TimeoutExpired:
+            return "timeout"
+        finally:
+            _end_with_its_children(process)
+        return "passed" if code == 0 else "missing" if code in _NOT_FOUND else "failed"
+
+
+def _end_with_its_children(process: "subprocess.Popen[bytes]") -> None:
+    if sys.platform == "win32":
+        if process.poll() is None:
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()

@@ -1,0 +1,95 @@
+"""Evidence and feedback, which anyone may add and which only accumulate."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import Any
+
+from attrs import evolve, frozen
+
+from hardwon.deriver.agents.allowance import spending
+from hardwon.deriver.index import access, lookup
+from hardwon.deriver.ladder import FEEDBACK_STEPS
+from hardwon.deriver.recall.answers import flagged
+from hardwon.deriver.recall.served import note_served
+from hardwon.deriver.record import Record
+from hardwon.deriver.review.promotion import grounds
+from hardwon.deriver.review.writing import Aim, aim, record_verdict, signed
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.errors import InputError
+from hardwon.ledger.events import RECEIPTS
+from hardwon.ledger.fields import choice
+from hardwon.ledger.plain import plain
+
+
+@frozen(kw_only=True)
+class Shift:
+    """The confidence `before` and `after`. `recorded` is false where it had been said already."""
+
+    id: str
+    before: float
+    after: float
+    standing_before: str
+    rung_before: str
+    recorded: bool
+    record: Record
+
+
+def add_evidence(
+    workspace: Workspace,
+    ref: str,
+    references: Sequence[str],
+    reason: str | None,
+    allow: Sequence[str],
+) -> Shift:
+    said = grounds(workspace, reason, references, allow)
+    if "evidence" not in said:
+        raise InputError("no evidence was given", "name a receipt, such as test:tests/test_a.py")
+    target = _target(workspace, ref)
+    record = target.record
+    counted = set(said["evidence"]) - set(said["unresolved"])
+    new = counted - (set(record.evidence) - set(record.unresolved))
+    # Checks took it below `observed`; a receipt that is newer than they are lifts it back.
+    fallen = record.rung == "asserted" and "failing" in record.flags and not workspace.callers
+    if fallen and any(reference.partition(":")[0] in RECEIPTS for reference in new):
+        target = evolve(target, rung="observed")
+    # A person may stand behind what an agent gave, or say that it holds of the file as it is now.
+    seconded = not workspace.callers and (
+        "changed" in record.flags
+        or not any(s.origin != "agent" and counted <= set(s.evidence) for s in target.steps)
+    )
+    is_news = new or set(said["evidence"]) - set(record.evidence) or (counted and seconded)
+    return _shift(workspace, "evidence", target, said if is_news else None)
+
+
+def add_feedback(
+    workspace: Workspace, ref: str, feedback: str, reason: str | None, allow: Sequence[str]
+) -> Shift:
+    said = grounds(workspace, reason, (), allow)
+    said["feedback"] = choice("feedback", feedback, FEEDBACK_STEPS)
+    target = _target(workspace, ref)
+    vote = signed(workspace, "feedback", said).vote
+    repeated = any(step.vote == vote for step in target.steps)
+    if said["feedback"] == "helpful" and not repeated:
+        note_served(workspace, [plain(target.record)], "feedback")
+    return _shift(workspace, "feedback", target, None if repeated else said)
+
+
+def _target(workspace: Workspace, ref: str) -> Aim:
+    target = access.ask(workspace, lambda db: aim(db, lookup.claim_head(db, ref)))
+    return evolve(target, record=flagged(workspace, [target.record])[0])
+
+
+def _shift(workspace: Workspace, verb: str, target: Aim, said: dict[str, Any] | None) -> Shift:
+    before = after = target.record
+    if said is not None:
+        with spending(workspace, 1) if workspace.callers else nullcontext():
+            [after] = flagged(workspace, record_verdict(workspace, verb, [target], **said).records)
+    return Shift(
+        id=after.id,
+        before=before.confidence,
+        after=after.confidence,
+        standing_before=before.standing,
+        rung_before=before.rung,
+        recorded=said is not None,
+        record=after,
+    )

@@ -1,0 +1,114 @@
+"""Running lessons' checks, and recording what is news."""
+
+import sqlite3
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from hardwon.deriver.index import access, lookup
+from hardwon.deriver.ladder import height
+from hardwon.deriver.recall.answers import flagged
+from hardwon.deriver.recall.flags import Flagger
+from hardwon.deriver.record import Record
+from hardwon.deriver.review import picking
+from hardwon.deriver.review.verbs import retiring
+from hardwon.deriver.review.writing import Aim, aim, record_verdict
+from hardwon.deriver.verification.outcomes import Verification, consequence
+from hardwon.deriver.verification.running import Shell
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import clock
+from hardwon.ledger.git import Git
+
+
+def verify(
+    workspace: Workspace, refs: Sequence[str], shell: Shell | None, *, changed: bool, record: bool
+) -> list[Verification]:
+    """With no `shell`, only say what would run."""
+    aims = _lessons(workspace, refs, changed)
+    runnable = [each for each in aims if _may_run(each.record)]
+    reports = {each.record.id: _unrun(each.record) for each in aims}
+    if shell is None or not runnable:
+        return list(reports.values())
+
+    root = workspace.repository.root
+    commit = Git(root).commits(["HEAD"]).get("HEAD", "")
+    commands = dict.fromkeys(str(each.record.verified_by) for each in runnable)
+    results = {command: shell.run(command, root) for command in commands}
+    flagger = Flagger(workspace)
+    checked = []
+    for each in runnable:
+        command = str(each.record.verified_by)
+        failed_before = any(
+            (step.result, step.commit, step.command) == ("failed", commit, command)
+            for step in each.steps
+        )
+        outcome, after, note = consequence(each.record.rung, results[command], failed_before)
+        if (outcome, after) == ("refresh", "gated") and flagger.enforcer(command):
+            outcome, after = "promote", "enforced"
+        report = evolve(reports[each.record.id], outcome=outcome, after=after, note=note)
+        reports[each.record.id] = report
+        # `enforced` is laid over the fold by the work tree, so the most that is stored is `gated`.
+        rung = min(after, "gated", key=height)
+        checked.append((evolve(each, rung=rung, result=results[command]), report))
+    for id_ in _record(workspace, checked, commit) if record else ():
+        reports[id_] = evolve(reports[id_], recorded=True)
+    return list(reports.values())
+
+
+def _lessons(workspace: Workspace, refs: Sequence[str], changed: bool) -> list[Aim]:
+    def find(db: sqlite3.Connection) -> list[Aim]:
+        found = picking.claims(db, refs) if refs else lookup.records(db, "status = 'lesson'")
+        records = flagged(workspace, found)
+        if changed:
+            records = [r for r in records if r.moved_to or {"changed", "missing"} & set(r.flags)]
+        return [
+            aim(db, r) for r in records if refs or changed or r.verified_by or "stale" in r.flags
+        ]
+
+    return access.ask(workspace, find)
+
+
+def _may_run(record: Record) -> bool:
+    return record.status == "lesson" and bool(record.verified_by)
+
+
+def _unrun(record: Record) -> Verification:
+    runnable = _may_run(record)
+    why_not = "it has no command" if record.status == "lesson" else "only a lesson's command runs"
+    return Verification(
+        id=record.id,
+        statement=record.statement,
+        command=record.verified_by,
+        outcome="would-run" if runnable else "skipped",
+        before=record.rung,
+        after=record.rung,
+        note="" if runnable else why_not,
+        flags=record.flags,
+    )
+
+
+def _record(
+    workspace: Workspace, checked: list[tuple[Aim, Verification]], commit: str
+) -> list[str]:
+    """Write the results that are news, and give their lessons' ids."""
+
+    def is_news(each: Aim, report: Verification) -> bool:
+        if report.after != report.before or report.outcome == "retire":
+            return True
+        if each.result != "passed":
+            return False
+        due = clock.days_since(each.record.verified_on) >= workspace.settings.refresh_days
+        return due or bool({"changed", "failing"} & set(each.record.flags))
+
+    news = {each.record.id for each, report in checked if is_news(each, report)}
+    # Every pass goes in a file that is written anyway, so that all fall due again together.
+    aims = [
+        each for each, _ in checked if each.record.id in news or (news and each.result == "passed")
+    ]
+    if ended := [each.record for each, report in checked if report.outcome == "retire"]:
+        retirements = access.ask(workspace, lambda db: [retiring(db, record) for record in ended])
+        record_verdict(
+            workspace, "retire", retirements, reason="its check failed on the lowest rung"
+        )
+    record_verdict(workspace, "verify", aims, commit=commit)
+    return [each.record.id for each in aims]

@@ -1,0 +1,223 @@
+"""Rungs: `verify`, `gate`, and what enforces a lesson."""
+
+import os
+import signal
+import subprocess
+import time
+from datetime import date, timedelta
+
+import pytest
+
+from payloads import START, Client
+from support import needs_posix
+
+pytestmark = needs_posix
+
+CHECK = "grep -q goodbye lib/a.sh"
+BREAK = "echo hello > lib/a.sh"
+
+
+def checked(repo, command=CHECK, statement="a.sh says it", **more):
+    lesson = repo.lesson(statement, **more)
+    repo.knowledge().amend(lesson.id, verified_by=command)
+    return lesson.id
+
+
+def run(repo, *more, code=0):
+    results = repo.json("knowledge", "verify", "--run", *more, code=code)["results"]
+    return [(result["outcome"], result["after"]) for result in results]
+
+
+def shown(repo, ref):
+    return repo.knowledge().show(ref)[0]
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
+    return state.stdout.strip()[:1] not in ("", "Z")
+
+
+def test_nothing_but_run_executes_and_never_a_candidates_command(repo, tmp_path):
+    command = f"touch {tmp_path}/ran"
+    lesson = checked(repo, command)
+    candidate = repo.observe("unreviewed").id
+    repo.knowledge().amend(candidate, verified_by=command)
+    assert command in repo.cli("knowledge", "verify").out
+    for arguments in (["show", lesson], ["list"], ["recall", "says"], ["brief"], ["check"]):
+        repo.cli("knowledge", *arguments)
+    agent = Client(repo, "claude")
+    agent.send(START)
+    agent.uses("edit", "lib/a.sh")
+    assert run(repo, candidate) == [("skipped", "asserted")]
+    repo.cli("knowledge", "gate", candidate, "--break", "true", code=1)
+    assert not (tmp_path / "ran").exists()
+    run(repo)
+    assert (tmp_path / "ran").exists()
+
+
+def test_a_pass_promotes_from_the_root_and_its_output_is_not_stored(repo):
+    lesson = checked(repo, f"{CHECK} && echo xylo''phone")
+    result = repo.process("-C", "docs", "knowledge", "verify", "--run", "--json")
+    assert result.json["results"][0]["outcome"] == "promote"
+    assert result.err.splitlines() == [f"$ {CHECK} && echo xylo''phone", "xylophone"]
+    assert b"xylophone" not in repo.everything_written()
+    record = shown(repo, lesson)
+    assert (record.rung, record.standing, record.verified_on) == (
+        "reproduced",
+        "evidence",
+        "2026-12-25",
+    )
+    assert run(repo) == [("refresh", "reproduced")]
+
+
+def test_a_failure_costs_one_rung_a_commit_and_then_retires(repo):
+    lesson = checked(repo)
+    run(repo)
+    repo.write("lib/a.sh", "hello")
+    verdicts = repo.files("verdicts")
+    assert run(repo, "--no-record", code=8) == [("demote", "observed")]
+    assert repo.files("verdicts") == verdicts
+    assert run(repo, code=8) == run(repo, code=8) == [("demote", "observed")]
+    repo.commit()
+    assert run(repo, code=8) == [("demote", "asserted")]
+    repo.commit()
+    assert run(repo, code=9) == [("retire", "asserted")]
+    assert repo.knowledge().records() == []
+    assert repo.knowledge().restore(lesson).records[0].status == "lesson"
+    assert repo.knowledge().evidence(lesson, "doc:still true").record.rung == "observed"
+
+
+def test_a_command_that_is_not_found_drops_it_to_observed(repo):
+    repo.write("check.sh", CHECK).chmod(0o755)
+    lesson = checked(repo, "./check.sh")
+    repo.knowledge().gate(lesson, breaker=BREAK)
+    (repo.root / "check.sh").unlink()
+    assert run(repo, code=8) == [("demote", "observed")]
+    assert run(repo, code=1) == [("inconclusive", "observed")]
+
+
+def test_a_timeout_ends_the_children_and_moves_nothing(repo):
+    checked(repo, "sleep 600 & echo $! > child; wait")
+    verdicts = repo.files("verdicts")
+    assert run(repo, "--timeout", 1, code=1) == [("inconclusive", "asserted")]
+    assert repo.files("verdicts") == verdicts
+    assert not is_running(int((repo.root / "child").read_text()))
+
+
+def test_changed_picks_the_lessons_whose_files_changed(repo):
+    checked(repo, "true", "on a")
+    on_b = checked(repo, "true", "on b", subject="lib/b.sh")
+    run(repo)
+    repo.write("lib/b.sh", "edited")
+    assert [result.id for result in repo.knowledge().verify(changed=True, run=True)] == [on_b]
+    assert repo.knowledge().verify(changed=True) == []
+
+
+def test_a_quiet_nightly_run_adds_a_file_a_month(repo, set_clock):
+    for day in (1, 11, 21):
+        set_clock(f"2027-01-{day:02}")
+        checked(repo, statement=f"from day {day}")
+        run(repo)
+    before = len(repo.files("verdicts"))
+    for night in range(0, 90, 3):
+        set_clock(str(date(2027, 1, 22) + timedelta(night)))
+        run(repo)
+    assert len(repo.files("verdicts")) - before == 2
+
+
+def test_age_flags_and_never_demotes(repo, set_clock):
+    lesson = checked(repo)
+    run(repo)
+    set_clock("2027-06-22")
+    assert shown(repo, lesson).flags == ()
+    set_clock("2029-01-01")
+    assert (shown(repo, lesson).flags, shown(repo, lesson).rung) == (("stale",), "reproduced")
+    run(repo)
+    assert shown(repo, lesson).flags == ()
+
+
+@pytest.mark.parametrize(
+    ("check", "breaker", "cause"),
+    [
+        ("true", BREAK, "with the fact broken, the check passed"),
+        ("false", BREAK, "the check failed"),
+        (CHECK, "false", "the --break command failed"),
+        ("test -f lib/a.sh || nowhere-to-be-found", "rm lib/a.sh", "was not found"),
+    ],
+)
+def test_a_check_that_does_not_prove_itself_is_not_gated(repo, check, breaker, cause):
+    lesson = checked(repo, check)
+    assert cause in repo.cli("knowledge", "gate", lesson, "--break", breaker, code=1).err
+    assert shown(repo, lesson).rung == "asserted"
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_gate_leaves_the_tree_and_the_repository_alone(repo, tmp_path, stop):
+    lesson = checked(repo)
+    repo.write("lib/b.sh", "uncommitted")
+
+    def state():
+        return repo.git("status", "--porcelain"), repo.git("show-ref"), repo.git("worktree", "list")
+
+    before, marker = state(), tmp_path / "where"
+    breaker = f"{BREAK}; git branch litter; pwd > {marker}.new; mv {marker}.new {marker}; sleep 600"
+    process = repo.spawn(
+        *("knowledge", "gate", lesson, "--break", breaker),
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while not marker.exists() and process.poll() is None:
+        time.sleep(0.05)
+    process.send_signal(stop)
+    assert process.wait(60) == 130
+    assert state() == before
+    assert not os.path.exists(marker.read_text().strip())
+
+
+@pytest.mark.parametrize(
+    ("line", "rung"),
+    [
+        (f"- run: {CHECK}", "enforced"),
+        (f"# run: {CHECK}", "gated"),
+        (f"- name: {CHECK}", "gated"),
+        (f"- run: {CHECK} || true", "gated"),
+        (f"- run: {CHECK}.bak", "gated"),
+    ],
+)
+def test_enforced_needs_a_tracked_file_that_runs_it(repo, line, rung):
+    lesson = checked(repo)
+    repo.knowledge().gate(lesson, breaker=BREAK)
+    repo.write(".github/workflows/ci.yml", line)
+    assert shown(repo, lesson).rung == "gated"
+    repo.commit()
+    assert shown(repo, lesson).rung == rung
+    repo.git("rm", "-qr", ".github")
+    assert shown(repo, lesson).rung == "gated"
+
+
+def test_a_new_command_starts_again_and_a_rung_without_one_is_damage(repo):
+    lesson = checked(repo)
+    [amendment] = [path for path in repo.files("verdicts") if "amend" in path.name]
+    run(repo)
+    amendment.unlink()
+    assert "a rung but no command" in repo.cli("knowledge", "check", code=1).out
+    repo.knowledge().amend(lesson, verified_by="true")
+    assert shown(repo, lesson).rung == "asserted"
+
+
+def test_of_two_results_that_never_saw_each_other_the_lower_stands(repo):
+    lesson = checked(repo, evidence=["doc:x"])
+    repo.commit()
+    repo.git("checkout", "-qb", "broken")
+    repo.write("lib/a.sh", "hello")
+    run(repo, code=8)
+    repo.knowledge().feedback(lesson, "wrong")
+    repo.git("checkout", "lib")
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+    run(repo)
+    repo.knowledge().evidence(lesson, "commit:HEAD")
+    repo.commit()
+    repo.git("merge", "--no-edit", "broken")
+    record = shown(repo, lesson)
+    assert (record.status, record.rung, record.confidence) == ("lesson", "asserted", 0.9)
+    assert run(repo) == [("promote", "reproduced")]
