@@ -1,0 +1,101 @@
+"""Putting a lesson where agents always read it, and taking it out again.
+
+The files are the only state: a lesson is elevated for as long as a block holds it.
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from hardwon.deriver.curation import block, instructions
+from hardwon.deriver.curation.instructions import InstructionFile
+from hardwon.deriver.index import access, lookup
+from hardwon.deriver.recall.markdown import item
+from hardwon.deriver.record import Record
+from hardwon.deriver.review.permission import require_reviewer
+from hardwon.deriver.review.picking import require_status
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.locks import Lock
+
+
+def elevate(workspace: Workspace, record: Record, *, personal: bool) -> str:
+    """Write a lesson to the project's file or the user's own, and name that file.
+
+    A lesson that is there already gets its present wording, in the same place.
+    """
+    require_reviewer(workspace)
+    require_status(record, "elevate", ["lesson"])
+    with _lock(workspace):
+        among = instructions.personal_files() if personal else instructions.project_files(workspace)
+        targets = _holding(among, record.digest) or [
+            instructions.personal_target() if personal else instructions.project_target(workspace)
+        ]
+        for file in targets:
+            before = file.read()
+            try:
+                after = block.with_entry(before, record.digest, item(record))
+            except ValueError as error:
+                raise file.unusable(error) from None
+            if after != before:
+                file.write(after)
+    return targets[0].name
+
+
+def withdraw(workspace: Workspace, digest: str) -> list[str]:
+    """Take a lesson out of every file that holds it, and name those."""
+    require_reviewer(workspace)
+    with _lock(workspace):
+        held = _holding(_every_file(workspace), digest)
+        for file in held:
+            file.write(block.without_entry(file.read() or "", digest))
+    return [file.name for file in held]
+
+
+def elevated(workspace: Workspace) -> dict[str, str]:
+    """The file that holds each elevated digest; the project's, where the user's does too."""
+    return {digest: file.name for file, digest, _ in _entries(_every_file(workspace)[::-1])}
+
+
+def holders(workspace: Workspace, digest: str) -> list[str]:
+    return [file.name for file in _holding(_every_file(workspace), digest)]
+
+
+def in_project(workspace: Workspace) -> list[tuple[str, str, str]]:
+    """Each item of the repository's own files: the file, the digest and the line."""
+    found = _entries(instructions.project_files(workspace))
+    return [(file.name, digest, line) for file, digest, line in found]
+
+
+def digest_named(workspace: Workspace, ref: str) -> str:
+    """An item can outlive its record, or come from another repository, and still be named."""
+    prefix = lookup.as_prefix(ref)
+    try:
+        return access.ask(workspace, lambda db: lookup.named(db, ref))[0].digest
+    except HardwonError:
+        digests = [digest for digest in elevated(workspace) if digest.startswith(prefix)]
+        if len(digests) != 1:
+            raise
+        return digests[0]
+
+
+def _every_file(workspace: Workspace) -> list[InstructionFile]:
+    return [*instructions.project_files(workspace), *instructions.personal_files()]
+
+
+def _holding(among: Iterable[InstructionFile], digest: str) -> list[InstructionFile]:
+    return [file for file, found, _ in _entries(among) if found == digest]
+
+
+def _entries(among: Iterable[InstructionFile]) -> Iterator[tuple[InstructionFile, str, str]]:
+    for file in among:
+        try:
+            text = file.read()
+        except (HardwonError, PermissionError):
+            continue  # nothing was ever elevated into a file that cannot be read
+        for digest, line in block.entries(text or "").items():
+            yield file, digest, line
+
+
+def _lock(workspace: Workspace) -> Lock:
+    path = os.path.join(workspace.repository.shared_state, "elevation.lock")
+    return Lock(path, workspace.settings.lock_seconds)
