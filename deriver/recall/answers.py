@@ -74,7 +74,7 @@ def brief(workspace: Workspace, budget: int | None) -> Brief:
 
 def preflight(workspace: Workspace, task: str, files: Sequence[str]) -> Preflight:
     risk, score, matches = ask(workspace, lambda db: scoring.preflight(workspace, db, task, files))
-    note_served(workspace, matches[: workspace.settings.recall_limit], "preflight")
+    note_served(workspace, matches[: workspace.settings.recall_limit or None], "preflight")
     return Preflight(risk=risk, score=score, matches=tuple(Result(**fields) for fields in matches))
 
 
@@ -97,8 +97,11 @@ def flagged(workspace: Workspace, records: Sequence[Record]) -> list[Record]:
 
 
 def files_meant(workspace: Workspace, typed: Sequence[str], diff: str | None) -> list[str]:
-    given = [typed] if isinstance(typed, str) else typed
-    files = [parse_path(split_position(os.fspath(path))[0], workspace.repository) for path in given]
+    try:
+        given = [os.fspath(path) for path in ([typed] if isinstance(typed, str) else typed or ())]
+    except TypeError:
+        raise InputError("files must be a list of paths", 'write ["lib/a.sh"]') from None
+    files = [parse_path(split_position(path)[0], workspace.repository) for path in given]
     if diff is not None:
         files += changed_files(workspace, diff)
     return list(dict.fromkeys(files))

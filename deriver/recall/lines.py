@@ -18,6 +18,8 @@ FRAME = (
     "</hardwon-lessons>",
 )
 _LONGEST_SUBJECT = 80
+_NARROWEST = 40
+_HOSTS_TAG = r"(?i)/|\||hardwon|system|hook|user|assistant|function_|tool_"
 _WORRIES = {
     "failing": "check failing, last confirmed",
     "missing": "file missing, last confirmed",
@@ -43,7 +45,7 @@ def whole_lesson(fields: Fields, width: int) -> list[str]:
         rest = next(
             text[n:] for n in range(min(len(shown), len(text)), -1, -1) if shown.endswith(text[:n])
         )
-        lines += [f"  …{part}" for part in _wrapped(rest.strip(), width - 3)]
+        lines += [f"  …{part}" for part in _wrapped(rest.strip(), max(width - 3, _NARROWEST))]
     opening = fields["detail"].partition("\n\n")[0][: 2 * width + len(text)]
     detail = as_data(opening).removeprefix(text).strip()
     # An import's detail may be only its source's `name: value` bookkeeping.
@@ -74,7 +76,12 @@ def as_data(text: str) -> str:
     line = one_line(text)
     if "<" not in line:
         return line
-    return re.sub(r"(?i)<(?=\s*(/|hardwon|system|hook|user|assistant|\|))", "&lt;", line)
+    first, *rest = line.split("<")
+    # A reader passes over spaces and invisible characters, so they must not disguise a tag.
+    return first + "".join(
+        ("&lt;" if re.match(_HOSTS_TAG, re.sub(r"[^!-~]+", "", part)) else "<") + part
+        for part in rest
+    )
 
 
 def fitting(costs: Sequence[int], budget: int | None) -> int:
@@ -92,7 +99,4 @@ def _text(fields: Fields) -> str:
 
 
 def _wrapped(text: str, width: int) -> list[str]:
-    return [
-        part.strip()
-        for part in re.findall(rf".{{1,{max(width, 1)}}}(?:\s|$)|\S{{{max(width, 1)}}}", text)
-    ]
+    return [part.strip() for part in re.findall(rf".{{1,{width}}}(?:\s|$)|\S{{{width}}}", text)]

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.recall.ranking import Fields
     from hardwon.deriver.workspace import Workspace
 
-_POOL = 200
+_POOL, _LARGEST_POOL = 200, 10**6
 _FOOTER = 50
 """Characters kept back from a budget, to say how many lessons it cut."""
 
@@ -44,7 +44,7 @@ def recall(
     """`files` are from the root. A `limit` of 0 is none."""
     flagger = Flagger(workspace)
     ties = file_ties(workspace, db, files, flagger)
-    pool = max(limit, _POOL) if limit else 10**6
+    pool = min(max(limit, _POOL), _LARGEST_POOL) if limit else _LARGEST_POOL
     floor = 0 if strict else workspace.settings.recall_floor
     matches = rank(db, workspace.settings, query, ties, strict=strict, pool=pool, floor=floor)
     wanted = [match for match in matches if include_pending or match.number > 0]
@@ -68,8 +68,11 @@ def file_ties(
     shelf: str = "",
 ) -> dict[str, dict[int, Hit]]:
     exists = workspace.repository.exists
+    # Of equal ties the first is reported, and a diff holds a renamed file under both its names.
+    present_first = sorted(files, key=lambda file: not exists(file)) if len(files) > 1 else files
     return {
-        file: tied_to(db, file, flagger.moves.former_names(file), exists, shelf) for file in files
+        file: tied_to(db, file, flagger.moves.former_names(file), exists, shelf)
+        for file in present_first
     }
 
 
