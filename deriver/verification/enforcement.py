@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from hardwon.deriver.workspace import Workspace
 
 _LARGEST = 1024 * 1024
-_ONLY_SAYS_IT = r"(?:^|\s)(?:#|//|echo\s|name:|description:)"
+_ONLY_SAYS_IT = r"(?:^|\s)(?:#|//|name:|description:)"
+# Within one shell command, these make what follows an argument or turn its result around.
+_DOES_NOT_RUN_IT = r"""(?:^|\s)(?:echo|printf|install|add|which|!)\s(?:[^;&|]*$|.*["'])"""
 _FORGIVES_IT = r"\|\|\s*(?:true|:|exit 0)"
 
 
@@ -42,11 +44,12 @@ class Enforcers:
         """A file that runs `command` and heeds its failure."""
         whole = rf"(?<![\w./-]){re.escape(' '.join(command.split()))}(?![\w./-])"
         for path, line in self._lines:
-            found = re.search(whole, line)
-            if (
-                found
-                and not re.search(_ONLY_SAYS_IT, line[: found.start()])
-                and not re.search(_FORGIVES_IT, line[found.end() :])
-            ):
-                return path
+            for found in re.finditer(whole, line):
+                before, after = line[: found.start()], line[found.end() :]
+                if not (
+                    re.search(_ONLY_SAYS_IT, before)
+                    or re.search(_DOES_NOT_RUN_IT, before)
+                    or re.search(_FORGIVES_IT, after)
+                ):
+                    return path
         return None

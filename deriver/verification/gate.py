@@ -96,5 +96,7 @@ def _mirror(source: str, copy: str, folder: str) -> None:
     if os.path.islink(copy) or os.path.isfile(copy):
         os.unlink(copy)
     if os.path.islink(source) or os.path.isfile(source):
+        if os.path.isdir(copy):
+            shutil.rmtree(copy)  # a file has taken a folder's place
         os.makedirs(parent, exist_ok=True)
         shutil.copy2(source, copy, follow_symlinks=False)

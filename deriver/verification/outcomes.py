@@ -38,7 +38,8 @@ def consequence(rung: str, result: str, failed_here_before: bool) -> tuple[str, 
         after = min(rung, "observed", key=height)
         return "inconclusive" if after == rung else "demote", after, "the command was not found"
     if failed_here_before:
-        return "demote", rung, "it failed, as it had at this commit, which counts once"
+        after = min(rung, "gated", key=height)  # a failing check enforces nothing
+        return "demote", after, "it failed, as it had at this commit, which counts once"
     if rung == RUNGS[0]:
         return "retire", rung, "it failed on the lowest rung"
     return "demote", RUNGS[height(rung) - 1], "it failed"

@@ -96,7 +96,8 @@ def _record(
         if report.after != report.before or report.outcome == "retire":
             return True
         if each.result != "passed":
-            return False
+            # A failure that costs no rung must still undo a pass that came between.
+            return each.result == "failed" and "failing" not in each.record.flags
         due = clock.days_since(each.record.verified_on) >= workspace.settings.refresh_days
         return due or bool({"changed", "failing"} & set(each.record.flags))
 

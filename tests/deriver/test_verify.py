@@ -181,6 +181,11 @@ def test_a_stopped_gate_leaves_the_tree_and_the_repository_alone(repo, tmp_path,
         (f"- name: {CHECK}", "gated"),
         (f"- run: {CHECK} || true", "gated"),
         (f"- run: {CHECK}.bak", "gated"),
+        (f"- run: pip install {CHECK}", "gated"),
+        (f"- run: pip install {CHECK} && {CHECK}", "enforced"),
+        (f"- run: echo checking && {CHECK}", "enforced"),
+        (f"- run: echo 'first; {CHECK}'", "gated"),
+        (f"! {CHECK}", "gated"),
     ],
 )
 def test_enforced_needs_a_tracked_file_that_runs_it(repo, line, rung):
@@ -221,3 +226,23 @@ def test_of_two_results_that_never_saw_each_other_the_lower_stands(repo):
     record = shown(repo, lesson)
     assert (record.status, record.rung, record.confidence) == ("lesson", "asserted", 0.9)
     assert run(repo) == [("promote", "reproduced")]
+
+
+def test_a_failure_after_a_pass_at_one_commit_is_flagged_but_costs_no_second_rung(repo):
+    lesson = checked(repo)
+    run(repo)
+    for content, code in (("hello", 8), ("goodbye", 0), ("hello", 8)):
+        repo.write("lib/a.sh", content)
+        run(repo, code=code)
+    assert shown(repo, lesson).rung == "reproduced"
+    assert "failing" in shown(repo, lesson).flags
+    verdicts = repo.files("verdicts")
+    run(repo, code=8)
+    assert repo.files("verdicts") == verdicts
+
+
+def test_the_scratch_copy_has_a_file_that_took_a_folders_place(repo):
+    lesson = checked(repo, "test -f docs")
+    repo.git("rm", "-qr", "docs")
+    repo.write("docs", "see the wiki")
+    assert repo.knowledge().gate(lesson, breaker="rm docs").after == "gated"
