@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.workspace import Workspace
 
 _STAGING = r"\bgit\b[^|;&\n]{0,200}\s(?:add|commit)\b"
-_MOST_FILES = 20
+_MOST_NAMED, _MOST_EDITED = 20, 500
 _REMINDER = (
     "Several commands have failed in this session, and nothing is recorded. If one taught "
     "something that would help next time, it can be kept with: hardwon knowledge observe "
@@ -102,12 +102,12 @@ class Flow:
         happening = self._happening
         if happening.action == "shell":
             return self._existing(path_like_words(happening.command[:20_000]))
-        return self._inside(happening.tool_paths()) if happening.action else []
+        return self._inside(happening.tool_paths()[:_MOST_EDITED]) if happening.action else []
 
     def _existing(self, words: list[str]) -> list[str]:
         folders = {self._repository.cwd, self._repository.root}
         found = (w for w in words if any(os.path.isfile(os.path.join(f, w)) for f in folders))
-        return self._inside(found)
+        return self._inside(found)[:_MOST_NAMED]
 
     def _inside(self, paths: Iterable[str]) -> list[str]:
         inside = []
@@ -116,7 +116,7 @@ class Flow:
                 inside.append(parse_path(path, self._repository))
             except InputError:
                 continue
-        return inside[:_MOST_FILES]
+        return inside
 
 
 def _telling_part(output: str) -> str:

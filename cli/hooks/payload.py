@@ -35,7 +35,8 @@ class Happening:
         self.reader = _text(payload, "agent_id", "subagent_id", "agentName")[:100]
         self.after_compaction = payload.get("source") == "compact"
         roots = payload.get("workspace_roots")
-        self.cwd = _text(payload, "cwd") or (str(roots[0]) if roots else os.getcwd())
+        first_root = str(roots[0]) if isinstance(roots, list) and roots else ""
+        self.cwd = _text(payload, "cwd") or first_root or os.getcwd()
         tool = _text(payload, "tool_name", "toolName")
         self.action = next((name for name in ACTIONS if tool in ACTIONS[name]), "")
         self._input = _arguments(payload.get("tool_input") or payload.get("toolArgs"))
@@ -96,7 +97,9 @@ def path_like_words(text: str) -> list[str]:
     quoted = ["".join(found) for found in re.findall(_QUOTED, text)]
     bare = [re.sub(r"\\([ ()])", r"\1", word) for word in re.findall(_BARE, text)]
     words = (word.lstrip("@").rstrip(".?!") for word in (*quoted, *bare))
-    return list(dict.fromkeys(word for word in words if word and word[0] != "-"))[:_MOST_WORDS]
+    distinct = dict.fromkeys(word for word in words if word and word[0] != "-")
+    # The likeliest first, so that a long text's prose does not crowd them out.
+    return sorted(distinct, key=lambda word: "." not in word and "/" not in word)[:_MOST_WORDS]
 
 
 def _text(fields: dict[str, Any], *keys: str) -> str:
@@ -105,5 +108,8 @@ def _text(fields: dict[str, Any], *keys: str) -> str:
 
 def _arguments(value: object) -> dict[str, Any]:
     if isinstance(value, str):
-        value = json.loads(value) if value.startswith("{") else {"input": value}
+        try:
+            value = json.loads(value) if value.startswith("{") else {"input": value}
+        except ValueError:
+            return {}  # a model's malformed call, which the agent will refuse
     return value if isinstance(value, dict) else {}

@@ -330,3 +330,23 @@ def test_a_really_read_only_git_folder_can_be_read_and_observed_in(repo):
     out = subprocess.check_output(["unshare", "-m", "sh", "-c", script], cwd=repo.root, text=True)
     assert LESSON in out
     assert [record.statement for record in repo.waiting()] == ["new"]
+
+
+def test_a_file_named_at_the_end_of_a_long_prompt_is_found(claude):
+    claude.repo.lesson()
+    prose = " ".join(f"word{n}" for n in range(400))
+    assert LESSON in claude.hears(PROMPT, prompt=f"{prose} and so fix lib/a.sh")
+
+
+def test_a_guard_holds_a_wide_patch_too(repo):
+    repo.cli("knowledge", "amend", repo.lesson().id, "--guard")
+    paths = [*(f"new/{n}.txt" for n in range(40)), "lib/a.sh"]
+    patch = {"command": "".join(f"*** Update File: {path}\n" for path in paths)}
+    answer = Client(repo, "codex").send(BEFORE, tool_name="apply_patch", tool_input=patch)
+    assert answer["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
+@pytest.mark.parametrize("odd", [{"toolArgs": "{cut"}, {"cwd": None, "workspace_roots": {"a": 1}}])
+def test_a_malformed_field_is_no_failure_of_the_hook(repo, odd):
+    assert Client(repo, "copilot").send(BEFORE, toolName="edit", **odd) == {}
+    assert not (repo.root / ".git/hardwon/hook-failures.log").exists()
