@@ -103,7 +103,9 @@ class Tools:
     def preflight(self, task: str = "", files: Texts = ()) -> Document:
         """Score the risk that a task, or a change to some files, repeats a known mistake."""
         found = self._knowledge.preflight(task, files=files)
-        matches = [_briefly(match) for match in found.matches[:_MATCHES]]
+        # No more than the library noted as shown, or an echo of the rest would pass for news.
+        noted = found.matches[: self._knowledge.settings.recall_limit or None]
+        matches = [_briefly(match) for match in noted[:_MATCHES]]
         omitted = len(found.matches) - len(matches)
         return {"risk": found.risk, "score": found.score, "matches": matches, "omitted": omitted}
 

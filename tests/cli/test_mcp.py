@@ -14,6 +14,7 @@ from payloads import Client as Agent
 from support import TOKEN
 
 TOOLS = {"observe", "recall", "preflight", "show", "candidates", "suggest_key"}
+TOOLS |= {"evidence", "feedback"}
 NOTE = {"kind": "defect", "subject": "lib/b.sh", "statement": "b.sh is slow", "key": "slow-b"}
 
 
@@ -82,3 +83,70 @@ def test_a_call_goes_to_the_episode_of_the_session_that_it_names(repo):
     _, [result] = talk(build(str(repo.root)), ("observe", NOTE), meta={"threadId": "two"})
     started = repo.knowledge().episode(result.structured_content["episode"]).events()[0]
     assert started["session"] == "two"
+
+
+def test_evidence_counts_once_and_stops_at_the_agents_ceiling(repo):
+    server = build(str(repo.root))
+    _, [observed] = talk(server, ("observe", NOTE))
+    ref = observed.structured_content["id"]
+    given = (["test:gone.py"], "doc:manual", ["doc:manual"], ["commit:HEAD", "user:yes"])
+    _, results = talk(server, *(("evidence", {"ref": ref, "receipts": each}) for each in given))
+    shifts = [result.structured_content for result in results]
+    assert [(s["before"], s["after"], s["record"]["standing"], s["recorded"]) for s in shifts] == [
+        (0.5, 0.5, "claim", True),
+        (0.5, 0.7, "evidence", True),
+        (0.7, 0.7, "evidence", False),
+        (0.7, 0.7, "confirmed", True),
+    ]
+    assert "does not resolve" in shifts[0]["notes"][0]
+
+
+def test_feedback_counts_once_and_is_signed_as_an_agents(repo):
+    lesson = repo.lesson()
+    calls = [
+        ("feedback", {"ref": lesson.id, "verdict": v}) for v in ("helpful", "helpful", "wrong")
+    ]
+    shifts = [result.structured_content for result in talk(build(str(repo.root)), *calls)[1]]
+    assert [(s["after"], s["recorded"]) for s in shifts] == [
+        (0.55, True),
+        (0.55, False),
+        (0.45, True),
+    ]
+    _, history = repo.knowledge().show(lesson.id)
+    assert [step.origin for step in history if step.verb == "feedback"] == ["agent", "agent"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        *(("evidence", {"receipts": bad}) for bad in ([], None, [7], {}, "x", [f"doc:{TOKEN}"])),
+        ("feedback", {"verdict": "great"}),
+        ("feedback", {"verdict": TOKEN}),
+        ("feedback", {"verdict": "wrong", "reason": TOKEN}),
+        ("feedback", {"verdict": "wrong", "ref": "ffff"}),
+    ],
+)
+def test_bad_evidence_or_feedback_is_not_recorded(repo, tool, arguments):
+    call = (tool, {"ref": repo.lesson().id} | arguments)
+    verdicts = repo.files("verdicts")
+    _, [result] = talk(build(str(repo.root)), call)
+    assert "NOT recorded" in result.content[0].text
+    assert "a bug" not in result.content[0].text
+    assert TOKEN[4:12] not in result.content[0].text
+    assert repo.files("verdicts") == verdicts
+
+
+@pytest.mark.parametrize("tool", ["recall", "preflight"])
+def test_files_of_the_wrong_type_are_explained(repo, tool):
+    calls = [(tool, {"files": files}) for files in (None, "lib/a.sh", 7, [7])]
+    _, results = talk(build(str(repo.root)), *calls)
+    assert [bool(result.is_error) for result in results] == [False, False, True, True]
+    assert all("list of paths" in result.content[0].text for result in results[2:])
+
+
+def test_preflight_gives_only_the_lessons_that_it_notes_as_shown(repo):
+    repo.lessons([("lib/a.sh", f"lesson {n}") for n in range(8)])
+    _, [result] = talk(build(str(repo.root)), ("preflight", {"files": ["lib/a.sh"]}))
+    [log] = repo.root.glob(".git/hardwon/reads/*.jsonl")
+    noted = [lesson["id"] for lesson in json.loads(log.read_text())["lessons"]]
+    assert [match["id"] for match in result.structured_content["matches"]] == noted
