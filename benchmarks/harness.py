@@ -1,4 +1,4 @@
-"""Timing whole processes, interleaved, so that a busy machine slows every side alike."""
+"""float whole processes, interleaved, so that a busy machine slows every side alike."""
 
 import os
 import statistics
@@ -12,6 +12,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HARDWON = str(Path(sys.executable).with_name("hardwon"))
+_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[2:], check=True)
+open(sys.argv[1], "w").write(str(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss))
+"""
 
 
 @dataclass
@@ -22,12 +27,8 @@ class Job:
     folder: Path
     stdin: bytes = b""
     before: Callable[[], object] = lambda: None
-
-
-@dataclass
-class Timing:
-    seconds: float
-    megabytes: float
+    expect: bytes = b""
+    """What its output must hold, so that a command that did nothing cannot look quick."""
 
 
 @contextmanager
@@ -54,38 +55,37 @@ def hardwon(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     return subprocess.run(command, cwd=folder, input=stdin, check=True, capture_output=True).stdout
 
 
-def race(jobs: dict[str, Job], rounds: int) -> dict[str, Timing]:
-    """Each job's median time and its highest memory."""
+def race(jobs: dict[str, Job], rounds: int) -> dict[str, float]:
+    """Each job's median time, in seconds."""
     runs = [{name: _once(job) for name, job in jobs.items()} for _ in range(rounds)]
-    return {
-        name: Timing(
-            statistics.median(run[name].seconds for run in runs),
-            max(run[name].megabytes for run in runs),
-        )
-        for name in jobs
-    }
+    return {name: statistics.median(run[name] for run in runs) for name in jobs}
 
 
-def compare(what: str, ours: Timing, base: Timing, target: float) -> None:
-    ratio = ours.seconds / base.seconds
-    times = f"{ours.seconds:.3f} s / {base.seconds:.3f} s"
-    verdict = "met" if ratio <= target else "MISSED"
-    print(f"| {what} | {times} | {ratio:.2f}x | {target:g}x | {verdict} |", flush=True)
+def peak_megabytes(job: Job) -> float:
+    """Measured from a small parent, because a child's peak includes its parent's."""
+    with tempfile.NamedTemporaryFile("r") as answer:
+        _once(job, (sys.executable, "-c", _PEAK, answer.name))
+        return int(answer.read()) / (1024 * 1024 if sys.platform == "darwin" else 1024)
 
 
-def _once(job: Job) -> Timing:
+def compare(what: str, ours: float, base: float, target: float | None) -> None:
+    ratio = ours / base
+    times = f"{ours:.3f} s / {base:.3f} s"
+    verdict = f"{target:g}x | {'met' if ratio <= target else 'MISSED'}" if target else "|"
+    print(f"| {what} | {times} | {ratio:.2f}x | {verdict} |", flush=True)
+
+
+def _once(job: Job, wrapper: tuple[str, ...] = ()) -> float:
     job.before()
+    command = [*wrapper, *job.command]
     with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as output:
         stdin.write(job.stdin)
         stdin.seek(0)
         started = time.perf_counter()
-        process = subprocess.Popen(
-            job.command, cwd=job.folder, stdin=stdin, stdout=output, stderr=output
-        )
-        _, status, usage = os.wait4(process.pid, 0)
+        process = subprocess.run(command, cwd=job.folder, stdin=stdin, stdout=output, stderr=output)
         seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
+        output.seek(0)
+        if process.returncode or (job.expect and job.expect not in output.read()):
             output.seek(0)
             sys.exit(f"{job.command} failed: {output.read(2000).decode(errors='replace')}")
-    return Timing(seconds, usage.ru_maxrss / (1024 * 1024 if sys.platform == "darwin" else 1024))
+    return seconds

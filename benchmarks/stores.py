@@ -5,8 +5,6 @@ import json
 import random
 from pathlib import Path
 
-from harness import hardwon, repository
-
 _SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
 
 
@@ -26,14 +24,6 @@ def observations(count: int) -> list[dict[str, str]]:
 
 def as_jsonl(records: list[dict[str, str]]) -> bytes:
     return "".join(json.dumps(record) + "\n" for record in records).encode()
-
-
-def waiting(folder: Path, count: int) -> Path:
-    """A repository with `count` candidates."""
-    hardwon(
-        repository(folder), "knowledge", "observe", "--stdin", stdin=as_jsonl(observations(count))
-    )
-    return folder
 
 
 def drop_index(folder: Path) -> None:
