@@ -56,6 +56,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "tiers": "verification:tiers",
         "list": "records:list_",
         "show": "records:show",
+        "curate": "curate:curate",
         "check": "health:check",
         "import": "imports:import_",
         "export": "export:export",

@@ -8,6 +8,11 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.deriver.curation.curate import Curation as Curation
+    from hardwon.deriver.curation.items import Usage as Usage
+    from hardwon.deriver.curation.proposals import Proposal as Proposal
+    from hardwon.deriver.curation.steps import Applied as Applied
+    from hardwon.deriver.curation.steps import Approval as Approval
     from hardwon.deriver.episodes.capture import Capture as Capture
     from hardwon.deriver.episodes.derivation import Derivation as Derivation
     from hardwon.deriver.episodes.handle import Episode as Episode
@@ -39,8 +44,11 @@ if TYPE_CHECKING:
     from hardwon.ledger.reporter import Reporter as Reporter
 
 _HOMES = {
+    "Applied": "deriver.curation.steps",
+    "Approval": "deriver.curation.steps",
     "Brief": "deriver.recall.answers",
     "Capture": "deriver.episodes.capture",
+    "Curation": "deriver.curation.curate",
     "DailyLimitError": "ledger.errors",
     "Derivation": "deriver.episodes.derivation",
     "Episode": "deriver.episodes.handle",
@@ -54,6 +62,7 @@ _HOMES = {
     "Knowledge": "deriver.knowledge",
     "Preflight": "deriver.recall.answers",
     "Problem": "deriver.health",
+    "Proposal": "deriver.curation.proposals",
     "Purge": "deriver.review.purge",
     "Recall": "deriver.recall.answers",
     "Record": "deriver.record",
@@ -67,6 +76,7 @@ _HOMES = {
     "Shift": "deriver.verification.support",
     "Step": "deriver.record",
     "StorageError": "ledger.errors",
+    "Usage": "deriver.curation.items",
     "Verification": "deriver.verification.outcomes",
 }
 __all__ = sorted(_HOMES)

@@ -12,6 +12,7 @@ from hardwon.deriver.episodes import current, rederivation
 from hardwon.deriver.index import access, lookup, survey
 from hardwon.deriver.queue import waiting_summary
 from hardwon.deriver.records import front_matter
+from hardwon.deriver.records.folder import Unreadable, usage_files
 from hardwon.deriver.records.verdict import VERDICTS
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import bar, files
@@ -35,7 +36,7 @@ class Problem:
 
 def check(workspace: Workspace) -> list[Problem]:
     found = access.ask(workspace, lambda db: list(_in_the_fold(db)), report=False)
-    return [*found, *_leaks(workspace), *_sparse(workspace)]
+    return [*found, *_damaged_usage(workspace), *_leaks(workspace), *_sparse(workspace)]
 
 
 def doctor(workspace: Workspace) -> list[Problem]:
@@ -68,6 +69,12 @@ def _in_the_fold(db: sqlite3.Connection) -> Iterator[Problem]:
     for path, message in db.execute("SELECT DISTINCT path, message FROM loose_ends ORDER BY 1, 2"):
         remedy = "nothing is needed; merging the branch that has it makes it whole"
         yield Problem("warning", "dangling", path, message, remedy)
+
+
+def _damaged_usage(workspace: Workspace) -> Iterator[Problem]:
+    for path, found in usage_files(workspace):
+        if isinstance(found, Unreadable):
+            yield Problem("error", "damaged", path, found.message, found.remedy)
 
 
 def _leaks(workspace: Workspace) -> Iterator[Problem]:

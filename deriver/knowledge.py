@@ -16,6 +16,8 @@ from hardwon.deriver.verification.verifier import Verifier
 from hardwon.deriver.workspace import Workspace
 
 if TYPE_CHECKING:
+    from hardwon.deriver.curation.curate import Approver, Curation
+    from hardwon.deriver.curation.items import Usage
     from hardwon.deriver.episodes.listing import EpisodeSummary
     from hardwon.deriver.groups import Groups
     from hardwon.deriver.health import Problem
@@ -155,6 +157,28 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier):
         from hardwon.deriver.importers.jsonl import export
 
         return export(self._workspace, status)
+
+    @storage_errors()
+    def usage(self) -> dict[str, Usage]:
+        """Each lesson's use and observed days, by digest."""
+        from hardwon.deriver.curation.items import usage
+
+        return usage(self._workspace)
+
+    @storage_errors()
+    def curate(
+        self,
+        *,
+        lessons: bool = True,
+        memories: bool = True,
+        nominate: Sequence[str] = (),
+        approve: Approver | None = None,
+    ) -> Curation:
+        """Propose. `approve` is given the proposals, and gives back approvals, or None."""
+        from hardwon.deriver.curation.curate import curate
+
+        stores = ["lessons"] * lessons + ["memories"] * memories
+        return curate(self, self._workspace, stores, nominate, approve)
 
     @storage_errors()
     def check(self) -> list[Problem]:

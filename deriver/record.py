@@ -81,6 +81,7 @@ class Step:
     author: str
     origin: str
     at: str
+    episode: str
     reason: str
     evidence: tuple[str, ...]
     set: dict[str, str | bool | tuple[str, ...]]

@@ -67,6 +67,17 @@ class Settings:
     hook_chars: int = 4000
     reminder_failures: int = 3
 
+    # Curation
+    merge_records: int = 3
+    merge_overlap: float = 0.5
+    compact_days: int = 30
+    compact_chars: int = 160
+    archive_days: int = 60
+    archives_per_run: int = 5
+    elevate_days: int = 30
+    elevate_gap_days: int = 7
+    harden_recurrences: int = 2
+
     # Output
     groups_shown: int = 20
 
@@ -101,6 +112,7 @@ class Settings:
 # A clone's settings are not trusted with how much memory or time a command may take.
 _CEILINGS = {"record_bytes": Settings.record_bytes, "lock_seconds": 3600}
 _CEILINGS |= {"derivable_seconds": 3600, "duplicate_overlap": 1, "derivable_share": 1}
+_CEILINGS |= {"merge_overlap": 1, "agent_ceiling": 1}
 _ANY_NUMBER = 10**8
 
 

@@ -17,6 +17,7 @@ def steps(claim: Claim, ruling: Ruling) -> list[Step]:
             author=act.verdict.author,
             origin=act.verdict.origin,
             at=act.verdict.at,
+            episode=act.verdict.episode,
             reason=act.verdict.reason,
             evidence=act.verdict.evidence,
             set=_registers(act) | act.verdict.set,

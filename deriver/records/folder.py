@@ -1,13 +1,18 @@
 """Reading one record file of a work tree."""
 
 import os
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from attrs import frozen
 
 from hardwon.deriver.fold.claims import Document
-from hardwon.deriver.records.parse import NewerFormatError, parse
+from hardwon.deriver.records.parse import NewerFormatError, parse, parse_usage
+from hardwon.deriver.records.usage import USAGE, UsageFile
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.files import read_plain_file
+
+Parsed = TypeVar("Parsed")
 
 
 @frozen
@@ -17,9 +22,22 @@ class Unreadable:
 
 
 def read(workspace: Workspace, path: str) -> Document | Unreadable:
+    return _read(workspace, path, parse)
+
+
+def usage_files(workspace: Workspace) -> Iterator[tuple[str, UsageFile | Unreadable]]:
+    folder = workspace.repository.path(USAGE)
+    for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
+        if name.endswith(".md") and not name.startswith("."):
+            yield f"{USAGE}/{name}", _read(workspace, f"{USAGE}/{name}", parse_usage)
+
+
+def _read(
+    workspace: Workspace, path: str, parser: Callable[[str, bytes], Parsed]
+) -> Parsed | Unreadable:
     try:
         full_path = os.path.join(workspace.repository.root, path)
-        return parse(path, read_plain_file(full_path, workspace.settings.record_bytes))
+        return parser(path, read_plain_file(full_path, workspace.settings.record_bytes))
     except NewerFormatError as error:
         return Unreadable(str(error), "upgrade hardwon to read it")
     except ValueError as error:

@@ -7,6 +7,7 @@ from hardwon.deriver.fold.claims import Document
 from hardwon.deriver.ladder import FEEDBACK_STEPS, RUNGS
 from hardwon.deriver.records import front_matter
 from hardwon.deriver.records.candidate import Addendum, Candidate
+from hardwon.deriver.records.usage import UsageFile
 from hardwon.deriver.records.verdict import AMENDABLE, VERBS, VERDICTS, Verdict
 from hardwon.ledger import FORMAT, clock
 from hardwon.ledger.episodes import EPISODE_ID
@@ -15,6 +16,8 @@ from hardwon.ledger.routes import is_path
 from hardwon.ledger.structure import structure
 
 _RECORD_ID = re.compile(f"{EPISODE_ID}-{DIGEST}")
+_DAY = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_USE = re.compile(f"{DIGEST} [0-9a-z-]+ {_DAY.pattern}")
 _CONFLICT = re.compile(r"^<{7}( |\r?$)", re.MULTILINE)
 _OUTSIDE = re.compile(r"^[/\\]|^[A-Za-z]:[/\\]|(^|[/\\])\.\.([/\\]|$)|\0")
 
@@ -33,6 +36,16 @@ def parse(path: str, data: bytes) -> Document:
     if document.path != path:
         raise ValueError("its content does not match its name")
     return document
+
+
+def parse_usage(path: str, data: bytes) -> UsageFile:
+    usage = structure(_values(data), UsageFile)
+    if usage.path != path:
+        raise ValueError("its content does not match its name")
+    if not all(map(_USE.fullmatch, usage.uses)) or not all(map(_DAY.fullmatch, usage.days)):
+        raise ValueError("it holds a day or a use that is malformed")
+    _require_times(*usage.days, *{use[-10:] for use in usage.uses})
+    return usage
 
 
 def _values(data: bytes) -> dict[str, Any]:

@@ -1,0 +1,127 @@
+"""A run of curation: count, propose, carry out what is approved, and leave a report."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from attrs import evolve, frozen
+
+from hardwon.deriver.curation import tally
+from hardwon.deriver.curation.items import lesson_items, memory_items
+from hardwon.deriver.curation.proposals import Item, Proposal, propose
+from hardwon.deriver.curation.steps import Applied, Approval, Hands
+from hardwon.deriver.records.render import code, prose
+from hardwon.deriver.review import picking
+from hardwon.deriver.review.permission import require_reviewer
+from hardwon.ledger import files
+from hardwon.ledger.episodes import new_episode_id
+from hardwon.ledger.errors import InputError
+from hardwon.ledger.text import plural
+
+if TYPE_CHECKING:
+    from hardwon.deriver.knowledge import Knowledge
+    from hardwon.deriver.workspace import Workspace
+
+Approver = Callable[[Sequence[Proposal]], Iterable[Approval] | None]
+
+
+@frozen(kw_only=True)
+class Curation:
+    """`paths` is all that the run changed, and `report` where its account was saved."""
+
+    proposals: tuple[Proposal, ...]
+    observed_days: int
+    applied: tuple[Applied, ...] = ()
+    paths: tuple[str, ...] = ()
+    report: str | None = None
+
+
+def curate(
+    knowledge: Knowledge,
+    workspace: Workspace,
+    stores: Sequence[str],
+    nominate: Sequence[str],
+    approve: Approver | None,
+) -> Curation:
+    counted = tally.count(workspace)  # before any record is read
+    readers = {"lessons": lesson_items, "memories": memory_items}
+    by_store = [list(readers[store](workspace, counted)) for store in stores]
+    everything = [item for items in by_store for item in items]
+    nominated = [_nominee(knowledge, everything, ref) for ref in nominate]
+    curation = Curation(
+        proposals=tuple(
+            p for items in by_store for p in propose(items, workspace.settings, nominated)
+        ),
+        observed_days=max((len(item.days) for item in everything), default=0),
+    )
+    approved = approve(curation.proposals) if approve else None
+    applied: list[Applied] = []
+    shared: list[str] = []
+    try:
+        if approved is not None:
+            require_reviewer(workspace)
+            for approval in approved:
+                applied += Hands(knowledge, workspace, _applicable(approval)).apply()
+            shared = tally.share(workspace, counted)
+    finally:
+        # After a failure too, so that the way to undo what was done is not lost.
+        paths = dict.fromkeys([*(path for step in applied for path in step.paths), *shared])
+        curation = evolve(curation, applied=tuple(applied), paths=tuple(paths))
+        curation = evolve(curation, report=_save_report(workspace, curation))
+    return curation
+
+
+def evidence_of(proposal: Proposal) -> str:
+    periods = f" ({', '.join(proposal.periods)})" if proposal.periods else ""
+    days = plural(proposal.observed_days, "observed day")
+    return f"{plural(proposal.uses, 'use')} in {days}{periods}"
+
+
+def headline(curation: Curation) -> str:
+    days = plural(curation.observed_days, "observed day")
+    return f"{plural(len(curation.proposals), 'proposal')} from {days}"
+
+
+def _applicable(approval: Approval) -> Approval:
+    if approval.proposal.verdict == "harden":
+        raise InputError(
+            "hardening is work for a person: the lesson needs a check",
+            "run: hardwon knowledge amend REF --verified-by CMD, then: gate REF --break CMD",
+        )
+    return approval
+
+
+def _nominee(knowledge: Knowledge, items: Sequence[Item], ref: str) -> str:
+    if any(item.store == "memories" and item.id == ref for item in items):
+        return ref
+    record, _ = knowledge.show(ref)
+    picking.require_status(record, "nominate", ["lesson"])
+    return record.id
+
+
+def _save_report(workspace: Workspace, curation: Curation) -> str | None:
+    path = os.path.join(workspace.repository.shared_state, "curation", f"{new_episode_id()}.md")
+    try:
+        files.publish([(path, "\n\n".join(_report(curation)).encode() + b"\n")])
+    except OSError as error:
+        workspace.reporter.warn(f"the report was not saved: {error.strerror}")
+        return None
+    return path
+
+
+def _report(curation: Curation) -> Iterator[str]:
+    yield "# Curation"
+    yield f"{headline(curation)}."
+    for proposal in curation.proposals:
+        yield f"## {proposal.verdict.capitalize()} ({proposal.store})"
+        yield f"{proposal.why.capitalize()}. Evidence: {evidence_of(proposal)}."
+        listed = zip(proposal.records, proposal.statements, strict=True)
+        yield "\n".join(f"- {code(id_)} {prose(statement)}" for id_, statement in listed)
+        if proposal.text:
+            yield f"Proposed wording: {prose(proposal.text)}"
+    if curation.paths:
+        yield "## Applied"
+        yield from (f"{step.verdict}; undo with {code(step.undo)}" for step in curation.applied)
+        yield "\n".join(f"- {code(path)}" for path in curation.paths)

@@ -1,0 +1,167 @@
+"""The five verdicts of curation, as pure rules over lessons and memories alike."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+
+from attrs import frozen
+
+from hardwon.deriver.review.overlap import OverlapFinder
+from hardwon.deriver.words import distinctive, jaccard
+from hardwon.ledger.settings import Settings
+from hardwon.ledger.text import plural, shorten
+
+VERDICTS = ("merge", "compact", "archive", "elevate", "harden")
+_SHORTEST_SUMMARY = 40
+_PERIOD_GAP_DAYS = 7
+
+
+@frozen(kw_only=True)
+class Item:
+    """A record or a memory, with the evidence on it. `uses` holds each occasion and its day."""
+
+    id: str
+    store: str
+    text: str
+    summary: str
+    line_chars: int
+    """The length of its index line, of which `summary` is part."""
+    days: Sequence[str] = ()
+    uses: Sequence[tuple[str, str]] = ()
+    served: bool = True
+    checked: bool = False
+    elevated: bool = False
+    may_elevate: bool = True
+    recurred: int = 0
+    merit: float = 0
+    """Decides which of several that say the same is kept."""
+
+
+@frozen(kw_only=True)
+class Proposal:
+    """`store` is lessons or memories. A merge keeps `records[0]`. `text` is the default wording."""
+
+    verdict: str
+    store: str
+    records: tuple[str, ...]
+    why: str
+    statements: tuple[str, ...]
+    text: str | None = None
+    uses: int
+    observed_days: int
+    periods: tuple[str, ...]
+
+
+def propose(items: Sequence[Item], settings: Settings, nominated: Sequence[str]) -> list[Proposal]:
+    served = [item for item in items if item.served]
+
+    def each(verdict: str, rule: Callable[[Item], str | None]) -> list[Proposal]:
+        return [_proposal(verdict, [item], why, settings) for item in served if (why := rule(item))]
+
+    unused = each("archive", lambda item: _unused(item, settings))
+    unused.sort(key=lambda proposal: -proposal.observed_days)
+    return [
+        *(
+            _proposal("merge", same, f"{len(same)} records say the same", settings)
+            for same in _saying_the_same(items, settings)
+        ),
+        *each("compact", lambda item: _long(item, settings)),
+        *unused[: settings.archives_per_run],
+        *each("elevate", lambda item: _needed(item, settings, item.id in nominated)),
+        *each("harden", lambda item: _not_working(item, settings)),
+    ]
+
+
+def _long(item: Item, settings: Settings) -> str | None:
+    if len(item.days) < settings.compact_days or item.line_chars <= settings.compact_chars:
+        return None
+    if _short_summary(item, settings) == item.summary:
+        return None
+    return f"its index line takes {item.line_chars} characters, over {settings.compact_chars}"
+
+
+def _unused(item: Item, settings: Settings) -> str | None:
+    if item.uses or item.checked or item.elevated or len(item.days) < settings.archive_days:
+        return None
+    return f"no evidence of use in {plural(len(item.days), 'observed day')}"
+
+
+def _needed(item: Item, settings: Settings, nominated: bool) -> str | None:
+    if item.elevated or not item.may_elevate:
+        return None
+    if nominated:
+        return "it was nominated"
+    if len(item.days) < settings.elevate_days:
+        return None
+    first: dict[str, date] = {}
+    last: dict[str, date] = {}
+    for occasion, day in sorted(item.uses, key=lambda use: use[1]):
+        last[occasion] = date.fromisoformat(day)
+        first.setdefault(occasion, last[occasion])
+    # The widest gap between two occasions starts at one of the two earliest.
+    gaps = ((last[b] - first[a]).days for a in list(first)[:2] for b in last if a != b)
+    if (gap := max(gaps, default=-1)) < settings.elevate_gap_days:
+        return None
+    return f"used in {len(first)} episodes, up to {gap} days apart"
+
+
+def _not_working(item: Item, settings: Settings) -> str | None:
+    if item.recurred < max(settings.harden_recurrences, 1) or item.checked:
+        return None
+    return f"it recurred {item.recurred} times after it was shown: it needs a check, not words"
+
+
+def _saying_the_same(items: Sequence[Item], settings: Settings) -> Iterator[list[Item]]:
+    """Each group is alike to its first, which is the best, so a chain of near misses is no group."""
+    ranked = sorted(
+        items, key=lambda item: (not item.served, not item.elevated, -item.merit, item.id)
+    )
+    worded = [(item, distinctive(item.text)) for item in ranked]
+    worded = [entry for entry in worded if len(entry[1]) >= settings.distinctive_words]
+    finder = OverlapFinder((words for _, words in worded), settings.merge_overlap)
+    for number, (_, words) in enumerate(worded):
+        finder.add(number, words)
+    taken: set[int] = set()
+    for number, (item, words) in enumerate(worded):
+        near = () if number in taken else sorted(finder.near(words, mutual=True) - taken - {number})
+        alike = [n for n in near if jaccard(words, worded[n][1]) >= settings.merge_overlap]
+        if alike and len(alike) + 1 >= settings.merge_records:
+            taken.update([number, *alike])
+            yield [item, *(worded[n][0] for n in alike)]
+
+
+def _short_summary(item: Item, settings: Settings) -> str:
+    room = max(settings.compact_chars - (item.line_chars - len(item.summary)), _SHORTEST_SUMMARY)
+    sentence = re.split(r"(?<=[.!?;])\s", item.summary, maxsplit=1)[0]
+    return shorten(sentence if len(sentence) >= _SHORTEST_SUMMARY else item.summary, room)
+
+
+def _proposal(verdict: str, items: list[Item], why: str, settings: Settings) -> Proposal:
+    first = items[0]
+    texts = {"merge": first.text, "compact": _short_summary(first, settings)}
+    return Proposal(
+        verdict=verdict,
+        store=first.store,
+        records=tuple(item.id for item in items),
+        why=why,
+        statements=tuple(item.text for item in items),
+        text=texts.get(verdict),
+        uses=sum(len(item.uses) for item in items),
+        observed_days=len(first.days),
+        periods=tuple(_periods(first.days)),
+    )
+
+
+def _periods(days: Sequence[str]) -> Iterator[str]:
+    """Sorted days as `FROM..TO`, a week without any starting a new one."""
+    spans: list[list[str]] = []
+    for day in days:
+        if (
+            spans
+            and (date.fromisoformat(day) - date.fromisoformat(spans[-1][1])).days
+            <= _PERIOD_GAP_DAYS
+        ):
+            spans[-1][1] = day
+        else:
+            spans.append([day, day])
+    return (start if start == end else f"{start}..{end}" for start, end in spans)

@@ -1,0 +1,188 @@
+"""Curation of lessons, with the clock set."""
+
+import os
+import shlex
+from datetime import date, timedelta
+from pathlib import Path
+
+import pytest
+
+from payloads import END, START, Client
+from support import needs_posix, observe_arguments
+
+LONG = "The greeting is read by the release notes and by two scripts. " + "It goes on and on. " * 9
+ALIKE = [f"parallel builds corrupt the widget cache {when}" for when in ("often", "daily", "again")]
+
+
+@pytest.fixture
+def on_day(set_clock):
+    return lambda day: set_clock(f"{date(2026, 12, 25) + timedelta(day)}T12:00:00Z")
+
+
+@pytest.fixture
+def work(repo, on_day):
+    """An episode on each of these days after the promotion, in which `use` is recalled."""
+
+    def work(days, use=None, place=repo):
+        for day in days:
+            on_day(day)
+            with place.knowledge().session():
+                assert not use or place.knowledge().recall(use).results
+
+    return work
+
+
+def proposed(repo, verdict, *more):
+    proposals = repo.json("knowledge", "curate", *more)["proposals"]
+    return [proposal for proposal in proposals if proposal["verdict"] == verdict]
+
+
+def state(repo):
+    records = repo.knowledge().records("all")
+    rules = (repo.root / "AGENTS.md").read_bytes()
+    return [(r.id, r.status, r.statement, r.summary) for r in records], rules
+
+
+def test_calendar_days_propose_no_archive_and_observed_days_five_at_most(repo, on_day, work):
+    lessons = repo.lessons([("lib", f"thing{n}") for n in range(8)])
+    on_day(400)
+    assert repo.json("knowledge", "curate")["proposals"] == []
+    work(range(400, 459))
+    assert proposed(repo, "archive") == []
+    work([459], use=lessons[0].statement)
+    archives = proposed(repo, "archive")
+    assert len(archives) == 5
+    assert lessons[0].id not in str(archives)
+    text = repo.cli("knowledge", "curate").out
+    assert "no evidence of use in 60 observed days" in text
+    assert "2028-01-29..2028-03-28" in text
+    assert archives[0]["statements"][0] in text
+
+
+def test_a_gated_or_elevated_lesson_is_never_archived(repo, work):
+    repo.write(".hardwon/config.toml", "archive_days = 2")
+    gated, elevated, plain = (repo.lesson(name) for name in ("one", "two", "three"))
+    repo.knowledge().amend(gated.id, verified_by="git ls-files --error-unmatch lib/a.sh")
+    repo.knowledge().gate(gated.id, breaker="git rm -q lib/a.sh")
+    repo.knowledge().elevate(elevated.id)
+    work([1, 2])
+    assert [proposal["records"] for proposal in proposed(repo, "archive")] == [[plain.id]]
+
+
+@pytest.mark.parametrize(("days", "shortlisted"), [((3, 4), False), ((3, 10), True)])
+def test_two_uses_shortlist_a_lesson_only_a_week_apart(repo, work, days, shortlisted):
+    repo.lesson()
+    work(days, use="wrong word")
+    assert proposed(repo, "elevate") == []
+    work(range(1, 31))
+    assert bool(proposed(repo, "elevate")) is shortlisted
+
+
+def test_authoring_review_briefs_and_curation_are_not_use(repo, on_day):
+    knowledge = repo.knowledge()
+    with knowledge.session() as episode:
+        captured = repo.observe(subject=".")
+        episode.derive()
+        knowledge.promote(captured.id, reason="true")
+        knowledge.recall("wrong word")
+    on_day(1)
+    knowledge.start()
+    repo.cli("knowledge", "show", captured.id)
+    knowledge.amend(captured.id, detail="more")
+    repo.cli("session", "end")
+    agent = Client(repo, "claude")
+    assert "wrong word" in agent.hears(START)
+    agent.send(END)
+    for command in ("brief", "list", "curate", "check"):
+        repo.cli("knowledge", command)
+    assert knowledge.usage()[captured.digest].uses == 0
+    for day, command in enumerate([("show",), ("feedback", "helpful"), ("feedback", "wrong")], 2):
+        on_day(day)
+        repo.cli("knowledge", command[0], captured.id, *command[1:])
+    assert knowledge.usage()[captured.digest].uses == 2
+
+
+def test_two_clones_usage_adds_up_once_and_a_fresh_clone_sees_it(repo, tmp_path, work):
+    lesson = repo.lesson()
+    repo.commit()
+    other = repo.clone(tmp_path / "other")
+    for place, days in ((repo, [1, 2]), (other, [2, 3, 4])):
+        work(days, use="wrong word", place=place)
+        for _ in range(2):
+            place.cli("knowledge", "curate", "--apply", "archive")
+        place.commit()
+    repo.git("pull", "-q", "--no-rebase", "--no-edit", str(other.root))
+    for place in (repo, repo.clone(tmp_path / "fresh")):
+        usage = place.knowledge().usage()[lesson.digest]
+        assert (usage.uses, usage.observed_days, len(place.files("usage"))) == (5, 4, 2)
+    assert not any(b"tester" in path.read_bytes() for path in repo.files("usage"))
+    repo.files("usage")[0].write_text("---\nformat: 1\n---\n")
+    assert repo.files("usage")[0].name in repo.cli("knowledge", "check", code=1).out
+
+
+@pytest.mark.parametrize(
+    ("verdict", "more"),
+    [
+        ("merge", []),
+        ("merge", ["--statement", "never build widgets in parallel"]),
+        ("compact", []),
+        ("compact", ["--summary", "mind the greeting"]),
+        ("archive", []),
+        ("elevate", ["--nominate"]),
+    ],
+)
+def test_nothing_changes_unapproved_and_each_step_is_undone_by_its_command(
+    repo, work, verdict, more
+):
+    repo.write(".hardwon/config.toml", "archive_days = 2\ncompact_days = 2")
+    repo.write("AGENTS.md", "# Rules\n")
+    long = repo.lesson(LONG)
+    repo.lessons([("lib", statement) for statement in ALIKE])
+    work([1, 2])
+    head, before = repo.commit(), state(repo)
+    more = [*more, long.id] if verdict == "elevate" else more
+    report = repo.json("knowledge", "curate")["report"]
+    assert repo.git("status", "--porcelain", "--ignored") == ""
+    assert "no evidence of use" in Path(report).read_text().lower()
+
+    done = repo.json("knowledge", "curate", "--apply", verdict, *more)
+    changed = {line.split()[1] for line in repo.git("status", "--porcelain", "-uall").splitlines()}
+    assert changed == set(done["paths"])
+    assert (repo.git("rev-parse", "HEAD"), repo.git("diff", "--cached")) == (head, "")
+    assert state(repo) != before
+    assert verdict == "elevate" or proposed(repo, verdict) == []
+    for step in done["applied"]:
+        repo.cli(*shlex.split(step["undo"])[1:])
+    assert state(repo) == before
+
+
+def test_elevation_and_wording_are_for_one_at_a_time(repo, work):
+    repo.write(".hardwon/config.toml", "elevate_days = 1")
+    one, _ = repo.lessons([("lib", "wrong one"), ("lib", "wrong two")])
+    work([1, 8], use="wrong")
+    assert "--only" in repo.cli("knowledge", "curate", "--apply", "elevate", code=2).err
+    repo.cli("knowledge", "curate", "--apply", "elevate", "--only", one.digest[:8])
+    assert (repo.root / "AGENTS.md").read_text().count("wrong") == 1
+    assert "--apply compact" in repo.cli("knowledge", "curate", "--summary", "x", code=2).err
+
+
+def test_a_lesson_that_recurred_twice_needs_a_check(repo):
+    lesson = repo.lesson()
+    for session in ("one", "two"):
+        assert proposed(repo, "harden") == []
+        agent = Client(repo, "claude", session)
+        agent.uses("read", "lib/a.sh")
+        repo.cli(*observe_arguments(), env=agent.shell_env)
+        agent.send(END)
+    assert proposed(repo, "harden")[0]["statements"] == [lesson.statement]
+    assert "--verified-by" in repo.cli("knowledge", "curate", "--apply", "harden", code=2).err
+
+
+@needs_posix
+@pytest.mark.parametrize(("answer", "lessons"), [(b"n\n", 3), (b"y\n", 1)])
+def test_a_terminal_is_asked(repo, answer, lessons):
+    repo.lessons([("lib", statement) for statement in ALIKE])
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, answer)
+    assert repo.spawn("knowledge", "curate", stdin=terminal, stdout=terminal).wait(60) == 0
+    assert len(repo.knowledge().records()) == lessons
