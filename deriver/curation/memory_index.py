@@ -2,7 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from attrs import define
 
@@ -57,6 +57,12 @@ class Index:
 
     def about(self, name: str) -> list[Line]:
         return [line for line in self.lines if not line.taken_by and topic_of(line.text) == name]
+
+    def insert(self, name: str, summary: str, before: Line) -> str:
+        """List a memory that has no line. Gives the line."""
+        text = f"- [{name.removesuffix('.md')}]({quote(name)}) — {summary}{self._newline}"
+        self.lines.insert(self.lines.index(before), Line(text))
+        return text
 
     def put_back(self, step: int) -> None:
         """Bring back the lines that `step` took out, but for a memory that is listed again."""

@@ -100,7 +100,10 @@ class Folder:
         if lines := self._index.about(step.reworded):
             step.before = lines[0].text
             step.after = lines[0].text = with_summary(step.before, summary)
-        else:
+        elif listed := [line for name in step.archived for line in self._index.about(name)]:
+            # The fact must stay in the index, so the kept memory takes another's place there.
+            step.after = self._index.insert(step.reworded, summary, before=listed[0])
+        elif not step.archived:
             raise HardwonError(
                 f"{step.reworded} has no line in {self._path / INDEX}",
                 f"add one, such as: - [Title]({step.reworded}) — what it says",
@@ -128,8 +131,10 @@ class Folder:
         for name in away:
             changed += _move(self._aside(step, name), self._path / name)
         self._index.put_back(step.number)
-        if step.reworded:
+        if step.before:
             self._word_as_before(step)
+        elif step.after:
+            self._index.lines = [line for line in self._index.lines if line != Line(step.after)]
         changed = self._write_index() + changed
         self._steps.remove(step)
         self._save()
@@ -150,9 +155,10 @@ class Folder:
 
     def _write_index(self) -> list[str]:
         data = self._index.render()
-        if data == self._on_disk:
-            return []
         path = self._path / INDEX
+        if data == self._on_disk:
+            files.remove(str(self._path / f".{INDEX}{files.UNFINISHED}"))  # left by a kill
+            return []
         # The agent takes no lock, and may have added a line in the meantime.
         if read_index(self._path) != self._on_disk:
             raise HardwonError(f"{path} changed while it was being curated", "run this again")
