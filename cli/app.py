@@ -47,6 +47,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "retire": "verdicts:retire",
         "archive": "verdicts:archive",
         "restore": "verdicts:restore",
+        "restore-memory": "memory:restore_memory",
         "amend": "verdicts:amend",
         "purge": "purge:purge",
         "evidence": "verification:evidence",

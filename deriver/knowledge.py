@@ -131,6 +131,13 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier):
         return show(self._workspace, ref, as_use)
 
     @storage_errors()
+    def restore_memory(self, name: str) -> list[str]:
+        """Undo the last curation of an agent's native memory. Gives the paths that changed."""
+        from hardwon.deriver.curation.memory import restore
+
+        return restore(self._workspace, name)
+
+    @storage_errors()
     def similar_lessons(self, record: Record) -> list[Record]:
         """The few lessons that `record` is most likely to repeat, closest first."""
         from hardwon.deriver.review.bar import similar_lessons
