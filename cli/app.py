@@ -49,6 +49,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "restore": "verdicts:restore",
         "restore-memory": "memory:restore_memory",
         "amend": "verdicts:amend",
+        "elevate": "elevate:elevate",
         "purge": "purge:purge",
         "evidence": "verification:evidence",
         "feedback": "verification:feedback",

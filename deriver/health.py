@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from hardwon.deriver.agents import failures
+from hardwon.deriver.curation import elevation
 from hardwon.deriver.episodes import current, rederivation
 from hardwon.deriver.index import access, lookup, survey
 from hardwon.deriver.queue import waiting_summary
+from hardwon.deriver.recall.markdown import item
 from hardwon.deriver.records import front_matter
 from hardwon.deriver.records.folder import Unreadable, usage_files
 from hardwon.deriver.records.verdict import VERDICTS
@@ -35,7 +37,10 @@ class Problem:
 
 
 def check(workspace: Workspace) -> list[Problem]:
-    found = access.ask(workspace, lambda db: list(_in_the_fold(db)), report=False)
+    def in_the_records(db: sqlite3.Connection) -> list[Problem]:
+        return [*_in_the_fold(db), *_outdated_elevations(workspace, db)]
+
+    found = access.ask(workspace, in_the_records, report=False)
     return [*found, *_damaged_usage(workspace), *_leaks(workspace), *_sparse(workspace)]
 
 
@@ -75,6 +80,19 @@ def _damaged_usage(workspace: Workspace) -> Iterator[Problem]:
     for path, found in usage_files(workspace):
         if isinstance(found, Unreadable):
             yield Problem("error", "damaged", path, found.message, found.remedy)
+
+
+def _outdated_elevations(workspace: Workspace, db: sqlite3.Connection) -> Iterator[Problem]:
+    for path, digest, line in elevation.in_project(workspace):
+        record = lookup.claim_head(db, digest) if lookup.of_claim(db, digest) else None
+        named = f"the elevated lesson {digest[:8]}"
+        remedy = f"run: hardwon knowledge elevate {digest[:8]}"
+        if record is None or record.status != "lesson":
+            now = f"its status is now {record.status}" if record else "its record is gone"
+            message = f"{named} no longer stands: {now}"
+            yield Problem("error", "elevated", path, message, f"{remedy} --remove")
+        elif line != item(record):
+            yield Problem("warning", "elevated", path, f"{named} has been reworded", remedy)
 
 
 def _leaks(workspace: Workspace) -> Iterator[Problem]:

@@ -145,6 +145,22 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier):
         return self._ask(lambda db: similar_lessons(db, record))
 
     @storage_errors()
+    def elevate(self, ref: str, personal: bool = False) -> str:
+        """Put a lesson in the project's instruction file, or the user's own. Gives the file."""
+        from hardwon.deriver.curation.elevation import elevate
+        from hardwon.deriver.index.lookup import claim_head
+
+        record = self._ask(lambda db: claim_head(db, ref))
+        return elevate(self._workspace, record, personal=personal)
+
+    @storage_errors()
+    def withdraw(self, ref: str) -> list[str]:
+        """Undo `elevate`. Gives the files that held the lesson."""
+        from hardwon.deriver.curation.elevation import digest_named, withdraw
+
+        return withdraw(self._workspace, digest_named(self._workspace, ref))
+
+    @storage_errors()
     def import_notes(
         self,
         format: str,
