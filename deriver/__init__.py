@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.episodes.derivation import Derivation as Derivation
     from hardwon.deriver.episodes.handle import Episode as Episode
     from hardwon.deriver.episodes.listing import EpisodeSummary as EpisodeSummary
+    from hardwon.deriver.exports.writing import Exported as Exported
     from hardwon.deriver.groups import Group as Group
     from hardwon.deriver.groups import Groups as Groups
     from hardwon.deriver.health import Problem as Problem
@@ -53,6 +54,7 @@ _HOMES = {
     "Derivation": "deriver.episodes.derivation",
     "Episode": "deriver.episodes.handle",
     "EpisodeSummary": "deriver.episodes.listing",
+    "Exported": "deriver.exports.writing",
     "Finding": "deriver.review.screening",
     "Group": "deriver.groups",
     "Groups": "deriver.groups",

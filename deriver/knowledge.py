@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.curation.curate import Approver, Curation
     from hardwon.deriver.curation.items import Usage
     from hardwon.deriver.episodes.listing import EpisodeSummary
+    from hardwon.deriver.exports.writing import Exported
     from hardwon.deriver.groups import Groups
     from hardwon.deriver.health import Problem
     from hardwon.deriver.importers.pipeline import Imported
@@ -173,6 +174,23 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier):
         from hardwon.deriver.importers.pipeline import import_notes
 
         return import_notes(self._workspace, format, Path(path), dry_run=dry_run, allow=allow)
+
+    @storage_errors()
+    def export(
+        self, format: str, output: str | os.PathLike[str] | None = None, *, check: bool = False
+    ) -> Exported:
+        """Bring an agent's rule files, or a Markdown page, up to date. `check` only compares."""
+        from hardwon.deriver.exports.writing import export
+
+        path = None if output is None else os.fspath(output)
+        return export(self._workspace, format, path, check=check)
+
+    @storage_errors()
+    def export_markdown(self) -> str:
+        """The lessons as one page."""
+        from hardwon.deriver.exports import formats, writing
+
+        return formats.page(writing.lessons(self._workspace))
 
     @storage_errors()
     def export_jsonl(self, status: str = "all") -> Iterator[str]:

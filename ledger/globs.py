@@ -29,10 +29,11 @@ def covers(pattern: str, path: str) -> bool:
     # Tried first as it stands, since `app/[id]/page.tsx` is a file and no glob.
     if pattern in (".", path) or path.startswith(f"{pattern}/"):
         return True
-    return is_glob(pattern) and any(_matches(glob, path) for glob in _alternatives(pattern))
+    return is_glob(pattern) and any(_matches(glob, path) for glob in alternatives(pattern))
 
 
-def _alternatives(glob: str) -> list[str]:
+def alternatives(glob: str) -> list[str]:
+    """`glob` with its braces written out."""
     globs = [""]
     for position, part in enumerate(re.split(r"\{([^{}]*)\}", glob)):
         choices = part.split(",") if position % 2 else [part]

@@ -17,8 +17,6 @@ _BLOCK = re.compile(
     rf"{_START}(?P<begin>{_MARK})[ \t]*\r?\n(?P<body>.*?)(?:^(?P<end>{_END})(?=[ \t]*\r?$)|\Z)",
     re.MULTILINE | re.DOTALL,
 )
-# A formatter may have wrapped an item onto indented lines.
-_ENTRY = re.compile(rf"^{ITEM.pattern}.*(?:\n[ \t]+\S.*)*\n?", re.MULTILINE)
 
 
 def entries(text: str) -> dict[str, str]:
@@ -64,7 +62,7 @@ def without_entry(text: str, digest: str) -> str | None:
 
 def _entries(text: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
     for block in _BLOCK.finditer(text):
-        for entry in _ENTRY.finditer(text, *block.span("body")):
+        for entry in ITEM.finditer(text, *block.span("body")):
             yield block, entry
 
 

@@ -6,8 +6,8 @@ from hardwon.deriver.record import Record
 from hardwon.ledger.identity import DIGEST
 from hardwon.ledger.text import one_line
 
-ITEM = re.compile(rf"[-*] ({DIGEST})\s")
-"""How an item starts. The digest comes first, so a lesson's text never begins a line."""
+ITEM = re.compile(rf"^[-*] ({DIGEST})\s.*(?:\n[ \t]+\S.*)*\n?", re.MULTILINE)
+"""An item and its digest, with any indented lines: a formatter may have wrapped it."""
 
 _PIECES = re.compile(
     r"(?P<address>(?:://|www\.)\S*)"  # some parsers let an address swallow a backtick
@@ -19,6 +19,7 @@ _ACTIVE = re.compile(r"(?<![^\W_])@|<(?! )|`|(?<=\])\(|\\(?![\w ])")
 
 
 def item(record: Record) -> str:
+    """The digest comes first, so a lesson's text never begins a line."""
     places = dict.fromkeys(place for place in (record.about, *record.applies_to) if place != ".")
     scope = ", ".join(f"`{place}`" for place in places)
     text = f"{scope}: {record.statement}" if scope else record.statement

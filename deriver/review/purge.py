@@ -7,6 +7,8 @@ from contextlib import suppress
 
 from attrs import evolve, frozen
 
+from hardwon.deriver.curation import elevation
+from hardwon.deriver.exports import copies
 from hardwon.deriver.index import access, lookup, survey
 from hardwon.deriver.records.candidate import CANDIDATES
 from hardwon.deriver.records.folder import read
@@ -49,15 +51,19 @@ def purge(workspace: Workspace, ref: str, *, dry_run: bool) -> Purge:
     verdicts = sorted(_verdicts_naming(workspace, digest))
     git = Git(repository.root)
     committed = {path for path in git.records_in_history() if path in verdicts or digest in path}
+    committed |= copies.in_history(git, digest)
+    exported = copies.holders(workspace, digest)
     purged = Purge(
         digest=digest,
-        paths=(*candidates, *verdicts),
+        paths=(*candidates, *verdicts, *exported, *elevation.holders(workspace, digest)),
         in_history=tuple(sorted(committed | _verdicts_in_history(git, digest))),
         episodes=tuple(log.episode for log in logs),
         dry_run=dry_run,
     )
     if not dry_run:
         texts = _texts(workspace, logs, digest)
+        elevation.withdraw(workspace, digest)
+        copies.remove(workspace, digest, exported)
         for log in logged:
             _purge_log(log, digest, texts)
         for path in verdicts:

@@ -1,0 +1,1 @@
+"""Lessons written out as files, for agents that have no hooks."""

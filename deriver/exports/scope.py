@@ -1,0 +1,39 @@
+"""A lesson's paths as globs that every agent reads alike."""
+
+import re
+from collections.abc import Iterator
+
+from hardwon.deriver.record import Record
+from hardwon.ledger import globs
+from hardwon.ledger.routes import is_path
+from hardwon.ledger.text import inert
+
+# Agents share no way to escape these in a glob or in front matter, so `?` stands for each.
+_AWKWARD = re.compile(r"""[,"'\\{}()#:|<>`]|^[!&%@ -]|(?<=--)-| $""")
+_ONLY_FILES = re.compile(r"\*\*$|\*[^/]*\.\w+$")
+
+
+def scope(record: Record) -> list[str]:
+    """Empty for a lesson that applies everywhere."""
+    paths = (path for path in (record.about, *record.applies_to) if is_path(path) and path != ".")
+    return list(dict.fromkeys(glob for path in paths for glob in _globs(path)))
+
+
+def _globs(path: str) -> Iterator[str]:
+    for reading in _readings(path):
+        visible = "".join(letter if inert(letter) == letter else "?" for letter in reading)
+        glob = _AWKWARD.sub("?", visible)
+        yield glob
+        # Only the work tree could tell a file from a folder, and it differs between checkouts.
+        if not _ONLY_FILES.search(glob):
+            yield f"{glob}/**"
+
+
+def _readings(path: str) -> Iterator[str]:
+    if not globs.is_glob(path):
+        yield path
+        return
+    for glob in globs.alternatives(path):
+        yield glob if "/" in glob else f"**/{glob}"
+    if "[" in path and "*" not in path:  # `app/[id]/page.tsx` is also a plain path
+        yield re.sub(r"[\[\]]", "?", path)
