@@ -62,7 +62,7 @@ def curate(
     try:
         if approved is not None:
             require_reviewer(workspace)
-            for approval in approved:
+            for approval in _compatible(workspace, approved):
                 applied += Hands(knowledge, workspace, _applicable(approval)).apply()
             shared = tally.share(workspace, counted)
     finally:
@@ -82,6 +82,21 @@ def evidence_of(proposal: Proposal) -> str:
 def headline(curation: Curation) -> str:
     days = plural(curation.observed_days, "observed day")
     return f"{plural(len(curation.proposals), 'proposal')} from {days}"
+
+
+def _compatible(workspace: Workspace, approved: Iterable[Approval]) -> Iterator[Approval]:
+    """Once a record is merged, archived or elevated, the other proposals for it are out of date."""
+    settled: set[str] = set()
+    for approval in approved:
+        proposal = approval.proposal
+        if shared := settled.intersection(proposal.records):
+            workspace.reporter.warn(
+                f"{proposal.verdict} was passed over for {min(shared)}, which this run has changed"
+            )
+            continue
+        if proposal.verdict != "compact":
+            settled.update(proposal.records)
+        yield approval
 
 
 def _applicable(approval: Approval) -> Approval:

@@ -9,7 +9,8 @@ from functools import cache
 from attrs import asdict, frozen
 
 from hardwon.deriver.curation.elevation import elevated
-from hardwon.deriver.curation.memory import Memory, memories
+from hardwon.deriver.curation.memory import memories
+from hardwon.deriver.curation.memory_index import summary_of
 from hardwon.deriver.curation.proposals import Item
 from hardwon.deriver.curation.tally import Tally, Use, count
 from hardwon.deriver.index import access, lookup
@@ -89,7 +90,7 @@ def memory_items(workspace: Workspace, tally: Tally) -> Iterator[Item]:
             id=memory.name,
             store="memories",
             text=memory.text,
-            summary=_summary(memory),
+            summary=summary_of(memory.index_line),
             line_chars=len(memory.index_line),
             days=sorted(day for day in tally.memory_days if day > memory.since),
             uses=sorted(by_name[memory.name]),
@@ -97,11 +98,6 @@ def memory_items(workspace: Workspace, tally: Tally) -> Iterator[Item]:
             may_elevate=not memory.personal,
             merit=len(by_name[memory.name]),
         )
-
-
-def _summary(memory: Memory) -> str:
-    """The words after the link on its index line."""
-    return memory.index_line.partition(f"{memory.name})")[2].lstrip(" -:\u2013\u2014").strip()
 
 
 def _by_name(uses: Iterable[Use]) -> dict[str, set[tuple[str, str]]]:
