@@ -83,7 +83,9 @@ def verify(
     if not run and any(result.outcome == "would-run" for result in results):
         lines.append(Styled("faint", "nothing was run; read the commands, then add --run"))
     nothing = "no lesson has a check to run; give one with: amend REF --verified-by CMD"
-    console.answer({"results": results}, lines or [nothing])
+    console.answer(
+        {"results": results}, lines or ["no lesson's file changed" if changed else nothing]
+    )
     raise Exit(max((EXIT_CODES.get(result.outcome, 0) for result in results), default=0))
 
 

@@ -108,7 +108,7 @@ def _needed(item: Item, settings: Settings, nominated: bool) -> str | None:
 def _not_working(item: Item, settings: Settings) -> str | None:
     if item.recurred < max(settings.harden_recurrences, 1) or item.checked:
         return None
-    return f"it recurred {item.recurred} times after it was shown: it needs a check, not words"
+    return f"it recurred {item.recurred} times after it was shown: it needs a check"
 
 
 def _saying_the_same(items: Sequence[Item], settings: Settings) -> Iterator[list[Item]]:

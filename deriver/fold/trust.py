@@ -76,7 +76,9 @@ def weigh(grounds: Grounds, thresholds: Thresholds) -> dict[str, Any]:
 
     origins = {origin for _, origin in receipts} | {record.origin for record in grounds.sightings}
     origins |= {origin for verdict, origin, *_ in votes if verdict == "helpful"}
-    if origins <= {"agent"} and not passed:
+    # A command that an agent chose for itself, such as `true`, is one more thing that it typed.
+    authors = (act.verdict.origin for act in standing(grounds.claim.on("verified_by")))
+    if origins <= {"agent"} and not (passed and any(origin != "agent" for origin in authors)):
         move(min(confidence, thresholds.agent_ceiling), "at most, while only agents vouch for it")
     return checks | {
         "standing": name,

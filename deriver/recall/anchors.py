@@ -24,6 +24,7 @@ class Tie:
 ON_THE_FILE = (2, 1.0, "about {file}")
 BY_GLOB = (1, 0.5, "about {pattern}")
 BY_FOLDER = (0, 0.25, "about {pattern}/")
+INSIDE_IT = (0, 0.5, "about {pattern}")
 CITES_IT = (0, 0.7, "cites {file}")
 NAMES_IT = (0, 0.6, "names {pattern}")
 
@@ -68,6 +69,9 @@ def _ties(
 ) -> Iterator[tuple[int, str, float, tuple[int, float, str]]]:
     names = file.split("/")
     keys = [f":{names[-1]}", *("/".join(names[:count]) for count in range(len(names) + 1))]
+    inside = "SELECT number, pattern, priority FROM anchors WHERE key > ? AND key < ? AND tie = ?"
+    for row in db.execute(inside, (f"{shelf}{file}/", f"{shelf}{file}0", Tie.ANCHOR)):
+        yield *row, INSIDE_IT  # `file` is a folder; "0" is the character after "/"
     covered: dict[str, bool] = {}
     for key in keys:
         rows = db.execute(

@@ -3,6 +3,7 @@
 from attrs import field, frozen
 
 from hardwon.ledger import STORE
+from hardwon.ledger.events import RECEIPTS
 
 VERDICTS = f"{STORE}/verdicts"
 
@@ -84,7 +85,10 @@ class Verdict:
     def confirms(self, target: Target) -> bool:
         """Whether its author vouched for the claim, with the file as it then was."""
         reworded = not self.set.keys().isdisjoint(("statement", "detail", "about"))
-        receipt = self.verb == "evidence" and len(self.unresolved) < len(self.evidence)
+        receipt = self.origin != "agent" and any(
+            item.partition(":")[0] in RECEIPTS and item not in self.unresolved
+            for item in self.evidence
+        )
         return (
             reworded or receipt or target.result == "passed" or self.verb in ("promote", "restore")
         )

@@ -256,3 +256,8 @@ def test_a_diff_with_a_rename_points_at_the_new_name(repo):
     repo.git("mv", "lib/a.sh", "lib/z.sh")
     repo.commit()
     assert repo.knowledge().recall(diff="HEAD~1").results[0].file == "lib/z.sh"
+
+
+def test_a_folder_finds_the_lessons_on_what_is_in_it(repo):
+    repo.lessons([("lib/a.sh", "inside"), ("lib.txt", "beside"), ("library/x", "elsewhere")])
+    assert found(repo, files=["lib/"], strict=True) == ["inside"]

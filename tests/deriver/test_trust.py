@@ -108,3 +108,21 @@ def test_an_import_seeds_confidence_but_not_standing(repo, tmp_path):
     repo.knowledge().import_notes("markdown", source)
     [record] = repo.waiting()
     assert (record.standing, record.confidence) == ("claim", 0.55)
+
+
+def test_an_agents_own_check_and_receipts_neither_lift_the_ceiling_nor_clear_a_flag(repo):
+    env = Client(repo, "gemini").shell_env
+    ref = repo.json(*observe_arguments(), "--evidence", "doc:x", env=env)["digest"]
+    for command in (
+        ("promote", ref, "--reason", "mine"),
+        ("amend", ref, "--verified-by", "exit 0"),
+        ("verify", "--run"),
+    ):
+        repo.cli("knowledge", *command, env=env)
+    repo.write("lib/a.sh", "edited")
+    record = repo.json("knowledge", "evidence", ref, "doc:y", env=env)["record"]
+    assert (record["rung"], record["confidence"], record["flags"]) == (
+        "reproduced",
+        0.7,
+        ["changed"],
+    )
