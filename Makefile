@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 AGENT_CLIENTS ?= build/agents
 
-.PHONY: demo test test-agents lint clean
+.PHONY: demo test test-agents lint snapshots bench clean
 
 demo: .venv-demo/installed
 	.venv-demo/bin/hardwon demo
@@ -20,6 +20,21 @@ lint: $(VENV)/installed build/types/hardwon
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	PYTHONPATH=build/types $(BIN)/lint-imports
+
+# Rewrites docs/commands.md and the snapshot of the public API.
+snapshots: $(VENV)/installed
+	$(BIN)/python tests/surface.py
+
+# Times an installed copy, with its bytecode compiled. It needs npm, and about ten minutes.
+bench: build/mulch/node_modules
+	rm -rf build/lib
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python -m pip install -q -c constraints.txt --force-reinstall .
+	.venv-bench/bin/python benchmarks/startup.py
+	.venv-bench/bin/python benchmarks/speed.py build/mulch/node_modules/.bin
+
+build/mulch/node_modules:
+	npm install --prefix $(@D) --no-audit --no-fund @os-eco/mulch-cli@0.10.7 bun@1.5.0
 
 clean:
 	rm -rf .venv .venv-* build dist *.egg-info

@@ -13,10 +13,13 @@ def main() -> None:
         from hardwon.cli.hooks.entry import run as run_hook
 
         run_hook(arguments[1:])
-        return
-    from hardwon.cli.app import run
+        code = 0
+    else:
+        from hardwon.cli.app import run
 
-    sys.exit(run(arguments))
+        code = run(arguments)
+    gc.freeze()  # or Python searches every object for cycles on its way out
+    sys.exit(code)
 
 
 def _is_a_person_asking(arguments: list[str]) -> bool:

@@ -8,10 +8,10 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.deriver.curation.curate import Curation as Curation
     from hardwon.deriver.curation.items import Usage as Usage
     from hardwon.deriver.curation.proposals import Proposal as Proposal
-    from hardwon.deriver.curation.steps import Applied as Applied
+    from hardwon.deriver.curation.reports import Applied as Applied
+    from hardwon.deriver.curation.reports import Curation as Curation
     from hardwon.deriver.curation.steps import Approval as Approval
     from hardwon.deriver.episodes.capture import Capture as Capture
     from hardwon.deriver.episodes.derivation import Derivation as Derivation
@@ -45,11 +45,11 @@ if TYPE_CHECKING:
     from hardwon.ledger.reporter import Reporter as Reporter
 
 _HOMES = {
-    "Applied": "deriver.curation.steps",
+    "Applied": "deriver.curation.reports",
     "Approval": "deriver.curation.steps",
     "Brief": "deriver.recall.answers",
     "Capture": "deriver.episodes.capture",
-    "Curation": "deriver.curation.curate",
+    "Curation": "deriver.curation.reports",
     "DailyLimitError": "ledger.errors",
     "Derivation": "deriver.episodes.derivation",
     "Episode": "deriver.episodes.handle",

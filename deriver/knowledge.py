@@ -8,29 +8,32 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hardwon.deriver.curation.curator import Curator
 from hardwon.deriver.episodes.current import current_episode
 from hardwon.deriver.episodes.handle import Episode, Recorder, storage_errors
+from hardwon.deriver.porter import Porter
 from hardwon.deriver.recall.reader import Reader
 from hardwon.deriver.review.reviewer import Reviewer
 from hardwon.deriver.verification.verifier import Verifier
 from hardwon.deriver.workspace import Workspace
 
 if TYPE_CHECKING:
-    from hardwon.deriver.curation.curate import Approver, Curation
-    from hardwon.deriver.curation.items import Usage
+    from hardwon.deriver.curation.curate import Approver
+    from hardwon.deriver.curation.reports import Curation
     from hardwon.deriver.episodes.listing import EpisodeSummary
-    from hardwon.deriver.exports.writing import Exported
     from hardwon.deriver.groups import Groups
     from hardwon.deriver.health import Problem
-    from hardwon.deriver.importers.pipeline import Imported
     from hardwon.deriver.index.access import Answer, Question
     from hardwon.deriver.record import Record, Step
     from hardwon.ledger.reporter import Reporter
     from hardwon.ledger.settings import Settings
 
 
-class Knowledge(Recorder, Reviewer, Reader, Verifier):
-    """What one git worktree knows. What is recorded through it goes to the current episode."""
+class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
+    """What one git worktree knows. What is recorded through it goes to the current episode.
+
+    Each base class holds the methods of one topic, and lives beside the code that they call.
+    """
 
     @classmethod
     @storage_errors()
@@ -132,79 +135,11 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier):
         return show(self._workspace, ref, as_use)
 
     @storage_errors()
-    def restore_memory(self, name: str) -> list[str]:
-        """Undo the last curation of an agent's native memory. Gives the paths that changed."""
-        from hardwon.deriver.curation.memory import restore
-
-        return restore(self._workspace, name)
-
-    @storage_errors()
     def similar_lessons(self, record: Record) -> list[Record]:
         """The few lessons that `record` is most likely to repeat, closest first."""
         from hardwon.deriver.review.bar import similar_lessons
 
         return self._ask(lambda db: similar_lessons(db, record))
-
-    @storage_errors()
-    def elevate(self, ref: str, personal: bool = False) -> str:
-        """Put a lesson in the project's instruction file, or the user's own. Gives the file."""
-        from hardwon.deriver.curation.elevation import elevate
-        from hardwon.deriver.index.lookup import claim_head
-
-        record = self._ask(lambda db: claim_head(db, ref))
-        return elevate(self._workspace, record, personal=personal)
-
-    @storage_errors()
-    def withdraw(self, ref: str) -> list[str]:
-        """Undo `elevate`. Gives the files that held the lesson."""
-        from hardwon.deriver.curation.elevation import digest_named, withdraw
-
-        return withdraw(self._workspace, digest_named(self._workspace, ref))
-
-    @storage_errors()
-    def import_notes(
-        self,
-        format: str,
-        path: str | os.PathLike[str],
-        *,
-        dry_run: bool = False,
-        allow: Sequence[str] = (),
-    ) -> Imported:
-        """Bring another tool's records in as candidates. Doing it again adds nothing."""
-        from hardwon.deriver.importers.pipeline import import_notes
-
-        return import_notes(self._workspace, format, Path(path), dry_run=dry_run, allow=allow)
-
-    @storage_errors()
-    def export(
-        self, format: str, output: str | os.PathLike[str] | None = None, *, check: bool = False
-    ) -> Exported:
-        """Bring an agent's rule files, or a Markdown page, up to date. `check` only compares."""
-        from hardwon.deriver.exports.writing import export
-
-        path = None if output is None else os.fspath(output)
-        return export(self._workspace, format, path, check=check)
-
-    @storage_errors()
-    def export_markdown(self) -> str:
-        """The lessons as one page."""
-        from hardwon.deriver.exports import formats, writing
-
-        return formats.page(writing.lessons(self._workspace))
-
-    @storage_errors()
-    def export_jsonl(self, status: str = "all") -> Iterator[str]:
-        """The records as JSON Lines, which `import_notes("jsonl", ...)` reads."""
-        from hardwon.deriver.importers.jsonl import export
-
-        return export(self._workspace, status)
-
-    @storage_errors()
-    def usage(self) -> dict[str, Usage]:
-        """Each lesson's use and observed days, by digest."""
-        from hardwon.deriver.curation.items import usage
-
-        return usage(self._workspace)
 
     @storage_errors()
     def curate(

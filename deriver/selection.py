@@ -10,10 +10,9 @@ from hardwon.deriver.index import lookup
 from hardwon.deriver.record import STATUSES, Record
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import globs
-from hardwon.ledger.events import KINDS
-from hardwon.ledger.fields import choice
 from hardwon.ledger.routes import ROUTES, is_path
 from hardwon.ledger.subjects import parse_subject
+from hardwon.ledger.vocabulary import KINDS, choice
 
 RECORD_KINDS = (*KINDS, "decision", "fact")
 

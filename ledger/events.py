@@ -6,12 +6,6 @@ from attrs import field, frozen
 
 from hardwon.ledger.plain import sparse
 
-KINDS = ("friction", "workaround", "defect", "drift", "repetition")
-SEVERITIES = ("info", "warning", "error")
-POINTERS = ("file", "issue", "claim")
-RECEIPTS = ("test", "commit", "doc", "user", "review")
-ORIGINS = ("person", "script", "agent")
-
 
 @frozen(kw_only=True)
 class Event:

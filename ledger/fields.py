@@ -8,11 +8,11 @@ from typing import Any
 
 from hardwon.ledger import bar
 from hardwon.ledger.errors import InputError
-from hardwon.ledger.events import KINDS, SEVERITIES
 from hardwon.ledger.references import parse_reference
 from hardwon.ledger.repository import Repository
 from hardwon.ledger.settings import Settings
 from hardwon.ledger.subjects import parse_path, parse_subject
+from hardwon.ledger.vocabulary import KINDS, SEVERITIES, choice
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _LONGEST_KEY = 100
@@ -115,15 +115,6 @@ class FieldChecker:
             f"line, {self._settings.detail_bytes:,} bytes for a detail",
             "shorten it, and point to the whole with --evidence file:PATH",
         )
-
-
-def choice(name: str, value: str, choices: Collection[str]) -> str:
-    """`value` as one of `choices`, in any letter case."""
-    chosen = value.strip().lower()
-    if chosen not in choices:
-        bar.require_clean({name: value})
-        raise InputError(f"unknown {name} {value[:60]!r}", f"use one of: {', '.join(choices)}")
-    return chosen
 
 
 def _is_blank(value: object) -> bool:

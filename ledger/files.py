@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+from itertools import islice
 
 from hardwon.ledger.errors import HardwonError
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 BINARY = getattr(os, "O_BINARY", 0)
 UNFINISHED = ".hardwon-tmp"
 """Ends the name of a file that is still being written."""
+_BATCH, _WRITERS = 256, 8
 
 
 def read_plain_file(path: str, limit: int) -> bytes:
@@ -80,13 +82,21 @@ def remove(path: str) -> None:
 
 def publish(files: Iterable[tuple[str, bytes]]) -> None:
     """Write each (path, bytes) so that it is there whole or not at all."""
-    folders = set()
-    for path, data in files:
-        folder = os.path.dirname(path)
-        if folder not in folders:
+    folders: set[str] = set()
+    remaining = iter(files)
+    while batch := list(islice(remaining, _BATCH)):
+        for folder in {os.path.dirname(path) for path, _ in batch} - folders:
             make_folder(folder)
             folders.add(folder)
-        _write_and_rename(path, data)
+        if len(batch) < _BATCH:
+            for path, data in batch:
+                _write_and_rename(path, data)
+        else:
+            from concurrent.futures import ThreadPoolExecutor
+
+            # Most of the time is spent waiting for fsync, and a disk takes several at once.
+            with ThreadPoolExecutor(_WRITERS) as writers:
+                list(writers.map(_write_and_rename, *zip(*batch, strict=True)))
     for folder in folders:
         sync_folder(folder)
 

@@ -4,6 +4,9 @@ from typing import Any
 
 import attrs
 
+_SCALARS = (str, int, float, type(None))
+_SEQUENCES = (tuple, list)
+
 
 def plain(value: Any) -> Any:
     """`value` with every field. `class_` is written `class`."""
@@ -16,9 +19,9 @@ def sparse(value: Any) -> Any:
 
 
 def _convert(value: Any, keep_defaults: bool) -> Any:
-    if isinstance(value, str | int | float | None):
+    if isinstance(value, _SCALARS):
         return value
-    if isinstance(value, tuple | list):
+    if isinstance(value, _SEQUENCES):
         return [_convert(item, keep_defaults) for item in value]
     if isinstance(value, dict):
         return {key: _convert(item, keep_defaults) for key, item in value.items()}

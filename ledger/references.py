@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 
 from hardwon.ledger.errors import InputError
-from hardwon.ledger.events import POINTERS, RECEIPTS
 from hardwon.ledger.git import Git
 from hardwon.ledger.repository import Repository
 from hardwon.ledger.subjects import parse_path, split_position
+from hardwon.ledger.vocabulary import POINTERS, RECEIPTS
 
 _LONGEST = 2000
 _HINT = f"write TYPE:VALUE, as in file:lib/a.sh; the types are {', '.join(POINTERS + RECEIPTS)}"

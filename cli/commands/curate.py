@@ -10,13 +10,13 @@ from typer import Option
 
 from hardwon.cli.commands.options import Json, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.deriver.curation.curate import Curation, evidence_of, headline
 from hardwon.deriver.curation.proposals import VERDICTS, Proposal
+from hardwon.deriver.curation.reports import Curation, evidence_of, headline
 from hardwon.deriver.curation.steps import Approval
 from hardwon.ledger.errors import InputError
-from hardwon.ledger.fields import choice
 from hardwon.ledger.identity import digest_of
 from hardwon.ledger.text import plural
+from hardwon.ledger.vocabulary import choice
 
 _APPLICABLE = VERDICTS[:-1]
 

@@ -14,9 +14,9 @@ from hardwon.deriver.exports.formats import PAGE, RULES
 from hardwon.deriver.exports.writing import Exported
 from hardwon.deriver.knowledge import Knowledge
 from hardwon.ledger.errors import InputError
-from hardwon.ledger.fields import choice
 from hardwon.ledger.plain import plain
 from hardwon.ledger.text import plural
+from hardwon.ledger.vocabulary import choice
 
 
 @frozen

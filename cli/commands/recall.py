@@ -12,8 +12,8 @@ from hardwon.deriver.recall.answers import Preflight, Recall, Result
 from hardwon.deriver.recall.preflight import LEVELS
 from hardwon.deriver.recall.query import explained
 from hardwon.ledger.errors import HardwonError
-from hardwon.ledger.fields import choice
 from hardwon.ledger.text import plural
+from hardwon.ledger.vocabulary import choice
 
 Files = Annotated[
     list[str] | None, Option("--file", metavar="PATH", help="A file in question. Repeatable.")

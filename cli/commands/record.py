@@ -10,9 +10,9 @@ from hardwon.cli.commands.options import Allow, EpisodeId, Evidence, Json, open_
 from hardwon.cli.console import Styled, console
 from hardwon.deriver.episodes.capture import Capture
 from hardwon.ledger.errors import InputError
-from hardwon.ledger.events import KINDS
 from hardwon.ledger.identity import digest_of
 from hardwon.ledger.text import plural, shorten
+from hardwon.ledger.vocabulary import KINDS
 
 Statement = Annotated[
     str, Argument(metavar="STATEMENT", help="One line that stands on its own.", show_default=False)

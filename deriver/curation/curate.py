@@ -2,40 +2,25 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from hardwon.deriver.curation import tally
 from hardwon.deriver.curation.items import lesson_items, memory_items
 from hardwon.deriver.curation.proposals import Item, Proposal, propose
-from hardwon.deriver.curation.steps import Applied, Approval, Hands
-from hardwon.deriver.records.render import code, prose
+from hardwon.deriver.curation.reports import Applied, Curation, save_report
+from hardwon.deriver.curation.steps import Approval, Hands
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.permission import require_reviewer
-from hardwon.ledger import files
-from hardwon.ledger.episodes import new_episode_id
 from hardwon.ledger.errors import InputError
-from hardwon.ledger.text import plural
 
 if TYPE_CHECKING:
     from hardwon.deriver.knowledge import Knowledge
     from hardwon.deriver.workspace import Workspace
 
 Approver = Callable[[Sequence[Proposal]], Iterable[Approval] | None]
-
-
-@frozen(kw_only=True)
-class Curation:
-    """`paths` is all that the run changed, and `report` where its account was saved."""
-
-    proposals: tuple[Proposal, ...]
-    observed_days: int
-    applied: tuple[Applied, ...] = ()
-    paths: tuple[str, ...] = ()
-    report: str | None = None
 
 
 def curate(
@@ -69,19 +54,8 @@ def curate(
         # After a failure too, so that the way to undo what was done is not lost.
         paths = dict.fromkeys([*(path for step in applied for path in step.paths), *shared])
         curation = evolve(curation, applied=tuple(applied), paths=tuple(paths))
-        curation = evolve(curation, report=_save_report(workspace, curation))
+        curation = evolve(curation, report=save_report(workspace, curation))
     return curation
-
-
-def evidence_of(proposal: Proposal) -> str:
-    periods = f" ({', '.join(proposal.periods)})" if proposal.periods else ""
-    days = plural(proposal.observed_days, "observed day")
-    return f"{plural(proposal.uses, 'use')} in {days}{periods}"
-
-
-def headline(curation: Curation) -> str:
-    days = plural(curation.observed_days, "observed day")
-    return f"{plural(len(curation.proposals), 'proposal')} from {days}"
 
 
 def _compatible(workspace: Workspace, approved: Iterable[Approval]) -> Iterator[Approval]:
@@ -114,29 +88,3 @@ def _nominee(knowledge: Knowledge, items: Sequence[Item], ref: str) -> str:
     record, _ = knowledge.show(ref)
     picking.require_status(record, "nominate", ["lesson"])
     return record.id
-
-
-def _save_report(workspace: Workspace, curation: Curation) -> str | None:
-    path = os.path.join(workspace.repository.shared_state, "curation", f"{new_episode_id()}.md")
-    try:
-        files.publish([(path, "\n\n".join(_report(curation)).encode() + b"\n")])
-    except OSError as error:
-        workspace.reporter.warn(f"the report was not saved: {error.strerror}")
-        return None
-    return path
-
-
-def _report(curation: Curation) -> Iterator[str]:
-    yield "# Curation"
-    yield f"{headline(curation)}."
-    for proposal in curation.proposals:
-        yield f"## {proposal.verdict.capitalize()} ({proposal.store})"
-        yield f"{proposal.why.capitalize()}. Evidence: {evidence_of(proposal)}."
-        listed = zip(proposal.records, proposal.statements, strict=True)
-        yield "\n".join(f"- {code(id_)} {prose(statement)}" for id_, statement in listed)
-        if proposal.text:
-            yield f"Proposed wording: {prose(proposal.text)}"
-    if curation.paths:
-        yield "## Applied"
-        yield from (f"{step.verdict}; undo with {code(step.undo)}" for step in curation.applied)
-        yield "\n".join(f"- {code(path)}" for path in curation.paths)

@@ -112,7 +112,7 @@ def _not_working(item: Item, settings: Settings) -> str | None:
 
 
 def _saying_the_same(items: Sequence[Item], settings: Settings) -> Iterator[list[Item]]:
-    """Each group is alike to its first, which is the best, so a chain of near misses is no group."""
+    """Each group is alike to its first and best, so a chain of near misses is no group."""
     ranked = sorted(
         items, key=lambda item: (not item.served, not item.elevated, -item.merit, item.id)
     )

@@ -11,19 +11,12 @@ from attrs import frozen
 from hardwon.deriver.curation import elevation, memory
 from hardwon.deriver.curation.items import ADOPTED
 from hardwon.deriver.curation.proposals import Proposal
+from hardwon.deriver.curation.reports import Applied
 from hardwon.ledger.errors import RefusedError
 
 if TYPE_CHECKING:
     from hardwon.deriver.knowledge import Knowledge
     from hardwon.deriver.workspace import Workspace
-
-
-@frozen(kw_only=True)
-class Applied:
-    verdict: str
-    records: tuple[str, ...]
-    paths: tuple[str, ...]
-    undo: str
 
 
 @frozen

@@ -14,11 +14,12 @@ from hardwon.deriver.episodes.derivation import Derivation, derive_episode
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import new_episode_id
 from hardwon.ledger.errors import HardwonError
-from hardwon.ledger.events import ORIGINS, Event, SessionEnded, SessionStarted
-from hardwon.ledger.fields import FieldChecker, choice
+from hardwon.ledger.events import Event, SessionEnded, SessionStarted
+from hardwon.ledger.fields import FieldChecker
 from hardwon.ledger.locks import Lock
 from hardwon.ledger.log import EpisodeLog
 from hardwon.ledger.text import plural
+from hardwon.ledger.vocabulary import ORIGINS, choice
 
 
 def start_by_hand(workspace: Workspace, *, new: bool, label: str, origin: str | None) -> str:

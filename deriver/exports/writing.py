@@ -12,7 +12,7 @@ from hardwon.deriver.record import Record
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import files
 from hardwon.ledger.errors import HardwonError, InputError
-from hardwon.ledger.fields import choice
+from hardwon.ledger.vocabulary import choice
 
 _LARGEST = 200_000_000
 

@@ -10,9 +10,9 @@ from attrs import frozen
 from hardwon.deriver import ladder
 from hardwon.deriver.fold.claims import Act, Claim, standing
 from hardwon.deriver.records.candidate import Addendum, Candidate
-from hardwon.ledger.events import RECEIPTS
 from hardwon.ledger.identity import digest_of, episode_of
 from hardwon.ledger.text import plural
+from hardwon.ledger.vocabulary import RECEIPTS
 
 _A_PERSONS_WORD = ("user", "review")
 
@@ -52,26 +52,21 @@ def weigh(grounds: Grounds, thresholds: Thresholds) -> dict[str, Any]:
             confidence = round(to, 4)
             reckoning.append(f"{confidence:.2f} {why}")
 
-    if seeds := [
-        record.confidence for record in grounds.sightings if record.confidence is not None
-    ]:
+    sightings = grounds.sightings
+    if seeds := [record.confidence for record in sightings if record.confidence is not None]:
         move(max(*seeds, confidence if types else 0), "seeded by its import")
-    echoes = _echoes(grounds.sightings)
-    fresh = [record for record in grounds.sightings if record.id not in echoes]
-    count = _independent(fresh, thresholds.sighting_seconds)
-    floor = next((floor for least, floor in ladder.SIGHTING_FLOORS if count >= least), 0)
-    move(max(confidence, floor), f"at least, for {count} independent sightings")
-    move(
-        confidence + ladder.SEVERITY_STEPS.get(grounds.severity, 0),
-        f"for severity {grounds.severity}",
-    )
+    echoes = _echoes(sightings)
+    if len(sightings) > 1:
+        fresh = [record for record in sightings if record.id not in echoes]
+        count = _independent(fresh, thresholds.sighting_seconds)
+        floor = next((floor for least, floor in ladder.SIGHTING_FLOORS if count >= least), 0)
+        move(max(confidence, floor), f"at least, for {count} independent sightings")
+    if step := ladder.SEVERITY_STEPS.get(grounds.severity):
+        move(confidence + step, f"for severity {grounds.severity}")
     votes = _votes(grounds.acts)
     for verdict, step in ladder.FEEDBACK_STEPS.items():
-        times = sum(vote[0] == verdict for vote in votes)
-        move(
-            confidence + step * times,
-            f"for {plural(times, 'vote')} of {verdict} ({step:+.2f} each)",
-        )
+        if times := sum(vote[0] == verdict for vote in votes):
+            move(confidence + step * times, f"for {plural(times, 'vote')} of {verdict}")
     move(min(max(confidence, ladder.LEAST), ladder.MOST), "at the end of the scale")
 
     origins = {origin for _, origin in receipts} | {record.origin for record in grounds.sightings}
@@ -135,8 +130,6 @@ def _echoes(sightings: Sequence[Candidate]) -> set[str]:
 
 def _independent(sightings: Sequence[Candidate], seconds: float) -> int:
     """How many occasions: an episode is one, and so is a burst of sightings close together."""
-    if len(sightings) < 2:
-        return len(sightings)
     first: dict[str, float] = {}
     for record in sightings:
         moment = datetime.fromisoformat(record.at or record.date)

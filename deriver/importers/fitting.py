@@ -16,12 +16,13 @@ from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import bar, clock
 from hardwon.ledger.errors import InputError
 from hardwon.ledger.events import NoteImported
-from hardwon.ledger.fields import FieldChecker, choice
+from hardwon.ledger.fields import FieldChecker
 from hardwon.ledger.identity import claim_digest
 from hardwon.ledger.references import parse_reference
 from hardwon.ledger.repository import Repository
 from hardwon.ledger.subjects import parse_path, parse_subject
 from hardwon.ledger.text import shorten
+from hardwon.ledger.vocabulary import choice
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _SENTENCE_END = re.compile(r"[.!?](?= )|[\u3002\uff01\uff1f]")

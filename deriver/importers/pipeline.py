@@ -16,8 +16,8 @@ from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import bar
 from hardwon.ledger.errors import HardwonError, InputError, RefusedError
 from hardwon.ledger.events import Event, NoteImported
-from hardwon.ledger.fields import choice
 from hardwon.ledger.repository import Repository
+from hardwon.ledger.vocabulary import choice
 
 _MALFORMED = "malformed"
 

@@ -36,15 +36,24 @@ def signatures(repository: Repository) -> Iterator[tuple[str, int]]:
         full_path = repository.path(folder)
         if not os.path.isdir(full_path):
             continue
-        with os.scandir(full_path) as entries:
-            for entry in entries:
-                name = entry.name
-                if name.endswith(".md") and name[0] != "." and name.isprintable():
-                    try:
-                        status = entry.stat(follow_symlinks=False)
-                    except FileNotFoundError:
-                        continue
-                    yield f"{folder}/{name}", signature(name, status)
+        # Through a descriptor, each stat is spared the walk from the root.
+        opened = os.open(full_path, os.O_RDONLY) if os.scandir in os.supports_fd else None
+        try:
+            with os.scandir(full_path if opened is None else opened) as entries:
+                yield from _signed(folder, entries)
+        finally:
+            if opened is not None:
+                os.close(opened)
+
+
+def _signed(folder: str, entries: Iterable[os.DirEntry[str]]) -> Iterator[tuple[str, int]]:
+    for entry in entries:
+        name = entry.name
+        if name.endswith(".md") and name[0] != "." and name.isprintable():
+            try:
+                yield f"{folder}/{name}", signature(name, entry.stat(follow_symlinks=False))
+            except FileNotFoundError:
+                continue
 
 
 def signature(name: str, status: os.stat_result) -> int:

@@ -70,8 +70,9 @@ def _ties(
     names = file.split("/")
     keys = [f":{names[-1]}", *("/".join(names[:count]) for count in range(len(names) + 1))]
     inside = "SELECT number, pattern, priority FROM anchors WHERE key > ? AND key < ? AND tie = ?"
-    for row in db.execute(inside, (f"{shelf}{file}/", f"{shelf}{file}0", Tie.ANCHOR)):
-        yield *row, INSIDE_IT  # `file` is a folder; "0" is the character after "/"
+    below = (f"{shelf}{file}/", f"{shelf}{file}0")  # for a folder; "0" is the character after "/"
+    for number, pattern, priority in db.execute(inside, (*below, Tie.ANCHOR)):
+        yield number, pattern, priority, INSIDE_IT
     covered: dict[str, bool] = {}
     for key in keys:
         rows = db.execute(

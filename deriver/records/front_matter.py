@@ -41,8 +41,10 @@ def _build(source: str) -> Any:
     outer: list[list[Any]] = []
     for _ in range(_MOST_VALUES):
         event = parser.get_event()
-        if isinstance(event, yaml.ScalarEvent):
-            items.append(event.value if event.style else _unquoted(event.value))
+        if type(event) is yaml.ScalarEvent:
+            text = event.value
+            is_text = event.style or (text.isidentifier() and text not in _WORDS)
+            items.append(text if is_text else _unquoted(text))
         elif isinstance(event, yaml.CollectionStartEvent):
             outer.append(items)
             items = []
@@ -60,7 +62,7 @@ def _build(source: str) -> Any:
 
 
 def _mapping(items: list[Any]) -> dict[str, Any]:
-    keys = [str(key) for key in items[::2]]
+    keys = list(map(str, items[::2]))
     if len(set(keys)) < len(keys):
         raise ValueError("the front matter gives one key twice")
     return {key: value for key, value in zip(keys, items[1::2], strict=True) if value is not None}

@@ -3,7 +3,7 @@
 from attrs import field, frozen
 
 from hardwon.ledger import STORE
-from hardwon.ledger.events import RECEIPTS
+from hardwon.ledger.vocabulary import RECEIPTS
 
 VERDICTS = f"{STORE}/verdicts"
 

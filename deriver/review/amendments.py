@@ -8,8 +8,9 @@ from hardwon.deriver.rules import CLASSES
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import bar
 from hardwon.ledger.errors import InputError
-from hardwon.ledger.fields import FieldChecker, choice
+from hardwon.ledger.fields import FieldChecker
 from hardwon.ledger.routes import route
+from hardwon.ledger.vocabulary import choice
 
 _NEVER_EMPTY = ("statement", "subject", "class")
 

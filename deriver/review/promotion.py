@@ -17,7 +17,8 @@ from hardwon.deriver.selection import Selection
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import bar, references
 from hardwon.ledger.errors import BAR_CLASSES, InputError
-from hardwon.ledger.fields import FieldChecker, choice
+from hardwon.ledger.fields import FieldChecker
+from hardwon.ledger.vocabulary import choice
 
 
 def promote(

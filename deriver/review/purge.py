@@ -8,6 +8,7 @@ from contextlib import suppress
 from attrs import evolve, frozen
 
 from hardwon.deriver.curation import elevation
+from hardwon.deriver.curation.reports import discard_reports_naming
 from hardwon.deriver.exports import copies
 from hardwon.deriver.index import access, lookup, survey
 from hardwon.deriver.records.candidate import CANDIDATES
@@ -68,6 +69,7 @@ def purge(workspace: Workspace, ref: str, *, dry_run: bool) -> Purge:
             _purge_log(log, digest, texts)
         for path in verdicts:
             _purge_verdict(workspace, path, digest)
+        discard_reports_naming(workspace, digest)
         _discard_leftovers(workspace)
         for path in reversed(candidates):
             files.remove(os.path.join(repository.root, path))

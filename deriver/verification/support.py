@@ -16,9 +16,8 @@ from hardwon.deriver.review.promotion import grounds
 from hardwon.deriver.review.writing import Aim, aim, record_verdict, signed
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.errors import InputError
-from hardwon.ledger.events import RECEIPTS
-from hardwon.ledger.fields import choice
 from hardwon.ledger.plain import plain
+from hardwon.ledger.vocabulary import RECEIPTS, choice
 
 
 @frozen(kw_only=True)

@@ -186,3 +186,10 @@ def test_a_terminal_is_asked(repo, answer, lessons):
     os.write(keyboard, answer)
     assert repo.spawn("knowledge", "curate", stdin=terminal, stdout=terminal).wait(60) == 0
     assert len(repo.knowledge().records()) == lessons
+
+
+def test_purge_takes_the_saved_reports_that_quote_the_claim(repo):
+    first, *_ = repo.lessons([("lib", statement) for statement in ALIKE])
+    assert first.statement in Path(repo.knowledge().curate().report).read_text()
+    repo.knowledge().purge(first.id)
+    assert first.statement.encode() not in repo.everything_written()

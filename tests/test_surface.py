@@ -1,0 +1,59 @@
+"""Released names keep working, and the docs name all that there is."""
+
+import re
+import shlex
+
+import pytest
+
+from hardwon.cli import app
+from hardwon.ledger.settings import Settings
+from support import PROJECT
+from surface import SNAPSHOTS
+
+PAGES = [PROJECT / "README.md", PROJECT / "CONTRIBUTING.md", *PROJECT.glob("docs/*.md")]
+
+
+@pytest.mark.parametrize("path", SNAPSHOTS)
+def test_the_snapshot_is_current(path):
+    """If this fails for an addition, run `make snapshots`. Nothing may be removed or renamed."""
+    assert (PROJECT / path).read_text("utf-8") == SNAPSHOTS[path]()
+
+
+def test_every_setting_is_documented_with_its_default():
+    rows = dict(
+        re.findall(r"(?m)^\| `([a-z_]+)` \| (.*?) \|", (PROJECT / "docs/settings.md").read_text())
+    )
+    assert set(rows) == set(Settings.__annotations__)
+    for name, shown in rows.items():
+        if not isinstance(default := getattr(Settings, name), tuple):
+            assert shown.replace(",", "") == str(default).lower().removesuffix(".0"), name
+
+
+def test_the_readme_lists_every_page_and_no_link_is_dead():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if page.name not in readme] == []
+    for page in PAGES:
+        prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text("utf-8"))
+        for target in re.findall(r"\]\((?!http)([^)#]+)", prose):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_example_uses_commands_and_flags_that_exist(page):
+    for example in re.findall(
+        r"(?m)^(?:\$ | +|.*run: )?hardwon ([a-z].*)", page.read_text("utf-8")
+    ):
+        words = shlex.split(
+            re.sub(r"\"[^\"]*\"|'[^']*'|[\\\"']", "", example).split(" | ")[0], True
+        )
+        command = app.root()
+        while hasattr(command, "commands") and words and not words[0].startswith(("-", "[")):
+            command = command.get_command(None, words.pop(0))
+            if command is None:  # a sentence that starts with the product's name
+                assert not example.startswith(("knowledge", "session")), example
+                break
+        else:
+            flags = {flag for p in command.params for flag in (*p.opts, *p.secondary_opts)}
+            own = words[: words.index("--")] if "--" in words else words
+            used = {word.partition("=")[0] for word in own if re.match(r"--[a-z]", word)}
+            assert used <= flags | {"--help"}, example
