@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 AGENT_CLIENTS ?= build/agents
 
-.PHONY: demo test test-agents lint snapshots bench clean
+.PHONY: demo test test-agents test-browser report-picture lint snapshots bench clean
 
 demo: .venv-demo/installed
 	.venv-demo/bin/hardwon demo
@@ -14,6 +14,13 @@ test: lint
 # Linux only. AGENT_CLIENTS may name a folder whose node_modules already holds the clients.
 test-agents: $(VENV)/installed $(AGENT_CLIENTS)/node_modules
 	AGENT_CLIENTS=$(AGENT_CLIENTS) $(BIN)/pytest -v tests/agents
+
+# Both use the Chromium on PATH, or the one that CHROMIUM names.
+test-browser: $(VENV)/browser-tests
+	$(BIN)/pytest -v tests/browser
+
+report-picture: $(VENV)/browser-tests
+	PYTHONPATH=tests $(BIN)/python -m browser.picture
 
 lint: $(VENV)/installed build/types/hardwon
 	$(BIN)/ruff check .
@@ -47,6 +54,10 @@ clean:
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install -q -c constraints.txt -e '.[dev]'
+	touch $@
+
+$(VENV)/browser-tests: $(VENV)/installed
+	$(BIN)/python -m pip install -q -c constraints.txt -e '.[browser-tests]'
 	touch $@
 
 build/agents/node_modules: tests/agents/package.json

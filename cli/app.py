@@ -18,6 +18,7 @@ COMMANDS: dict[str, dict[str, str]] = {
     "hardwon": {
         "init": "init:init",
         "doctor": "health:doctor",
+        "report": "report:report",
         "demo": "demo:demo",
         "hook": "agents:hook",
         "mcp": "agents:mcp",

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.health import Problem as Problem
     from hardwon.deriver.importers.pipeline import Imported as Imported
     from hardwon.deriver.knowledge import Knowledge as Knowledge
+    from hardwon.deriver.overview import Overview as Overview
     from hardwon.deriver.recall.answers import Brief as Brief
     from hardwon.deriver.recall.answers import Preflight as Preflight
     from hardwon.deriver.recall.answers import Recall as Recall
@@ -62,6 +63,7 @@ _HOMES = {
     "Imported": "deriver.importers.pipeline",
     "InputError": "ledger.errors",
     "Knowledge": "deriver.knowledge",
+    "Overview": "deriver.overview",
     "Preflight": "deriver.recall.answers",
     "Problem": "deriver.health",
     "Proposal": "deriver.curation.proposals",

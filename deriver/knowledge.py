@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.groups import Groups
     from hardwon.deriver.health import Problem
     from hardwon.deriver.index.access import Answer, Question
+    from hardwon.deriver.overview import Overview
     from hardwon.deriver.record import Record, Step
     from hardwon.ledger.reporter import Reporter
     from hardwon.ledger.settings import Settings
@@ -133,6 +134,13 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
         from hardwon.deriver.recall.answers import show
 
         return show(self._workspace, ref, as_use)
+
+    @storage_errors()
+    def overview(self) -> Overview:
+        """Every record and history, and what needs attention. It does not count as use."""
+        from hardwon.deriver.overview import overview
+
+        return overview(self._workspace, self.usage())
 
     @storage_errors()
     def similar_lessons(self, record: Record) -> list[Record]:

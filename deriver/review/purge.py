@@ -11,6 +11,7 @@ from hardwon.deriver.curation import elevation
 from hardwon.deriver.curation.reports import discard_reports_naming
 from hardwon.deriver.exports import copies
 from hardwon.deriver.index import access, lookup, survey
+from hardwon.deriver.overview import report_path
 from hardwon.deriver.records.candidate import CANDIDATES
 from hardwon.deriver.records.folder import read
 from hardwon.deriver.records.render import render_verdict
@@ -187,5 +188,6 @@ def _purge_verdict(workspace: Workspace, path: str, digest: str) -> None:
 def _discard_leftovers(workspace: Workspace) -> None:
     for git_dir in workspace.repository.git_dirs():
         access.discard(git_dir)
+        files.remove(report_path(git_dir))
     for path in survey.unfinished(workspace.repository):
         files.remove(os.path.join(workspace.repository.root, path))

@@ -1,0 +1,64 @@
+"""`hardwon report`."""
+
+import webbrowser
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from hardwon.cli.commands.options import Json, open_knowledge
+from hardwon.cli.console import console
+from hardwon.cli.report.page import render
+from hardwon.deriver.overview import report_path
+from hardwon.ledger import files
+from hardwon.ledger.repository import Repository
+from hardwon.ledger.text import plural
+
+
+def report(
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Write here, not into the git folder."),
+    ] = None,
+    open_: Annotated[bool, Option("--open", help="Open the page in a browser.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Write one HTML page that shows what the repository knows. It needs no server or network.
+
+    Examples:
+        hardwon report --open
+        hardwon report --output public/knowledge.html
+    """
+    knowledge = open_knowledge()
+    overview = knowledge.overview()
+    page = render(overview).encode()
+    if output is None:
+        output = Path(report_path(Repository.find(knowledge.root).git_dir))
+        files.publish([(str(output), page)])
+    else:  # not by renaming, which would replace a link or a device
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_bytes(page)
+    path = output.absolute()
+    opened = open_ and _open(path)
+    answer = {
+        "path": str(path),
+        "records": len(overview.records),
+        "waiting": len(overview.waiting),
+        "recurring": len(overview.recurring),
+        "stale": len(overview.stale),
+        "unused": len(overview.unused),
+        "opened": opened,
+    }
+    console.answer(
+        answer, [f"wrote a report of {plural(len(overview.records), 'record')} to {path}"]
+    )
+
+
+def _open(path: Path) -> bool:
+    try:
+        if webbrowser.open(path.as_uri()):
+            return True
+    except webbrowser.Error:
+        pass
+    console.warn("no browser could be started; open the file yourself, or set BROWSER")
+    return False
