@@ -10,7 +10,7 @@ from hardwon.ledger.text import canonical
 _IDENTIFIER = re.compile(r"\w+")
 _JOINT = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_+"
 _FILE_NAME = r"(?<![\w./@-])(?:[\w.@-]{1,80}/){0,12}[\w-][\w.-]{0,80}\.[A-Za-z]\w{0,5}(?![\w/(])"
-_NO_TOPIC = frozenset(
+_NO_TOPIC = COMMON.union(
     {"src", "lib", "app", "pkg", "internal", "packages", "index", "main", "init", "mod"}
     | {"test", "tests", "spec", "readme", "package"}
 )
