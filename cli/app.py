@@ -37,9 +37,6 @@ COMMANDS: dict[str, dict[str, str]] = {
         "derive": "session:derive",
         "screen": "screen:screen",
         "suggest-key": "recall:suggest_key",
-        "recall": "recall:recall",
-        "brief": "recall:brief",
-        "preflight": "recall:preflight",
         "candidates": "candidates:candidates",
         "review": "review:review",
         "promote": "verdicts:promote",
@@ -48,26 +45,29 @@ COMMANDS: dict[str, dict[str, str]] = {
         "retire": "verdicts:retire",
         "archive": "verdicts:archive",
         "restore": "verdicts:restore",
-        "restore-memory": "memory:restore_memory",
         "amend": "verdicts:amend",
-        "elevate": "elevate:elevate",
         "purge": "purge:purge",
+        "list": "records:list_",
+        "show": "records:show",
+        "check": "health:check",
+        "recall": "recall:recall",
+        "brief": "recall:brief",
+        "preflight": "recall:preflight",
         "evidence": "verification:evidence",
         "feedback": "verification:feedback",
         "verify": "verification:verify",
         "gate": "verification:gate",
         "tiers": "verification:tiers",
-        "list": "records:list_",
-        "show": "records:show",
         "curate": "curate:curate",
-        "check": "health:check",
+        "elevate": "elevate:elevate",
+        "restore-memory": "memory:restore_memory",
         "import": "imports:import_",
         "export": "export:export",
     },
 }
 _GROUP_HELP = {
     "session": "Start, end and look at episodes: the stretches of work in which things are seen.",
-    "knowledge": "Record what you ran into, and see what keeps coming back.",
+    "knowledge": "Record what you ran into, review it, and recall it when it matters.",
 }
 _RECORDING = ("observe", "decide", "answer")
 _HELP_LAYOUT = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
@@ -133,9 +133,11 @@ def _build(name: str, home: str) -> Any:
     module, _, function_name = home.partition(":")
     function = getattr(import_module(f"hardwon.cli.commands.{module}"), function_name)
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    text = inspect.cleandoc(function.__doc__).partition("Examples:")[0]
     app.command(
         name,
-        help=inspect.cleandoc(function.__doc__).partition("Examples:")[0],
+        help=text,
+        short_help=" ".join(text.split()).partition(". ")[0].rstrip(".") + ".",
         epilog=_examples(function),
         # What follows the command that `session run` is given belongs to that command.
         context_settings={"allow_interspersed_args": name != "run"},

@@ -19,6 +19,7 @@ from hardwon.ledger.text import plural
 from hardwon.ledger.vocabulary import choice
 
 _APPLICABLE = VERDICTS[:-1]
+_SHOWN = 10
 
 
 def curate(
@@ -103,7 +104,7 @@ class _Flags:
         for verdict in VERDICTS:
             group = [proposal for proposal in proposals if proposal.verdict == verdict]
             for asked in [[p] for p in group] if verdict == "elevate" else filter(None, [group]):
-                console.write(_proposal_lines(asked))
+                console.write(_whole_proposals(asked))
                 if verdict in _APPLICABLE and typer.confirm(f"{verdict} {len(asked)}?"):
                     approvals += [Approval(p, personal=self.personal) for p in asked]
         return approvals or None
@@ -120,6 +121,16 @@ def _short(proposal: Proposal) -> list[str]:
 
 
 def _proposal_lines(proposals: Sequence[Proposal]) -> Iterator[Line]:
+    for verdict in VERDICTS:
+        group = [proposal for proposal in proposals if proposal.verdict == verdict]
+        yield from _whole_proposals(group[:_SHOWN])
+        if more := len(group[_SHOWN:]):
+            yield Styled(
+                "faint", f"+{more} more to {verdict} (the saved report and --json have all)"
+            )
+
+
+def _whole_proposals(proposals: Sequence[Proposal]) -> Iterator[Line]:
     for proposal in proposals:
         yield Styled("strong", proposal.verdict), f"  {proposal.why}"
         for name, statement in zip(_short(proposal), proposal.statements, strict=True):

@@ -197,7 +197,7 @@ _NAMED_VALUES = (
     Rule(
         "Basic authorization",
         ("basic ",),
-        rf"(?i:basic) {{1,4}}(?P<value>[A-Za-z0-9+/]{{8,512}})",
+        r"(?i:basic) {1,4}(?P<value>[A-Za-z0-9+/]{8,512})",
         _encodes_a_login,
     ),
     Rule(
