@@ -104,7 +104,17 @@ class EpisodeLog:
             raise HardwonError(
                 f"{self.path} was written by a newer hardwon", "upgrade hardwon to read it"
             )
-        return line if isinstance(line.get("event"), str) else None
+        return line if _is_sound(line) else None
+
+
+def _is_sound(line: Line) -> bool:
+    """Whether it has the parts that are read with no typed event built first, as hooks do."""
+    if line.get("event") != "lesson.recalled":
+        return isinstance(line.get("event"), str)
+    lessons = line.get("lessons")
+    return isinstance(lessons, list) and all(
+        isinstance(lesson, dict) and isinstance(lesson.get("id"), str) for lesson in lessons
+    )
 
 
 def encode(line: Line) -> bytes:
