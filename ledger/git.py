@@ -36,7 +36,7 @@ class Git:
     ) -> bytes:
         try:
             done = subprocess.run(
-                ["git", "--no-optional-locks", "-C", self._root, *arguments],
+                [_program(), "--no-optional-locks", "-C", self._root, *arguments],
                 input=os.fsencode(stdin),
                 stdout=stdout,
                 stderr=subprocess.PIPE,
@@ -146,6 +146,15 @@ class Git:
         """Every record file that any branch, tag or stash holds or once held."""
         listing = self.run("rev-list", "--objects", "--full-history", "--all", "--", STORE)
         return {line.partition(" ")[2] for line in listing.splitlines()}
+
+
+def _program() -> str:
+    """By its full path: Windows would look in the current folder first, which is the clone."""
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        path = os.path.join(folder, "git.exe" if os.name == "nt" else "git")
+        if os.path.isfile(path) and os.access(path, os.X_OK):
+            return path
+    raise FileNotFoundError
 
 
 def _joined(paths: Iterable[str]) -> str:
