@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import re
 
+LONGEST = 4096
+"""The longest path or glob that a record or a setting may hold, which bounds the cost of one."""
 _MOST_ALTERNATIVES = 64
 
 

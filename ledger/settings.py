@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 
-from hardwon.ledger import STORE, files
+from hardwon.ledger import STORE, files, globs
 from hardwon.ledger.errors import InputError
 from hardwon.ledger.repository import Repository
 
 SETTINGS_FILE = f"{STORE}/config.toml"
 _FILE_LIMIT = 64 * 1024
+_DEEP_KEY = r"""(?m)^[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){20}"""
 
 
 class Settings:
@@ -87,6 +89,8 @@ class Settings:
         for typed, value in (values or {}).items():
             name = typed.lower().replace("-", "_")
             if name in Settings.__annotations__:
+                if name in vars(self):
+                    raise ValueError(f"{name} is given in two spellings")
                 setattr(self, name, _checked(name, value))
             else:
                 self.unknown.append(typed)
@@ -99,7 +103,11 @@ class Settings:
         import tomllib
 
         try:
-            return cls(tomllib.loads(files.read_plain_file(path, _FILE_LIMIT).decode("utf-8-sig")))
+            text = files.read_plain_file(path, _FILE_LIMIT).decode("utf-8-sig")
+            # tomllib's memory grows with the square of the number of a dotted key's parts.
+            if text.count(".") > 100 and re.search(_DEEP_KEY, text):
+                raise ValueError("a key is nested too deeply")
+            return cls(tomllib.loads(text))
         except UnicodeDecodeError:
             raise InputError(f"{SETTINGS_FILE} is not UTF-8", "save it as UTF-8") from None
         except (ValueError, RecursionError) as error:
@@ -109,11 +117,19 @@ class Settings:
             ) from None
 
 
-# A clone's settings are not trusted with how much memory or time a command may take.
+# A clone's settings are not trusted with a command's memory or time, or an agent's context.
 _CEILINGS = {"record_bytes": Settings.record_bytes, "lock_seconds": 3600}
 _CEILINGS |= {"derivable_seconds": 3600, "duplicate_overlap": 1, "derivable_share": 1}
-_CEILINGS |= {"merge_overlap": 1, "agent_ceiling": 1}
+_CEILINGS |= {"merge_overlap": 1, "agent_ceiling": 1, "hook_chars": 50_000, "brief_chars": 50_000}
 _ANY_NUMBER = 10**8
+
+
+def _glob(name: str, typed: str) -> str:
+    """As a subject is spelled: `./dist/`, `/dist` and `dist\\` would otherwise match nothing."""
+    parts = [part for part in typed.strip().replace("\\", "/").split("/") if part not in ("", ".")]
+    if not typed.strip() or not typed.isprintable() or ".." in parts or len(typed) > globs.LONGEST:
+        raise ValueError(f"{name} must hold paths or globs in the repository, written with /")
+    return "/".join(parts) or "."
 
 
 def _checked(name: str, value: object) -> object:
@@ -126,7 +142,7 @@ def _checked(name: str, value: object) -> object:
         items = value if isinstance(value, list) else [value]
         if not all(isinstance(item, str) for item in items):
             raise ValueError(f'{name} must be a list of text, such as ["dist/**"]')
-        return tuple(items)
+        return tuple(_glob(name, str(item)) for item in items)
     whole = isinstance(default, int)
     ceiling = _CEILINGS.get(name, _ANY_NUMBER)
     number = isinstance(value, int) or (isinstance(value, float) and not whole)

@@ -9,7 +9,7 @@ from hardwon.deriver.records import front_matter
 from hardwon.deriver.records.candidate import Addendum, Candidate
 from hardwon.deriver.records.usage import UsageFile
 from hardwon.deriver.records.verdict import AMENDABLE, VERBS, VERDICTS, Verdict
-from hardwon.ledger import FORMAT, clock
+from hardwon.ledger import FORMAT, clock, globs
 from hardwon.ledger.episodes import EPISODE_ID
 from hardwon.ledger.identity import DIGEST, claim_digest, digest_of
 from hardwon.ledger.routes import is_path
@@ -124,6 +124,8 @@ def _require_ids(*ids: str) -> None:
 
 
 def _require_inside(*subjects: str) -> None:
+    if max(map(len, subjects), default=0) > globs.LONGEST:
+        raise ValueError(f"it names a path of over {globs.LONGEST:,} characters")
     if any(not subject or (is_path(subject) and _OUTSIDE.search(subject)) for subject in subjects):
         raise ValueError("it names a path outside the repository")
 

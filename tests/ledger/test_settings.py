@@ -15,6 +15,8 @@ def test_a_threshold_is_a_setting_however_an_editor_saved_it(repo):
         ("references = 1.5", "references must be a whole number"),
         ("record_bytes = 999999999", "record_bytes"),
         ("generated = [1]", "list of text"),
+        ('generated = ["lib\\bin"]', "written with /"),
+        ("idle_hours = 1\nIdle-Hours = 2", "two spellings"),
         ("My settings\n", "line 1"),
         ("a = " + "[" * 5000, "config.toml"),
         ("idle_hours = 1".encode("utf-16"), "UTF-8"),
@@ -37,3 +39,10 @@ def test_nothing_is_written_through_a_linked_store(repo, tmp_path):
     (repo.root / ".hardwon").symlink_to(tmp_path / "outside")
     assert "symbolic link" in repo.cli(*observe_arguments(), code=1).err
     assert list((tmp_path / "outside").iterdir()) == []
+
+
+@pytest.mark.parametrize("typed", ["lib/", "./lib", "/lib", "lib\\*.sh", " lib/** "])
+def test_a_path_in_a_setting_is_read_as_people_type_it(repo, typed):
+    repo.write(".hardwon/config.toml", f"generated = ['{typed}']")
+    repo.observe()
+    assert [record.route for record in repo.waiting()] == ["generator"]
