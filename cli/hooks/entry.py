@@ -12,6 +12,7 @@ from hardwon.cli.hooks.flow import Flow
 from hardwon.cli.hooks.payload import Happening
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.errors import HardwonError, InputError
+from hardwon.ledger.files import read_plain_file
 from hardwon.ledger.reporter import Reporter
 from hardwon.ledger.repository import Repository
 
@@ -73,9 +74,8 @@ def _answer(named: str, agent: Agent, happening: Happening) -> Answer | None:
 
 def _has_its_own_hooks(repository: Repository, agent: Agent) -> bool:
     try:
-        with open(repository.path(agent.config), "rb") as file:
-            return b"hardwon hook" in file.read(_LARGEST_PAYLOAD)
-    except (OSError, HardwonError):
+        return b"hardwon hook" in read_plain_file(repository.path(agent.config), _LARGEST_PAYLOAD)
+    except (OSError, ValueError, HardwonError):
         return False
 
 

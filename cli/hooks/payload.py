@@ -79,9 +79,12 @@ class Happening:
         return output if failed else None
 
     def _exit_code_in_transcript(self) -> int | None:
-        call = _text(self._payload, "tool_use_id").encode()
+        call = _text(self._payload, "tool_use_id").encode(errors="replace")
+        path = _text(self._payload, "transcript_path")
+        if not os.path.isfile(path):  # opening a pipe would wait for ever
+            return None
         try:
-            with open(_text(self._payload, "transcript_path"), "rb") as file:
+            with open(path, "rb") as file:
                 file.seek(max(os.fstat(file.fileno()).st_size - _TRANSCRIPT_TAIL, 0))
                 recent = file.read().split(b"\n")
         except OSError:
@@ -110,6 +113,6 @@ def _arguments(value: object) -> dict[str, Any]:
     if isinstance(value, str):
         try:
             value = json.loads(value) if value.startswith("{") else {"input": value}
-        except ValueError:
+        except (ValueError, RecursionError):
             return {}  # a model's malformed call, which the agent will refuse
     return value if isinstance(value, dict) else {}

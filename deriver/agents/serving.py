@@ -107,6 +107,11 @@ class Server:
         texts = ["\n".join(lines.whole_lesson(fields, settings.index_line_chars)) for fields in new]
         more = "+{} more: hardwon knowledge recall --file PATH --limit 0"
         room = settings.hook_chars - len(lines.framed([more, _HELD]))
+        # One that can never fit would keep every lesson after it out.
+        texts = [
+            text if len(text) < room else lines.index_line(fields, settings.index_line_chars)
+            for text, fields in zip(texts, new, strict=True)
+        ]
         count = lines.fitting([len(text) + 1 for text in texts], room)
         if not count:
             return ""
