@@ -24,7 +24,7 @@ QUICK_FILES = 500
 """The most files that a quick question waits to have read."""
 
 # Garbage in a page that SQLite finds sound surfaces when the row is unpacked.
-FAULTS = (sqlite3.Error, OSError, EOFError, ValueError, TypeError)
+FAULTS = (sqlite3.Error, OSError, EOFError, ValueError, TypeError, KeyError)
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 
 
