@@ -22,7 +22,7 @@ from hardwon.ledger.episodes import EPISODE_ID
 from hardwon.ledger.git import Git
 from hardwon.ledger.identity import DIGEST
 from hardwon.ledger.settings import SETTINGS_FILE
-from hardwon.ledger.text import plural
+from hardwon.ledger.text import inert, plural
 
 
 @frozen
@@ -41,7 +41,8 @@ def check(workspace: Workspace) -> list[Problem]:
         return [*_in_the_fold(db), *_outdated_elevations(workspace, db)]
 
     found = access.ask(workspace, in_the_records, report=False)
-    return [*found, *_damaged_usage(workspace), *_leaks(workspace), *_sparse(workspace)]
+    probes = (_damaged_usage, _strays, _leaks, _sparse)
+    return found + [problem for probe in probes for problem in probe(workspace)]
 
 
 def doctor(workspace: Workspace) -> list[Problem]:
@@ -80,6 +81,12 @@ def _damaged_usage(workspace: Workspace) -> Iterator[Problem]:
     for path, found in usage_files(workspace):
         if isinstance(found, Unreadable):
             yield Problem("error", "damaged", path, found.message, found.remedy)
+
+
+def _strays(workspace: Workspace) -> Iterator[Problem]:
+    for path in survey.strays(workspace.repository):
+        message = "it is not read or screened, since no record has such a name"
+        yield Problem("warning", "stray", inert(path), message, "rename it or move it away")
 
 
 def _outdated_elevations(workspace: Workspace, db: sqlite3.Connection) -> Iterator[Problem]:

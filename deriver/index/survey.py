@@ -66,8 +66,21 @@ def checksum(numbers: Iterable[int]) -> int:
     return sum(numbers) % _MODULUS
 
 
+def strays(repository: Repository) -> list[str]:
+    """The files among the records whose names keep them from being read. Hidden ones aside."""
+    return sorted(
+        f"{folder}/{name}"
+        for folder, name in _entries(repository)
+        if name[0] != "." and not (name.endswith(".md") and name.isprintable())
+    )
+
+
 def unfinished(repository: Repository) -> list[str]:
     """The temporary files that killed commands left among the records."""
-    folders = [folder for folder in FOLDERS if os.path.isdir(repository.path(folder))]
-    names = ((folder, name) for folder in folders for name in os.listdir(repository.path(folder)))
+    names = _entries(repository)
     return sorted(f"{folder}/{name}" for folder, name in names if name.endswith(UNFINISHED))
+
+
+def _entries(repository: Repository) -> Iterator[tuple[str, str]]:
+    folders = [folder for folder in FOLDERS if os.path.isdir(repository.path(folder))]
+    return ((folder, name) for folder in folders for name in os.listdir(repository.path(folder)))
