@@ -1,6 +1,5 @@
 """claude-amplifier: its SQLite database, or the JSON that it exports."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -8,7 +7,8 @@ from pathlib import Path
 
 from hardwon.deriver.importers.confidence import seeded_confidence
 from hardwon.deriver.importers.entry import Entry, Unreadable
-from hardwon.deriver.importers.values import Fields, labelled, number, text, texts
+from hardwon.deriver.importers.source_files import read_text
+from hardwon.deriver.importers.values import Fields, labelled, loads, number, text, texts
 from hardwon.ledger.errors import InputError
 
 # table: (class, kind, the columns that make the statement)
@@ -33,6 +33,7 @@ _BOOKKEEPING = (
     *("outcome_check_in", "outcome_status", "supersedes_id", "relations", "related_decision_ids"),
 )
 _PUT_AWAY = ("superseded", "reverted")
+_EXPORT_BYTES = 256 * 1024 * 1024
 _SQLITE = b"SQLite format 3\0"
 _HINT = "give ~/.claude-amplifier/amplifier.db, or the JSON file that claude-amplifier exports"
 
@@ -42,7 +43,7 @@ Row = tuple[str, object]
 
 def read(path: Path) -> Iterator[Entry | Unreadable]:
     file = path / "amplifier.db" if path.is_dir() else path
-    if not file.is_file():
+    if file.is_symlink() or not file.is_file():
         raise InputError(f"{path} is not claude-amplifier's database or export", _HINT)
     with file.open("rb") as opened:
         rows = _database_rows if opened.read(len(_SQLITE)) == _SQLITE else _exported_rows
@@ -62,19 +63,23 @@ def _database_rows(file: Path) -> Iterator[Row]:
         with closing(sqlite3.connect(f"{file.as_uri()}?{mode}", uri=True)) as db:
             db.row_factory = sqlite3.Row
             db.text_factory = text
-            present = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+            # Not a view, which is a program and may never end.
+            tables = db.execute("SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE TABLE%'")
+            present = {name for (name,) in tables}
             if not present & {"lessons", "decisions"}:
                 raise InputError(f"{file} has no table of lessons or decisions", _HINT)
             for table in filter(present.__contains__, _TABLES):
                 yield from ((table, dict(row)) for row in db.execute(f"SELECT * FROM {table}"))
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeDecodeError) as error:  # the second, from a damaged schema
         raise InputError(f"{file} cannot be read: {error}", _HINT) from None
 
 
 def _exported_rows(file: Path) -> Iterator[Row]:
     try:
-        export = json.loads(file.read_text("utf-8-sig"))
-    except (ValueError, RecursionError):
+        export = loads(read_text(file, _EXPORT_BYTES))
+    except InputError as error:
+        raise error.within(file.name) from None
+    except ValueError:
         raise InputError(f"{file} is neither an SQLite database nor UTF-8 JSON", _HINT) from None
     tables = [t for t in _TABLES if isinstance(export, dict) and isinstance(export.get(t), list)]
     if not tables:
@@ -100,7 +105,7 @@ def _entry(place: str, id_: str, table: str, row: Fields) -> Entry:
     evidence = _evidence(row.pop("evidence_links", None))
     confidence = number(take("confidence"))
     if confidence is None and books["frequency"].isdecimal():
-        confidence = seeded_confidence(int(books["frequency"]))
+        confidence = seeded_confidence(int(books["frequency"][:9]))
     return Entry(
         place=place,
         id=id_,
@@ -124,8 +129,8 @@ def _entry(place: str, id_: str, table: str, row: Fields) -> Entry:
 def _decoded(value: object) -> object:
     """The database holds a list as JSON text."""
     if isinstance(value, str) and value.lstrip().startswith("["):
-        with suppress(ValueError, RecursionError):
-            return json.loads(value)
+        with suppress(ValueError):
+            return loads(value)
     return value
 
 

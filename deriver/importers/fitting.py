@@ -25,6 +25,7 @@ from hardwon.ledger.text import shorten
 from hardwon.ledger.vocabulary import choice
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_LATEST = clock.parse("9999-12-31T23:59:58")
 _SENTENCE_END = re.compile(r"[.!?](?= )|[\u3002\uff01\uff1f]")
 _BREAKS = ("\n\n", "\n", " ")
 _SMALLEST_PIECE = 4  # bytes; any character fits
@@ -135,7 +136,7 @@ class Fitter:
         for number, (detail, evidence, paths) in enumerate(shares):
             if number:
                 # Addenda are read in the order of their times.
-                later = clock.parse(note.recorded or note.at) + timedelta(seconds=1)
+                later = min(clock.parse(note.recorded or note.at), _LATEST) + timedelta(seconds=1)
                 note = evolve(note, recorded=clock.stamp(later))
             yield evolve(note, detail=detail or "", evidence=evidence or (), applies_to=paths or ())
 

@@ -23,6 +23,9 @@ def read(format: str, path: Path, limit: int) -> list[Entry | Unreadable]:
     module, source = FORMATS[format]
     if not path.exists():
         raise InputError(f"{path} does not exist", f"give the path of {source}")
+    # In a clone a link can lead anywhere. /dev/stdin is one too, but to what the caller pipes in.
+    if path.is_symlink() and not path.is_fifo():
+        raise InputError(f"{path} is a symbolic link", "if you trust where it leads, name that")
     reader = import_module(f"hardwon.deriver.importers.{module}")
     # A reader that can count without parsing spares the wait for a refusal.
     if not hasattr(reader, "count") or reader.count(path) <= limit:

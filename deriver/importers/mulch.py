@@ -48,12 +48,20 @@ _HINT = "give a .mulch folder, the project that holds one, or one of its DOMAIN.
 
 def read(path: Path) -> Iterator[Entry | Unreadable]:
     for file in _domain_files(path.resolve()):
-        for found in objects_by_line(file, f"{file.parent.name}/{file.name}"):
+        name = f"{file.parent.name}/{file.name}"
+        if not _is_plain(file):
+            yield Unreadable(name, "it is reached by a symbolic link, or is not a regular file")
+            continue
+        for found in objects_by_line(file, name):
             yield found if isinstance(found, Unreadable) else _entry(*found, file)
 
 
 def count(path: Path) -> int:
-    return sum(map(count_objects, _domain_files(path.resolve())))
+    return sum(map(count_objects, filter(_is_plain, _domain_files(path.resolve()))))
+
+
+def _is_plain(file: Path) -> bool:
+    return file.is_file() and file.resolve() == file
 
 
 def _domain_files(path: Path) -> list[Path]:
