@@ -2,14 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 AGENT_CLIENTS ?= build/agents
+FUZZ_SCALE ?= 10
+FUZZ_SEED ?= 0
 
-.PHONY: demo test test-agents test-browser report-picture lint snapshots bench clean
+.PHONY: demo test test-agents test-browser fuzz report-picture lint snapshots bench clean
 
 demo: .venv-demo/installed
 	.venv-demo/bin/hardwon demo
 
 test: lint
 	$(BIN)/pytest -q -n auto
+
+fuzz: $(VENV)/installed
+	FUZZ_SCALE=$(FUZZ_SCALE) FUZZ_SEED=$(FUZZ_SEED) $(BIN)/pytest -q -n auto tests/fuzz
 
 # Linux only. AGENT_CLIENTS may name a folder whose node_modules already holds the clients.
 test-agents: $(VENV)/installed $(AGENT_CLIENTS)/node_modules
