@@ -9,7 +9,7 @@ from collections import defaultdict
 from hardwon.deriver.importers.fitting import Fitted, lines_of
 from hardwon.deriver.index import survey
 from hardwon.deriver.records.candidate import CANDIDATES, Addendum, Candidate, candidate_path
-from hardwon.deriver.records.folder import read
+from hardwon.deriver.records.folder import read_or_fail
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of
 
@@ -38,7 +38,7 @@ class Holdings:
 
     def _said_of(self, digest: str) -> set[str] | None:
         if digest not in self._said:
-            found = (read(self._workspace, path) for path in self._paths.get(digest, ()))
+            found = (read_or_fail(self._workspace, path) for path in self._paths.get(digest, ()))
             details = [part.detail for part in found if isinstance(part, Candidate | Addendum)]
             self._said[digest] = lines_of(details) if details else None
         return self._said[digest]

@@ -84,7 +84,9 @@ def _create_tables(db: sqlite3.Connection, key: int) -> None:
 
 
 def _commit(db: sqlite3.Connection, folders: str, checksum: int) -> None:
-    values = {"folders": folders, "checksum": checksum}
+    # While a file is to be read again, the checksum must not say that all is current.
+    unread = "SELECT 1 FROM damage CROSS JOIN files USING (path) WHERE signature IS NULL"
+    values = {"folders": folders, "checksum": checksum + bool(db.execute(unread).fetchone())}
     db.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items())
     db.execute("COMMIT")
 
@@ -129,6 +131,8 @@ def _read(workspace: Workspace, db: sqlite3.Connection, paths: list[str]) -> dic
             if isinstance(found := read(workspace, path), Unreadable):
                 damage = (path, found.message, found.remedy)
                 db.execute("INSERT OR REPLACE INTO damage VALUES (?, ?, ?)", damage)
+                if found.error:
+                    db.execute("UPDATE files SET signature = NULL WHERE path = ?", (path,))
             else:
                 documents[path] = found
     return documents

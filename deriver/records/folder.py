@@ -19,10 +19,20 @@ Parsed = TypeVar("Parsed")
 class Unreadable:
     message: str
     remedy: str
+    error: OSError | None = None
+    """Where the disk failed. That says nothing of the file, which may be read next time."""
 
 
 def read(workspace: Workspace, path: str) -> Document | Unreadable:
     return _read(workspace, path, parse)
+
+
+def read_or_fail(workspace: Workspace, path: str) -> Document | Unreadable:
+    """For a caller that would do harm if it took a failed read for a damaged file."""
+    found = read(workspace, path)
+    if isinstance(found, Unreadable) and found.error:
+        raise found.error
+    return found
 
 
 def usage_files(workspace: Workspace) -> Iterator[tuple[str, UsageFile | Unreadable]]:
@@ -43,4 +53,4 @@ def _read(
     except ValueError as error:
         return Unreadable(str(error), "restore the file from git, or delete it")
     except OSError as error:
-        return Unreadable(error.strerror or str(error), "make the file readable")
+        return Unreadable(error.strerror or str(error), "make the file readable", error)

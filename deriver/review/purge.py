@@ -13,7 +13,7 @@ from hardwon.deriver.exports import copies
 from hardwon.deriver.index import access, lookup, survey
 from hardwon.deriver.overview import report_path
 from hardwon.deriver.records.candidate import CANDIDATES
-from hardwon.deriver.records.folder import read
+from hardwon.deriver.records.folder import read_or_fail
 from hardwon.deriver.records.render import render_verdict
 from hardwon.deriver.records.verdict import VERDICTS, Verdict
 from hardwon.deriver.review.permission import require_reviewer
@@ -159,7 +159,7 @@ def _verdicts_naming(workspace: Workspace, digest: str) -> Iterator[str]:
                     os.path.join(workspace.repository.root, path), workspace.settings.record_bytes
                 )
                 if digest.encode() in data:
-                    found = read(workspace, path)
+                    found = read_or_fail(workspace, path)
                     if not isinstance(found, Verdict) or _without(found, digest) != found:
                         yield path
 
@@ -177,7 +177,7 @@ def _without(verdict: Verdict, digest: str) -> Verdict:
 
 def _purge_verdict(workspace: Workspace, path: str, digest: str) -> None:
     """One that names other claims too keeps its name and its hold on them, but no prose."""
-    found = read(workspace, path)
+    found = read_or_fail(workspace, path)
     full_path = os.path.join(workspace.repository.root, path)
     if isinstance(found, Verdict) and (rest := _without(found, digest)).targets:
         files.publish([(full_path, render_verdict(evolve(rest, reason=""), {}))])
