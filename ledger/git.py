@@ -142,6 +142,11 @@ class Git:
     def _names(self, *arguments: str) -> list[str]:
         return list(filter(None, self.run(*arguments).split("\0")))
 
+    def ever_held(self, pattern: str, *pathspecs: str) -> set[str]:
+        """The files to which any commit added, or from which it took, a line that matches."""
+        options = ("--all", "--full-history", "--format=", "--name-only", "--no-renames", "-z")
+        return set(self._names("log", *options, f"-G{pattern}", "--", *pathspecs))
+
     def records_in_history(self) -> set[str]:
         """Every record file that any branch, tag or stash holds or once held."""
         listing = self.run("rev-list", "--objects", "--full-history", "--all", "--", STORE)

@@ -33,10 +33,7 @@ def remove(workspace: Workspace, digest: str, names: list[str]) -> None:
 
 def in_history(git: Git, digest: str) -> set[str]:
     """The files, exported or elevated into, that held the lesson's item in any commit."""
-    options = ("--all", "--full-history", "--format=", "--name-only", "--no-renames", "-z")
-    pathspecs = ("*.md", "*.mdc", ":!.hardwon")
-    listing = git.run("log", *options, f"-G^[-*] {digest} ", "--", *pathspecs)
-    return set(filter(None, listing.split("\0")))
+    return git.ever_held(f"^[-*] {digest} ", "*.md", "*.mdc", ":!.hardwon")
 
 
 def _suspects(workspace: Workspace, digest: str) -> Iterator[str]:

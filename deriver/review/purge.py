@@ -166,9 +166,7 @@ def _verdicts_naming(workspace: Workspace, digest: str) -> Iterator[str]:
 
 def _verdicts_in_history(git: Git, digest: str) -> set[str]:
     """Those that quote the claim on other branches, or did before they were reverted."""
-    options = ("--all", "--full-history", "--format=", "--name-only", "--no-renames", "-z")
-    listing = git.run("log", *options, f"-Gdigest.?: *.?{digest}", "--", VERDICTS)
-    return set(filter(None, listing.split("\0")))
+    return git.ever_held(f"digest.?: *.?{digest}", VERDICTS)
 
 
 def _without(verdict: Verdict, digest: str) -> Verdict:
