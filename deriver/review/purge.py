@@ -47,12 +47,15 @@ def purge(workspace: Workspace, ref: str, *, dry_run: bool) -> Purge:
     repository = workspace.repository
     logged = {log: _logged_ids(log) for log in workspace.ledger.newest_first()}
     names = [os.path.basename(path) for path, _ in survey.signatures(repository)]
-    digest = _digest_named(ref, {id_ for ids in logged.values() for id_ in ids}, names)
+    git = Git(repository.root)
+    history = git.records_in_history()
+    # History too, so that a purge which died at its last step can still say what to rewrite.
+    old_names = [os.path.basename(path) for path in history if path.startswith(CANDIDATES)]
+    digest = _digest_named(ref, {id_ for ids in logged.values() for id_ in ids}, names + old_names)
     logs = [log for log, ids in logged.items() if record_id(log.episode, digest) in ids]
     candidates = sorted(f"{CANDIDATES}/{name}" for name in names if name[25:41] == digest)
     verdicts = sorted(_verdicts_naming(workspace, digest))
-    git = Git(repository.root)
-    committed = {path for path in git.records_in_history() if path in verdicts or digest in path}
+    committed = {path for path in history if path in verdicts or digest in path}
     committed |= copies.in_history(git, digest)
     exported = copies.holders(workspace, digest)
     purged = Purge(
