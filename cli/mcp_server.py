@@ -190,8 +190,9 @@ def _served(tool: Callable[..., Document], folder: str) -> Callable[..., CallToo
             document = tool(Tools(Knowledge(workspace)), **arguments)
         except Exception as raised:
             error = explained(raised)
-            lost = "NOT recorded: " if tool in _RECORDING else ""
-            raise ToolError(f"{lost}{error.message}\nhint: {error.hint}") from None
+            if tool in _RECORDING:
+                error.within("NOT recorded")
+            raise ToolError(f"{error.message}\nhint: {error.hint}") from None
         document |= {"notes": notes.notes[:_CLAIMS]} if notes.notes else {}
         # Some agents are shown only the text, and some only the structure: each is complete.
         text = json.dumps(document).replace("<", "\\u003c")

@@ -99,7 +99,7 @@ class Ledger:
     def mark_ended(self, episode: str) -> None:
         try:  # noqa: SIM105
             files.remove(os.path.join(self._markers, episode))
-        except PermissionError:  # Windows, while the marker is held: it is passed over
+        except OSError:  # as on Windows while it is held; a marker that stays is passed over
             pass
 
     def discard(self, log: EpisodeLog) -> None:

@@ -44,6 +44,18 @@ class StorageError(HardwonError):
         )
 
 
+class InDoubtError(StorageError):
+    """A write failed, and so did taking it back: it may or may not stand."""
+
+    @classmethod
+    def caused_by(cls, error: OSError) -> StorageError:
+        cause = StorageError.caused_by(error)
+        return cls(f"perhaps recorded, as a failed write could not be undone: {cause}", cause.hint)
+
+    def within(self, context: str) -> HardwonError:
+        return self  # "NOT recorded" could be untrue
+
+
 class DailyLimitError(HardwonError):
     """An agent has recorded as much as it may today."""
 

@@ -52,6 +52,14 @@ def write_all(descriptor: int, data: bytes) -> None:
         rest = rest[count:]
 
 
+def close(descriptor: int) -> None:
+    """For a file that is synced or only locked, where a failure to close undoes nothing."""
+    try:  # noqa: SIM105
+        os.close(descriptor)
+    except OSError:
+        pass
+
+
 def sync_folder(path: str) -> None:
     """Make the names in a folder durable. Windows has no call for this."""
     if os.name == "nt":

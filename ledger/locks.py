@@ -6,6 +6,7 @@ import os
 import sys
 import time
 
+from hardwon.ledger import files
 from hardwon.ledger.errors import HardwonError
 
 if sys.platform == "win32":
@@ -53,7 +54,7 @@ class Lock:
     def release(self) -> None:
         if self._descriptor is not None:
             descriptor, self._descriptor = self._descriptor, None
-            os.close(descriptor)
+            files.close(descriptor)
 
     def acquire(self) -> None:
         deadline = time.monotonic() + self._patience

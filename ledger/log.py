@@ -6,7 +6,7 @@ import json
 import os
 
 from hardwon.ledger import FORMAT, clock, files
-from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.errors import HardwonError, InDoubtError
 from hardwon.ledger.locks import Lock
 
 TYPE_CHECKING = False
@@ -48,10 +48,10 @@ class EpisodeLog:
                 if not size:
                     files.sync_folder(folder)
             except OSError:
-                os.ftruncate(descriptor, size)  # so that "NOT recorded" is the truth
+                _take_back(descriptor, size)
                 raise
         finally:
-            os.close(descriptor)
+            files.close(descriptor)
 
     def numbered_lines(self) -> Iterator[tuple[int, Line]]:
         """Every event with its line number. A damaged line is reported and passed over."""
@@ -120,6 +120,15 @@ def _is_sound(line: Line) -> bool:
 def encode(line: Line) -> bytes:
     # ASCII only, so that no reader takes a U+2028 for the end of a line.
     return json.dumps(line, separators=(",", ":")).encode() + b"\n"
+
+
+def _take_back(descriptor: int, size: int) -> None:
+    """Make "NOT recorded" the truth, or raise the error that says otherwise."""
+    try:
+        if os.fstat(descriptor).st_size > size:
+            os.ftruncate(descriptor, size)
+    except OSError as error:
+        raise InDoubtError.caused_by(error) from error
 
 
 def _ends_a_line(descriptor: int) -> bool:

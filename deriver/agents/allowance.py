@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import clock, files
@@ -39,7 +39,8 @@ def spending(workspace: Workspace, count: int) -> Iterator[None]:
         try:
             yield
         except BaseException:
-            os.truncate(path, total - count)
+            with suppress(OSError):  # the first error is the one that says what was kept
+                os.truncate(path, total - count)
             raise
     if total >= settings.daily_warning:
         workspace.reporter.warn(

@@ -71,7 +71,8 @@ def create(workspace: Workspace, events: Sequence[Event]) -> tuple[EpisodeLog, L
             log.append(event.to_line() for event in events)
     except BaseException:
         hold.release()
-        workspace.ledger.discard(log)
+        with suppress(OSError):  # the first error is the one that says what was kept
+            workspace.ledger.discard(log)
         raise
     return log, hold
 

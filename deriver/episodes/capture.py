@@ -15,8 +15,9 @@ from hardwon.deriver.recall import likeness
 from hardwon.deriver.records.candidate import CANDIDATES
 from hardwon.deriver.rules import apply_rule, note_digest
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import files
 from hardwon.ledger.episodes import new_episode_id
-from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.errors import HardwonError, InDoubtError
 from hardwon.ledger.events import Event, LessonRecalled, Note, Served
 from hardwon.ledger.identity import record_id
 from hardwon.ledger.log import EpisodeLog
@@ -140,16 +141,23 @@ def _in_an_episode_of_their_own(workspace: Workspace, notes: list[Note], origin:
     try:
         boundaries.end(workspace, log, events=events)
     except (HardwonError, OSError):
-        # All is taken back, or the retry that follows "NOT recorded" would count as a recurrence.
-        with suppress(HardwonError, OSError):
-            workspace.ledger.discard(log)
-            for name in os.listdir(folder := workspace.repository.path(CANDIDATES)):
-                if name.startswith(log.episode):
-                    os.unlink(os.path.join(folder, name))
+        _take_back(workspace, log)
         raise
     finally:
         hold.release()
     return log.episode
+
+
+def _take_back(workspace: Workspace, log: EpisodeLog) -> None:
+    """Or the retry that follows "NOT recorded" would count as a recurrence."""
+    try:
+        with suppress(HardwonError, FileNotFoundError, NotADirectoryError):  # so none was written
+            for name in os.listdir(folder := workspace.repository.path(CANDIDATES)):
+                if log.episode in name:
+                    files.remove(os.path.join(folder, name))
+        workspace.ledger.discard(log)  # last, so that recovery can finish whatever stays
+    except OSError as error:
+        raise InDoubtError.caused_by(error) from error
 
 
 def _served_today(workspace: Workspace) -> list[LessonRecalled]:
