@@ -99,9 +99,11 @@ def end(
     return derivation
 
 
-def recover(workspace: Workspace) -> None:
+def recover(workspace: Workspace, *, only_notes: bool = False) -> None:
     """End this worktree's abandoned episodes. One that cannot be ended never stops a start."""
     for log, start in open_here(workspace):
+        if only_notes and (start.get("mode") != "single" or start.get("label")):
+            continue  # a session or an import may be long, and a note must be quick
         try:
             if is_abandoned(workspace, log, start):
                 written = plural(end(workspace, log, "abandoned").written, "file")

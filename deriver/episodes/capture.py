@@ -125,8 +125,10 @@ def _known_like(workspace: Workspace, note: Note) -> dict[str, Any]:
 
 def _append_if_open(workspace: Workspace, log: EpisodeLog, notes: list[Note]) -> bool:
     with log.lock:
-        orphaned = log.start().get("mode") == "run" and not workspace.ledger.is_alive(log.episode)
-        if orphaned or not log.is_open():
+        mode = log.start().get("mode")
+        orphaned = mode == "run" and not workspace.ledger.is_alive(log.episode)
+        # A single episode is derived from what its maker wrote, so an addition would be lost.
+        if orphaned or mode == "single" or not log.is_open():
             return False
         log.append(note.to_line() for note in notes)
     return True
@@ -135,6 +137,8 @@ def _append_if_open(workspace: Workspace, log: EpisodeLog, notes: list[Note]) ->
 def _in_an_episode_of_their_own(workspace: Workspace, notes: list[Note], origin: str | None) -> str:
     from hardwon.deriver.episodes import boundaries
 
+    # Someone who never starts a session has no other way to finish a note that was killed.
+    boundaries.recover(workspace, only_notes=True)
     events: list[Event] = [boundaries.opening_event(workspace, "single", origin=origin)]
     events += [*_served_today(workspace), *notes] if origin == "agent" else notes
     log, hold = boundaries.create(workspace, events)

@@ -37,7 +37,8 @@ def possible_episodes(workspace: Workspace, episode: str | None = None) -> list[
         # An agent that another started sees both ids, and its own episode is the younger.
         return [max(bound, key=lambda log: log.episode)]
 
-    here = open_here(workspace)
+    # A log with no event is one that is being made, or whose maker was killed.
+    here = [(log, start) for log, start in open_here(workspace) if start or any(log.newest_first())]
     agents = [log for log, start in here if start.get("agent") in unidentified]
     others = [(log, start) for log, start in here if start.get("mode") not in ("agent", "single")]
     living = [log for log, start in others if not is_abandoned(workspace, log, start)]
