@@ -75,12 +75,12 @@ def strays(repository: Repository) -> list[str]:
     )
 
 
-def unfinished(repository: Repository) -> list[str]:
+def unfinished(repository: Repository, among: Iterable[str] = FOLDERS) -> list[str]:
     """The temporary files that killed commands left among the records."""
-    names = _entries(repository)
+    names = _entries(repository, among)
     return sorted(f"{folder}/{name}" for folder, name in names if name.endswith(UNFINISHED))
 
 
-def _entries(repository: Repository) -> Iterator[tuple[str, str]]:
-    folders = [folder for folder in FOLDERS if os.path.isdir(repository.path(folder))]
+def _entries(repository: Repository, among: Iterable[str] = FOLDERS) -> Iterator[tuple[str, str]]:
+    folders = [folder for folder in among if os.path.isdir(repository.path(folder))]
     return ((folder, name) for folder in folders for name in os.listdir(repository.path(folder)))

@@ -1,13 +1,15 @@
 """Writing verdicts: who may, who did, and what each one overrides."""
 
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from attrs import evolve, frozen
 
 from hardwon.deriver.episodes.current import named_episode, possible_episodes
-from hardwon.deriver.index import access, lookup
+from hardwon.deriver.index import access, lookup, survey
 from hardwon.deriver.index.update import adding
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.record import Record, Step
@@ -73,13 +75,27 @@ def record_verdict(workspace: Workspace, verb: str, aims: Sequence[Aim], **said:
         for each in aims
     }
     workspace.repository.path(VERDICTS)
-    with adding(workspace, verdicts):
+    with _sole_writer(workspace), adding(workspace, verdicts):
         files.publish(
             (f"{workspace.repository.root}/{verdict.path}", render_verdict(verdict, statements))
             for verdict in verdicts
         )
     records = access.ask(workspace, lambda db: _standing(db, statements))
     return Review(verb=verb, records=records, paths=tuple(verdict.path for verdict in verdicts))
+
+
+@contextmanager
+def _sole_writer(workspace: Workspace) -> Iterator[None]:
+    """Clears what killed verdicts left: each has a new name, so no retry would write over it."""
+    lock = workspace.ledger.lock("verdicts")
+    try:
+        with suppress(OSError):  # a read-only .git must not stop a verdict
+            lock.acquire()
+            for path in survey.unfinished(workspace.repository, [VERDICTS]):
+                files.remove(os.path.join(workspace.repository.root, path))
+        yield
+    finally:
+        lock.release()
 
 
 def _standing(db: sqlite3.Connection, ids: Iterable[str]) -> tuple[Record, ...]:
