@@ -90,7 +90,11 @@ def test_a_writer_killed_with_the_lock_held_costs_only_its_own_line(repo):
 def file_size_limit(size):
     import resource
 
-    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        # Python would cache its bytecode cut short, and every later run would fail on it.
+        "env": {"PYTHONDONTWRITEBYTECODE": "1"},
+    }
 
 
 @needs_posix
