@@ -1,0 +1,28 @@
+import functools
+import os
+
+import pytest
+
+from hardwon.cli import app
+from hardwon.ledger.git import Git
+
+pytest.register_assert_rewrite("faults.scenarios")
+
+_UNCHANGING = ("log", "rev-list", "config", "check-attr")
+
+
+@pytest.fixture(autouse=True)
+def quick_repeats(monkeypatch):
+    """Over a thousand runs, do once what no fault can change."""
+    run, answers = Git.run, {}
+
+    def remembered(git, *arguments, **options):
+        key = repr((arguments, options))
+        if key not in answers or arguments[0] not in _UNCHANGING:
+            answers[key] = run(git, *arguments, **options)
+        return answers[key]
+
+    monkeypatch.setattr(Git, "run", remembered)
+    monkeypatch.setattr(app, "root", functools.cache(app.root))
+    monkeypatch.setattr(app, "_build", functools.cache(app._build))
+    monkeypatch.setattr(os, "fsync", lambda _: None)  # only a power cut could tell

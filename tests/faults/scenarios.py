@@ -1,0 +1,203 @@
+"""Each command that writes: what there is before it, and what must be true after it."""
+
+import json
+
+from support import jsonl, observe_arguments
+
+KEPT, WAITING, NEW = "kept as a lesson", "waiting for review", "newly seen"
+LEAK = "quokka opens the vault"
+RULES = "# Rules\n\nBe kind.\n"
+
+
+def statuses(repo):
+    return sorted((record.statement, record.status) for record in repo.knowledge().records("all"))
+
+
+class Scenario:
+    command = ()
+    stdin = ""
+    fewest_operations = 0
+    """A floor under the count, so that an injection which stops biting fails the test."""
+    acknowledged = frozenset({(KEPT, "lesson"), (WAITING, "candidate")})
+
+    def prepare(self, repo):
+        repo.lesson(KEPT)
+        repo.observe(WAITING)
+
+    def run(self, repo, code=None):
+        return repo.cli(*self.command, stdin=self.stdin, code=code)
+
+    def run_again(self, repo):
+        self.run(repo, code=0)
+
+    def check_intact(self, repo):
+        assert self.acknowledged <= set(statuses(repo))
+
+    def check_failure(self, repo, message):
+        """What the command said of its failure is true."""
+
+    def check_done(self, repo):
+        raise NotImplementedError
+
+
+class ObserveAlone(Scenario):
+    command = observe_arguments(NEW)
+    fewest_operations = 30
+
+    def check_failure(self, repo, message):
+        if "perhaps recorded" in message:
+            assert "NOT recorded" not in message and "Input/output error" in message
+            return
+        assert "NOT recorded" in message
+        whole_lines = [
+            line
+            for path in repo.root.glob(".git/hardwon/ledger/*/*.jsonl")
+            for line in path.read_text().splitlines()
+            if line.endswith("}")
+        ]
+        assert NEW not in "".join([*whole_lines, *(path.read_text() for path in repo.files())])
+
+    def check_done(self, repo):
+        assert (NEW, "candidate") in statuses(repo)
+
+
+class ObserveInAnEpisode(ObserveAlone):
+    fewest_operations = 12
+    origin = "person"
+
+    def prepare(self, repo):
+        super().prepare(repo)
+        self.episode = repo.knowledge().start(origin=self.origin).id
+        self.earlier = repo.observe("said earlier").id
+
+    def check_intact(self, repo):
+        super().check_intact(repo)
+        events = repo.knowledge().episode(self.episode).events()
+        assert "said earlier" in [event.get("statement") for event in events]
+
+    def check_done(self, repo):
+        repo.knowledge().episode(self.episode).end()
+        expected = {("said earlier", "candidate"), (NEW, "candidate"), *self.acknowledged}
+        assert statuses(repo) == sorted(expected)
+
+
+class ObserveABatchAsAnAgent(ObserveInAnEpisode):
+    command = ("knowledge", "observe", "--stdin")
+    # Of three, half the bytes hold a whole one.
+    stdin = jsonl(*[{"kind": "defect", "subject": "lib/a.sh", "statement": NEW}] * 3)
+    origin = "agent"
+
+
+class End(Scenario):
+    command = ("session", "end")
+    fewest_operations = 30
+
+    def prepare(self, repo):
+        super().prepare(repo)
+        self.episode = repo.knowledge().start().id
+        repo.observe("first")
+        repo.observe("second")
+
+    def check_done(self, repo):
+        expected = {("first", "candidate"), ("second", "candidate"), *self.acknowledged}
+        assert statuses(repo) == sorted(expected)
+        events = repo.knowledge().episode(self.episode).events()
+        assert [event["event"] for event in events].count("session.ended") == 1
+
+
+class Import(Scenario):
+    command = ("knowledge", "import", "jsonl", "notes.jsonl")
+    fewest_operations = 40
+
+    def prepare(self, repo):
+        super().prepare(repo)
+        notes = [{"kind": "defect", "about": "lib/a.sh", "statement": s} for s in ("one", "two")]
+        repo.write("notes.jsonl", jsonl(notes[0] | {"statement": WAITING}, *notes))
+
+    def check_done(self, repo):
+        expected = {("one", "candidate"), ("two", "candidate"), *self.acknowledged}
+        assert statuses(repo) == sorted(expected)
+
+
+class Promote(Scenario):
+    fewest_operations = 15
+    acknowledged = frozenset({(KEPT, "lesson")})
+
+    def prepare(self, repo):
+        repo.lesson(KEPT)
+        self.command = ("knowledge", "promote", repo.observe(WAITING).id, "--reason", "true")
+
+    def check_done(self, repo):
+        assert statuses(repo) == [(KEPT, "lesson"), (WAITING, "lesson")]
+        assert len(repo.files("verdicts")) == 2
+
+
+class Purge(Scenario):
+    """The leak shares its episode and its verdict with a lesson that must survive."""
+
+    fewest_operations = 40
+    acknowledged = frozenset({(KEPT, "lesson")})
+
+    def prepare(self, repo):
+        records = repo.lessons([("lib/a.sh", KEPT), ("lib/b.sh", LEAK)])
+        [self.leak] = (record for record in records if record.statement == LEAK)
+        repo.write("AGENTS.md", RULES)
+        repo.knowledge().elevate(self.leak.id)
+        self.command = ("knowledge", "purge", self.leak.id, "--yes")
+
+    def run_again(self, repo):
+        assert self.leak.path in self.run(repo, code=0).out.partition("history")[2]
+
+    def check_done(self, repo):
+        assert b"quokka" not in repo.everything_written()
+        assert (repo.root / "AGENTS.md").read_text() == RULES
+        assert statuses(repo) == [(KEPT, "lesson")]
+
+
+class Init(Scenario):
+    command = ("init", "--agent", "claude")
+    fewest_operations = 30
+
+    def prepare(self, repo):
+        super().prepare(repo)
+        repo.write(".claude/settings.json", '{"model": "mine"}\n')
+
+    def check_intact(self, repo):
+        super().check_intact(repo)
+        assert json.loads((repo.root / ".claude/settings.json").read_text())["model"] == "mine"
+
+    def check_failure(self, repo, message):
+        if "nothing changed" in message:
+            assert repo.git("status", "--porcelain") == ""
+
+    def check_done(self, repo):
+        assert repo.json(*self.command, "--dry-run")["changes"] == []
+
+
+class Elevate(Scenario):
+    fewest_operations = 15
+
+    def prepare(self, repo):
+        repo.observe(WAITING)
+        repo.write("AGENTS.md", RULES)
+        self.command = ("knowledge", "elevate", repo.lesson(KEPT).id)
+
+    def check_intact(self, repo):
+        super().check_intact(repo)
+        assert (repo.root / "AGENTS.md").read_text().startswith(RULES)
+
+    def check_done(self, repo):
+        assert (repo.root / "AGENTS.md").read_text().count(KEPT) == 1
+
+
+SCENARIOS = [
+    ObserveAlone,
+    ObserveInAnEpisode,
+    ObserveABatchAsAnAgent,
+    End,
+    Import,
+    Promote,
+    Purge,
+    Init,
+    Elevate,
+]
