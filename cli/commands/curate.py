@@ -77,10 +77,16 @@ class _Flags:
     texts: dict[str, str | None]
     personal: bool
 
-    def approve(self, proposals: Sequence[Proposal]) -> list[Approval] | None:
+    def __attrs_post_init__(self) -> None:
         for verdict, text in self.texts.items():
             if text and verdict not in self.verdicts:
                 raise InputError(f"that wording is for a {verdict}", f"add --apply {verdict}")
+        if self.only is not None and not self.verdicts:
+            raise InputError("--only narrows what is applied", "add --apply VERDICT")
+        if self.only is not None and not self.only.strip():
+            raise InputError("--only is empty", "name a record or a memory, or leave it out")
+
+    def approve(self, proposals: Sequence[Proposal]) -> list[Approval] | None:
         if not self.verdicts:
             return None
         approvals = []
@@ -91,7 +97,7 @@ class _Flags:
                 raise InputError(
                     f"no {verdict} is proposed for that", "see: hardwon knowledge curate"
                 )
-            if len(group) > 1 and (verdict == "elevate" or self.texts.get(verdict)):
+            if len(group) > 1 and (only or verdict == "elevate" or self.texts.get(verdict)):
                 raise InputError(
                     f"{len(group)} proposals would {verdict}, and this is for one at a time",
                     f"say which, as in: --only {_short(group[0])[0]}",
@@ -111,9 +117,10 @@ class _Flags:
 
 
 def _names(ref: str, proposal: Proposal) -> bool:
-    return any(
-        name.startswith(ref) for name in (*proposal.records, *map(digest_of, proposal.records))
-    )
+    if proposal.store == "memories":
+        return ref in proposal.records or f"{ref}.md" in proposal.records
+    names = (*proposal.records, *map(digest_of, proposal.records))
+    return any(name.startswith(ref.strip().lower()) for name in names)
 
 
 def _short(proposal: Proposal) -> list[str]:

@@ -86,6 +86,7 @@ def _stream(name: str, lines: list[str], output: Path | None) -> None:
     if output is None:
         console.answer(answer | {"text": text}, lines)
     else:
+        output.parent.mkdir(parents=True, exist_ok=True)
         output.write_bytes(text.encode())
         said = f"wrote {plural(len(lines), 'line')} to {output}"
         console.answer(answer | {"path": str(output)}, [said])

@@ -34,7 +34,7 @@ def curate(
     readers = {"lessons": lesson_items, "memories": memory_items}
     by_store = [list(readers[store](workspace, counted)) for store in stores]
     everything = [item for items in by_store for item in items]
-    nominated = [_nominee(knowledge, everything, ref) for ref in nominate]
+    nominated = [_nominee(knowledge, workspace, everything, ref) for ref in nominate]
     curation = Curation(
         proposals=tuple(
             p for items in by_store for p in propose(items, workspace.settings, nominated)
@@ -82,9 +82,17 @@ def _applicable(approval: Approval) -> Approval:
     return approval
 
 
-def _nominee(knowledge: Knowledge, items: Sequence[Item], ref: str) -> str:
-    if any(item.store == "memories" and item.id == ref for item in items):
-        return ref
-    record, _ = knowledge.show(ref)
-    picking.require_status(record, "nominate", ["lesson"])
-    return record.id
+def _nominee(knowledge: Knowledge, workspace: Workspace, items: Sequence[Item], ref: str) -> str:
+    by_id = {item.id: item for item in items}
+    item = by_id.get(ref) or by_id.get(f"{ref}.md")
+    if item is None or item.store == "lessons":
+        record, _ = knowledge.show(ref)
+        picking.require_status(record, "nominate", ["lesson"])
+        item = by_id.get(record.id)
+    if item is None:
+        raise InputError(f"{ref} is a lesson, and those are left out", "drop --memories-only")
+    if item.elevated:
+        workspace.reporter.warn(f"{ref} is elevated already")
+    elif not item.may_elevate:
+        workspace.reporter.warn(f"{ref} describes the user, and is never elevated")
+    return item.id

@@ -36,6 +36,11 @@ class Item:
     merit: float = 0
     """Decides which of several that say the same is kept."""
 
+    @property
+    def relied_on(self) -> bool:
+        """A check or an instruction file depends on it, so it is never archived or merged away."""
+        return self.checked or self.elevated
+
 
 @frozen(kw_only=True)
 class Proposal:
@@ -58,7 +63,7 @@ def propose(items: Sequence[Item], settings: Settings, nominated: Sequence[str])
     def each(verdict: str, rule: Callable[[Item], str | None]) -> list[Proposal]:
         return [_proposal(verdict, [item], why, settings) for item in served if (why := rule(item))]
 
-    unused = each("archive", lambda item: _unused(item, settings))
+    unused = each("archive", lambda item: None if item.id in nominated else _unused(item, settings))
     unused.sort(key=lambda proposal: -proposal.observed_days)
     return [
         *(
@@ -81,7 +86,7 @@ def _long(item: Item, settings: Settings) -> str | None:
 
 
 def _unused(item: Item, settings: Settings) -> str | None:
-    if item.uses or item.checked or item.elevated or len(item.days) < settings.archive_days:
+    if item.uses or item.relied_on or len(item.days) < settings.archive_days:
         return None
     return f"no evidence of use in {plural(len(item.days), 'observed day')}"
 
@@ -114,13 +119,14 @@ def _not_working(item: Item, settings: Settings) -> str | None:
 def _saying_the_same(items: Sequence[Item], settings: Settings) -> Iterator[list[Item]]:
     """Each group is alike to its first and best, so a chain of near misses is no group."""
     ranked = sorted(
-        items, key=lambda item: (not item.served, not item.elevated, -item.merit, item.id)
+        items, key=lambda item: (not item.served, not item.relied_on, -item.merit, item.id)
     )
     worded = [(item, distinctive(item.text)) for item in ranked]
     worded = [entry for entry in worded if len(entry[1]) >= settings.distinctive_words]
     finder = OverlapFinder((words for _, words in worded), settings.merge_overlap)
-    for number, (_, words) in enumerate(worded):
-        finder.add(number, words)
+    for number, (item, words) in enumerate(worded):
+        if not item.relied_on:
+            finder.add(number, words)
     taken: set[int] = set()
     for number, (item, words) in enumerate(worded):
         near = () if number in taken else sorted(finder.near(words, mutual=True) - taken - {number})

@@ -166,6 +166,52 @@ def test_elevation_and_wording_are_for_one_at_a_time(repo, work):
     assert "--apply compact" in repo.cli("knowledge", "curate", "--summary", "x", code=2).err
 
 
+def test_a_lesson_with_a_proven_check_is_never_merged_away(repo):
+    lessons = repo.lessons([("lib", text) for text in [*ALIKE, f"{ALIKE[0]} now"]])
+    lessons = sorted(lessons, key=lambda lesson: lesson.id)
+    plain, gated = lessons[:2], lessons[2:]
+    for lesson in plain:
+        repo.cli("knowledge", "evidence", lesson.id, "commit:HEAD", "doc:the manual")
+    for lesson in gated:
+        repo.knowledge().amend(lesson.id, verified_by="git ls-files --error-unmatch lib/a.sh")
+        repo.knowledge().gate(lesson.id, breaker="git rm -q lib/a.sh")
+    repo.cli("knowledge", "curate", "--apply", "merge")
+    assert {record.id for record in repo.knowledge().records()} == {lesson.id for lesson in gated}
+
+
+def test_a_nominee_is_elevated_and_not_archived(repo, work):
+    repo.write(".hardwon/config.toml", "archive_days = 1")
+    lesson = repo.lesson()
+    work([1])
+    nominate = "knowledge", "curate", "--nominate", lesson.digest
+    assert "--memories-only" in repo.cli(*nominate, "--memories-only", code=2).err
+    done = repo.json(*nominate, "--apply", "archive", "--apply", "elevate")
+    assert [step["verdict"] for step in done["applied"]] == ["elevate"]
+    assert "elevated already" in repo.cli(*nominate).err
+
+
+def test_only_never_applies_more_than_one_proposal(repo, work):
+    repo.write(".hardwon/config.toml", "archive_days = 1")
+    one, two = repo.lessons([("lib", "one"), ("lib", "two")])
+    work([1])
+    assert "--apply" in repo.cli("knowledge", "curate", "--only", one.id, code=2).err
+    archive = "knowledge", "curate", "--apply", "archive", "--only"
+    for vague in ("", one.episode):
+        repo.cli(*archive, vague, code=2)
+    repo.cli(*archive, one.digest.upper())
+    assert [record.id for record in repo.knowledge().records()] == [two.id]
+
+
+@needs_posix
+def test_a_terminal_does_not_drop_the_wording_that_was_given(repo):
+    repo.lessons([("lib", statement) for statement in ALIKE])
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"y\n")
+    reword = "knowledge", "curate", "--statement", "build widgets one at a time"
+    assert repo.spawn(*reword, stdin=terminal, stdout=terminal).wait(60) == 2
+    assert len(repo.knowledge().records()) == 3
+
+
 def test_a_lesson_that_recurred_twice_needs_a_check(repo):
     lesson = repo.lesson()
     for session in ("one", "two"):

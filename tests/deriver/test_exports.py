@@ -147,3 +147,10 @@ def test_purge_takes_the_text_out_of_every_copy(repo):
     assert other.statement in (repo.root / "AGENTS.md").read_text()
     assert not knowledge.export("markdown", "docs/lessons.md", check=True).differs
     assert not knowledge.export("cursor-rules", check=True).differs
+
+
+@pytest.mark.parametrize("format", ["markdown", "jsonl"])
+def test_the_folder_of_an_output_file_is_made(repo, format):
+    lesson = repo.lesson()
+    repo.cli("knowledge", "export", format, "--output", "out/new/lessons.txt")
+    assert lesson.statement in (repo.root / "out/new/lessons.txt").read_text()
