@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.exports.writing import Exported as Exported
     from hardwon.deriver.groups import Group as Group
     from hardwon.deriver.groups import Groups as Groups
-    from hardwon.deriver.health import Problem as Problem
+    from hardwon.deriver.health.problems import Problem as Problem
     from hardwon.deriver.importers.pipeline import Imported as Imported
     from hardwon.deriver.knowledge import Knowledge as Knowledge
     from hardwon.deriver.overview import Overview as Overview
@@ -65,7 +65,7 @@ _HOMES = {
     "Knowledge": "deriver.knowledge",
     "Overview": "deriver.overview",
     "Preflight": "deriver.recall.answers",
-    "Problem": "deriver.health",
+    "Problem": "deriver.health.problems",
     "Proposal": "deriver.curation.proposals",
     "Purge": "deriver.review.purge",
     "Recall": "deriver.recall.answers",

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.curation.reports import Curation
     from hardwon.deriver.episodes.listing import EpisodeSummary
     from hardwon.deriver.groups import Groups
-    from hardwon.deriver.health import Problem
+    from hardwon.deriver.health.problems import Problem
     from hardwon.deriver.index.access import Answer, Question
     from hardwon.deriver.overview import Overview
     from hardwon.deriver.record import Record, Step
@@ -167,14 +167,14 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
     @storage_errors()
     def check(self) -> list[Problem]:
         """What is wrong with the tracked records."""
-        from hardwon.deriver.health import check
+        from hardwon.deriver.health.check import check
 
         return check(self._workspace)
 
     @storage_errors()
     def doctor(self) -> list[Problem]:
         """What is wrong with this clone, or has been forgotten in it."""
-        from hardwon.deriver.health import doctor
+        from hardwon.deriver.health.doctor import doctor
 
         return doctor(self._workspace)
 

@@ -54,6 +54,6 @@ class Porter:
     @storage_errors()
     def export_jsonl(self, status: str = "all") -> Iterator[str]:
         """The records as JSON Lines, which `import_notes("jsonl", ...)` reads."""
-        from hardwon.deriver.importers.jsonl import export
+        from hardwon.deriver.exports.jsonl import export
 
         return export(self._workspace, status)

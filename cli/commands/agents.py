@@ -12,7 +12,10 @@ from hardwon.ledger.errors import HardwonError, InputError
 
 def hook(
     names: Annotated[
-        list[str] | None, Argument(metavar="[AGENT] [EVENT]", show_default=False)
+        list[str] | None,
+        Argument(
+            metavar="[AGENT] [EVENT]", help="As `hardwon init` writes them.", show_default=False
+        ),
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -7,7 +7,7 @@ import typer
 
 from hardwon.cli.commands.options import Json, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.deriver.health import Problem
+from hardwon.deriver.health.problems import Problem
 from hardwon.ledger.errors import InputError
 from hardwon.ledger.settings import SETTINGS_FILE
 from hardwon.ledger.text import plural

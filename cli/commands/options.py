@@ -19,7 +19,7 @@ Origin = Annotated[str | None, Option(metavar="WHO", help="person, script or age
 Evidence = Annotated[
     list[str] | None,
     Option(
-        metavar="REF",
+        metavar="TYPE:VALUE",
         help="file:, issue: or claim:, or a receipt: test:, commit:, doc:, user:, review:. "
         "Repeatable.",
     ),

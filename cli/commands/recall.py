@@ -26,7 +26,10 @@ Budget = Annotated[int | None, Option(min=0, metavar="CHARS", help="Cut whole le
 Format = Annotated[
     str, Option("--format", metavar="F", help="text, or github for annotations and a step summary.")
 ]
-Words = Annotated[list[str] | None, Argument(metavar="[WORDS]...", show_default=False)]
+Words = Annotated[
+    list[str] | None,
+    Argument(metavar="[WORDS]...", help="A task, an error or a few words.", show_default=False),
+]
 
 
 def recall(
@@ -117,7 +120,10 @@ def preflight(
 
 
 def suggest_key(
-    words: Annotated[list[str], Argument(metavar="TEXT...", show_default=False)],
+    words: Annotated[
+        list[str],
+        Argument(metavar="TEXT...", help="The mistake, in any words.", show_default=False),
+    ],
     as_json: Json = False,
 ) -> None:
     """Find the keys in use that are closest to some text, so that one mistake keeps one key.

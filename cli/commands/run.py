@@ -21,7 +21,12 @@ _FROM_THE_KEYBOARD = ("SIGINT", "SIGQUIT")
 
 
 def run(
-    command: Annotated[list[str], typer.Argument(metavar="-- CMD...", show_default=False)],
+    command: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="-- CMD...", help="The command and its arguments.", show_default=False
+        ),
+    ],
     label: Label = "",
     origin: Origin = None,
     as_json: Json = False,

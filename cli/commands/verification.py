@@ -25,7 +25,9 @@ _STYLES = {"promote": "good", "refresh": "good", "demote": "bad", "retire": "bad
 
 def evidence(
     ref: Ref,
-    receipts: Annotated[list[str], Argument(metavar="RECEIPT...", show_default=False)],
+    receipts: Annotated[
+        list[str], Argument(metavar="RECEIPT...", help="Each as TYPE:VALUE.", show_default=False)
+    ],
     reason: Reason = "",
     allow: Allow = None,
     as_json: Json = False,
@@ -40,7 +42,9 @@ def evidence(
 
 def feedback(
     ref: Ref,
-    verdict: Annotated[str, Argument(metavar="helpful|wrong", show_default=False)],
+    verdict: Annotated[
+        str, Argument(metavar="helpful|wrong", help="What the lesson was.", show_default=False)
+    ],
     reason: Reason = "",
     allow: Allow = None,
     as_json: Json = False,
@@ -54,7 +58,12 @@ def feedback(
 
 
 def verify(
-    refs: Annotated[list[str] | None, Argument(metavar="[REF]...", show_default=False)] = None,
+    refs: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[REF]...", help="Ids or digests; by default, all lessons.", show_default=False
+        ),
+    ] = None,
     run: Annotated[bool, Option("--run", help="Execute the commands, from the root.")] = False,
     changed: Annotated[bool, Option("--changed", help="Only lessons whose files changed.")] = False,
     no_record: Annotated[bool, Option("--no-record", help="Write no verdict, as in CI.")] = False,

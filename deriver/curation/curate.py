@@ -11,7 +11,7 @@ from hardwon.deriver.curation import tally
 from hardwon.deriver.curation.items import lesson_items, memory_items
 from hardwon.deriver.curation.proposals import Item, Proposal, propose
 from hardwon.deriver.curation.reports import Applied, Curation, save_report
-from hardwon.deriver.curation.steps import Approval, Hands
+from hardwon.deriver.curation.steps import Applier, Approval
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.ledger.errors import InputError
@@ -48,7 +48,7 @@ def curate(
         if approved is not None:
             require_reviewer(workspace)
             for approval in _compatible(workspace, approved):
-                applied += Hands(knowledge, workspace, _applicable(approval)).apply()
+                applied += Applier(knowledge, workspace, _applicable(approval)).apply()
             shared = tally.share(workspace, counted)
     finally:
         # After a failure too, so that the way to undo what was done is not lost.

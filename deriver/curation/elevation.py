@@ -3,7 +3,6 @@
 The files are the only state: a lesson is elevated for as long as a block holds it.
 """
 
-import os
 from collections.abc import Iterable, Iterator
 
 from hardwon.deriver.curation import block, instructions
@@ -15,7 +14,6 @@ from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.picking import require_status
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.errors import HardwonError
-from hardwon.ledger.locks import Lock
 
 
 def elevate(workspace: Workspace, record: Record, *, personal: bool) -> str:
@@ -25,7 +23,7 @@ def elevate(workspace: Workspace, record: Record, *, personal: bool) -> str:
     """
     require_reviewer(workspace)
     require_status(record, "elevate", ["lesson"])
-    with _lock(workspace):
+    with workspace.ledger.lock("elevation"):
         among = instructions.personal_files() if personal else instructions.project_files(workspace)
         targets = _holding(among, record.digest) or [
             instructions.personal_target() if personal else instructions.project_target(workspace)
@@ -44,7 +42,7 @@ def elevate(workspace: Workspace, record: Record, *, personal: bool) -> str:
 def withdraw(workspace: Workspace, digest: str) -> list[str]:
     """Take a lesson out of every file that holds it, and name those."""
     require_reviewer(workspace)
-    with _lock(workspace):
+    with workspace.ledger.lock("elevation"):
         held = _holding(_every_file(workspace), digest)
         for file in held:
             file.write(block.without_entry(file.read() or "", digest))
@@ -94,8 +92,3 @@ def _entries(among: Iterable[InstructionFile]) -> Iterator[tuple[InstructionFile
             continue  # nothing was ever elevated into a file that cannot be read
         for digest, line in block.entries(text or "").items():
             yield file, digest, line
-
-
-def _lock(workspace: Workspace) -> Lock:
-    path = os.path.join(workspace.repository.shared_state, "elevation.lock")
-    return Lock(path, workspace.settings.lock_seconds)

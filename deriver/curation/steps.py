@@ -28,7 +28,7 @@ class Approval:
     personal: bool = False
 
 
-class Hands:
+class Applier:
     """Has a method for each store and verdict that can be applied."""
 
     def __init__(self, knowledge: Knowledge, workspace: Workspace, approval: Approval) -> None:

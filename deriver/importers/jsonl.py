@@ -1,6 +1,5 @@
 """hardwon's own JSON Lines: one record a line, as `knowledge list --json` gives it."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,24 +13,13 @@ from hardwon.deriver.importers.values import (
     text,
     texts,
 )
-from hardwon.deriver.index.access import ask
-from hardwon.deriver.selection import Selection, find_records
-from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import FORMAT
 from hardwon.ledger.errors import InputError
 from hardwon.ledger.identity import fingerprint
-from hardwon.ledger.plain import plain
 
 _PUT_AWAY = ("rejected", "retired", "archived")
 _CLASS_OF_KIND = {"decision": "convention", "fact": "fact"}
 _HINT = "give a file written by: hardwon knowledge export jsonl"
-
-
-def export(workspace: Workspace, status: str = "all") -> Iterator[str]:
-    """A line for each record, without its line break. Errors come before the first line."""
-    records = ask(workspace, lambda db: find_records(workspace, db, status, Selection()))
-    heading = {"format": FORMAT, "repository": Path(workspace.repository.root).name}
-    return (json.dumps(heading | plain(record)) for record in records)
 
 
 def read(path: Path) -> Iterator[Entry | Unreadable]:

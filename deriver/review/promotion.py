@@ -38,7 +38,9 @@ def promote(
     allowed = bar.parse_allowed(allow)
     said = grounds(workspace, reason, evidence, allowed)
     if not dry_run and not (said.get("reason") or said.get("evidence")):
-        raise InputError("a promotion needs its grounds", "add --reason WHY or --evidence REF")
+        raise InputError(
+            "a promotion needs its grounds", "add --reason WHY or --evidence TYPE:VALUE"
+        )
     if class_ is not None:
         said["set"] = {"class": choice("class", class_, CLASSES)}
     if guard:

@@ -22,9 +22,6 @@ class Finding:
     message: str = ""
     hint: str = ""
 
-    def as_error(self) -> RefusedError:
-        return RefusedError(self.class_, self.message, self.hint)
-
 
 @frozen(kw_only=True)
 class Screening:

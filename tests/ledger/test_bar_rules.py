@@ -4,7 +4,6 @@ import base64
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -14,9 +13,8 @@ from hardwon.ledger.bar import chatter, credentials, personal
 from hardwon.ledger.bar.chatter import find_chatter
 from hardwon.ledger.bar.credentials import find_credential
 from hardwon.ledger.bar.personal import find_personal
+from support import REAL, needs_real
 
-REAL = Path(__file__).resolve().parents[3] / "shared" / "real"
-needs_real = pytest.mark.skipif(not REAL.is_dir(), reason="../shared/real is absent")
 ALL_RULES = credentials.RULES + personal.RULES + chatter.RULES
 
 

@@ -1,0 +1,1 @@
+"""`check` and `doctor`: finding what is wrong, each with its remedy."""

@@ -1,0 +1,89 @@
+"""Whether the tracked records are sound."""
+
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+
+from hardwon.deriver.curation import elevation
+from hardwon.deriver.health.problems import Problem, in_the_fold, sparse_checkout
+from hardwon.deriver.index import access, lookup, survey
+from hardwon.deriver.recall.markdown import item
+from hardwon.deriver.records import front_matter
+from hardwon.deriver.records.folder import Unreadable, usage_files
+from hardwon.deriver.records.verdict import VERDICTS
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import bar, files
+from hardwon.ledger.episodes import EPISODE_ID
+from hardwon.ledger.identity import DIGEST
+from hardwon.ledger.text import inert
+
+
+def check(workspace: Workspace) -> list[Problem]:
+    def in_the_records(db: sqlite3.Connection) -> list[Problem]:
+        return [*in_the_fold(db), *_outdated_elevations(workspace, db)]
+
+    found = access.ask(workspace, in_the_records, report=False)
+    probes = (_damaged_usage, _strays, _leaks, sparse_checkout)
+    return found + [problem for probe in probes for problem in probe(workspace)]
+
+
+def _damaged_usage(workspace: Workspace) -> Iterator[Problem]:
+    for path, found in usage_files(workspace):
+        if isinstance(found, Unreadable):
+            yield Problem("error", "damaged", path, found.message, found.remedy)
+
+
+def _strays(workspace: Workspace) -> Iterator[Problem]:
+    for path in survey.strays(workspace.repository):
+        message = "it is not read or screened, since no record has such a name"
+        yield Problem("warning", "stray", inert(path), message, "rename it or move it away")
+
+
+def _outdated_elevations(workspace: Workspace, db: sqlite3.Connection) -> Iterator[Problem]:
+    for path, digest, line in elevation.in_project(workspace):
+        record = lookup.claim_head(db, digest) if lookup.of_claim(db, digest) else None
+        named = f"the elevated lesson {digest[:8]}"
+        remedy = f"run: hardwon knowledge elevate {digest[:8]}"
+        if record is None or record.status != "lesson":
+            now = f"its status is now {record.status}" if record else "its record is gone"
+            message = f"{named} no longer stands: {now}"
+            yield Problem("error", "elevated", path, message, f"{remedy} --remove")
+        elif line != item(record):
+            yield Problem("warning", "elevated", path, f"{named} has been reworded", remedy)
+
+
+def _leaks(workspace: Workspace) -> Iterator[Problem]:
+    """Files are screened whole, since an edit or an older release may have put anything in one."""
+    paths = sorted(path for path, _ in survey.signatures(workspace.repository))
+    for path in workspace.reporter.track(paths, "Screening"):
+        try:
+            full_path = os.path.join(workspace.repository.root, path)
+            data = files.read_plain_file(full_path, workspace.settings.record_bytes)
+        except (OSError, ValueError):
+            continue  # it is reported as damaged
+        text = data.decode("utf-8-sig", errors="replace")
+        try:
+            values, body = front_matter.split(text)
+        except ValueError:
+            values, body = {}, text
+        fields = {"the front matter": values, "the body": re.sub(r"\\(?=[\\<\[])", "", body)}
+        waived = "personal" in str(values.get("allowed"))
+        for name in bar.EVERY_WRITE[: 1 if waived else None]:
+            if refused := bar.refusal(name, fields):
+                message = refused.message.replace(f"refused as {name}: ", f"{name}: ")
+                yield Problem("error", name, path, message, _leak_remedy(name, path, body))
+                break
+
+
+def _leak_remedy(name: str, path: str, body: str) -> str:
+    """A purge takes a whole claim, so it is advised only where the claim itself is at fault."""
+    if path.startswith(VERDICTS):
+        quotes = re.findall(r"^[-*] `([0-9a-f]{8})` (.*)", body, re.MULTILINE)
+        leaky = [digest for digest, text in quotes if bar.refusal(name, {"quote": text})]
+    else:
+        leaky = re.findall(rf"/{EPISODE_ID}-({DIGEST})\.", path)
+    if leaky:
+        return f"run: hardwon knowledge purge {leaky[0]}"
+    rotate = ", and rotate the secret" if name == "credential" else ""
+    return f"take it out of the file and out of git's history{rotate}"

@@ -1,0 +1,41 @@
+"""A problem, and those that both `check` and `doctor` look for."""
+
+import sqlite3
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from hardwon.deriver.index import access, lookup
+from hardwon.deriver.workspace import Workspace
+
+
+@frozen
+class Problem:
+    """`level` is `error`, or `warning` for what is harmless but worth knowing."""
+
+    level: str
+    kind: str
+    path: str | None
+    message: str
+    remedy: str
+
+
+def in_the_fold(db: sqlite3.Connection) -> Iterator[Problem]:
+    for path, message, remedy in db.execute("SELECT * FROM damage ORDER BY path"):
+        yield Problem("error", "damaged", path, message, remedy)
+    for record in lookup.records(db, "status = 'contested'"):
+        message = f"it is contested: verdicts disagree on its {', '.join(record.contested)}"
+        yield Problem("error", "contested", record.path, message, "run: hardwon knowledge review")
+    for record in lookup.records(db, "status = 'lesson'"):
+        if "unbacked" in record.flags:
+            remedy = f"give it one: hardwon knowledge amend {record.digest[:8]} --verified-by CMD"
+            yield Problem("error", "damaged", record.path, "it has a rung but no command", remedy)
+    for path, message in db.execute("SELECT DISTINCT path, message FROM loose_ends ORDER BY 1, 2"):
+        remedy = "nothing is needed; merging the branch that has it makes it whole"
+        yield Problem("warning", "dangling", path, message, remedy)
+
+
+def sparse_checkout(workspace: Workspace) -> Iterator[Problem]:
+    for warning in access.sparse_warning(workspace):
+        message, _, remedy = warning.partition("; ")
+        yield Problem("warning", "sparse", None, message, remedy)
