@@ -13,6 +13,8 @@ from hardwon.deriver.curation.items import ADOPTED
 from hardwon.deriver.curation.proposals import Proposal
 from hardwon.deriver.curation.reports import Applied
 from hardwon.ledger.errors import RefusedError
+from hardwon.ledger.routes import is_path
+from hardwon.ledger.text import plural
 
 if TYPE_CHECKING:
     from hardwon.deriver.knowledge import Knowledge
@@ -46,6 +48,7 @@ class Applier:
     def merge_lessons(self) -> Iterator[Applied]:
         if self._approval.text:  # first, as the capture bar may refuse it
             yield self._amend("statement", self._proposal.statements[0])
+        yield from self._widen()
         review = self._knowledge.merge(*self._others, into=self._first, reason=self._reason)
         yield self._applied(review.paths, "restore", *self._others)
 
@@ -86,6 +89,26 @@ class Applier:
         paths = [self._knowledge.show(captured.id)[0].path, *review.paths]
         yield self._applied(paths, "reject", captured.digest, "--reason", "undone")
         yield from self.elevate_lessons(captured.digest)
+
+    def _widen(self) -> Iterator[Applied]:
+        """A merged lesson is no longer served for its files, so the one that is kept takes them."""
+        kept, *others = (self._knowledge.show(id_)[0] for id_ in self._proposal.records)
+        if not kept.applies_to and (kept.about == "." or not is_path(kept.about)):
+            return  # it is repository-wide, and paths would narrow it
+        theirs = (path for r in others if r.status == "lesson" for path in (r.about, *r.applies_to))
+        gained = {path for path in theirs if is_path(path)} - {".", kept.about, *kept.applies_to}
+        if not gained:
+            return
+        paths = [f"{self._knowledge.root}/{path}" for path in (*kept.applies_to, *sorted(gained))]
+        most = self._workspace.settings.references
+        if left_out := paths[most:]:
+            self._workspace.reporter.warn(
+                f"{kept.digest[:8]} cannot take {plural(len(left_out), 'more path')}; "
+                "amend its --applies-to with a glob that covers them"
+            )
+        review = self._knowledge.amend(kept.id, applies_to=paths[:most], reason=self._reason)
+        before = (f"--applies-to={path}" for path in kept.applies_to or [""])
+        yield self._applied(review.paths, "amend", kept.id, *before)
 
     def _amend(self, field: str, before: str) -> Applied:
         if field == "summary":

@@ -179,6 +179,21 @@ def test_a_lesson_with_a_proven_check_is_never_merged_away(repo):
     assert {record.id for record in repo.knowledge().records()} == {lesson.id for lesson in gated}
 
 
+@pytest.mark.parametrize("globs", [(), ("*.txt",)])
+def test_a_merged_lesson_is_still_served_for_each_of_its_files(repo, globs):
+    paths = ["lib/a.sh", "lib/b.sh", "docs/guide.md"]
+    for path in paths:
+        repo.lesson(ALIKE[0], path, applies_to=globs)
+    done = repo.json("knowledge", "curate", "--apply", "merge", cwd="lib")
+    (kept,) = repo.knowledge().records()
+    assert {kept.about, *kept.applies_to} == {*paths, *globs}
+    for path in paths:
+        assert repo.json("knowledge", "recall", "--strict", "--file", path)["results"]
+    for step in done["applied"]:
+        repo.cli(*shlex.split(step["undo"])[1:])
+    assert [record.applies_to for record in repo.knowledge().records()] == [globs] * 3
+
+
 def test_a_nominee_is_elevated_and_not_archived(repo, work):
     repo.write(".hardwon/config.toml", "archive_days = 1")
     lesson = repo.lesson()
