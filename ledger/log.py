@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Line = dict[str, "Any"]
 
 STARTED, RESUMED, ENDED = "session.started", "session.resumed", "session.ended"
+_STARTED_TEXT = ("origin", "mode", "worktree", "worktree_id", "label", "agent", "session")
 
 
 class EpisodeLog:
@@ -109,6 +110,8 @@ class EpisodeLog:
 
 def _is_sound(line: Line) -> bool:
     """Whether it has the parts that are read with no typed event built first, as hooks do."""
+    if line.get("event") == STARTED:
+        return all(isinstance(line.get(key, ""), str) for key in _STARTED_TEXT)
     if line.get("event") != "lesson.recalled":
         return isinstance(line.get("event"), str)
     lessons = line.get("lessons")

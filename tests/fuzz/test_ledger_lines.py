@@ -81,3 +81,14 @@ def test_a_changed_payload_gets_context_or_silence(repo, name):
             answers += 1
         assert unexplained_hook_failures(repo) == []
     assert answers
+
+
+@pytest.mark.parametrize(
+    "change", [{"session": []}, {"worktree_id": {}}, {"event": "lesson.recalled", "lessons": [0]}]
+)
+def test_values_that_a_short_run_seldom_reaches(repo, change):
+    log = repo.ledger(episode := repo.cli("session", "start").out.strip())
+    log.write_text(json.dumps(json.loads(log.read_text()) | change) + "\n")
+    for command in ("knowledge curate", "doctor"):
+        survives(repo, *command.split())
+    assert ".jsonl:1: " in repo.cli("session", "show", episode).err
