@@ -10,8 +10,9 @@ import cattrs
 from cattrs.gen import make_dict_structure_fn, override
 from cattrs.v import format_exception
 
-from hardwon.ledger.events import EVENTS, Event
+from hardwon.ledger.events import EVENTS, Event, Note
 from hardwon.ledger.log import EpisodeLog
+from hardwon.ledger.subjects import is_outside
 
 Shape = TypeVar("Shape")
 
@@ -34,7 +35,11 @@ def read_events(log: EpisodeLog) -> list[Event]:
     for number, line in log.numbered_lines():
         if shape := _EVENTS.get(line["event"]):
             try:
-                events.append(structure(line, shape))
+                event = structure(line, shape)
+                # git would refuse such a path, and the episode could then never end.
+                if isinstance(event, Note) and is_outside(event.subject):
+                    raise ValueError("its subject is outside the repository")
+                events.append(event)
             except ValueError as error:
                 log.report_damage(number, str(error))
     return events

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hardwon.ledger.repository import Repository
 
 _LONGEST = 1000
+_OUTSIDE = r"^[/\\]|^[A-Za-z]:[/\\]|(^|[/\\])\.\.([/\\]|$)|\0"
 _HINT = f"give a path in the repository, or one of {', '.join(f'{p}:NAME' for p in NAMED)}"
 
 
@@ -61,6 +62,11 @@ def exists(subject: str, repository: Repository) -> bool:
     if not is_path(subject) or repository.exists(subject):
         return True
     return globs.is_glob(subject) and repository.exists(globs.fixed_part(subject))
+
+
+def is_outside(subject: str) -> bool:
+    """Whether a subject that came off a disk names nothing within the repository."""
+    return not subject or (is_path(subject) and re.search(_OUTSIDE, subject) is not None)
 
 
 def _relative(path: str, root: str) -> str | None:

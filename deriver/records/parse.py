@@ -12,14 +12,13 @@ from hardwon.deriver.records.verdict import AMENDABLE, VERBS, VERDICTS, Verdict
 from hardwon.ledger import FORMAT, clock, globs
 from hardwon.ledger.episodes import EPISODE_ID
 from hardwon.ledger.identity import DIGEST, claim_digest, digest_of
-from hardwon.ledger.routes import is_path
 from hardwon.ledger.structure import structure
+from hardwon.ledger.subjects import is_outside
 
 _RECORD_ID = re.compile(f"{EPISODE_ID}-{DIGEST}")
 _DAY = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _USE = re.compile(f"{DIGEST} [0-9a-z-]+ {_DAY.pattern}")
 _CONFLICT = re.compile(r"^<{7}( |\r?$)", re.MULTILINE)
-_OUTSIDE = re.compile(r"^[/\\]|^[A-Za-z]:[/\\]|(^|[/\\])\.\.([/\\]|$)|\0")
 
 
 class NewerFormatError(ValueError):
@@ -126,7 +125,7 @@ def _require_ids(*ids: str) -> None:
 def _require_inside(*subjects: str) -> None:
     if max(map(len, subjects), default=0) > globs.LONGEST:
         raise ValueError(f"it names a path of over {globs.LONGEST:,} characters")
-    if any(not subject or (is_path(subject) and _OUTSIDE.search(subject)) for subject in subjects):
+    if any(map(is_outside, subjects)):
         raise ValueError("it names a path outside the repository")
 
 

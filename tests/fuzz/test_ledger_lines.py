@@ -92,3 +92,12 @@ def test_values_that_a_short_run_seldom_reaches(repo, change):
     for command in ("knowledge curate", "doctor"):
         survives(repo, *command.split())
     assert ".jsonl:1: " in repo.cli("session", "show", episode).err
+
+
+def test_a_subject_that_git_refuses_does_not_keep_the_episode_open(repo):
+    log = repo.ledger(repo.cli("session", "start").out.strip())
+    repo.observe("damaged", "lib/b.sh")
+    repo.observe("healthy")
+    log.write_text(log.read_text().replace("lib/b.sh", "../b.sh"))
+    assert ".jsonl:2: " in repo.cli("session", "end").err
+    assert [record.statement for record in repo.waiting()] == ["healthy"]
