@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 
 from hardwon.deriver.curation.curator import Curator
 from hardwon.deriver.episodes.current import current_episode
-from hardwon.deriver.episodes.handle import Episode, Recorder, storage_errors
+from hardwon.deriver.episodes.handle import Episode, Recorder
 from hardwon.deriver.porter import Porter
 from hardwon.deriver.recall.reader import Reader
 from hardwon.deriver.review.reviewer import Reviewer
+from hardwon.deriver.storage_errors import storage_errors
 from hardwon.deriver.verification.verifier import Verifier
 from hardwon.deriver.workspace import Workspace
 

@@ -2,26 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, TYPE_CHECKING, Any
 
+from hardwon.deriver.storage_errors import storage_errors
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.errors import StorageError
 
 if TYPE_CHECKING:
     from hardwon.deriver.episodes.capture import Capture
     from hardwon.deriver.episodes.derivation import Derivation
     from hardwon.ledger.events import Note
-
-
-@contextmanager
-def storage_errors() -> Iterator[None]:
-    """Make every failure that leaves the library a HardwonError."""
-    try:
-        yield
-    except OSError as error:
-        raise StorageError.caused_by(error) from error
 
 
 class Recorder:

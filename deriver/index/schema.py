@@ -32,5 +32,5 @@ INDEXES = (
     "loose_ends (digest)",
 )
 
-REVISION = 3
+REVISION = 4
 """Raise it when the fold, or the shape of a record, changes within one version."""

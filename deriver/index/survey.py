@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from zlib import crc32
 
 from hardwon.ledger import STORE
 from hardwon.ledger.files import UNFINISHED
@@ -51,14 +50,14 @@ def _signed(folder: str, entries: Iterable[os.DirEntry[str]]) -> Iterator[tuple[
         name = entry.name
         if name.endswith(".md") and name[0] != "." and name.isprintable():
             try:
-                yield f"{folder}/{name}", signature(name, entry.stat(follow_symlinks=False))
+                yield f"{folder}/{name}", signature(entry.stat(follow_symlinks=False))
             except FileNotFoundError:
                 continue
 
 
-def signature(name: str, status: os.stat_result) -> int:
-    # Unlike that of text, the hash of numbers is the same in every process.
-    return hash((crc32(name.encode()), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+def signature(status: os.stat_result) -> int:
+    # The hash of numbers is the same in every process. A new name shows in the folder's times.
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 def checksum(numbers: Iterable[int]) -> int:

@@ -63,7 +63,7 @@ def adding(workspace: Workspace, documents: Sequence[Document]) -> Iterator[None
         folders = survey.folder_times(repository)
         written = {document.path: document for document in documents}
         changed = {
-            path: survey.signature(os.path.basename(path), os.lstat(f"{repository.root}/{path}"))
+            path: survey.signature(os.lstat(f"{repository.root}/{path}"))
             for path in written
             if not db.execute("SELECT 1 FROM files WHERE path = ?", (path,)).fetchone()
         }

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from hardwon.deriver.episodes.handle import storage_errors
+from hardwon.deriver.storage_errors import storage_errors
 from hardwon.deriver.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -261,3 +261,11 @@ def test_a_diff_with_a_rename_points_at_the_new_name(repo):
 def test_a_folder_finds_the_lessons_on_what_is_in_it(repo):
     repo.lessons([("lib/a.sh", "inside"), ("lib.txt", "beside"), ("library/x", "elsewhere")])
     assert found(repo, files=["lib/"], strict=True) == ["inside"]
+
+
+def test_a_lesson_is_served_for_the_files_of_what_counts_toward_it(repo):
+    lesson = repo.lesson(key="greeting")
+    repo.knowledge().merge(repo.observe("so does b.sh", "lib/b.sh").id, into=lesson.id)
+    repo.observe("and the guide", "docs/guide.md", key="greeting")
+    for path in ("lib/b.sh", "docs/guide.md"):
+        assert found(repo, files=[path], strict=True) == [lesson.statement]
