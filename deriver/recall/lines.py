@@ -19,7 +19,7 @@ FRAME = (
 )
 _LONGEST_SUBJECT = 80
 _NARROWEST = 40
-_HOSTS_TAG = r"(?i)/|\||hardwon|system|hook|user|assistant|function_|tool_"
+_HOSTS_TAG = r"(?i)/[\w:-]*>|\||/?(?:hardwon|system|hook|user|assistant|function_|tool_)"
 _WORRIES = {
     "failing": "check failing, last confirmed",
     "missing": "file missing, last confirmed",

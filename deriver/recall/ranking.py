@@ -8,6 +8,7 @@ from math import log
 
 from hardwon.deriver.recall.anchors import ON_THE_FILE, Hit
 from hardwon.deriver.recall.terms import path_terms, query_terms
+from hardwon.deriver.words import COMMON
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,15 +86,12 @@ def rank(
     for match in matches.values():
         match.score *= 1 + _TRUST_WEIGHT * _priority(db, match)
 
-    def tier(match: Match) -> int:
-        """If strict, anchors come first; else only a lone file's own few lessons do."""
-        if strict:
-            return _closeness(match)
-        return not words and len(ties) == 1 and match.number in own
-
-    own = {n for n, match in matches.items() if n > 0 and _closeness(match) == ON_THE_FILE[0]}
-    own = own if len(own) <= _FEW else set()
-    ordered = sorted(matches.values(), key=lambda m: (-tier(m), -m.score, m.number))
+    ordered = sorted(matches.values(), key=lambda match: (-match.score, match.number))
+    own = {m.number for m in ordered if m.number > 0 and _closeness(m) == ON_THE_FILE[0]}
+    if strict:
+        ordered.sort(key=lambda match: -_closeness(match))
+    elif not words and len(ties) == 1 and len(own) <= _FEW:  # among many, the words know better
+        ordered.sort(key=lambda match: match.number not in own)
     return _without_the_weak(ordered, floor)
 
 
@@ -126,7 +124,7 @@ def _is_strong(
     db: sqlite3.Connection, settings: Settings, number: int, words: list[str], found: Found
 ) -> bool:
     """Most of what the query says is in the record, or most of the record is in the query."""
-    shared = [word for word in words if word in found.scores[number]]
+    shared = [word for word in words if word in found.scores[number] and word not in COMMON]
     if len(shared) < 2:
         return False
     share = sum(found.rarity[word] for word in shared) / sum(found.rarity[word] for word in words)

@@ -87,7 +87,13 @@ def test_a_query_worded_like_a_retired_lesson_finds_only_its_last_successor(repo
 
 def test_strict_is_silent_for_small_talk_and_speaks_for_an_error(crowded):
     lesson = crowded.lesson("sqlite database is locked when two workers migrate", "topic:db")
-    for chat in ("thanks, that needs work", "hello", "which database do you like best today"):
+    crowded.lesson("what you can do about it", "topic:t")
+    for chat in (
+        "what can you do",
+        "thanks, that needs work",
+        "hello",
+        "which database do you like best today",
+    ):
         assert found(crowded, chat, strict=True) == []
     error = "Traceback (most recent call last): app.py line 9 in migrate sqlite OperationalError: "
     assert found(crowded, error + "database is locked", strict=True) == [lesson.statement]
@@ -269,3 +275,8 @@ def test_a_lesson_is_served_for_the_files_of_what_counts_toward_it(repo):
     repo.observe("and the guide", "docs/guide.md", key="greeting")
     for path in ("lib/b.sh", "docs/guide.md"):
         assert found(repo, files=[path], strict=True) == [lesson.statement]
+
+
+def test_a_redirection_is_served_as_it_was_written(repo):
+    repo.lesson("run it with </dev/null or it hangs", ".")
+    assert "</dev/null" in repo.knowledge().brief().text
