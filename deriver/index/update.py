@@ -40,6 +40,9 @@ def refresh(workspace: Workspace, db: sqlite3.Connection, most: int | None) -> N
     checksum = survey.checksum(number for (number,) in db.execute("SELECT signature FROM found"))
     db.execute("DROP TABLE found")
     _apply(workspace, db, changed, gone, {})
+    # After a cold build's rows, not before: sorting once beats a scattered insert for each row.
+    for number, index in enumerate(schema.INDEXES):
+        db.execute(f"CREATE INDEX IF NOT EXISTS index_{number} ON {index}")
     _commit(db, folders, checksum)
 
 
@@ -78,8 +81,6 @@ def _create_tables(db: sqlite3.Connection, key: int) -> None:
         db.execute(f'DROP TABLE IF EXISTS "{name}"')
     for table in schema.TABLES.values():
         db.execute(f"CREATE {table}")
-    for number, index in enumerate(schema.INDEXES):
-        db.execute(f"CREATE INDEX index_{number} ON {index}")
     db.execute(f"PRAGMA user_version = {key}")
 
 
@@ -98,7 +99,7 @@ def _apply(
     gone: Sequence[str],
     at_hand: Mapping[str, Document],
 ) -> None:
-    db.execute("PRAGMA cache_size = -131072")
+    db.execute("PRAGMA cache_size = -524288")  # KiB at most; it is taken only as needed
     cold = not db.execute("SELECT 1 FROM files").fetchone()
     touched: set[str] = set()
     for path in () if cold else (*changed, *gone):

@@ -3,25 +3,27 @@
 Words are put in one order, rarest first. If a set has a share `s` of its words in common with
 another, then the first of those is among its first `(1 - s) * size + 1` words, the second one
 further on at most, and so on. So a set is filed under those few words, and a crowded word's sets
-are filed again under their next word. No pair that overlaps enough is missed, and the work per
-set does not grow with their number.
+are filed again under their next word. What is found is then sifted by a bit mask of each set's
+words, which is far cheaper than comparing them. No pair that overlaps enough is missed.
 """
 
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-_CROWDED = 24
+_CROWDED = 64
 _DEEPEST = 3
+_MASK_BITS = 120
 
 
 class _Shelf:
-    """Sets that share the words on the way here, each with where its next word may start."""
+    """Sets that share the words on the way here."""
 
     __slots__ = ("entries", "shelves")
 
     def __init__(self) -> None:
-        self.entries: list[tuple[int, int]] = []
+        self.entries: list[tuple[int, int, int, int]] = []
+        """Each set's number, next position, mask, and how many words it can spare."""
         self.shelves: dict[int, _Shelf] | None = None
 
 
@@ -39,41 +41,52 @@ class OverlapFinder:
         self._top.shelves = {}
 
     def add(self, number: int, words: frozenset[str]) -> None:
-        self._sets[number] = self._ranked(words)
-        self._file(self._top, number, 0, depth=0)
+        ranks = self._sets[number] = self._ranked(words)
+        spare = len(ranks) - self._needed(len(ranks))
+        self._file(self._top, number, 0, _mask(ranks), spare, depth=0)
 
     def near(self, words: frozenset[str], *, mutual: bool) -> set[int]:
         """The sets that `words` may match. If `mutual`, the share must hold of `words` too."""
         ranks = self._ranked(words)
         spare = len(ranks) - (self._needed(len(words)) if mutual else 0)
-        return set(self._search(self._top, ranks, 0, spare))
+        absent = ~_mask(ranks)
+        return {
+            number
+            for shelf in self._search(self._top, ranks, 0, spare)
+            for number, _, mask, its_spare in shelf.entries
+            if (mask & absent).bit_count() <= its_spare
+        }
 
     def _ranked(self, words: frozenset[str]) -> list[int]:
-        return sorted(self._rank[word] for word in words if word in self._rank)
+        return sorted([self._rank[word] for word in words if word in self._rank])
 
     def _needed(self, size: int) -> int:
         return math.ceil(self._share * size - 1e-9)
 
-    def _file(self, shelf: _Shelf, number: int, start: int, depth: int) -> None:
+    def _file(
+        self, shelf: _Shelf, number: int, start: int, mask: int, spare: int, depth: int
+    ) -> None:
         ranks = self._sets[number]
-        needed = self._needed(len(ranks))
-        if shelf.shelves is not None and depth < needed:
-            for position in range(start, len(ranks) - needed + depth + 1):
+        if shelf.shelves is not None and depth < len(ranks) - spare:
+            for position in range(start, spare + depth + 1):
                 below = shelf.shelves.get(ranks[position])
                 if below is None:
                     below = shelf.shelves[ranks[position]] = _Shelf()
-                self._file(below, number, position + 1, depth + 1)
+                self._file(below, number, position + 1, mask, spare, depth + 1)
             return
-        shelf.entries.append((number, start))
+        shelf.entries.append((number, start, mask, spare))
         if shelf.shelves is None and len(shelf.entries) > _CROWDED and depth < _DEEPEST:
             entries, shelf.entries, shelf.shelves = shelf.entries, [], {}
             for entry in entries:
                 self._file(shelf, *entry, depth)
 
-    def _search(self, shelf: _Shelf, ranks: list[int], start: int, spare: int) -> Iterator[int]:
-        for number, _ in shelf.entries:
-            yield number
+    def _search(self, shelf: _Shelf, ranks: list[int], start: int, spare: int) -> Iterator[_Shelf]:
+        yield shelf
         if shelf.shelves:
             for skipped, rank in enumerate(ranks[start : start + max(spare + 1, 0)]):
                 if below := shelf.shelves.get(rank):
                     yield from self._search(below, ranks, start + skipped + 1, spare - skipped)
+
+
+def _mask(ranks: list[int]) -> int:
+    return sum({1 << rank % _MASK_BITS for rank in ranks})
