@@ -91,7 +91,7 @@ class Applier:
         yield from self.elevate_lessons(captured.digest)
 
     def _widen(self) -> Iterator[Applied]:
-        """A merged lesson is no longer served for its files, so the one that is kept takes them."""
+        """The kept lesson takes the others' paths: recall by itself follows only their subjects."""
         kept, *others = (self._knowledge.show(id_)[0] for id_ in self._proposal.records)
         if not kept.applies_to and (kept.about == "." or not is_path(kept.about)):
             return  # it is repository-wide, and paths would narrow it

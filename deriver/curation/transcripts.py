@@ -18,6 +18,7 @@ from cattrs.preconf.json import make_converter
 
 from hardwon.deriver.curation import claude_home, tool_calls
 from hardwon.deriver.curation.memory_index import is_topic
+from hardwon.deriver.records import CANDIDATES
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import clock, files
 from hardwon.ledger.text import plural
@@ -196,7 +197,7 @@ class _Reader:
             if not is_topic(name) or re.search(r"[*?$]", name):
                 continue
             lesson = _LESSON_FILE.fullmatch(name)
-            if lesson and Path(folder).match(".hardwon/candidates"):
+            if lesson and Path(folder).match(CANDIDATES):
                 if self._checkouts.hold(folder):
                     yield "lesson", lesson[1]
             elif os.path.realpath(folder) == self._memory:

@@ -12,7 +12,7 @@ from hardwon.deriver.episodes.current import possible_episodes
 from hardwon.deriver.episodes.notes import pin_commits, warn_of_missing_paths
 from hardwon.deriver.index.access import NotReadyError, ask_quickly
 from hardwon.deriver.recall import likeness
-from hardwon.deriver.records.candidate import CANDIDATES
+from hardwon.deriver.records import CANDIDATES
 from hardwon.deriver.rules import apply_rule, note_digest
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import files

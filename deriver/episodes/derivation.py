@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from attrs import frozen
 
 from hardwon.deriver.derive import derive
-from hardwon.deriver.records.candidate import CANDIDATES, Addendum, Candidate
+from hardwon.deriver.records import CANDIDATES
+from hardwon.deriver.records.candidate import Addendum, Candidate
 from hardwon.deriver.records.render import render
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import files, globs

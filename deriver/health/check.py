@@ -9,9 +9,8 @@ from hardwon.deriver.curation import elevation
 from hardwon.deriver.health.problems import Problem, in_the_fold, sparse_checkout
 from hardwon.deriver.index import access, lookup, survey
 from hardwon.deriver.recall.markdown import item
-from hardwon.deriver.records import front_matter
+from hardwon.deriver.records import VERDICTS, front_matter
 from hardwon.deriver.records.folder import Unreadable, usage_files
-from hardwon.deriver.records.verdict import VERDICTS
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import bar, files
 from hardwon.ledger.episodes import EPISODE_ID

@@ -8,7 +8,8 @@ from collections import defaultdict
 
 from hardwon.deriver.importers.fitting import Fitted, lines_of
 from hardwon.deriver.index import survey
-from hardwon.deriver.records.candidate import CANDIDATES, Addendum, Candidate, candidate_path
+from hardwon.deriver.records import CANDIDATES
+from hardwon.deriver.records.candidate import Addendum, Candidate, candidate_path
 from hardwon.deriver.records.folder import read_or_fail
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hardwon.ledger import STORE
+from hardwon.deriver.records import CANDIDATES, VERDICTS
 from hardwon.ledger.files import UNFINISHED
 
 TYPE_CHECKING = False
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from hardwon.ledger.repository import Repository
 
-FOLDERS = (f"{STORE}/candidates", f"{STORE}/verdicts")
+FOLDERS = (CANDIDATES, VERDICTS)
 _MODULUS = 2**61
 
 

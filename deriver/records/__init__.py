@@ -1,1 +1,6 @@
 """The tracked files under `.hardwon/`: what they hold, and how they are written and read."""
+
+from hardwon.ledger import STORE
+
+CANDIDATES = f"{STORE}/candidates"
+VERDICTS = f"{STORE}/verdicts"

@@ -4,10 +4,8 @@ import json
 
 from attrs import field, frozen
 
-from hardwon.ledger import STORE
+from hardwon.deriver.records import CANDIDATES
 from hardwon.ledger.identity import fingerprint
-
-CANDIDATES = f"{STORE}/candidates"
 
 
 @frozen

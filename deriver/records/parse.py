@@ -5,10 +5,10 @@ from typing import Any
 
 from hardwon.deriver.fold.claims import Document
 from hardwon.deriver.ladder import FEEDBACK_STEPS, RUNGS
-from hardwon.deriver.records import front_matter
+from hardwon.deriver.records import VERDICTS, front_matter
 from hardwon.deriver.records.candidate import Addendum, Candidate
 from hardwon.deriver.records.usage import UsageFile
-from hardwon.deriver.records.verdict import AMENDABLE, VERBS, VERDICTS, Verdict
+from hardwon.deriver.records.verdict import AMENDABLE, VERBS, Verdict
 from hardwon.ledger import FORMAT, clock, globs
 from hardwon.ledger.episodes import EPISODE_ID
 from hardwon.ledger.identity import DIGEST, claim_digest, digest_of

@@ -2,10 +2,8 @@
 
 from attrs import field, frozen
 
-from hardwon.ledger import STORE
+from hardwon.deriver.records import VERDICTS
 from hardwon.ledger.vocabulary import RECEIPTS
-
-VERDICTS = f"{STORE}/verdicts"
 
 STATUS_VERBS = ("promote", "reject", "merge", "retire", "archive", "restore")
 VERBS = (*STATUS_VERBS, "amend", "evidence", "feedback", "verify", "gate")

@@ -12,10 +12,10 @@ from hardwon.deriver.curation.reports import discard_reports_naming
 from hardwon.deriver.exports import copies
 from hardwon.deriver.index import access, lookup, survey
 from hardwon.deriver.overview import report_path
-from hardwon.deriver.records.candidate import CANDIDATES
+from hardwon.deriver.records import CANDIDATES, VERDICTS
 from hardwon.deriver.records.folder import read_or_fail
 from hardwon.deriver.records.render import render_verdict
-from hardwon.deriver.records.verdict import VERDICTS, Verdict
+from hardwon.deriver.records.verdict import Verdict
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.rules import RULES, note_digest
 from hardwon.deriver.workspace import Workspace

@@ -13,8 +13,9 @@ from hardwon.deriver.index import access, lookup, survey
 from hardwon.deriver.index.update import adding
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.record import Record, Step
+from hardwon.deriver.records import VERDICTS
 from hardwon.deriver.records.render import render_verdict
-from hardwon.deriver.records.verdict import VERDICTS, Target, Verdict
+from hardwon.deriver.records.verdict import Target, Verdict
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import FORMAT, bar, clock, files
 from hardwon.ledger.episodes import new_episode_id
