@@ -19,16 +19,16 @@ class Curator:
     @storage_errors()
     def restore_memory(self, name: str) -> list[str]:
         """Undo the last curation of an agent's native memory. Gives the paths that changed."""
-        from hardwon.deriver.curation.memory import restore
+        from hardwon.deriver.claude.memory import restore
 
         return restore(self._workspace, name)
 
     @storage_errors()
     def elevate(self, ref: str, *, personal: bool = False) -> str:
         """Put a lesson in the project's instruction file, or the user's own. Gives the file."""
-        from hardwon.deriver.curation.elevation import elevate
         from hardwon.deriver.index.access import ask
         from hardwon.deriver.index.lookup import claim_head
+        from hardwon.deriver.instructions.elevation import elevate
 
         record = ask(self._workspace, lambda db: claim_head(db, ref))
         return elevate(self._workspace, record, personal=personal)
@@ -36,7 +36,7 @@ class Curator:
     @storage_errors()
     def withdraw(self, ref: str) -> list[str]:
         """Undo `elevate`. Gives the files that held the lesson."""
-        from hardwon.deriver.curation.elevation import digest_named, withdraw
+        from hardwon.deriver.instructions.elevation import digest_named, withdraw
 
         return withdraw(self._workspace, digest_named(self._workspace, ref))
 

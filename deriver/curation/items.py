@@ -8,12 +8,12 @@ from functools import cache
 
 from attrs import asdict, frozen
 
-from hardwon.deriver.curation.elevation import elevated
-from hardwon.deriver.curation.memory import memories
-from hardwon.deriver.curation.memory_index import summary_of
+from hardwon.deriver.claude.memory import memories
+from hardwon.deriver.claude.memory_index import summary_of
 from hardwon.deriver.curation.proposals import Item
 from hardwon.deriver.curation.tally import Tally, Use, count
 from hardwon.deriver.index import access, lookup
+from hardwon.deriver.instructions.elevation import elevated
 from hardwon.deriver.recall.lines import index_line
 from hardwon.deriver.record import Record
 from hardwon.deriver.workspace import Workspace

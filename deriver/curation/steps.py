@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from attrs import frozen
 
-from hardwon.deriver.curation import elevation, memory
+from hardwon.deriver.claude import memory
 from hardwon.deriver.curation.items import ADOPTED
 from hardwon.deriver.curation.proposals import Proposal
 from hardwon.deriver.curation.reports import Applied
+from hardwon.deriver.instructions import elevation
 from hardwon.ledger.errors import RefusedError
 from hardwon.ledger.routes import is_path
 from hardwon.ledger.text import plural

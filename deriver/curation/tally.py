@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from attrs import Factory, define
 
-from hardwon.deriver.curation.transcripts import harvest
+from hardwon.deriver.claude.transcripts import harvest
 from hardwon.deriver.recall.served import RECALLED
 from hardwon.deriver.records.folder import Unreadable, usage_files
 from hardwon.deriver.records.render import markdown_file

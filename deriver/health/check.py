@@ -5,9 +5,9 @@ import re
 import sqlite3
 from collections.abc import Iterator
 
-from hardwon.deriver.curation import elevation
 from hardwon.deriver.health.problems import Problem, in_the_fold, sparse_checkout
 from hardwon.deriver.index import access, lookup, survey
+from hardwon.deriver.instructions import elevation
 from hardwon.deriver.recall.markdown import item
 from hardwon.deriver.records import VERDICTS, front_matter
 from hardwon.deriver.records.folder import Unreadable, usage_files

@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from attrs import evolve, frozen
 
-from hardwon.deriver.curation import elevation
 from hardwon.deriver.curation.reports import discard_reports_naming
 from hardwon.deriver.exports import copies
 from hardwon.deriver.index import access, lookup, survey
+from hardwon.deriver.instructions import elevation
 from hardwon.deriver.overview import report_path
 from hardwon.deriver.records import CANDIDATES, VERDICTS
 from hardwon.deriver.records.folder import read_or_fail

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from hardwon.deriver import HardwonError
-from hardwon.deriver.curation import block
-from hardwon.deriver.curation.elevation import elevated
+from hardwon.deriver.instructions import block
+from hardwon.deriver.instructions.elevation import elevated
 from hardwon.deriver.recall.markdown import as_text
 from hardwon.deriver.workspace import Workspace
 from support import needs_posix

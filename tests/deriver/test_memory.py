@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from claude_home import MemoryFolder, Transcript
-from hardwon.deriver.curation import memory
-from hardwon.deriver.curation.memory import Memory
+from hardwon.deriver.claude import memory
+from hardwon.deriver.claude.memory import Memory
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.errors import HardwonError, InputError
 from support import Repo, needs_posix
@@ -213,7 +213,7 @@ def test_a_linked_index_stays_a_link(workspace, folder, tmp_path):
 
 KILLED = """
 import os, sys
-from hardwon.deriver.curation import memory
+from hardwon.deriver.claude import memory
 from hardwon.deriver.workspace import Workspace
 left = [int(sys.argv[1])]
 def die(event, _):

@@ -7,8 +7,8 @@ from unittest import mock
 import pytest
 
 from claude_home import MemoryFolder, Transcript
-from hardwon.deriver.curation import transcripts
-from hardwon.deriver.curation.transcripts import Harvest, Read
+from hardwon.deriver.claude import transcripts
+from hardwon.deriver.claude.transcripts import Harvest, Read
 from hardwon.deriver.workspace import Workspace
 from support import Repo
 

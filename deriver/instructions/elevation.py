@@ -5,9 +5,9 @@ The files are the only state: a lesson is elevated for as long as a block holds 
 
 from collections.abc import Iterable, Iterator
 
-from hardwon.deriver.curation import block, instructions
-from hardwon.deriver.curation.instructions import InstructionFile
 from hardwon.deriver.index import access, lookup
+from hardwon.deriver.instructions import block, locations
+from hardwon.deriver.instructions.locations import InstructionFile
 from hardwon.deriver.recall.markdown import item
 from hardwon.deriver.record import Record
 from hardwon.deriver.review.permission import require_reviewer
@@ -24,9 +24,9 @@ def elevate(workspace: Workspace, record: Record, *, personal: bool) -> str:
     require_reviewer(workspace)
     require_status(record, "elevate", ["lesson"])
     with workspace.ledger.lock("elevation"):
-        among = instructions.personal_files() if personal else instructions.project_files(workspace)
+        among = locations.personal_files() if personal else locations.project_files(workspace)
         targets = _holding(among, record.digest) or [
-            instructions.personal_target() if personal else instructions.project_target(workspace)
+            locations.personal_target() if personal else locations.project_target(workspace)
         ]
         for file in targets:
             before = file.read()
@@ -60,7 +60,7 @@ def holders(workspace: Workspace, digest: str) -> list[str]:
 
 def in_project(workspace: Workspace) -> list[tuple[str, str, str]]:
     """Each item of the repository's own files: the file, the digest and the line."""
-    found = _entries(instructions.project_files(workspace))
+    found = _entries(locations.project_files(workspace))
     return [(file.name, digest, line) for file, digest, line in found]
 
 
@@ -77,7 +77,7 @@ def digest_named(workspace: Workspace, ref: str) -> str:
 
 
 def _every_file(workspace: Workspace) -> list[InstructionFile]:
-    return [*instructions.project_files(workspace), *instructions.personal_files()]
+    return [*locations.project_files(workspace), *locations.personal_files()]
 
 
 def _holding(among: Iterable[InstructionFile], digest: str) -> list[InstructionFile]:

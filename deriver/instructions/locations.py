@@ -11,7 +11,7 @@ from hardwon.ledger.errors import HardwonError
 
 _SHARED = "AGENTS.md"
 _CLAUDES = ("CLAUDE.md", ".claude/CLAUDE.md")
-PROJECT_NAMES = (_SHARED, *_CLAUDES)
+_PROJECT_NAMES = (_SHARED, *_CLAUDES)
 # The variable that moves an agent's folder, the folder otherwise, and the file in it.
 _PERSONAL = (("CLAUDE_CONFIG_DIR", ".claude", "CLAUDE.md"), ("CODEX_HOME", ".codex", "AGENTS.md"))
 # The second form is what git makes of a link where there are no links.
@@ -51,7 +51,7 @@ class InstructionFile:
 
 def project_files(workspace: Workspace) -> list[InstructionFile]:
     """Those that may be edited, whether they exist or not."""
-    found = (_in_repository(workspace, name) for name in PROJECT_NAMES)
+    found = (_in_repository(workspace, name) for name in _PROJECT_NAMES)
     return list(dict.fromkeys(file for file in found if file))
 
 

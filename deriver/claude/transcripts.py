@@ -16,8 +16,8 @@ from attrs import Factory, define, frozen
 from blake3 import blake3
 from cattrs.preconf.json import make_converter
 
-from hardwon.deriver.curation import claude_home, tool_calls
-from hardwon.deriver.curation.memory_index import is_topic
+from hardwon.deriver.claude import home, tool_calls
+from hardwon.deriver.claude.memory_index import is_topic
 from hardwon.deriver.records import CANDIDATES
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import clock, files
@@ -108,14 +108,14 @@ class _Reader:
     def __init__(self, workspace: Workspace) -> None:
         self.tally = _Tally()
         self._workspace = workspace
-        self._checkouts = claude_home.Checkouts(workspace.repository)
-        self._memory = os.path.realpath(claude_home.memory_folder(workspace))
+        self._checkouts = home.Checkouts(workspace.repository)
+        self._memory = os.path.realpath(home.memory_folder(workspace))
         self._readers: set[str] = set()
 
     def transcripts(self) -> list[Path]:
         return [
             path
-            for folder in claude_home.project_folders(self._checkouts.roots)
+            for folder in home.project_folders(self._checkouts.roots)
             for pattern in ("*.jsonl", "*/subagents/**/*.jsonl")
             for path in sorted(folder.glob(pattern))
             if os.path.isfile(path)

@@ -11,7 +11,7 @@ import cattrs
 from attrs import Factory, define
 from cattrs.preconf.json import make_converter
 
-from hardwon.deriver.curation.memory_index import INDEX, Index, Line, is_topic, with_summary
+from hardwon.deriver.claude.memory_index import INDEX, Index, Line, is_topic, with_summary
 from hardwon.ledger import files
 from hardwon.ledger.errors import HardwonError
 from hardwon.ledger.reporter import Reporter

@@ -12,9 +12,9 @@ from typing import Any
 
 from attrs import frozen
 
-from hardwon.deriver.curation.claude_home import memory_folder
-from hardwon.deriver.curation.memory_index import INDEX, Index, is_topic, summary_of, topic_of
-from hardwon.deriver.curation.memory_steps import Folder, read_index
+from hardwon.deriver.claude.home import memory_folder
+from hardwon.deriver.claude.memory_index import INDEX, Index, is_topic, summary_of, topic_of
+from hardwon.deriver.claude.memory_steps import Folder, read_index
 from hardwon.deriver.records import front_matter
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import clock, files

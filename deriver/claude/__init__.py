@@ -1,0 +1,1 @@
+"""What Claude Code keeps about a repository: its memories, and its transcripts."""

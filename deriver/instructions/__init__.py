@@ -1,0 +1,1 @@
+"""Lessons in the files that agents load at every start, such as AGENTS.md."""
