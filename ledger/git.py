@@ -24,33 +24,12 @@ class Git:
         self._root = root
 
     def run(self, *arguments: str, stdin: str = "", fine: Collection[int] = (0,)) -> str:
+        """The output, if the exit code is a `fine` one. Other modules ask by the names below."""
         return os.fsdecode(self._run(arguments, stdin, fine, subprocess.PIPE))
 
-    def _run(
-        self,
-        arguments: Sequence[str],
-        stdin: str,
-        fine: Collection[int],
-        stdout: int | IO[bytes],
-        seconds: float | None = None,
-    ) -> bytes:
-        try:
-            done = subprocess.run(
-                [_program(), "--no-optional-locks", "-C", self._root, *arguments],
-                input=os.fsencode(stdin),
-                stdout=stdout,
-                stderr=subprocess.PIPE,
-                timeout=seconds,
-                env=environment(),
-            )
-        except FileNotFoundError:
-            raise HardwonError("git was not found", "install git and put it on PATH") from None
-        except subprocess.TimeoutExpired:
-            raise HardwonError(f"git {arguments[0]} took over {seconds:g} seconds") from None
-        if done.returncode not in fine:
-            reason = " ".join(done.stderr.decode(errors="replace").split())
-            raise HardwonError(f"git {arguments[0]} failed: {reason}", "check with: git status")
-        return done.stdout
+    def head(self) -> str:
+        """The full name of HEAD; empty before the first commit."""
+        return self.commits(["HEAD"]).get("HEAD", "")
 
     def commits(self, revisions: Collection[str]) -> dict[str, str]:
         """The full name of each revision that is a commit."""
@@ -122,13 +101,18 @@ class Git:
                 if len(rest) == 2:
                     yield f"{path}:{rest[0]}", rest[1]
 
+    def files_holding(self, text: str) -> list[str]:
+        """The text files that have `text` in them, tracked or not, unless they are ignored."""
+        options = ("--untracked", "--files-with-matches", "--fixed-strings", "-z", "-I")
+        return self._names("grep", *options, "-e", text, fine=(0, 1))
+
     def records_outside_sparse_set(self) -> bool:
-        listing = self.run("ls-files", "-t", "-z", "--", STORE)
-        return any(entry.startswith("S ") for entry in listing.split("\0"))
+        listing = self._names("ls-files", "-t", "-z", "--", STORE)
+        return any(entry.startswith("S ") for entry in listing)
 
     def uncommitted_records(self) -> list[str]:
-        listing = self.run("status", "--porcelain", "-z", "-uall", "--no-renames", "--", STORE)
-        return [entry[3:] for entry in listing.split("\0") if entry]
+        listing = self._names("status", "--porcelain", "-z", "-uall", "--no-renames", "--", STORE)
+        return [entry[3:] for entry in listing]
 
     def ignore_rule(self, path: str) -> str | None:
         """The file, line and pattern by which git ignores `path`, if it does."""
@@ -139,9 +123,6 @@ class Git:
     def tracked(self, *pathspecs: str) -> set[str]:
         return set(self._names("ls-files", "-z", "--", *pathspecs))
 
-    def _names(self, *arguments: str) -> list[str]:
-        return list(filter(None, self.run(*arguments).split("\0")))
-
     def ever_held(self, pattern: str, *pathspecs: str) -> set[str]:
         """The files to which any commit added, or from which it took, a line that matches."""
         options = ("--all", "--full-history", "--format=", "--name-only", "--no-renames", "-z")
@@ -151,6 +132,35 @@ class Git:
         """Every record file that any branch, tag or stash holds or once held."""
         listing = self.run("rev-list", "--objects", "--full-history", "--all", "--", STORE)
         return {line.partition(" ")[2] for line in listing.splitlines()}
+
+    def _names(self, *arguments: str, fine: Collection[int] = (0,)) -> list[str]:
+        return list(filter(None, self.run(*arguments, fine=fine).split("\0")))
+
+    def _run(
+        self,
+        arguments: Sequence[str],
+        stdin: str,
+        fine: Collection[int],
+        stdout: int | IO[bytes],
+        seconds: float | None = None,
+    ) -> bytes:
+        try:
+            done = subprocess.run(
+                [_program(), "--no-optional-locks", "-C", self._root, *arguments],
+                input=os.fsencode(stdin),
+                stdout=stdout,
+                stderr=subprocess.PIPE,
+                timeout=seconds,
+                env=environment(),
+            )
+        except FileNotFoundError:
+            raise HardwonError("git was not found", "install git and put it on PATH") from None
+        except subprocess.TimeoutExpired:
+            raise HardwonError(f"git {arguments[0]} took over {seconds:g} seconds") from None
+        if done.returncode not in fine:
+            reason = " ".join(done.stderr.decode(errors="replace").split())
+            raise HardwonError(f"git {arguments[0]} failed: {reason}", "check with: git status")
+        return done.stdout
 
 
 def _program() -> str:

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import git
+from hardwon.ledger.git import Git
 from hardwon.ledger.errors import HardwonError
 from hardwon.ledger.repository import Repository
 
@@ -95,7 +95,7 @@ def _is_own(root: str) -> bool:
     folder = Path(root, _LOCAL_SETTINGS).parent
     if folder.is_symlink() or (folder / ".git").exists():
         return False
-    return not git.Git(root).run("ls-files", "--", f":(icase){_LOCAL_SETTINGS}")
+    return not Git(root).tracked(f":(icase){_LOCAL_SETTINGS}")
 
 
 def _setting(workspace: Workspace, path: Path) -> Path | None:

@@ -40,6 +40,4 @@ def _suspects(workspace: Workspace, digest: str) -> Iterator[str]:
     # By name as well as by search, since many repositories have git ignore the agents' folders.
     for rules in formats.RULES.values():
         yield f"{rules.folder}/{rules.name(digest)}"
-    options = ("--untracked", "--files-with-matches", "--fixed-strings", "-z", "-I")
-    listing = Git(workspace.repository.root).run("grep", *options, "-e", formats.MARK, fine=(0, 1))
-    yield from filter(None, listing.split("\0"))
+    yield from Git(workspace.repository.root).files_holding(formats.MARK)

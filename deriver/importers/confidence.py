@@ -1,8 +1,10 @@
 """The confidence that an imported record starts with, where its source gives none."""
 
-_BY_RECORDS = {1: 0.55, 2: 0.7, 3: 0.8, 5: 0.9}
+from hardwon.deriver.ladder import SIGHTING_FLOORS
+
+_SAID_ONCE = 0.55
 
 
 def seeded_confidence(records: int) -> float:
-    """By how many of the source's records say the same."""
-    return max(value for least, value in _BY_RECORDS.items() if least <= max(records, 1))
+    """By how many of the source's records say the same, as if each were a sighting."""
+    return next((floor for least, floor in SIGHTING_FLOORS if records >= least), _SAID_ONCE)

@@ -37,8 +37,8 @@ def gate(workspace: Workspace, ref: str, breaker: str, shell: Shell) -> Verifica
     if not (check := lesson.verified_by):
         hint = f"give it one: hardwon knowledge amend {lesson.digest[:8]} --verified-by CMD"
         raise HardwonError("the lesson has no command to gate", hint)
-    commit = Git(workspace.repository.root).commits(["HEAD"]).get("HEAD")
-    if commit is None:
+    commit = Git(workspace.repository.root).head()
+    if not commit:
         raise HardwonError("a scratch copy needs a commit to start from", "commit something first")
 
     steps = (

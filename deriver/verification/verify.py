@@ -31,7 +31,7 @@ def verify(
         return list(reports.values())
 
     root = workspace.repository.root
-    commit = Git(root).commits(["HEAD"]).get("HEAD", "")
+    commit = Git(root).head()
     commands = dict.fromkeys(str(each.record.verified_by) for each in runnable)
     results = {command: shell.run(command, root) for command in commands}
     flagger = Flagger(workspace)
