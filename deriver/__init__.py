@@ -8,11 +8,11 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.deriver.curation.approvals import Approval as Approval
     from hardwon.deriver.curation.items import Usage as Usage
     from hardwon.deriver.curation.proposals import Proposal as Proposal
     from hardwon.deriver.curation.reports import Applied as Applied
     from hardwon.deriver.curation.reports import Curation as Curation
-    from hardwon.deriver.curation.steps import Approval as Approval
     from hardwon.deriver.episodes.capture import Capture as Capture
     from hardwon.deriver.episodes.derivation import Derivation as Derivation
     from hardwon.deriver.episodes.handle import Episode as Episode
@@ -47,7 +47,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Applied": "deriver.curation.reports",
-    "Approval": "deriver.curation.steps",
+    "Approval": "deriver.curation.approvals",
     "Brief": "deriver.recall.answers",
     "Capture": "deriver.episodes.capture",
     "Curation": "deriver.curation.reports",

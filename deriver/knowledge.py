@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,8 +18,6 @@ from hardwon.deriver.verification.verifier import Verifier
 from hardwon.deriver.workspace import Workspace
 
 if TYPE_CHECKING:
-    from hardwon.deriver.curation.curate import Approver
-    from hardwon.deriver.curation.reports import Curation
     from hardwon.deriver.episodes.listing import EpisodeSummary
     from hardwon.deriver.groups import Groups
     from hardwon.deriver.health.problems import Problem
@@ -53,21 +50,13 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
     def settings(self) -> Settings:
         return self._workspace.settings
 
-    @contextmanager
-    def session(self, *, label: str = "", origin: str | None = None) -> Iterator[Episode]:
+    def session(
+        self, *, label: str = "", origin: str | None = None
+    ) -> AbstractContextManager[Episode]:
         """An episode of its own for a `with` block, derived however the block is left."""
-        from hardwon.deriver.episodes import boundaries
+        from hardwon.deriver.held_episode import held_episode
 
-        with storage_errors():
-            started, hold = boundaries.start_held(self._workspace, label=label, origin=origin)
-        episode = Episode(self._workspace, started)
-        try:
-            yield episode
-        finally:
-            try:
-                episode.end()
-            finally:
-                hold.release()
+        return held_episode(self._workspace, label, origin)
 
     @storage_errors()
     def start(self, *, new: bool = False, label: str = "", origin: str | None = None) -> Episode:
@@ -149,21 +138,6 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
         from hardwon.deriver.review.bar import similar_lessons
 
         return self._ask(lambda db: similar_lessons(db, record))
-
-    @storage_errors()
-    def curate(
-        self,
-        *,
-        lessons: bool = True,
-        memories: bool = True,
-        nominate: Sequence[str] = (),
-        approve: Approver | None = None,
-    ) -> Curation:
-        """Propose. `approve` is given the proposals, and gives back approvals, or None."""
-        from hardwon.deriver.curation.curate import curate
-
-        stores = ["lessons"] * lessons + ["memories"] * memories
-        return curate(self, self._workspace, stores, nominate, approve)
 
     @storage_errors()
     def check(self) -> list[Problem]:

@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.git import Git
 from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.git import Git
 from hardwon.ledger.repository import Repository
 
 _LONGEST_SLUG = 200

@@ -1,40 +1,36 @@
 """A run of curation: count, propose, carry out what is approved, and leave a report."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from attrs import evolve
 
-from hardwon.deriver.curation import tally
+from hardwon.deriver.curation import steps, tally
+from hardwon.deriver.curation.approvals import Approver, workable
 from hardwon.deriver.curation.items import lesson_items, memory_items
-from hardwon.deriver.curation.proposals import Item, Proposal, propose
+from hardwon.deriver.curation.proposals import Item, propose
 from hardwon.deriver.curation.reports import Applied, Curation, save_report
-from hardwon.deriver.curation.steps import Applier, Approval
+from hardwon.deriver.index import access, lookup
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.permission import require_reviewer
+from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.errors import InputError
-
-if TYPE_CHECKING:
-    from hardwon.deriver.knowledge import Knowledge
-    from hardwon.deriver.workspace import Workspace
-
-Approver = Callable[[Sequence[Proposal]], Iterable[Approval] | None]
 
 
 def curate(
-    knowledge: Knowledge,
     workspace: Workspace,
-    stores: Sequence[str],
+    *,
+    lessons: bool,
+    memories: bool,
     nominate: Sequence[str],
     approve: Approver | None,
 ) -> Curation:
     counted = tally.count(workspace)  # before any record is read
-    readers = {"lessons": lesson_items, "memories": memory_items}
-    by_store = [list(readers[store](workspace, counted)) for store in stores]
+    by_store = [
+        lesson_items(workspace, counted) if lessons else [],
+        list(memory_items(workspace, counted)) if memories else [],
+    ]
     everything = [item for items in by_store for item in items]
-    nominated = [_nominee(knowledge, workspace, everything, ref) for ref in nominate]
+    nominated = [_nominee(workspace, everything, ref) for ref in nominate]
     curation = Curation(
         proposals=tuple(
             p for items in by_store for p in propose(items, workspace.settings, nominated)
@@ -47,8 +43,8 @@ def curate(
     try:
         if approved is not None:
             require_reviewer(workspace)
-            for approval in _compatible(workspace, approved):
-                applied += Applier(knowledge, workspace, _applicable(approval)).apply()
+            for approval in workable(approved, workspace.reporter):
+                applied += steps.carry_out(workspace, approval)
             shared = tally.share(workspace, counted)
     finally:
         # After a failure too, so that the way to undo what was done is not lost.
@@ -58,35 +54,11 @@ def curate(
     return curation
 
 
-def _compatible(workspace: Workspace, approved: Iterable[Approval]) -> Iterator[Approval]:
-    """Once a record is merged, archived or elevated, the other proposals for it are out of date."""
-    settled: set[str] = set()
-    for approval in approved:
-        proposal = approval.proposal
-        if shared := settled.intersection(proposal.records):
-            workspace.reporter.warn(
-                f"{proposal.verdict} was passed over for {min(shared)}, which this run has changed"
-            )
-            continue
-        if proposal.verdict != "compact":
-            settled.update(proposal.records)
-        yield approval
-
-
-def _applicable(approval: Approval) -> Approval:
-    if approval.proposal.verdict == "harden":
-        raise InputError(
-            "hardening is work for a person: the lesson needs a check",
-            "run: hardwon knowledge amend REF --verified-by CMD, then: gate REF --break CMD",
-        )
-    return approval
-
-
-def _nominee(knowledge: Knowledge, workspace: Workspace, items: Sequence[Item], ref: str) -> str:
+def _nominee(workspace: Workspace, items: Sequence[Item], ref: str) -> str:
     by_id = {item.id: item for item in items}
     item = by_id.get(ref) or by_id.get(f"{ref}.md")
     if item is None or item.store == "lessons":
-        record, _ = knowledge.show(ref)
+        record = access.ask(workspace, lambda db: lookup.with_history(db, ref))[0]
         picking.require_status(record, "nominate", ["lesson"])
         item = by_id.get(record.id)
     if item is None:

@@ -1,20 +1,39 @@
-"""The public face of use, elevation and memories."""
+"""The public face of curation, use and elevation."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from hardwon.deriver.storage_errors import storage_errors
 from hardwon.deriver.workspace import Workspace
 
 if TYPE_CHECKING:
+    from hardwon.deriver.curation.approvals import Approver
     from hardwon.deriver.curation.items import Usage
+    from hardwon.deriver.curation.reports import Curation
 
 
 class Curator:
-    """The part of `Knowledge` that `curate` works with."""
+    """The part of `Knowledge` that keeps the store small."""
 
     _workspace: Workspace
+
+    @storage_errors()
+    def curate(
+        self,
+        *,
+        lessons: bool = True,
+        memories: bool = True,
+        nominate: Sequence[str] = (),
+        approve: Approver | None = None,
+    ) -> Curation:
+        """Propose. `approve` is given the proposals, and gives back approvals, or None."""
+        from hardwon.deriver.curation.curate import curate
+
+        return curate(
+            self._workspace, lessons=lessons, memories=memories, nominate=nominate, approve=approve
+        )
 
     @storage_errors()
     def restore_memory(self, name: str) -> list[str]:
@@ -26,12 +45,9 @@ class Curator:
     @storage_errors()
     def elevate(self, ref: str, *, personal: bool = False) -> str:
         """Put a lesson in the project's instruction file, or the user's own. Gives the file."""
-        from hardwon.deriver.index.access import ask
-        from hardwon.deriver.index.lookup import claim_head
         from hardwon.deriver.instructions.elevation import elevate
 
-        record = ask(self._workspace, lambda db: claim_head(db, ref))
-        return elevate(self._workspace, record, personal=personal)
+        return elevate(self._workspace, ref, personal=personal)
 
     @storage_errors()
     def withdraw(self, ref: str) -> list[str]:

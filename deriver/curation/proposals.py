@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from datetime import date
+from datetime import date, timedelta
 
 from attrs import frozen
 
@@ -11,9 +11,12 @@ from hardwon.deriver.words import distinctive, jaccard
 from hardwon.ledger.settings import Settings
 from hardwon.ledger.text import plural, shorten
 
-VERDICTS = ("merge", "compact", "archive", "elevate", "harden")
+APPLICABLE = ("merge", "compact", "archive", "elevate")
+VERDICTS = (*APPLICABLE, "harden")
+ONE_AT_A_TIME = ("elevate",)
+"""The others are approved as a group."""
 _SHORTEST_SUMMARY = 40
-_PERIOD_GAP_DAYS = 7
+_PERIOD_GAP = timedelta(days=7)
 
 
 @frozen(kw_only=True)
@@ -162,11 +165,7 @@ def _periods(days: Sequence[str]) -> Iterator[str]:
     """Sorted days as `FROM..TO`, a week without any starting a new one."""
     spans: list[list[str]] = []
     for day in days:
-        if (
-            spans
-            and (date.fromisoformat(day) - date.fromisoformat(spans[-1][1])).days
-            <= _PERIOD_GAP_DAYS
-        ):
+        if spans and date.fromisoformat(day) - date.fromisoformat(spans[-1][1]) <= _PERIOD_GAP:
             spans[-1][1] = day
         else:
             spans.append([day, day])

@@ -1,127 +1,130 @@
 """Carrying out one approved proposal. Each step comes with the command that undoes it."""
 
-from __future__ import annotations
-
 import shlex
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
-
-from attrs import frozen
+from collections.abc import Callable, Iterator, Sequence
 
 from hardwon.deriver.claude import memory
+from hardwon.deriver.curation.approvals import Approval
 from hardwon.deriver.curation.items import ADOPTED
-from hardwon.deriver.curation.proposals import Proposal
 from hardwon.deriver.curation.reports import Applied
+from hardwon.deriver.held_episode import held_episode
+from hardwon.deriver.index import access, lookup
 from hardwon.deriver.instructions import elevation
+from hardwon.deriver.record import Record
+from hardwon.deriver.review.reviewer import Reviewer
+from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.errors import RefusedError
 from hardwon.ledger.routes import is_path
 from hardwon.ledger.text import plural
 
-if TYPE_CHECKING:
-    from hardwon.deriver.knowledge import Knowledge
-    from hardwon.deriver.workspace import Workspace
+Steps = Iterator[tuple[Sequence[str], list[str]]]
+"""As each is done: the paths that it changed, and the `knowledge` command that undoes it."""
 
 
-@frozen
-class Approval:
-    """`text` replaces the proposal's wording. `personal` elevates into the user's own file."""
+def carry_out(workspace: Workspace, approval: Approval) -> Iterator[Applied]:
+    proposal = approval.proposal
+    for paths, undo in _WAYS[proposal.store, proposal.verdict](_Applier(workspace, approval)):
+        yield Applied(
+            verdict=proposal.verdict,
+            records=proposal.records,
+            paths=tuple(paths),
+            undo=shlex.join(["hardwon", "knowledge", *undo]),
+        )
 
-    proposal: Proposal
-    text: str | None = None
-    personal: bool = False
 
-
-class Applier:
-    """Has a method for each store and verdict that can be applied."""
-
-    def __init__(self, knowledge: Knowledge, workspace: Workspace, approval: Approval) -> None:
-        self._knowledge = knowledge
+class _Applier:
+    def __init__(self, workspace: Workspace, approval: Approval) -> None:
         self._workspace = workspace
+        self._reviewer = Reviewer(workspace)
         self._approval = approval
-        self._proposal = approval.proposal
         self._first, *self._others = approval.proposal.records
+        self._statement = approval.proposal.statements[0]
         self._reason = f"curation: {approval.proposal.why}"
         self._text = approval.text or approval.proposal.text or ""
 
-    def apply(self) -> Iterator[Applied]:
-        yield from getattr(self, f"{self._proposal.verdict}_{self._proposal.store}")()
-
-    def merge_lessons(self) -> Iterator[Applied]:
+    def merge_lessons(self) -> Steps:
         if self._approval.text:  # first, as the capture bar may refuse it
-            yield self._amend("statement", self._proposal.statements[0])
+            review = self._reviewer.amend(self._first, statement=self._text, reason=self._reason)
+            yield review.paths, ["amend", self._first, f"--statement={self._statement}"]
         yield from self._widen()
-        review = self._knowledge.merge(*self._others, into=self._first, reason=self._reason)
-        yield self._applied(review.paths, "restore", *self._others)
+        review = self._reviewer.merge(*self._others, into=self._first, reason=self._reason)
+        yield review.paths, ["restore", *self._others]
 
-    def compact_lessons(self) -> Iterator[Applied]:
-        yield self._amend("summary", self._knowledge.show(self._first)[0].summary or "")
+    def compact_lesson(self) -> Steps:
+        before = self._record(self._first).summary or ""
+        review = self._reviewer.amend(self._first, summary=self._text, reason=self._reason)
+        yield review.paths, ["amend", self._first, f"--summary={before}"]
 
-    def archive_lessons(self) -> Iterator[Applied]:
-        review = self._knowledge.archive(self._first, reason=self._reason)
-        yield self._applied(review.paths, "restore", self._first)
+    def archive_lesson(self) -> Steps:
+        review = self._reviewer.archive(self._first, reason=self._reason)
+        yield review.paths, ["restore", self._first]
 
-    def elevate_lessons(self, ref: str | None = None) -> Iterator[Applied]:
-        record, _ = self._knowledge.show(ref or self._first)
-        path = elevation.elevate(self._workspace, record, personal=self._approval.personal)
-        yield self._applied([path], "elevate", record.id, "--remove")
+    def elevate_lesson(self) -> Steps:
+        return self._elevate(self._first)
 
-    def merge_memories(self) -> Iterator[Applied]:
+    def merge_memories(self) -> Steps:
         paths = memory.merge(self._workspace, self._first, self._others, self._text)
-        yield self._applied(paths, "restore-memory", self._first)
+        yield paths, ["restore-memory", self._first]
 
-    def compact_memories(self) -> Iterator[Applied]:
+    def compact_memory(self) -> Steps:
         paths = memory.compact(self._workspace, self._first, self._text)
-        yield self._applied(paths, "restore-memory", self._first)
+        yield paths, ["restore-memory", self._first]
 
-    def archive_memories(self) -> Iterator[Applied]:
-        paths = memory.archive(self._workspace, self._first)
-        yield self._applied(paths, "restore-memory", self._first)
+    def archive_memory(self) -> Steps:
+        yield memory.archive(self._workspace, self._first), ["restore-memory", self._first]
 
-    def elevate_memories(self) -> Iterator[Applied]:
-        with self._knowledge.session(label="curation", origin="person") as episode:
-            captured = episode.observe(
-                kind=ADOPTED["kind"],
-                subject=str(self._knowledge.root),
-                statement=self._proposal.statements[0],
-            )
-        review = self._knowledge.promote(captured.id, reason=self._reason)
+    def elevate_memory(self) -> Steps:
+        with held_episode(self._workspace, "curation", "person") as episode:
+            root = self._workspace.repository.root
+            adopted = episode.observe(kind=ADOPTED["kind"], subject=root, statement=self._statement)
+        review = self._reviewer.promote(adopted.id, reason=self._reason)
         for refusal in review.refused:
             raise RefusedError(refusal.class_, refusal.message, refusal.hint)
-        paths = [self._knowledge.show(captured.id)[0].path, *review.paths]
-        yield self._applied(paths, "reject", captured.digest, "--reason", "undone")
-        yield from self.elevate_lessons(captured.digest)
+        paths = [self._record(adopted.id).path, *review.paths]
+        yield paths, ["reject", adopted.digest, "--reason", "undone"]
+        yield from self._elevate(adopted.digest)
 
-    def _widen(self) -> Iterator[Applied]:
-        """The kept lesson takes the others' paths: recall by itself follows only their subjects."""
-        kept, *others = (self._knowledge.show(id_)[0] for id_ in self._proposal.records)
-        if not kept.applies_to and (kept.about == "." or not is_path(kept.about)):
-            return  # it is repository-wide, and paths would narrow it
-        theirs = (path for r in others if r.status == "lesson" for path in (r.about, *r.applies_to))
-        gained = {path for path in theirs if is_path(path)} - {".", kept.about, *kept.applies_to}
+    def _elevate(self, ref: str) -> Steps:
+        path = elevation.elevate(self._workspace, ref, personal=self._approval.personal)
+        yield [path], ["elevate", self._record(ref).id, "--remove"]
+
+    def _widen(self) -> Steps:
+        """Recall follows a merged lesson's subject, but not its globs; exports follow neither."""
+        kept = self._record(self._first)
+        gained = _paths_gained(kept, [self._record(id_) for id_ in self._others])
         if not gained:
             return
-        paths = [f"{self._knowledge.root}/{path}" for path in (*kept.applies_to, *sorted(gained))]
+        root = self._workspace.repository.root  # or they would be read from the current folder
+        paths = [f"{root}/{path}" for path in (*kept.applies_to, *gained)]
         most = self._workspace.settings.references
         if left_out := paths[most:]:
             self._workspace.reporter.warn(
                 f"{kept.digest[:8]} cannot take {plural(len(left_out), 'more path')}; "
                 "amend its --applies-to with a glob that covers them"
             )
-        review = self._knowledge.amend(kept.id, applies_to=paths[:most], reason=self._reason)
+        review = self._reviewer.amend(kept.id, applies_to=paths[:most], reason=self._reason)
         before = (f"--applies-to={path}" for path in kept.applies_to or [""])
-        yield self._applied(review.paths, "amend", kept.id, *before)
+        yield review.paths, ["amend", kept.id, *before]
 
-    def _amend(self, field: str, before: str) -> Applied:
-        if field == "summary":
-            review = self._knowledge.amend(self._first, summary=self._text, reason=self._reason)
-        else:
-            review = self._knowledge.amend(self._first, statement=self._text, reason=self._reason)
-        return self._applied(review.paths, "amend", self._first, f"--{field}={before}")
+    def _record(self, ref: str) -> Record:
+        return access.ask(self._workspace, lambda db: lookup.with_history(db, ref))[0]
 
-    def _applied(self, paths: Sequence[str], *undo: str) -> Applied:
-        return Applied(
-            verdict=self._proposal.verdict,
-            records=self._proposal.records,
-            paths=tuple(paths),
-            undo=shlex.join(["hardwon", "knowledge", *undo]),
-        )
+
+_WAYS: dict[tuple[str, str], Callable[[_Applier], Steps]] = {
+    ("lessons", "merge"): _Applier.merge_lessons,
+    ("lessons", "compact"): _Applier.compact_lesson,
+    ("lessons", "archive"): _Applier.archive_lesson,
+    ("lessons", "elevate"): _Applier.elevate_lesson,
+    ("memories", "merge"): _Applier.merge_memories,
+    ("memories", "compact"): _Applier.compact_memory,
+    ("memories", "archive"): _Applier.archive_memory,
+    ("memories", "elevate"): _Applier.elevate_memory,
+}
+
+
+def _paths_gained(kept: Record, others: Sequence[Record]) -> list[str]:
+    """The other lessons' paths that `kept` lacks."""
+    if not kept.applies_to and (kept.about == "." or not is_path(kept.about)):
+        return []  # it is repository-wide, and paths would narrow it
+    theirs = (path for r in others if r.status == "lesson" for path in (r.about, *r.applies_to))
+    return sorted(set(filter(is_path, theirs)) - {".", kept.about, *kept.applies_to})

@@ -9,19 +9,19 @@ from hardwon.deriver.index import access, lookup
 from hardwon.deriver.instructions import block, locations
 from hardwon.deriver.instructions.locations import InstructionFile
 from hardwon.deriver.recall.markdown import item
-from hardwon.deriver.record import Record
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.picking import require_status
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.errors import HardwonError
 
 
-def elevate(workspace: Workspace, record: Record, *, personal: bool) -> str:
+def elevate(workspace: Workspace, ref: str, *, personal: bool) -> str:
     """Write a lesson to the project's file or the user's own, and name that file.
 
     A lesson that is there already gets its present wording, in the same place.
     """
     require_reviewer(workspace)
+    record = access.ask(workspace, lambda db: lookup.claim_head(db, ref))
     require_status(record, "elevate", ["lesson"])
     with workspace.ledger.lock("elevation"):
         among = locations.personal_files() if personal else locations.project_files(workspace)

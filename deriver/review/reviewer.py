@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 class Reviewer:
     """The part of `Knowledge` that writes verdicts. A ref is the start of an id or digest."""
 
-    _workspace: Workspace
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
 
     @storage_errors()
     def promote(

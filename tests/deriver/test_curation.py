@@ -236,7 +236,10 @@ def test_a_lesson_that_recurred_twice_needs_a_check(repo):
         repo.cli(*observe_arguments(), env=agent.shell_env)
         agent.send(END)
     assert proposed(repo, "harden")[0]["statements"] == [lesson.statement]
-    assert "--verified-by" in repo.cli("knowledge", "curate", "--apply", "harden", code=2).err
+    repo.lessons([("docs", text) for text in ALIKE])
+    refused = repo.cli("knowledge", "curate", "--apply", "merge", "--apply", "harden", code=2)
+    assert "--verified-by" in refused.err
+    assert repo.knowledge().records("merged") == []
 
 
 @needs_posix
