@@ -1,6 +1,5 @@
 """The whole store at one moment, with the answers that the report draws."""
 
-import marshal
 import os
 import sqlite3
 from collections.abc import Mapping
@@ -10,6 +9,7 @@ from attrs import frozen
 from hardwon.deriver.curation.items import Usage
 from hardwon.deriver.index import lookup
 from hardwon.deriver.index.access import ask
+from hardwon.deriver.index.packing import unpack
 from hardwon.deriver.queue import waiting_summary
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.record import Record, Step
@@ -89,7 +89,7 @@ def report_path(git_dir: str) -> str:
 def _histories(db: sqlite3.Connection) -> dict[str, list[Step]]:
     histories: dict[str, list[Step]] = {}
     for digest, data in db.execute("SELECT digest, data FROM steps ORDER BY rowid"):
-        histories.setdefault(digest, []).append(Step(**marshal.loads(data)))
+        histories.setdefault(digest, []).append(Step(**unpack(data)))
     return dict(sorted(histories.items()))
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
 
     from hardwon.deriver.agents.session import AgentSession
-    from hardwon.deriver.recall.ranking import Fields
+    from hardwon.deriver.index.packing import Fields
     from hardwon.ledger.log import EpisodeLog, Line
 
 UNLOADED = "lesson.unloaded"

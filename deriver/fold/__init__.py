@@ -1,7 +1,8 @@
 """The fold: a pure function from a set of files to the state of every record.
 
 `claims` sorts the files, `registers` and `merges` weigh the verdicts, `places` gives each record a
-status, `trust` says how sure it is, and `records` puts the answers together.
+status, `trust` says how sure it is, and `records` puts the answers together. `lots` says
+which files can be folded apart from the rest.
 """
 
 from collections import defaultdict
@@ -10,7 +11,7 @@ from collections.abc import Iterable
 from attrs import Factory, define
 
 from hardwon.deriver.fold import history
-from hardwon.deriver.fold.claims import Document, gather
+from hardwon.deriver.fold.claims import Act, Document, gather
 from hardwon.deriver.fold.merges import settle
 from hardwon.deriver.fold.places import place
 from hardwon.deriver.fold.records import Member, assemble
@@ -29,7 +30,7 @@ class State:
     loose_ends: list[tuple[str, str, str]] = Factory(list)
 
 
-def fold(documents: Iterable[Document], thresholds: Thresholds = _USUAL) -> State:
+def fold(documents: Iterable[Document | Act], thresholds: Thresholds = _USUAL) -> State:
     claims = gather(documents)
     rulings, ends = settle(claims)
     places = place(claims, rulings, ends)

@@ -1,7 +1,7 @@
 """The files, sorted by the claim that they speak of."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from attrs import Factory, define, frozen
 
@@ -20,6 +20,10 @@ class Act:
     target: Target
 
 
+Filed = Candidate | Addendum | Act
+"""What speaks of exactly one claim."""
+
+
 @define(eq=False)
 class Claim:
     """`records` is in the order of ids, and `acts` has each verdict after those that it saw."""
@@ -33,16 +37,26 @@ class Claim:
         return [act for act in self.acts if register in act.verdict.registers(act.target)]
 
 
-def gather(documents: Iterable[Document]) -> dict[str, Claim]:
-    """The claims by digest. Nothing in the answer depends on the order of `documents`."""
-    files: dict[str, list[Candidate | Addendum | Act]] = defaultdict(list)
+def unbundled(documents: Iterable[Document | Act]) -> Iterator[Filed]:
+    """Each verdict as its acts, and the rest as they are."""
     for document in documents:
         if isinstance(document, Verdict):
-            for target in document.targets:
-                files[target.digest].append(Act(document, target))
+            yield from (Act(document, target) for target in document.targets)
         else:
-            record = document.id if isinstance(document, Candidate) else document.adds_to
-            files[digest_of(record)].append(document)
+            yield document
+
+
+def claim_of(file: Filed) -> str:
+    if isinstance(file, Act):
+        return file.target.digest
+    return digest_of(file.id if isinstance(file, Candidate) else file.adds_to)
+
+
+def gather(documents: Iterable[Document | Act]) -> dict[str, Claim]:
+    """The claims by digest. Nothing in the answer depends on the order of `documents`."""
+    files: dict[str, list[Filed]] = defaultdict(list)
+    for file in unbundled(documents):
+        files[claim_of(file)].append(file)
     return {digest: _claim(digest, files[digest]) for digest in sorted(files)}
 
 
@@ -57,7 +71,7 @@ def overridden_by(acts: Iterable[Act]) -> set[str]:
     return {earlier for act in acts for earlier in act.target.after}
 
 
-def _claim(digest: str, files: list[Candidate | Addendum | Act]) -> Claim:
+def _claim(digest: str, files: list[Filed]) -> Claim:
     claim = Claim(digest)
     for file in files:
         if isinstance(file, Candidate):

@@ -3,13 +3,12 @@
 It goes by the record files as they were born, which every clone has and no verdict changes.
 """
 
-import os
 from collections import defaultdict
 
 from hardwon.deriver.importers.fitting import Fitted, lines_of
 from hardwon.deriver.index import survey
 from hardwon.deriver.records import CANDIDATES
-from hardwon.deriver.records.candidate import Addendum, Candidate, candidate_path
+from hardwon.deriver.records.candidate import Addendum, Candidate, candidate_path, digest_in
 from hardwon.deriver.records.folder import read_or_fail
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of
@@ -22,7 +21,7 @@ class Holdings:
         self._said: dict[str, set[str] | None] = {}
         for path, _ in survey.signatures(workspace.repository):
             if path.startswith(CANDIDATES):
-                self._paths[digest_of(os.path.basename(path).partition(".")[0])].append(path)
+                self._paths[digest_in(path)].append(path)
 
     def has(self, fitted: Fitted) -> bool:
         """Whether its claim is here, with all that it says."""

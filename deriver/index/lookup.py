@@ -1,9 +1,9 @@
 """Questions to the index that are answered with records."""
 
-import marshal
 import sqlite3
 from collections.abc import Iterable
 
+from hardwon.deriver.index.packing import unpack
 from hardwon.deriver.record import Record, Step
 from hardwon.ledger import bar
 from hardwon.ledger.errors import HardwonError, InputError
@@ -11,7 +11,7 @@ from hardwon.ledger.errors import HardwonError, InputError
 
 def records(db: sqlite3.Connection, where: str = "1", *values: object) -> list[Record]:
     found = db.execute(f"SELECT data FROM records WHERE {where} ORDER BY id", values)
-    return [Record(**marshal.loads(data)) for (data,) in found]
+    return [Record(**unpack(data)) for (data,) in found]
 
 
 def by_ids(db: sqlite3.Connection, ids: Iterable[str]) -> list[Record]:
@@ -54,7 +54,7 @@ def claim_head(db: sqlite3.Connection, reference: str) -> Record:
 
 def history(db: sqlite3.Connection, digest: str) -> list[Step]:
     found = db.execute("SELECT data FROM steps WHERE digest = ? ORDER BY rowid", (digest,))
-    return [Step(**marshal.loads(data)) for (data,) in found]
+    return [Step(**unpack(data)) for (data,) in found]
 
 
 def with_history(db: sqlite3.Connection, reference: str) -> tuple[Record, list[Step]]:

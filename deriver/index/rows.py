@@ -1,6 +1,5 @@
 """The fold's answers as rows."""
 
-import marshal
 import sqlite3
 from collections.abc import Iterable
 from operator import attrgetter
@@ -8,6 +7,7 @@ from operator import attrgetter
 import attrs
 
 from hardwon.deriver.fold import State
+from hardwon.deriver.index.packing import pack
 from hardwon.deriver.recall import indexing
 from hardwon.deriver.record import Record, Step
 from hardwon.ledger.identity import fingerprint
@@ -27,8 +27,7 @@ def forget(db: sqlite3.Connection, digests: Iterable[str]) -> None:
 
 def store(db: sqlite3.Connection, state: State) -> None:
     by_id = {record.id: record for record in state.records}
-    # From the id, not counted up, so that ties in a ranking fall alike in every build.
-    numbered = sorted((int(fingerprint(id_)[:15], 16) + 1, record) for id_, record in by_id.items())
+    numbered = sorted((_number(record), record) for record in state.records)
     indexing.file_away(db, numbered)
     db.executemany(
         "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -42,6 +41,14 @@ def store(db: sqlite3.Connection, state: State) -> None:
         ((digest, _pack(step)) for digest, steps in state.histories.items() for step in steps),
     )
     db.executemany("INSERT INTO loose_ends VALUES (?, ?, ?)", state.loose_ends)
+
+
+def _number(record: Record) -> int:
+    """From the id, so that ties in a ranking fall alike in every build.
+
+    It starts as the digest does, so that a cold build, which goes by digest, only appends.
+    """
+    return int(record.digest[:3] + fingerprint(record.id)[:12], 16) + 1
 
 
 def _row(number: int, record: Record, head: Record) -> tuple[object, ...]:
@@ -60,4 +67,4 @@ def _row(number: int, record: Record, head: Record) -> tuple[object, ...]:
 
 def _pack(value: Record | Step) -> bytes:
     shape = type(value)
-    return marshal.dumps(dict(zip(_NAMES[shape], _VALUES[shape](value), strict=True)))
+    return pack(dict(zip(_NAMES[shape], _VALUES[shape](value), strict=True)))

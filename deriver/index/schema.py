@@ -1,4 +1,4 @@
-"""The index's tables. A `data` column is a marshalled dict of a record's or a step's fields."""
+"""The index's tables. A `data` column holds a record's or a step's fields: see `packing`."""
 
 TABLES = {
     "meta": "TABLE meta (name TEXT PRIMARY KEY, value)",
@@ -8,7 +8,7 @@ TABLES = {
     "links": "TABLE links (path, digest, other, PRIMARY KEY (path, digest, other)) WITHOUT ROWID",
     # `grouped` is the subject whose group the record's episode counts toward.
     "records": """TABLE records (
-        number INTEGER PRIMARY KEY, id TEXT UNIQUE, digest TEXT, status TEXT, about TEXT,
+        number INTEGER PRIMARY KEY, id TEXT, digest TEXT, status TEXT, about TEXT,
         grouped TEXT, route TEXT, kind TEXT, episode TEXT, head TEXT, key TEXT, data BLOB)""",
     "search": """VIRTUAL TABLE search USING fts5(
         statement, body, paths, tags, tokenize = 'porter unicode61 remove_diacritics 2')""",
@@ -22,6 +22,7 @@ TABLES = {
 INDEXES = (
     "links (digest)",
     "links (other) WHERE other != ''",
+    "records (id)",
     "records (digest)",
     "records (status, id)",
     "records (head) WHERE head IS NOT NULL",
@@ -32,5 +33,5 @@ INDEXES = (
     "loose_ends (digest)",
 )
 
-REVISION = 4
+REVISION = 5
 """Raise it when the fold, or the shape of a record, changes within one version."""

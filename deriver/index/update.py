@@ -1,20 +1,13 @@
-"""Bringing the index up to date, by folding again only the claims that changed files touch."""
+"""Bringing the index up to date, by finding the files that have changed."""
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 
-from attrs import evolve
-
-from hardwon.deriver.fold import fold
 from hardwon.deriver.fold.claims import Document
-from hardwon.deriver.fold.trust import Thresholds
-from hardwon.deriver.index import access, rows, schema, survey
-from hardwon.deriver.records.candidate import Candidate
-from hardwon.deriver.records.verdict import Verdict
+from hardwon.deriver.index import access, refold, schema, survey
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.identity import digest_of
 
 
 def refresh(workspace: Workspace, db: sqlite3.Connection, most: int | None) -> None:
@@ -99,74 +92,12 @@ def _apply(
     gone: Sequence[str],
     at_hand: Mapping[str, Document],
 ) -> None:
-    db.execute("PRAGMA cache_size = -524288")  # KiB at most; it is taken only as needed
+    db.execute("PRAGMA cache_size = -65536")  # KiB at most; it is taken only as needed
     cold = not db.execute("SELECT 1 FROM files").fetchone()
-    touched: set[str] = set()
-    for path in () if cold else (*changed, *gone):
-        for link in db.execute("SELECT digest, other FROM links WHERE path = ?", (path,)):
-            touched.update(link)
-        for table in ("files", "damage", "links"):
-            db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
+    for table in () if cold else ("files", "damage"):
+        db.executemany(f"DELETE FROM {table} WHERE path = ?", zip([*changed, *gone]))
     db.executemany("INSERT INTO files VALUES (?, ?)", changed.items())
-
-    documents = dict(at_hand) | _read(workspace, db, sorted(changed.keys() - at_hand.keys()))
-    links = [(path, *link) for path in documents for link in _links(documents[path])]
-    db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", links)
-    if not cold:
-        touched.update(node for _, *nodes in links for node in nodes)
-        digests, paths = _reach(db, touched - {""})
-        documents |= _read(workspace, db, sorted(paths - documents.keys()))
-        documents = {path: _narrowed(document, digests) for path, document in documents.items()}
-        rows.forget(db, digests)
-    settings = workspace.settings
-    thresholds = Thresholds(settings.sighting_seconds, settings.agent_ceiling)
-    rows.store(db, fold(documents.values(), thresholds))
-
-
-def _read(workspace: Workspace, db: sqlite3.Connection, paths: list[str]) -> dict[str, Document]:
-    documents = {}
-    if paths:  # else YAML and cattrs need not be loaded
-        from hardwon.deriver.records.folder import Unreadable, read
-
-        for path in workspace.reporter.track(paths, "Reading records"):
-            if isinstance(found := read(workspace, path), Unreadable):
-                damage = (path, found.message, found.remedy)
-                db.execute("INSERT OR REPLACE INTO damage VALUES (?, ?, ?)", damage)
-                if found.error:
-                    db.execute("UPDATE files SET signature = NULL WHERE path = ?", (path,))
-            else:
-                documents[path] = found
-    return documents
-
-
-def _links(document: Document) -> Iterator[tuple[str, str]]:
-    if isinstance(document, Verdict):
-        for target in document.targets:
-            yield target.digest, ""
-            for other in filter(None, (document.into, document.by, *target.saw)):
-                yield target.digest, digest_of(other)
+    if cold:
+        refold.everything(workspace, db, changed, at_hand)
     else:
-        record = document.id if isinstance(document, Candidate) else document.adds_to
-        yield digest_of(record), document.key and f"key:{document.key}"
-
-
-def _reach(db: sqlite3.Connection, start: Iterable[str]) -> tuple[set[str], set[str]]:
-    """All that is tied to `start` by merges and keys, and the files that speak of it."""
-    nodes, paths = set(start), set()
-    waiting = list(nodes)
-    query = """SELECT path, digest, other FROM links WHERE digest = :node UNION ALL
-               SELECT path, digest, other FROM links WHERE other = :node AND other != ''"""
-    while waiting:
-        for path, *ends in db.execute(query, {"node": waiting.pop()}):
-            paths.add(path)
-            fresh = {end for end in ends if end and end not in nodes}
-            nodes |= fresh
-            waiting += fresh
-    return nodes, paths
-
-
-def _narrowed(document: Document, digests: set[str]) -> Document:
-    """A verdict on many claims, as if it named only those that are being folded."""
-    if not isinstance(document, Verdict):
-        return document
-    return evolve(document, targets=tuple(t for t in document.targets if t.digest in digests))
+        refold.changes(workspace, db, changed, gone, at_hand)

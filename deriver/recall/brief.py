@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from hardwon.deriver.recall.ranking import Fields
+    from hardwon.deriver.index.packing import Fields
     from hardwon.deriver.workspace import Workspace
 
 _SHORTEST_LINE = 25

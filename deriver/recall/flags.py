@@ -11,7 +11,7 @@ from hardwon.ledger.routes import is_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.deriver.recall.ranking import Fields
+    from hardwon.deriver.index.packing import Fields
     from hardwon.deriver.verification.enforcement import Enforcers
     from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.repository import Repository

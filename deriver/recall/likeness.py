@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Iterable
 
-    from hardwon.deriver.recall.ranking import Fields
+    from hardwon.deriver.index.packing import Fields
 
 _SHOWN = 3
 _POOL = 12

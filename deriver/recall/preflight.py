@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Sequence
 
-    from hardwon.deriver.recall.ranking import Fields
+    from hardwon.deriver.index.packing import Fields
     from hardwon.deriver.workspace import Workspace
 
 LEVELS = ("low", "medium", "high", "critical")

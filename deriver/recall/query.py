@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Sequence
 
+    from hardwon.deriver.index.packing import Fields
     from hardwon.deriver.recall.anchors import Hit
-    from hardwon.deriver.recall.ranking import Fields
     from hardwon.deriver.workspace import Workspace
 
 _POOL, _LARGEST_POOL = 200, 10**6

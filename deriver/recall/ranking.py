@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import marshal
 import sqlite3
 from math import log
 
+from hardwon.deriver.index.packing import unpack
 from hardwon.deriver.recall.anchors import ON_THE_FILE, Hit
 from hardwon.deriver.recall.terms import path_terms, query_terms
 from hardwon.deriver.words import COMMON
@@ -13,12 +13,10 @@ from hardwon.deriver.words import COMMON
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
-    from typing import Any
 
+    from hardwon.deriver.index.packing import Fields
     from hardwon.deriver.recall.search import Found
     from hardwon.ledger.settings import Settings
-
-    Fields = dict[str, Any]
 
 _NAME_WEIGHT, _FOLDER_WEIGHT = 1.0, 0.6
 _PATHS_BESIDE_WORDS = 0.45
@@ -49,8 +47,7 @@ class Match:
 
 def fields_of(db: sqlite3.Connection, number: int) -> Fields:
     row = db.execute("SELECT data FROM records WHERE number = ?", (abs(number),)).fetchone()
-    fields: Fields = marshal.loads(row[0])
-    return fields
+    return unpack(row[0])
 
 
 def rank(

@@ -5,7 +5,7 @@ import json
 from attrs import field, frozen
 
 from hardwon.deriver.records import CANDIDATES
-from hardwon.ledger.identity import fingerprint
+from hardwon.ledger.identity import digest_of, fingerprint
 
 
 @frozen
@@ -72,3 +72,8 @@ class Addendum:
 
 def candidate_path(name: str) -> str:
     return f"{CANDIDATES}/{name}.md"
+
+
+def digest_in(path: str) -> str:
+    """The claim that a candidate's or an addendum's file is named for."""
+    return digest_of(path.rpartition("/")[2].partition(".")[0])

@@ -1,11 +1,11 @@
 """The capture bar's classes that look beyond the text: duplicate and derivable."""
 
-import marshal
 import math
 import sqlite3
 from collections.abc import Sequence
 
 from hardwon.deriver.index import lookup
+from hardwon.deriver.index.packing import unpack
 from hardwon.deriver.record import Record
 from hardwon.deriver.review.overlap import OverlapFinder
 from hardwon.deriver.words import distinctive, jaccard
@@ -19,7 +19,7 @@ _SIMILAR_SHOWN = 5
 
 def lesson_statements(db: sqlite3.Connection) -> list[tuple[str, str]]:
     found = db.execute("SELECT id, data FROM records WHERE status = 'lesson' ORDER BY id")
-    return [(id_, marshal.loads(data)["statement"]) for id_, data in found]
+    return [(id_, unpack(data)["statement"]) for id_, data in found]
 
 
 def similar_lessons(db: sqlite3.Connection, record: Record) -> list[Record]:

@@ -9,8 +9,8 @@ from contextlib import closing, suppress
 import pytest
 
 from hardwon.deriver import HardwonError
-from hardwon.deriver.fold import fold
-from hardwon.deriver.index import access, lookup, update
+from hardwon.deriver.fold import fold, lots
+from hardwon.deriver.index import access, lookup, refold, update
 from hardwon.deriver.records import folder
 from hardwon.deriver.workspace import Workspace
 from support import Repo, needs_posix
@@ -150,7 +150,8 @@ def disturb(repo, rng, originals):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_the_index_equals_the_fold_after_any_changes(repo, set_clock, seed):
+def test_the_index_equals_the_fold_after_any_changes(repo, set_clock, monkeypatch, seed):
+    monkeypatch.setattr(lots, "LOT_SIZE", seed + 1)
     rng, originals = random.Random(seed), {}
     for step, second in enumerate(rng.sample(range(3600), 90)):
         set_clock(f"2026-12-25T11:{second // 60:02}:{second % 60:02}Z")
@@ -178,6 +179,18 @@ def test_only_what_changed_is_read_again(repo, files_read):
     assert files_read == [path.relative_to(repo.root).as_posix()]
 
 
+def test_a_cold_build_reads_each_file_once_and_folds_a_lot_at_a_time(repo, files_read, monkeypatch):
+    repo.knowledge().reject(*observe_many(repo, 20), reason="not so")
+    index_file(repo).unlink()
+    sizes = []
+    monkeypatch.setattr(lots, "LOT_SIZE", 8)
+    monkeypatch.setattr(refold, "fold", lambda lot, _: sizes.append(len(lot)) or fold(lot))
+    files_read.clear()
+    answer = indexed(repo)
+    assert (len(files_read), max(sizes)) == (21, 8)
+    assert answer == folded(repo)
+
+
 @needs_posix
 def test_an_edit_that_keeps_the_size_and_the_time_is_seen(repo, lesson):
     (path,) = repo.files("verdicts")
@@ -198,6 +211,14 @@ def test_a_ruined_index_changes_no_answer(repo, lesson):
     for number, ruin in enumerate(ruins):
         index_file(repo).write_bytes(ruin)
         assert indexed(repo) == expected, f"ruin {number}"
+
+
+def test_a_changed_letter_in_a_row_is_not_served(repo, lesson):
+    expected, sound = indexed(repo), index_file(repo).read_bytes()
+    spoilt = sound.replace(b"wrong word", b"wrong ward")
+    assert spoilt != sound
+    index_file(repo).write_bytes(spoilt)
+    assert indexed(repo) == expected
 
 
 def garbage(path):
