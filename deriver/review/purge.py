@@ -1,13 +1,14 @@
 """Purging a leak: the one thing that removes or rewrites what was written."""
 
-import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from attrs import evolve, frozen
 
 from hardwon.deriver.curation.reports import discard_reports_naming
+from hardwon.deriver.episodes import redaction
 from hardwon.deriver.exports import copies
 from hardwon.deriver.index import access, lookup, survey
 from hardwon.deriver.instructions import elevation
@@ -17,17 +18,15 @@ from hardwon.deriver.records.folder import read_or_fail
 from hardwon.deriver.records.render import render_verdict
 from hardwon.deriver.records.verdict import Verdict
 from hardwon.deriver.review.permission import require_reviewer
-from hardwon.deriver.rules import RULES, note_digest
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import FORMAT, files
+from hardwon.ledger import files
+from hardwon.ledger.episodes import EPISODE_ID
 from hardwon.ledger.errors import HardwonError, InputError
-from hardwon.ledger.events import EVENTS, Note, RepositoryChecked
 from hardwon.ledger.git import Git
-from hardwon.ledger.identity import digest_of, record_id
-from hardwon.ledger.log import EpisodeLog, Line, encode
-from hardwon.ledger.structure import structure
+from hardwon.ledger.identity import DIGEST, digest_of, record_id
+from hardwon.ledger.log import EpisodeLog
 
-_NOTES = {event.name: event for event in EVENTS if issubclass(event, Note)}
+_RECORD_FILE = re.compile(f"{re.escape(CANDIDATES)}/({EPISODE_ID}-{DIGEST})")
 
 
 @frozen(kw_only=True)
@@ -45,15 +44,15 @@ def purge(workspace: Workspace, ref: str, *, dry_run: bool) -> Purge:
     """Remove a claim. Its candidates go last, so that a purge cut short can be run again."""
     require_reviewer(workspace)
     repository = workspace.repository
-    logged = {log: _logged_ids(log) for log in workspace.ledger.newest_first()}
-    names = [os.path.basename(path) for path, _ in survey.signatures(repository)]
+    noted = {log: redaction.noted_ids(log) for log in workspace.ledger.newest_first()}
+    filed = _ids_by_path(path for path, _ in survey.signatures(repository))
     git = Git(repository.root)
     history = git.records_in_history()
     # History too, so that a purge which died at its last step can still say what to rewrite.
-    old_names = [os.path.basename(path) for path in history if path.startswith(CANDIDATES)]
-    digest = _digest_named(ref, {id_ for ids in logged.values() for id_ in ids}, names + old_names)
-    logs = [log for log, ids in logged.items() if record_id(log.episode, digest) in ids]
-    candidates = sorted(f"{CANDIDATES}/{name}" for name in names if name[25:41] == digest)
+    ids = {*filed.values(), *_ids_by_path(history).values()}.union(*noted.values())
+    digest = _digest_named(ref, ids)
+    logs = [log for log in noted if record_id(log.episode, digest) in noted[log]]
+    candidates = sorted(path for path, id_ in filed.items() if digest_of(id_) == digest)
     verdicts = sorted(_verdicts_naming(workspace, digest))
     committed = {path for path in history if path in verdicts or digest in path}
     committed |= copies.in_history(git, digest)
@@ -66,11 +65,10 @@ def purge(workspace: Workspace, ref: str, *, dry_run: bool) -> Purge:
         dry_run=dry_run,
     )
     if not dry_run:
-        texts = _texts(workspace, logs, digest)
+        statements = _statements(workspace, logs, digest)
         elevation.withdraw(workspace, digest)
         copies.remove(workspace, digest, exported)
-        for log in logged:
-            _purge_log(log, digest, texts)
+        redaction.redact([*noted, *workspace.ledger.reads()], digest, statements)
         for path in verdicts:
             _purge_verdict(workspace, path, digest)
         discard_reports_naming(workspace, digest)
@@ -81,10 +79,13 @@ def purge(workspace: Workspace, ref: str, *, dry_run: bool) -> Purge:
     return purged
 
 
-def _digest_named(ref: str, logged: set[str], names: list[str]) -> str:
-    """Goes by the ledger and by file names, as a leak may be underived, or in a damaged file."""
+def _ids_by_path(paths: Iterable[str]) -> dict[str, str]:
+    """The record that each candidate or addendum is of, by its name: its text may be damaged."""
+    return {path: named[1] for path in paths if (named := _RECORD_FILE.match(path))}
+
+
+def _digest_named(ref: str, ids: set[str]) -> str:
     prefix = lookup.as_prefix(ref)
-    ids = logged | {name[:41] for name in names if name[25:41].isalnum() and len(name) > 43}
     digests = {digest_of(i) for i in ids if i.startswith(prefix) or digest_of(i).startswith(prefix)}
     if len(digests) > 1:
         raise InputError(f"{prefix} is ambiguous", "type more of it")
@@ -95,63 +96,11 @@ def _digest_named(ref: str, logged: set[str], names: list[str]) -> str:
     return digests.pop()
 
 
-def _logged_ids(log: EpisodeLog) -> set[str]:
-    digests = (_note_digest(line) for _, line in log.numbered_lines())
-    return {record_id(log.episode, digest) for digest in digests if digest}
-
-
-def _note_digest(line: dict[str, object]) -> str | None:
-    if line["event"] in RULES:
-        with suppress(ValueError):
-            return note_digest(structure(line, _NOTES[str(line["event"])]))
-    return None
-
-
-def _texts(workspace: Workspace, logs: list[EpisodeLog], digest: str) -> list[bytes]:
-    """How the claim's statements start in a ledger line, be they amended since or underived."""
+def _statements(workspace: Workspace, logs: list[EpisodeLog], digest: str) -> set[str]:
+    """The claim's wordings, be they amended since or underived."""
     records = access.ask(workspace, lambda db: lookup.of_claim(db, digest))
-    lines = [line for log in logs for _, line in log.numbered_lines()]
-    texts = {record.statement for record in records} | {
-        line.get("statement") or line["question"] for line in lines if _note_digest(line) == digest
-    }
-    return [json.dumps(text)[:25].encode() for text in texts]
-
-
-def _purge_log(log: EpisodeLog, digest: str, texts: list[bytes]) -> None:
-    with log.lock:
-        with open(log.path, "rb") as file:
-            before = file.readlines()
-        lines = [log.decode(raw) for raw in before]
-        notes = [(of, line) for line in lines if line and (of := _note_digest(line))]
-        own = _looked_up(line for of, line in notes if of == digest)
-        own -= _looked_up(line for of, line in notes if of != digest)
-        after = [_purged_line(log, raw, digest, texts, own) for raw in before]
-        if after != before:
-            files.publish([(log.path, b"".join(after))])
-
-
-def _looked_up(notes: Iterable[Line]) -> set[str]:
-    """What a `repository.checked` may repeat of these notes."""
-    return {text for note in notes for text in (note["subject"], *note.get("evidence", ()))}
-
-
-def _purged_line(
-    log: EpisodeLog, raw: bytes, digest: str, texts: list[bytes], own: set[str]
-) -> bytes:
-    line = log.decode(raw)
-    if line is None:  # a torn line has no digest, but may hold the text
-        return b"" if any(text in raw for text in texts) else raw
-    if _note_digest(line) == digest:
-        marker = {"format": FORMAT, "event": "note.purged", "episode": log.episode}
-        return encode(marker | {"at": line["at"]})
-    if line["event"] == RepositoryChecked.name and own:
-        resolved = {given: to for given, to in line.get("resolved", {}).items() if given not in own}
-        generated = [subject for subject in line.get("generated", ()) if subject not in own]
-        return encode(line | {"resolved": resolved, "generated": generated})
-    if line["event"] == "lesson.recalled" and digest.encode() in raw:
-        kept = [lesson for lesson in line["lessons"] if digest_of(lesson["id"]) != digest]
-        return encode(line | {"lessons": kept})
-    return raw
+    noted = (redaction.noted_statements(log, digest) for log in logs)
+    return {record.statement for record in records}.union(*noted)
 
 
 def _verdicts_naming(workspace: Workspace, digest: str) -> Iterator[str]:

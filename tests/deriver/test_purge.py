@@ -94,6 +94,20 @@ def test_notes_that_are_not_derived_yet_and_a_torn_copy(repo):
     assert [record.id for record in repo.waiting()] == [kept.id]
 
 
+@pytest.mark.parametrize("in_an_episode", [True, False])
+def test_the_notes_of_its_being_served_and_a_torn_one(repo, in_an_episode):
+    leak, kept = repo.lesson("the side door", f"topic:{LEAK}", key=LEAK), repo.lesson("a door")
+    if in_an_episode:
+        repo.knowledge().start()
+    repo.cli("knowledge", "recall", "door")
+    logs = repo.root.glob(".git/hardwon/**/*.jsonl")
+    [log] = (path for path in logs if b"lesson.recalled" in path.read_bytes())
+    log.write_bytes(log.read_bytes() + log.read_bytes().splitlines()[-1][:-3])
+    repo.knowledge().purge(leak.id)
+    assert_gone(repo)
+    assert kept.id in log.read_text()
+
+
 def test_a_damaged_file_and_what_a_killed_write_left(repo):
     leak = repo.observe(STATEMENT)
     [file] = repo.files()
