@@ -25,17 +25,26 @@ _NAMING_WORDS = word_set(
     """a access admin anonymous any anything api app auth bar basic baz bearer blank bool boolean
     bytes change client credential credentials db default disabled empty enabled encrypted env
     expired false foo guest hashed hidden id include incorrect input invalid key me minioadmin
-    missing must my mypass mypassword mysecret mysql name new nil no none not null number oauth old
-    omit optional origin pass passphrase passwd password pat plaintext postgres prompt pw pwd redis
-    required root same secret set some something stdin str string text the token true undefined
+    mismatch missing must my mypass mypassword mysecret mysql name new nil no none not null number oauth old
+    omit optional origin pass passphrase passwd password pat plaintext postgres prompt prompted pw pwd
+    redis required root same secret set some something stdin str string text the token true undefined
     unknown unset user username value var whatever wrong x yes"""
 )
 # Terms whose digits are no sign of a secret.
 _TECHNICAL_TERM = (
     r"(?i)(?:sha|aes|rsa|rfc|pkcs|iso|utf|base|latin|[hre]s(?=\d{3})|u?int|float|argon|pbkdf|md"
-    r"|oauth|tls|http|python)[-_#]?\d{1,4}(?!\d)|ed25519|x509|auth0|1password|k8s|[ai]\d\d[ny]"
+    r"|oauth|tls|http|python|scram-sha|bcrypt|varchar)[-_#]?\d{1,4}(?!\d)"
+    r"|(?:error|invalid|status)[45]\d\d(?!\d)|ed25519|x509|auth0|1password|k8s|[ai]\d\d[ny]"
     r"|(?<![a-z0-9])(?:v\d{1,2}|s3|ec2|2fa|e2e)(?![a-z0-9])"
 )
+# With a unit, a value made only of these states a rule: "min8chars", "32-byte-hex-string".
+_UNITS = word_set(
+    "bit bits byte bytes char character characters chars days digits hours length minutes tokens"
+)
+_LIMIT_WORDS = word_set("at expires hex least long max maximum min minimum most random string to")
+_MODEL_FAMILY = r"(?i)(?:gpt|claude|gemini|llama|mi[sx]tral|qwen|deepseek|text-embedding)[-\d]"
+_NAME_PART = r"[A-Za-z]{1,12}\d{0,2}|(?:\dx)?\d{1,3}[A-Za-z]?|20\d\d(?:[01]\d[0-3]\d)?"
+_TIME = r"\d{4}-\d\d-\d\dT[\d:.+-]{5,24}Z?"
 _CLOSERS = ".,;:?)]}\\"
 _WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+"
 _REFERENCE = (
@@ -64,6 +73,19 @@ def _is_opaque(value: str) -> bool:
     return re.fullmatch(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}", value) is not None
 
 
+def _is_measure(value: str) -> bool:
+    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", value)}
+    plain = re.fullmatch(r"[A-Za-z_-]*\d{1,4}(?:(?:-|to)\d{1,4})?[A-Za-z_+-]*", value)
+    return bool(plain and words & _UNITS) and words <= _UNITS | _LIMIT_WORDS
+
+
+def _names_a_release(value: str) -> bool:
+    """A model or a version: "gpt-4o-mini-2024-07-18", "ubuntu-22.04". A date alone is no sign."""
+    versioned = re.match(_MODEL_FAMILY, value) or re.search(r"[A-Za-z]-?\d{1,2}\.\d", value)
+    parts = re.split(r"[-_.:]", value)
+    return bool(versioned) and all(re.fullmatch(_NAME_PART, part) for part in parts)
+
+
 def _is_real(value: str, *, password: bool, literal: bool) -> bool:
     """Whether `value` could be the secret itself.
 
@@ -75,6 +97,8 @@ def _is_real(value: str, *, password: bool, literal: bool) -> bool:
         return bool(re.fullmatch(r"/[A-Za-z0-9+/]{31,}=*", value)) and _is_opaque(value)
     if re.fullmatch(r"[a-z][a-z_-]*(?:/[a-z0-9_-]{1,20})+", value):
         return False  # Where a secret is kept: "prod/db/password-2024".
+    if _is_measure(value):
+        return False
     if _is_opaque(value) and not value.endswith("..."):
         return password or len(value) >= 10
     bare = re.sub(_TECHNICAL_TERM, "-", value)
@@ -89,6 +113,8 @@ def _is_real(value: str, *, password: bool, literal: bool) -> bool:
         return False
     has_digit = any(word.isdigit() for word in words)
     if not password:
+        if _names_a_release(value) or re.fullmatch(_TIME, value):
+            return False
         # Without a digit or a case change, words are the name of a token: "access_token".
         if literal and len(value) >= 16 and value.isalpha() and value.islower():
             return True

@@ -183,6 +183,13 @@ def test_a_token_is_told_from_a_stand_in(place):
         "password=" + "Test1234!",
         'password="' + 'a9(Kx2!mQ7"',
         "SECRET_KEY=/" + body(39),
+        *(f"password: {value}" for value in ("min8chars!Xq2", "admin8chars", "Max2024")),
+        *(f"password={value}" for value in ("gpt-4o-mini", "Summer-2.0", "bits19840317")),
+        *(f"secret={value}" for value in ("hunter2-2024-07-18", "my-jwt-signing-2024")),
+        *(
+            f"token={value}"
+            for value in ("gpt-4o-" + body(16), "k3.4h5-g6f7.d8s9", "v1.2-8f3k-2m9x")
+        ),
     ],
 )
 def test_other_credentials_are_refused(text):
@@ -206,6 +213,12 @@ def test_other_credentials_are_refused(text):
         the --password flag is deprecated; use --password-stdin
         credentials: "same-origin"
         id-token: write
+        password: min8chars, password="max72bytes" and the password is minLength8
+        secret=256-bit-minimum and api_key="40-character-string" and token=max_tokens_4096
+        token=gpt-4o-mini-2024-07-18 and token=claude-3-5-sonnet-20241022
+        token="text-embedding-3-small" and api_key=Meta-Llama-3.1-8B-Instruct
+        secret=ubuntu-22.04-x86_64 and token=v1.22.3-rc.1 and token=2024-07-18T10:00:00Z
+        password=scram-sha-256 and password: varchar255 and the token is invalid401
         secret: 'prod/db/password-2024' and pwd is build2 and docker://alpine:3.19@sha256:abcd
         CLIENT_AUTH = '1.3.6.1.5.5.7.3.2' and privateKey = crypto.MLKEM768X25519PrivateKey
         PWD=/home/app/build2 and TOKEN=~/.config/token.json
