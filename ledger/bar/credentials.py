@@ -25,10 +25,10 @@ _NAMING_WORDS = word_set(
     """a access admin anonymous any anything api app auth bar basic baz bearer blank bool boolean
     bytes change client credential credentials db default disabled empty enabled encrypted env
     expired false foo guest hashed hidden id include incorrect input invalid key me minioadmin
-    mismatch missing must my mypass mypassword mysecret mysql name new nil no none not null number oauth old
-    omit optional origin pass passphrase passwd password pat plaintext postgres prompt prompted pw pwd
-    redis required root same secret set some something stdin str string text the token true undefined
-    unknown unset user username value var whatever wrong x yes"""
+    mismatch missing must my mypass mypassword mysecret mysql name new nil no none not null number
+    oauth old omit optional origin pass passphrase passwd password pat plaintext postgres prompt
+    prompted pw pwd redis required root same secret set some something stdin str string text the
+    token true undefined unknown unset user username value var whatever wrong x yes"""
 )
 # Terms whose digits are no sign of a secret.
 _TECHNICAL_TERM = (
@@ -55,6 +55,7 @@ _REFERENCE = (
 _PATH_OR_FLAG = (
     r"[~.]{0,2}/|[A-Za-z]:\\|--?[a-z]|.*\.(?:json|txt|pem|ya?ml|env|py|[jt]s|md)(?::\d+)?$"
 )
+_PLACE_KEPT = r"[a-z][a-z_-]*(?:/[a-z0-9_-]{1,20})+"  # "prod/db/password-2024"
 _ELISION = r"(?i)\*{3}|\.{3}|x{4}|\u2022{3}"
 
 
@@ -95,9 +96,7 @@ def _is_real(value: str, *, password: bool, literal: bool) -> bool:
     if not value.strip("0-") or re.match(_REFERENCE, value) or re.match(_PATH_OR_FLAG, value):
         # Base64 may start with a slash.
         return bool(re.fullmatch(r"/[A-Za-z0-9+/]{31,}=*", value)) and _is_opaque(value)
-    if re.fullmatch(r"[a-z][a-z_-]*(?:/[a-z0-9_-]{1,20})+", value):
-        return False  # Where a secret is kept: "prod/db/password-2024".
-    if _is_measure(value):
+    if re.fullmatch(_PLACE_KEPT, value) or _is_measure(value):
         return False
     if _is_opaque(value) and not value.endswith("..."):
         return password or len(value) >= 10
@@ -107,14 +106,13 @@ def _is_real(value: str, *, password: bool, literal: bool) -> bool:
         words <= _NAMING_WORDS
         or (words & _STAND_IN_WORDS and not (password and re.search(r"\d[!@#$%]", value)))
         or re.search(_ELISION, value)
+        or (not password and (_names_a_release(value) or re.fullmatch(_TIME, value)))
         or re.search(r"\$\{|\{\w*\}", value)
         or re.fullmatch(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+", value)
     ):
         return False
     has_digit = any(word.isdigit() for word in words)
     if not password:
-        if _names_a_release(value) or re.fullmatch(_TIME, value):
-            return False
         # Without a digit or a case change, words are the name of a token: "access_token".
         if literal and len(value) >= 16 and value.isalpha() and value.islower():
             return True
