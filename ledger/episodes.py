@@ -16,8 +16,9 @@ from hardwon.ledger.log import EpisodeLog
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
+    from hardwon.ledger.log import Line
     from hardwon.ledger.reporter import Reporter
     from hardwon.ledger.repository import Repository
 
@@ -48,6 +49,25 @@ class Ledger:
         path = os.path.join(self._logs, f"{episode[:4]}-{episode[4:6]}", f"{episode}.jsonl")
         # Episodes share 256 lock files, so never hold two episodes' locks at once.
         return EpisodeLog(episode, path, self.lock(episode[-2:]), self._reporter)
+
+    def begin(self, lines: Iterable[Line], *, held: bool = False) -> tuple[EpisodeLog, Lock]:
+        """A new episode that begins with `lines`, or none. If `held`, its lock is taken."""
+        log = self.log(new_episode_id())
+        hold = Lock(self._marker(log.episode), self._patience)
+        try:
+            self.mark_open(log.episode)  # first: a log without a marker would never be recovered
+            if held:
+                hold.acquire()
+            with log.lock:
+                log.append(lines)
+        except BaseException:
+            from contextlib import suppress
+
+            hold.release()
+            with suppress(OSError):  # the first error is the one that says what was kept
+                self.discard(log)
+            raise
+        return log, hold
 
     def reads_today(self) -> EpisodeLog:
         """The log of today's reads that were in no episode."""
@@ -84,21 +104,19 @@ class Ledger:
         logs = map(self.log, _names(self._markers, EPISODE_ID))
         return [log for log in logs if os.path.exists(log.path)]
 
-    def mark_open(self, episode: str) -> Lock:
-        """Mark an episode open. Whoever takes the lock returned shows that it is still alive."""
+    def mark_open(self, episode: str) -> None:
         self._rebuild_markers()
         files.make_folder(self._markers)
-        marker = os.path.join(self._markers, episode)
-        open(marker, "ab").close()
+        open(self._marker(episode), "ab").close()
         files.sync_folder(self._markers)
-        return Lock(marker, self._patience)
 
     def is_alive(self, episode: str) -> bool:
-        return is_held(os.path.join(self._markers, episode))
+        """Whether the process that began a held episode still holds it."""
+        return is_held(self._marker(episode))
 
     def mark_ended(self, episode: str) -> None:
         try:  # noqa: SIM105
-            files.remove(os.path.join(self._markers, episode))
+            files.remove(self._marker(episode))
         except OSError:  # as on Windows while it is held; a marker that stays is passed over
             pass
 
@@ -124,6 +142,9 @@ class Ledger:
     def bind(self, session: str, episode: str) -> None:
         _point(self._binding(session), episode)
 
+    def _marker(self, episode: str) -> str:
+        return os.path.join(self._markers, episode)
+
     def _binding(self, session: str) -> str:
         name = session.encode(errors="replace").hex()[-200:]
         return os.path.join(self._repository.local_state, "sessions", name)
@@ -141,7 +162,7 @@ class Ledger:
         still_open = [log.episode for log in self.newest_first() if log.is_open()]
         files.make_folder(self._markers)
         for episode in still_open:
-            open(os.path.join(self._markers, episode), "ab").close()
+            open(self._marker(episode), "ab").close()
 
     def _rebuild_bindings(self, folder: str) -> None:
         if not os.path.isdir(self._logs):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from hardwon.deriver.episodes.current import open_here
 from hardwon.ledger.callers import Caller
-from hardwon.ledger.episodes import new_episode_id
 from hardwon.ledger.log import RESUMED, STARTED
 
 TYPE_CHECKING = False
@@ -30,7 +30,9 @@ class AgentSession:
         with ledger.lock("start"):  # an agent runs hooks in parallel
             log = self._bound()
             if log is None:
-                return self._create()
+                log = self._left_unbound() or self._begin()
+                ledger.bind(self._caller.session, log.episode)
+                return log
             with log.lock:
                 if not log.is_open():
                     ledger.mark_open(log.episode)
@@ -73,10 +75,15 @@ class AgentSession:
     def _bound(self) -> EpisodeLog | None:
         return self.workspace.ledger.bound_to(self._caller.session)
 
-    def _create(self) -> EpisodeLog:
-        ledger, repository = self.workspace.ledger, self.workspace.repository
-        log = ledger.log(new_episode_id())
-        ledger.mark_open(log.episode)
+    def _left_unbound(self) -> EpisodeLog | None:
+        """The episode of a hook that failed, or was killed, between beginning and binding it."""
+        for log, start in open_here(self.workspace):
+            if start.get("session") == self._caller.session:
+                return log
+        return None
+
+    def _begin(self) -> EpisodeLog:
+        repository = self.workspace.repository
         started = {
             "event": STARTED,
             "origin": "agent",
@@ -86,10 +93,7 @@ class AgentSession:
             "agent": self._caller.agent,
             "session": self._caller.session,
         }
-        with log.lock:
-            log.append([started])
-        ledger.bind(self._caller.session, log.episode)
-        return log
+        return self.workspace.ledger.begin([started])[0]
 
 
 def _has_underived_notes(log: EpisodeLog) -> bool:

@@ -12,7 +12,6 @@ from hardwon.deriver.episodes.current import (
 )
 from hardwon.deriver.episodes.derivation import Derivation, derive_episode
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.episodes import new_episode_id
 from hardwon.ledger.errors import HardwonError
 from hardwon.ledger.events import Event, SessionEnded, SessionStarted
 from hardwon.ledger.fields import FieldChecker
@@ -61,20 +60,8 @@ def opening_event(
 
 def create(workspace: Workspace, events: Sequence[Event]) -> tuple[EpisodeLog, Lock]:
     """A new episode that begins with `events`. In a held mode, its lock is taken."""
-    log = workspace.ledger.log(new_episode_id())
-    # The marker comes first: a log without one would never be recovered.
-    hold = workspace.ledger.mark_open(log.episode)
-    try:
-        if isinstance(events[0], SessionStarted) and events[0].mode in HELD_MODES:
-            hold.acquire()
-        with log.lock:
-            log.append(event.to_line() for event in events)
-    except BaseException:
-        hold.release()
-        with suppress(OSError):  # the first error is the one that says what was kept
-            workspace.ledger.discard(log)
-        raise
-    return log, hold
+    held = isinstance(events[0], SessionStarted) and events[0].mode in HELD_MODES
+    return workspace.ledger.begin((event.to_line() for event in events), held=held)
 
 
 def end(

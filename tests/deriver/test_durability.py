@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from payloads import Client
 from support import jsonl, needs_posix, observe_arguments
 
 WRITER = """
@@ -111,6 +112,15 @@ def test_a_batch_that_does_not_fit_is_not_recorded_at_all(repo):
         repo.cli(*command, stdin=batch)
     assert episode.end().written == 10
     assert kept.id in {record.id for record in repo.waiting()}
+
+
+@needs_posix
+def test_an_agents_episode_that_cannot_begin_leaves_nothing_behind(repo):
+    payload = Client(repo, "claude").payload("SessionStart")
+    repo.process("hook", stdin=payload, **file_size_limit(100))
+    assert "File too large" in repo.cli("doctor").out
+    assert repo.knowledge().episodes() == []
+    assert list(repo.root.glob(".git/hardwon/open/*")) == []
 
 
 @pytest.mark.parametrize("call", ["write", "fsync"])
