@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from payloads import START, Client
+from payloads import BEFORE, START, Client
 from support import TOKEN, observe_arguments
 
 
@@ -36,12 +36,50 @@ def test_an_agent_gets_the_best_of_many_lessons_first_and_whole(repo):
     )
     best = lessons[77]
     repo.cli("knowledge", "evidence", best.id, "commit:HEAD", "user:seen")
-    heard = Client(repo, "claude").uses("read", "lib/a.sh")
+    claude = Client(repo, "claude")
+    heard = claude.uses("read", "lib/a.sh")
     shown = re.findall(r"(?m)^- ([0-9a-f]{8}) ", heard)
     assert shown[0] == best.digest[:8]
     assert heard.count("END") == len(shown)
     assert f"+{120 - len(shown)} more" in heard
     assert len(heard) <= 4000
+    assert claude.uses("edit", "lib/a.sh") == ""  # the rest do not trickle in
+
+
+def test_writing_a_new_file_under_a_glob_serves_its_lesson(repo):
+    repo.lesson("hooks must be pure", "src/hooks/**/*.ts")
+    claude = Client(repo, "claude")
+
+    def writing(path):
+        arguments = {"file_path": str(repo.root / path), "content": ""}
+        return claude.hears(BEFORE, tool_name="Write", tool_input=arguments)
+
+    assert writing("src/other/new.ts") == ""
+    assert "hooks must be pure" in writing("src/hooks/x/new.ts")
+
+
+def test_recall_works_in_a_shallow_clone_that_nobody_set_up(repo, tmp_path):
+    lesson = repo.lesson()
+    repo.commit()
+    repo.commit()  # so that the commit which added the lesson is cut off
+    clone = repo.clone(tmp_path / "clone", "--depth", "1")
+    (home := tmp_path / "empty").mkdir()
+    env = {"HOME": str(home), "USERPROFILE": str(home)}
+    for asked in (["wrong", "word"], ["--file", "lib/a.sh"]):
+        result = clone.cli("knowledge", "recall", *asked, "--json", env=env)
+        assert [(found["id"], found["flags"]) for found in result.json["results"]] == [
+            (lesson.id, [])
+        ]
+        assert result.err == ""
+
+
+def test_a_sparse_clone_is_named_by_recall_and_to_an_agent(repo, tmp_path):
+    repo.lesson()
+    repo.commit()
+    clone = repo.clone(tmp_path / "clone", "--sparse")
+    remedy = "git sparse-checkout add .hardwon"
+    assert remedy in clone.cli("knowledge", "recall", "wrong").err
+    assert remedy in Client(clone, "claude").hears(START)
 
 
 def test_an_agents_briefing_names_a_rotting_queue_in_one_line(repo, set_clock):

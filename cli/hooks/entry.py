@@ -43,8 +43,7 @@ def run(arguments: list[str]) -> None:
         happening = Happening(payload, event)
         folder, event = happening.cwd, happening.event
         if answer := _answer(named, calling_agent(named, payload, os.environ), happening):
-            sys.stdout.write(json.dumps(answer) + "\n")
-            sys.stdout.flush()
+            _say(answer)
     except (Exception, KeyboardInterrupt) as error:
         _log(folder, f"{named or 'an agent'}, {event[:40] or 'an event'}", error)
 
@@ -70,6 +69,14 @@ def _answer(named: str, agent: Agent, happening: Happening) -> Answer | None:
     if flow.server.index_wanted:
         _build_index_in_the_background(workspace.repository)
     return answer
+
+
+def _say(answer: Answer) -> None:
+    try:
+        print(json.dumps(answer), flush=True)
+    except OSError:
+        sys.stdout.close()  # or Python flushes again as it ends, and exits with 120
+        raise
 
 
 def _has_its_own_hooks(repository: Repository, agent: Agent) -> bool:

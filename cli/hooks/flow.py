@@ -52,7 +52,7 @@ class Flow:
         self._session.start()
         if self._happening.after_compaction:
             self.server.compacted()
-        return [self.server.brief()]
+        return [self.server.brief(), *self.server.warnings()]
 
     def subagent(self) -> list[str]:
         return [self.server.brief()] if self._heard else []

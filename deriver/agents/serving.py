@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.deriver.index.access import NotReadyError, ask_quickly
+from hardwon.deriver.index.access import NotReadyError, ask_quickly, sparse_warning
 from hardwon.deriver.recall import anchors, lines, query
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.ranking import fields_of
@@ -55,6 +55,10 @@ class Server:
             log.append([recalled_event(found[0]["lessons"], "brief", self._reader)])
         return f"{found[0]['text']}\n{_HOW_TO_OBSERVE}"
 
+    def warnings(self) -> list[str]:
+        """Why the silence that follows would not mean that there are no lessons."""
+        return [f"hardwon: {warning}" for warning in sparse_warning(self._workspace)]
+
     def lessons(self, via: str, files: Sequence[str], text: str = "") -> str:
         """The lessons on `files`, or that match `text` strongly, that the reader has not seen."""
         workspace = self._workspace
@@ -101,7 +105,7 @@ class Server:
     def _tell(
         self, log: EpisodeLog, found: list[Fields], told: Iterator[Line], via: str, omitted: int
     ) -> str:
-        seen = {lesson["id"][-16:] for event in told for lesson in event["lessons"]}
+        seen = {lesson["id"].rpartition("-")[2] for event in told for lesson in event["lessons"]}
         new = [fields for fields in found if fields["digest"] not in seen]
         settings = self._workspace.settings
         texts = ["\n".join(lines.whole_lesson(fields, settings.index_line_chars)) for fields in new]

@@ -89,14 +89,6 @@ def test_a_command_may_quote_or_escape_the_name(claude, typed):
     assert "oddly named" in claude.uses("shell", f"cat {typed} | head")
 
 
-def test_many_lessons_stay_under_the_limit_and_do_not_trickle_in(claude):
-    claude.repo.lessons([("lib/a.sh", f"n{n} " + "long words " * 54 + "END") for n in range(120)])
-    heard = claude.uses("read", "lib/a.sh")
-    assert len(heard) <= 4000
-    assert f"+{120 - heard.count('END')} more" in heard
-    assert claude.uses("edit", "lib/a.sh") == ""
-
-
 def test_a_guard_holds_the_first_edit_once_and_nothing_else_does(client):
     client.repo.lesson("on b", "lib/b.sh")
     lesson = client.repo.lesson()
@@ -216,6 +208,14 @@ def test_a_hook_never_fails(repo, tmp_path, stdin):
         result = place.process("hook", "--what", "claude", stdin=stdin)
         assert (result.out, result.err) == ("", "")
     assert b"secret" not in repo.everything_written()
+
+
+def test_a_hook_whose_answer_is_not_read_still_exits_0(claude):
+    claude.repo.lesson()
+    hook = claude.repo.spawn("hook", stdin=subprocess.PIPE)
+    hook.stdout.close()
+    _, errors = hook.communicate(claude.payload("PreToolUse", **claude.call("read", "lib/a.sh")))
+    assert (hook.returncode, errors) == (0, "")
 
 
 def test_doctor_reports_what_a_hook_kept_quiet(repo):
