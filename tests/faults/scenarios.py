@@ -2,6 +2,7 @@
 
 import json
 
+from payloads import BEFORE, END, EVENTS, START, Client
 from support import jsonl, observe_arguments
 
 KEPT, WAITING, NEW = "kept as a lesson", "waiting for review", "newly seen"
@@ -19,6 +20,7 @@ class Scenario:
     fewest_operations = 0
     """A floor under the count, so that an injection which stops biting fails the test."""
     acknowledged = frozenset({(KEPT, "lesson"), (WAITING, "candidate")})
+    clears_temporary_files = True
 
     def prepare(self, repo):
         repo.lesson(KEPT)
@@ -32,6 +34,10 @@ class Scenario:
 
     def check_intact(self, repo):
         assert self.acknowledged <= set(statuses(repo))
+
+    def claims_success(self, result):
+        """One that names a record as unread has said that it went on without it."""
+        return result.code == 0 and "make the file readable" not in result.err
 
     def check_failure(self, repo, message):
         """What the command said of its failure is true."""
@@ -190,6 +196,98 @@ class Elevate(Scenario):
         assert (repo.root / "AGENTS.md").read_text().count(KEPT) == 1
 
 
+class Curate(Scenario):
+    command = ("knowledge", "curate", "--lessons-only", "--apply", "archive")
+    fewest_operations = 30
+    acknowledged = frozenset()
+    clears_temporary_files = False
+
+    def prepare(self, repo):
+        repo.lesson(KEPT)
+        repo.write(".hardwon/config.toml", "archive_days = 0")
+
+    def check_intact(self, repo):
+        assert statuses(repo) in ([(KEPT, "lesson")], [(KEPT, "archived")])
+
+    def check_done(self, repo):
+        assert statuses(repo) == [(KEPT, "archived")]
+        assert (len(repo.files("verdicts")), len(repo.files("usage"))) == (2, 1)
+
+
+class Export(Scenario):
+    """One rule file comes, and one goes."""
+
+    command = ("knowledge", "export", "claude-rules")
+    fewest_operations = 15
+    acknowledged = frozenset({(KEPT, "lesson")})
+
+    def prepare(self, repo):
+        outdated = repo.lesson("no longer true")
+        self.run(repo, code=0)
+        repo.knowledge().retire(outdated.id, reason="mended")
+        repo.lesson(KEPT)
+
+    def check_done(self, repo):
+        rules = repo.root.glob(".claude/rules/**/*.md")
+        assert [KEPT in rule.read_text() for rule in rules] == [True]
+
+
+class Hook(Scenario):
+    """It exits 0 whatever happens, so only a lesson in its answer says that it worked."""
+
+    acknowledged = frozenset({(KEPT, "lesson")})
+
+    def aim(self, client, moment, **fields):
+        self.command = ("hook", "claude")
+        self.stdin = client.payload(EVENTS["claude"].split()[moment], **fields)
+
+    def claims_success(self, result):
+        assert (result.code, result.err) == (0, "")
+        return KEPT in result.out
+
+    def events(self, repo):
+        """The names of those in the session's episode, of which there must be one."""
+        knowledge = repo.knowledge()
+        [episode] = (each.id for each in knowledge.episodes() if each.origin == "agent")
+        return [event["event"] for event in knowledge.episode(episode).events()]
+
+
+class HookAtTheStart(Hook):
+    fewest_operations = 30
+
+    def prepare(self, repo):
+        repo.lesson(KEPT, ".")
+        self.aim(Client(repo, "claude"), START)
+
+    def check_done(self, repo):
+        assert self.events(repo) == ["session.started", "lesson.recalled"]
+
+
+class HookServingALesson(HookAtTheStart):
+    fewest_operations = 15
+
+    def prepare(self, repo):
+        repo.lesson(KEPT)
+        client = Client(repo, "claude")
+        client.hears("UserPromptSubmit")
+        self.aim(client, BEFORE, **client.call("read", "lib/a.sh"))
+
+
+class HookAtTheEnd(Hook):
+    fewest_operations = 25
+
+    def prepare(self, repo):
+        repo.lesson(KEPT)
+        client = Client(repo, "claude")
+        client.send(START)
+        repo.cli(*observe_arguments(NEW), env=client.shell_env)
+        self.aim(client, END)
+
+    def check_done(self, repo):
+        assert statuses(repo) == [(KEPT, "lesson"), (NEW, "candidate")]
+        assert self.events(repo).count("session.ended") == 1
+
+
 SCENARIOS = [
     ObserveAlone,
     ObserveInAnEpisode,
@@ -200,4 +298,9 @@ SCENARIOS = [
     Purge,
     Init,
     Elevate,
+    Curate,
+    Export,
+    HookAtTheStart,
+    HookServingALesson,
+    HookAtTheEnd,
 ]

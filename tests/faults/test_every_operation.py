@@ -49,7 +49,8 @@ class Trials:
                 self.scenario.run_again(self.repo)
             self.scenario.check_done(self.repo)
             self.scenario.check_intact(self.repo)
-            assert [path for path in self._tree() if path.endswith(UNFINISHED)] == []
+            if self.scenario.clears_temporary_files:
+                assert [path for path in self._tree() if path.endswith(UNFINISHED)] == []
         # A torn ledger line is named, but no record may be.
         assert [text for text in self.repo.warnings.messages if ".hardwon/" in text] == []
 
@@ -62,7 +63,7 @@ class Trials:
             assert result.code == 1, result.err
             assert "No space left" in result.err or "Input/output error" in result.err
             self.scenario.check_failure(self.repo, result.err)
-        return result.code == 0
+        return self.scenario.claims_success(result)
 
     def _die(self, disk):
         child = os.fork()
