@@ -7,8 +7,9 @@ from unittest import mock
 import pytest
 
 from claude_home import MemoryFolder, Transcript
-from hardwon.deriver.claude import transcripts
-from hardwon.deriver.claude.transcripts import Harvest, Read
+from hardwon.deriver.claude import transcript_format, transcripts
+from hardwon.deriver.claude.reads import Read
+from hardwon.deriver.claude.transcripts import Harvest
 from hardwon.deriver.workspace import Workspace
 from support import Repo
 
@@ -143,7 +144,7 @@ def test_only_what_is_new_is_read(repo):
     session.path.write_bytes(whole[:-20])
     assert harvest(repo).reads == ()
     session.raw(whole[-20:])
-    with mock.patch.object(transcripts, "json", wraps=json) as parser:
+    with mock.patch.object(transcript_format, "json", wraps=json) as parser:
         assert harvest(repo).reads == ONE_READ
     assert parser.loads.call_count == 1
     assert repo.warnings.messages == []
@@ -181,7 +182,7 @@ def test_no_prompt_command_or_output_is_kept(repo):
 
 
 def test_memory_is_bounded(repo, monkeypatch):
-    monkeypatch.setattr(transcripts, "_LONGEST_LINE", 100_000)
+    monkeypatch.setattr(transcript_format, "_LONGEST_LINE", 100_000)
     session = Transcript(repo.root).say("x" * 5_000_000)
     for _ in range(100):
         session.say("x" * 50_000)
