@@ -31,9 +31,9 @@ COMMANDS: dict[str, dict[str, str]] = {
         "show": "session:show",
     },
     "knowledge": {
-        "observe": "record:observe",
-        "decide": "record:decide",
-        "answer": "record:answer",
+        "observe": "observe:observe",
+        "decide": "observe:decide",
+        "answer": "observe:answer",
         "derive": "session:derive",
         "screen": "screen:screen",
         "suggest-key": "recall:suggest_key",

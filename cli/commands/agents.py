@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument
 
 from hardwon.cli.commands.options import Json
+from hardwon.cli.mcp import HOW_TO_INSTALL, MISSING
 from hardwon.ledger.errors import HardwonError, InputError
 
 
@@ -40,10 +41,7 @@ def mcp(as_json: Json = False) -> None:
         hardwon mcp
     """
     if find_spec("mcp") is None:
-        raise HardwonError(
-            "the MCP server needs the `mcp` extra",
-            "in hardwon's clone: pipx install --force '.[mcp]'",
-        )
-    from hardwon.cli.mcp_server import build
+        raise HardwonError(MISSING, HOW_TO_INSTALL)
+    from hardwon.cli.mcp.server import build
 
     build(".").run()

@@ -8,6 +8,7 @@ from typer import Option
 
 from hardwon.cli.commands import options
 from hardwon.cli.console import Line, Styled, console
+from hardwon.cli.lines import group_heading, more_line
 from hardwon.deriver.groups import Group
 
 _CLAIMS_SHOWN = 10
@@ -55,12 +56,6 @@ def _lines(groups: list[Group], omitted: int, whole: bool) -> Iterator[Line]:
         if not whole and len(times) > _CLAIMS_SHOWN:
             yield Styled("faint", f"  and {len(times) - _CLAIMS_SHOWN} others (--about shows all)")
     if omitted:
-        yield Styled("faint", f"+{omitted} more (--limit 0 shows all)")
+        yield more_line(omitted, "--limit 0 shows all")
     if not groups:
         yield "no candidates are waiting"
-
-
-def group_heading(group: Group) -> Line:
-    counts = f"awaiting {len(group.candidates)}  rejected {len(group.rejected)}"
-    rest = f"  route {group.route}  {counts}  episodes {len(group.episodes)}"
-    return "about ", Styled("strong", group.about), rest

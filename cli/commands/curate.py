@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from hardwon.cli.commands.options import Json, open_knowledge
+from hardwon.cli.commands.options import Json, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
 from hardwon.deriver.curation.approvals import Approval, ByVerdict, ballots, short_names
 from hardwon.deriver.curation.proposals import APPLICABLE, VERDICTS, Proposal
@@ -23,7 +23,7 @@ _SHOWN = 10
 def curate(
     apply: Annotated[
         list[str] | None,
-        Option(metavar="VERDICT", help=f"Approve a group: {', '.join(APPLICABLE)}. Repeatable."),
+        Option(metavar="VERDICT", help=f"Approve a group: {either(APPLICABLE)} Repeatable."),
     ] = None,
     only: Annotated[
         str | None, Option(metavar="REF", help="Apply only the proposal for this record or memory.")

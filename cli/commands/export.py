@@ -1,40 +1,24 @@
 """The command that writes the records out for other tools."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from shlex import join
 from typing import Annotated
 
-from attrs import frozen
 from typer import Argument, Exit, Option
 
-from hardwon.cli.commands.options import Json, open_knowledge
+from hardwon.cli.commands.options import Json, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
+from hardwon.cli.lines import more_line
 from hardwon.deriver.exports.formats import PAGE, RULES
 from hardwon.deriver.exports.writing import Exported
-from hardwon.deriver.knowledge import Knowledge
 from hardwon.ledger.errors import InputError
 from hardwon.ledger.plain import plain
 from hardwon.ledger.text import plural
 from hardwon.ledger.vocabulary import choice
 
-
-@frozen
-class Format:
-    """`lines` gives the text for a status, if the format can be printed.
-
-    The files of a `kept` format hold lessons only, and are recognised, updated and checked.
-    """
-
-    lines: Callable[[Knowledge, str], Iterable[str]] | None
-    kept: bool = True
-
-
-FORMATS = {
-    **dict.fromkeys(RULES, Format(None)),
-    PAGE: Format(lambda knowledge, _: knowledge.export_markdown().splitlines()),
-    "jsonl": Format(Knowledge.export_jsonl, kept=False),
-}
+_JSONL = "jsonl"
+_FORMATS = (*RULES, PAGE, _JSONL)
 # What is said of a file: by an export, and by a check.
 _WORDS = {
     "added": ("added", "missing"),
@@ -45,7 +29,7 @@ _MOST_LISTED = 20
 
 
 def export(
-    format: Annotated[str, Argument(metavar="FORMAT", help=f"One of: {', '.join(FORMATS)}.")],
+    format: Annotated[str, Argument(metavar="FORMAT", help=either(_FORMATS))],
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="PATH", help="A file, or for rules another folder."),
@@ -54,7 +38,8 @@ def export(
         bool, Option("--check", help="Write nothing; exit 1 if the files are out of date.")
     ] = False,
     status: Annotated[
-        str | None, Option(metavar="S", help="For jsonl, only the records with this status.")
+        str | None,
+        Option("--status", metavar="STATUS", help="For jsonl, only the records with this status."),
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -66,18 +51,20 @@ def export(
         hardwon knowledge export markdown --output LESSONS.md
         hardwon knowledge export jsonl --status lesson --output knowledge.jsonl
     """
-    name = choice("format", format, FORMATS)
-    row = FORMATS[name]
-    if row.kept and status not in (None, "lesson"):
+    name = choice("format", format, _FORMATS)
+    if name == _JSONL:
+        if check:
+            raise InputError(f"{name} cannot be checked", "leave out --check")
+        _stream(name, list(open_knowledge().export_jsonl(status or "all")), output)
+    elif status not in (None, "lesson"):
         raise InputError(f"{name} holds lessons only", "leave out --status, or export jsonl")
-    if check and not row.kept:
-        raise InputError(f"{name} cannot be checked", "leave out --check")
-    if row.lines is None or (row.kept and (output or check)):
+    elif name == PAGE and not (output or check):
+        _stream(name, open_knowledge().export_markdown().splitlines(), None)
+    else:
         done = open_knowledge().export(name, output, check=check)
         ok = not (check and done.differs)
         console.answer({"ok": ok} | plain(done), _lines(done, output))
         raise Exit(0 if ok else 1)
-    _stream(name, list(row.lines(open_knowledge(), status or "all")), output)
 
 
 def _stream(name: str, lines: list[str], output: Path | None) -> None:
@@ -105,7 +92,7 @@ def _lines(done: Exported, output: Path | None) -> Iterator[Line]:
         return
     yield from listed[:_MOST_LISTED]
     if len(listed) > _MOST_LISTED:
-        yield f"and {len(listed) - _MOST_LISTED} more"
+        yield more_line(len(listed) - _MOST_LISTED, "--json has all")
     yield f"{done.path} is up to date with {plural(done.lessons, 'lesson')}"
     if done.everywhere and done.format in RULES and listed:
         always = f"{plural(done.everywhere, 'lesson')} with no path will load in every session"

@@ -5,14 +5,14 @@ from typing import Annotated
 
 from typer import Argument
 
-from hardwon.cli.commands.options import Allow, DryRun, Json, open_knowledge
+from hardwon.cli.commands.options import Allow, DryRun, Json, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
 from hardwon.deriver.importers.formats import FORMATS
 from hardwon.deriver.importers.pipeline import Imported
 
 
 def import_(
-    format: Annotated[str, Argument(metavar="FORMAT", help=f"One of: {', '.join(FORMATS)}.")],
+    format: Annotated[str, Argument(metavar="FORMAT", help=either(FORMATS))],
     path: Annotated[str, Argument(metavar="PATH", help="The source, which is only read.")],
     allow: Allow = None,
     dry_run: DryRun = False,

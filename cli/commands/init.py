@@ -5,19 +5,19 @@ from typing import Annotated
 
 from typer import Option
 
-from hardwon.cli.commands.options import DryRun, Json
+from hardwon.cli.commands.options import DryRun, Json, either
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.install import survey
 from hardwon.cli.install.agents import AGENTS
 from hardwon.cli.install.plan import Change, Plan
-from hardwon.ledger.errors import InputError
 from hardwon.ledger.repository import Repository
+from hardwon.ledger.vocabulary import choice
 
 _CHOICES = "|".join(AGENTS)
 
 Agents = Annotated[
     list[str] | None,
-    Option("--agent", metavar="NAME", help=f"One of {', '.join(AGENTS)}. Repeatable."),
+    Option("--agent", metavar="NAME", help=f"{either(AGENTS)} Repeatable."),
 ]
 
 
@@ -38,10 +38,8 @@ def init(
         hardwon init --remove
     """
     console.consequence = "nothing changed"
-    for name in agents or ():
-        if name not in AGENTS:
-            raise InputError(f"no such agent: {name}", f"use --agent {_CHOICES}")
-    names = [name for name in AGENTS if name in (agents or ())]
+    chosen = {choice("agent", name, AGENTS) for name in agents or ()}
+    names = [name for name in AGENTS if name in chosen]
     repository = Repository.find(".")
     plan = Plan(repository)
     if remove:

@@ -1,5 +1,6 @@
 """What commands share, so that an option has one name and one meaning."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 from typer import Argument, Option
@@ -7,6 +8,15 @@ from typer import Argument, Option
 from hardwon.cli.console import console
 from hardwon.deriver.episodes.handle import Recorder
 from hardwon.deriver.knowledge import Knowledge
+from hardwon.ledger.routes import ROUTES
+from hardwon.ledger.vocabulary import ORIGINS, SEVERITIES
+
+
+def either(choices: Iterable[str]) -> str:
+    """A closed set, as every help text lists one."""
+    *others, last = choices
+    return f"{', '.join(others)} or {last}."
+
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Say what would be done, and do nothing.")]
@@ -15,7 +25,12 @@ EpisodeId = Annotated[
 ]
 Limit = Annotated[int | None, Option(min=0, metavar="N", help="Show at most N; 0 shows all.")]
 Label = Annotated[str, Option(metavar="TEXT", help="What the episode is for.", show_default=False)]
-Origin = Annotated[str | None, Option(metavar="WHO", help="person, script or agent.")]
+Origin = Annotated[str | None, Option(metavar="WHO", help=either(ORIGINS))]
+Detail = Annotated[str | None, Option(metavar="TEXT", help="The longer story, or the fix.")]
+Severity = Annotated[str | None, Option(metavar="LEVEL", help=either(SEVERITIES))]
+AppliesTo = Annotated[
+    list[str] | None, Option(metavar="GLOB", help="Other files that it is true of. Repeatable.")
+]
 Evidence = Annotated[
     list[str] | None,
     Option(
@@ -26,16 +41,15 @@ Evidence = Annotated[
 ]
 Allow = Annotated[
     list[str] | None,
-    Option(metavar="CLASS", help="Override a class of the capture bar; never credential."),
+    Option(
+        metavar="CLASS", help="Override a class of the capture bar; never credential. Repeatable."
+    ),
 ]
 About = Annotated[
     str | None, Option(metavar="PATH", help="Only this subject, or what is under this folder.")
 ]
-Route = Annotated[
-    str | None,
-    Option(metavar="R", help="Only platform, enforcement, generator, documentation or project."),
-]
-KindFilter = Annotated[str | None, Option("--kind", metavar="K", help="Only this kind.")]
+Route = Annotated[str | None, Option("--route", metavar="ROUTE", help=f"Only {either(ROUTES)}")]
+KindFilter = Annotated[str | None, Option("--kind", metavar="KIND", help="Only this kind.")]
 MinEpisodes = Annotated[
     int, Option(min=0, metavar="N", help="Only subjects seen in N episodes or more.")
 ]

@@ -6,12 +6,14 @@ from typing import Annotated
 from attrs import asdict
 from typer import Argument, Option
 
-from hardwon.cli.commands.options import Json, Limit, open_knowledge
+from hardwon.cli.commands.options import Json, Limit, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
+from hardwon.cli.lines import more_line
 from hardwon.deriver.recall.answers import Preflight, Recall, Result
 from hardwon.deriver.recall.preflight import LEVELS
 from hardwon.deriver.recall.query import explained
 from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.settings import Settings
 from hardwon.ledger.text import plural
 from hardwon.ledger.vocabulary import choice
 
@@ -24,7 +26,10 @@ Diff = Annotated[
 ]
 Budget = Annotated[int | None, Option(min=0, metavar="CHARS", help="Cut whole lessons to fit.")]
 Format = Annotated[
-    str, Option("--format", metavar="F", help="text, or github for annotations and a step summary.")
+    str,
+    Option(
+        "--format", metavar="FORMAT", help="text, or github for annotations and a step summary."
+    ),
 ]
 Words = Annotated[
     list[str] | None,
@@ -89,7 +94,7 @@ def preflight(
     files: Files = None,
     diff: Diff = None,
     fail_on: Annotated[
-        str | None, Option(metavar="LEVEL", help=f"Exit 1 from this risk up: {', '.join(LEVELS)}.")
+        str | None, Option(metavar="LEVEL", help=f"Exit 1 from this risk up: {either(LEVELS)}")
     ] = None,
     format_: Format = "text",
     as_json: Json = False,
@@ -109,12 +114,7 @@ def preflight(
 
         console.answer(found, publish(_risk(found), found.matches, 0))
     else:
-        settings = knowledge.settings
-        shown = found.matches[: settings.recall_limit or None]
-        more = len(found.matches) - len(shown)
-        lines: list[Line] = [Styled("strong", _risk(found))]
-        lines += _results(shown, settings.index_line_chars)
-        console.answer(found, lines + [Styled("faint", f"+{more} more (see --json)")] * bool(more))
+        console.answer(found, _preflight_lines(found, knowledge.settings))
     if found.risk in failing:
         raise HardwonError(f"the risk is {found.risk}", "read the lessons above before going on")
 
@@ -122,7 +122,7 @@ def preflight(
 def suggest_key(
     words: Annotated[
         list[str],
-        Argument(metavar="TEXT...", help="The mistake, in any words.", show_default=False),
+        Argument(metavar="WORDS...", help="The mistake, in any words.", show_default=False),
     ],
     as_json: Json = False,
 ) -> None:
@@ -155,10 +155,18 @@ def _results(results: Sequence[Result], width: int) -> Iterator[Line]:
         yield Styled("faint", why)
 
 
+def _preflight_lines(found: Preflight, settings: Settings) -> Iterator[Line]:
+    shown = found.matches[: settings.recall_limit or None]
+    yield Styled("strong", _risk(found))
+    yield from _results(shown, settings.index_line_chars)
+    if more := len(found.matches) - len(shown):
+        yield more_line(more, "--json has all")
+
+
 def _recall_lines(found: Recall, width: int, mention_pending: bool) -> Iterator[Line]:
     yield from _results(found.results, width)
     if found.omitted:
-        yield Styled("faint", f"+{found.omitted} more (raise --limit or --budget)")
+        yield more_line(found.omitted, "raise --limit or --budget")
     elif not found.results:
         yield "no lesson matches"
     if found.pending and mention_pending:

@@ -6,15 +6,20 @@ from typing import Annotated
 from typer import Option
 
 from hardwon.cli.commands import options
-from hardwon.cli.console import Line, Pieces, Styled, console
+from hardwon.cli.console import Line, Styled, console
+from hardwon.cli.lines import detail_lines, more_line, record_line, step_line
 from hardwon.deriver.record import STATUSES, Record, Step
 from hardwon.ledger.plain import plain
+
+Status = Annotated[
+    str, Option("--status", metavar="STATUS", help=options.either((*STATUSES, "all")))
+]
 
 _LISTED = 50
 
 
 def list_(
-    status: Annotated[str, Option(metavar="S", help=f"{', '.join(STATUSES)}, or all.")] = "lesson",
+    status: Status = "lesson",
     about: options.About = None,
     route: options.Route = None,
     kind: options.KindFilter = None,
@@ -45,38 +50,10 @@ def show(ref: options.Ref, as_json: options.Json = False) -> None:
     console.answer(plain(record) | {"history": history}, _whole(record, history))
 
 
-def record_line(record: Record) -> Pieces:
-    seen = Styled("faint", f"  (x{record.frequency})" if record.frequency > 1 else "")
-    text = f"  {record.status}  {record.about}  {record.statement}"
-    return Styled("id", record.digest[:8]), text, seen
-
-
-def step_line(step: Step) -> Pieces:
-    changes = [f"{name}={value!r}" for name, value in step.set.items() if name != "status"]
-    facts = [
-        f"-> {step.into}" if step.into else "",
-        *step.vote[:1],
-        step.result,
-        *changes,
-        *step.evidence,
-        step.reason,
-    ]
-    disputed = Styled("bad", "  (disputed)" if step.disputed else "")
-    said = "".join(f"  {' '.join(fact.split())}" for fact in facts if fact)
-    return f"  {step.at[:10]}  ", Styled("strong", step.verb), f" by {step.author}{said}", disputed
-
-
-def detail_lines(record: Record) -> Iterator[Line]:
-    yield from (f"  | {line}" for line in record.detail.splitlines())
-    for reference in record.evidence:
-        void = " (did not resolve)" if reference in record.unresolved else ""
-        yield Styled("faint", "  evidence "), reference, Styled("faint", void)
-
-
 def _listing(records: list[Record], omitted: int, status: str) -> Iterator[Line]:
     yield from map(record_line, records)
     if omitted:
-        yield Styled("faint", f"+{omitted} more (--limit 0 shows all)")
+        yield more_line(omitted, "--limit 0 shows all")
     if not records:
         yield "no records" if status == "all" else f"no records have the status {status}"
 

@@ -4,7 +4,8 @@ import sys
 
 from hardwon.cli.commands import options
 from hardwon.cli.console import console
-from hardwon.cli.desk import Desk
+from hardwon.cli.desk.cards import stack
+from hardwon.cli.desk.sitting import Sitting
 from hardwon.ledger.errors import InputError
 
 
@@ -29,8 +30,6 @@ def review(
             "--reason WHY`, `reject REF --reason WHY` or `merge REF --into REF`",
         )
     knowledge = options.open_knowledge()
-    Desk(
-        knowledge,
-        knowledge.records("contested", about=about, route=route, kind=kind),
-        knowledge.groups(about=about, route=route, kind=kind, min_episodes=min_episodes),
-    ).run()
+    contested = knowledge.records("contested", about=about, route=route, kind=kind)
+    groups = knowledge.groups(about=about, route=route, kind=kind, min_episodes=min_episodes)
+    Sitting(knowledge, stack(contested, groups)).run()

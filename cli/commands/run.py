@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from hardwon.cli.commands.options import Json, Label, Origin, open_knowledge
-from hardwon.cli.commands.session import derivation_lines
 from hardwon.cli.console import console
 from hardwon.cli.failures import exit_code_for
+from hardwon.cli.lines import derivation_lines
 from hardwon.deriver.episodes.current import EPISODE_VARIABLE
 from hardwon.ledger.errors import HardwonError
 from hardwon.ledger.plain import plain

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import typer
 
-from hardwon.cli.commands import options, record
+from hardwon.cli.commands import observe, options
 from hardwon.cli.console import Line, Styled, console
 from hardwon.deriver.review.screening import Screening
 from hardwon.ledger.errors import BAR_CLASSES, HardwonError
@@ -14,15 +14,15 @@ _STYLES = {"pass": "good", "refused": "bad"}
 
 
 def screen(
-    statement: record.Statement = "",
-    kind: record.Kind = "",
-    subject: record.Subject = "",
+    statement: observe.Statement = "",
+    kind: observe.Kind = "",
+    subject: observe.Subject = "",
     evidence: options.Evidence = None,
-    detail: record.Detail = None,
-    severity: record.Severity = None,
-    applies_to: record.AppliesTo = None,
-    key: record.Key = None,
-    stdin: record.Stdin = False,
+    detail: options.Detail = None,
+    severity: options.Severity = None,
+    applies_to: options.AppliesTo = None,
+    key: observe.Key = None,
+    stdin: observe.Stdin = False,
     allow: options.Allow = None,
     as_json: options.Json = False,
 ) -> None:
@@ -34,7 +34,7 @@ def screen(
         hardwon knowledge screen --kind defect --subject lib/a.sh "a.sh prints the wrong word"
     """
     values = (statement, kind, subject, evidence, detail, severity, applies_to, key)
-    typed = record.typed_fields(values, stdin)
+    typed = observe.typed_fields(values, stdin)
     source = sys.stdin.buffer if stdin else [typed]
     try:
         results = options.open_knowledge().screen(source, allow=allow or ())

@@ -1,7 +1,6 @@
 """The commands about episodes."""
 
 import json
-from collections.abc import Iterator
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -9,6 +8,7 @@ from typer import Argument, Option
 from hardwon.cli.commands import options
 from hardwon.cli.commands.options import DryRun, EpisodeId, Json, Limit, open_knowledge
 from hardwon.cli.console import Line, Styled, console
+from hardwon.cli.lines import derivation_lines
 from hardwon.deriver.episodes.derivation import Derivation
 from hardwon.deriver.episodes.handle import Episode
 from hardwon.ledger.errors import HardwonError, InputError
@@ -19,7 +19,6 @@ Named = Annotated[
 ]
 
 _EPISODES_SHOWN = 20
-_PATHS_SHOWN = 10
 _ENVELOPE = ("format", "event", "episode", "at")
 
 
@@ -113,13 +112,6 @@ def show(named: Named = None, episode: EpisodeId = None, as_json: Json = False) 
     events = found.events()
     lines: list[Line] = [("episode ", Styled("id", found.id)), *map(_event_line, events)]
     console.answer({"episode": found.id, "events": events}, lines)
-
-
-def derivation_lines(derivation: Derivation) -> Iterator[Line]:
-    yield f"{derivation.written} written, {derivation.unchanged} unchanged"
-    yield from (Styled("faint", f"  {path}") for path in derivation.paths[:_PATHS_SHOWN])
-    if derivation.written > _PATHS_SHOWN:
-        yield Styled("faint", f"  +{derivation.written - _PATHS_SHOWN} more")
 
 
 def _find(episode: str | None) -> Episode | None:

@@ -5,11 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from hardwon.cli.commands import options, record
+from hardwon.cli.commands import options
 from hardwon.cli.commands.options import Allow, DryRun, Json, Reason, Ref, Refs, open_knowledge
-from hardwon.cli.commands.records import record_line
 from hardwon.cli.console import Line, Styled, console
+from hardwon.cli.lines import more_line, record_line
 from hardwon.deriver.review.writing import Review
+from hardwon.deriver.rules import CLASSES
 from hardwon.deriver.selection import Selection
 from hardwon.ledger.errors import RefusedError
 
@@ -20,7 +21,7 @@ OfEpisode = Annotated[
     str | None, Option("--episode", metavar="ID", help="Only this episode's candidates.")
 ]
 All = Annotated[bool, Option("--all", help="Every waiting candidate.")]
-Class = Annotated[str | None, Option("--class", metavar="C", help="lesson, convention or fact.")]
+Class = Annotated[str | None, Option("--class", metavar="CLASS", help=options.either(CLASSES))]
 
 _RECORDS_SHOWN = 20
 _GUARD = "Hold an agent's first edit of its file once, with the lesson as the reason."
@@ -62,7 +63,7 @@ def promote(
         dry_run=dry_run,
     )
     if not (refs and len(refs) == len(review.refused) == 1):
-        report(review)
+        _report(review)
     if refs and review.refused:
         worst = min(review.refused, key=lambda refusal: refusal.code)
         raise RefusedError(worst.class_, worst.message, worst.hint)
@@ -96,7 +97,7 @@ def reject(
     review = open_knowledge().reject(
         *refs or (), reason=reason, mute=mute, select=select, allow=allow or (), dry_run=dry_run
     )
-    report(review)
+    _report(review)
 
 
 def merge(
@@ -111,7 +112,7 @@ def merge(
     Examples:
         hardwon knowledge merge 86fafa7e --into 3f9c2a71
     """
-    report(open_knowledge().merge(*refs, into=into, reason=reason, allow=allow or ()))
+    _report(open_knowledge().merge(*refs, into=into, reason=reason, allow=allow or ()))
 
 
 def retire(
@@ -126,7 +127,7 @@ def retire(
     Examples:
         hardwon knowledge retire 3f9c2a71 --reason "a.sh was rewritten"
     """
-    report(open_knowledge().retire(*refs, reason=reason, by=by, allow=allow or ()))
+    _report(open_knowledge().retire(*refs, reason=reason, by=by, allow=allow or ()))
 
 
 def archive(refs: Refs, reason: Reason = "", allow: Allow = None, as_json: Json = False) -> None:
@@ -135,7 +136,7 @@ def archive(refs: Refs, reason: Reason = "", allow: Allow = None, as_json: Json 
     Examples:
         hardwon knowledge archive 3f9c2a71
     """
-    report(open_knowledge().archive(*refs, reason=reason, allow=allow or ()))
+    _report(open_knowledge().archive(*refs, reason=reason, allow=allow or ()))
 
 
 def restore(refs: Refs, reason: Reason = "", allow: Allow = None, as_json: Json = False) -> None:
@@ -146,17 +147,19 @@ def restore(refs: Refs, reason: Reason = "", allow: Allow = None, as_json: Json 
     Examples:
         hardwon knowledge restore 3f9c2a71
     """
-    report(open_knowledge().restore(*refs, reason=reason, allow=allow or ()))
+    _report(open_knowledge().restore(*refs, reason=reason, allow=allow or ()))
 
 
 def amend(
     ref: Ref,
     statement: Annotated[str | None, Option(metavar="TEXT", help="New wording.")] = None,
-    detail: record.Detail = None,
-    subject: Annotated[str | None, Option(metavar="S", help="What it is really about.")] = None,
-    applies_to: record.AppliesTo = None,
+    detail: options.Detail = None,
+    subject: Annotated[
+        str | None, Option("--subject", metavar="SUBJECT", help="What it is really about.")
+    ] = None,
+    applies_to: options.AppliesTo = None,
     summary: Annotated[str | None, Option(metavar="TEXT", help="A shorter line to serve.")] = None,
-    severity: record.Severity = None,
+    severity: options.Severity = None,
     verified_by: Annotated[
         str | None, Option(metavar="CMD", help="A shell command that passes while it is true.")
     ] = None,
@@ -185,11 +188,7 @@ def amend(
         reason=reason,
         allow=allow or (),
     )
-    report(review)
-
-
-def report(review: Review) -> None:
-    console.answer(review, _lines(review))
+    _report(review)
 
 
 def _selection(
@@ -206,11 +205,15 @@ def _selection(
     return select if everything or select != Selection() else None
 
 
+def _report(review: Review) -> None:
+    console.answer(review, _lines(review))
+
+
 def _lines(review: Review) -> Iterator[Line]:
     shown = review.records if review.dry_run else review.records[:_RECORDS_SHOWN]
     yield from map(record_line, shown)
     if len(review.records) > len(shown):
-        yield Styled("faint", f"+{len(review.records) - len(shown)} more")
+        yield more_line(len(review.records) - len(shown))
     for refusal in review.refused:
         yield Styled("id", refusal.id), "  ", Styled("bad", refusal.message)
         yield Styled("faint", f"  hint: {refusal.hint}")

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from shutil import which
 
 from hardwon.cli.install.agents import AGENTS
+from hardwon.cli.mcp import HOW_TO_INSTALL, MISSING
 from hardwon.ledger import callers
 from hardwon.ledger.repository import Repository
 
@@ -24,4 +25,4 @@ def shortcomings() -> Iterator[str]:
     if not which("hardwon"):
         yield "hardwon is not on PATH: until it is, the hooks do nothing and the MCP server fails"
     if not find_spec("mcp"):
-        yield "the MCP server cannot start without its extra: install 'hardwon[mcp]'"
+        yield f"{MISSING}; {HOW_TO_INSTALL}"

@@ -281,7 +281,7 @@ def test_agents_are_detected_by_file_program_or_caller(repo, no_agent_on_path):
     repo.write("GEMINI.md", "")
     no_agent_on_path.add("codex")
     assert repo.json("init", env={"COPILOT_CLI": "1"})["agents"] == ["codex", "gemini", "copilot"]
-    assert "claude|codex" in repo.cli("init", "--agent", "clod", code=2).err
+    assert "claude, codex" in repo.cli("init", "--agent", "clod", code=2).err
 
 
 def test_it_warns_of_what_would_keep_an_agent_from_running_it(repo, no_agent_on_path, monkeypatch):
@@ -289,7 +289,7 @@ def test_it_warns_of_what_would_keep_an_agent_from_running_it(repo, no_agent_on_
     monkeypatch.setattr(survey, "find_spec", lambda name: None)
     warnings = repo.cli("init", *ALL).err
     assert "not on PATH" in warnings
-    assert "hardwon[mcp]" in warnings
+    assert "`mcp` extra" in warnings
 
 
 @needs_posix

@@ -8,7 +8,7 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
-from hardwon.cli.mcp_server import build
+from hardwon.cli.mcp.server import build
 from payloads import START
 from payloads import Client as Agent
 from support import TOKEN

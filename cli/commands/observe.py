@@ -6,7 +6,17 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from hardwon.cli.commands.options import Allow, EpisodeId, Evidence, Json, open_recorder
+from hardwon.cli.commands.options import (
+    Allow,
+    AppliesTo,
+    Detail,
+    EpisodeId,
+    Evidence,
+    Json,
+    Severity,
+    either,
+    open_recorder,
+)
 from hardwon.cli.console import Styled, console
 from hardwon.deriver.episodes.capture import Capture
 from hardwon.ledger.errors import InputError
@@ -17,19 +27,15 @@ from hardwon.ledger.vocabulary import KINDS
 Statement = Annotated[
     str, Argument(metavar="STATEMENT", help="One line that stands on its own.", show_default=False)
 ]
-Kind = Annotated[str, Option(metavar="K", help=f"{', '.join(KINDS)}.", show_default=False)]
+Kind = Annotated[str, Option("--kind", metavar="KIND", help=either(KINDS), show_default=False)]
 Subject = Annotated[
     str,
     Option(
-        metavar="S",
+        "--subject",
+        metavar="SUBJECT",
         help="A path or glob, or capability:, command:, rule:, gate: or topic: and a name.",
         show_default=False,
     ),
-]
-Detail = Annotated[str | None, Option(metavar="TEXT", help="The longer story, or the fix.")]
-Severity = Annotated[str | None, Option(metavar="LEVEL", help="info, warning or error.")]
-AppliesTo = Annotated[
-    list[str] | None, Option(metavar="GLOB", help="Other files that it is true of. Repeatable.")
 ]
 Key = Annotated[
     str | None, Option("--key", metavar="KEY", help="A name for the mistake, in whatever words.")
@@ -109,7 +115,7 @@ def decide(
 def answer(
     answer: Annotated[str, Argument(metavar="ANSWER", help="One line.", show_default=False)],
     subject: Subject,
-    question: Annotated[str, Option(metavar="Q", help="What was asked.", show_default=False)],
+    question: Annotated[str, Option(metavar="TEXT", help="What was asked.", show_default=False)],
     evidence: Evidence = None,
     key: Key = None,
     allow: Allow = None,

@@ -1,45 +1,24 @@
-"""The terminal review: a card for each claim, and a key for each decision."""
+"""One sitting at the desk: what each key decides, and how that is taken back."""
 
 import shutil
-import textwrap
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
 import typer
-from attrs import define, evolve, frozen
+from attrs import define, evolve
 
-from hardwon.cli.commands.candidates import group_heading
-from hardwon.cli.commands.records import detail_lines, record_line, step_line
-from hardwon.cli.console import Line, Styled, console
-from hardwon.deriver.groups import Group
+from hardwon.cli.console import Styled, console
+from hardwon.cli.desk.cards import HELP, Card, card_lines
+from hardwon.cli.lines import detail_lines
 from hardwon.deriver.knowledge import Knowledge
-from hardwon.deriver.record import Record, Step
-from hardwon.ledger.errors import HardwonError, RefusedError
-from hardwon.ledger.text import one_line, plural
+from hardwon.deriver.record import Record
+from hardwon.ledger.errors import BAR_CLASSES, HardwonError, RefusedError
+from hardwon.ledger.text import one_line
 
-_KEYS = "p promote  r reject  m merge  e edit  s skip  u undo  q quit  ? more"
-_CONTEST_KEYS = "1-9 take that side  {}s skip  u undo  q quit"
-_HELP = """p  promote          P  promote though the capture bar objects
-r  reject           x  reject, and mute later repeats
-w  reject, saying why                R  reject the rest of this group
-m  merge into a similar lesson       1-9  merge into that one
-M  merge into any record
-e  edit the statement                d  show the whole detail
-s  skip             S  skip the rest of this group
-u  undo             q  quit; every decision is already saved"""
-_DETAIL_LINES = 8
 _NOT_KEPT = "not kept in review"
-_OVERRIDABLE = ("personal", "chatter", "duplicate", "derivable")
-
-
-@frozen
-class Card:
-    """One claim, by a record that waits. `group` is None for a contested one."""
-
-    record: Record
-    group: Group | None
+_OVERRIDABLE = tuple(name for name in BAR_CLASSES if name != "credential")
 
 
 @define
@@ -52,23 +31,16 @@ class Decision:
     undo: Callable[[], object] | None = None
 
 
-class Desk:
-    def __init__(self, knowledge: Knowledge, contested: list[Record], groups: list[Group]) -> None:
+class Sitting:
+    def __init__(self, knowledge: Knowledge, cards: list[Card]) -> None:
         self._knowledge = knowledge
-        self._cards = [Card(record, None) for record in contested]
-        for group in groups:
-            times = Counter(record.digest for record in group.candidates)
-            # Not by digest: that would name the retired record of a claim that has come back.
-            first = {record.digest: record for record in reversed(group.candidates)}
-            self._cards += [Card(first[digest], group) for digest, _ in times.most_common()]
+        self._cards = cards
         self._position = 0
+        self._card: Card
+        """The one at that position, as it stands now."""
         self._decisions: list[Decision] = []
-        self._record: Record
-        self._similar: list[Record] = []
-        self._sides: list[Step] = []
-        self._contests: dict[str, tuple[list[Step], bool]] = {}
-        """By digest: the sides offered, and whether they disagree on the status."""
-        self._status_contested = False
+        self._contests: dict[str, Card] = {}
+        """By digest, so that the sides can be offered again once one has won."""
         self._settled: set[str] = set()
 
     def run(self) -> None:
@@ -81,49 +53,24 @@ class Desk:
         finally:
             console.write(["", self._summary()])
 
-    # Showing
-
     def _deal(self) -> bool:
         """Show the next card, unless an earlier decision has dealt with it."""
         card = self._cards[self._position]
-        self._record, history = self._knowledge.show(card.record.id)
-        digest = self._record.digest
-        if self._record.status == "contested":
-            disputed = [step for step in history if step.disputed]
-            self._contests[digest] = disputed, "status" in self._record.contested
-        if self._record.status == "contested" or digest in self._settled:
-            (self._sides, self._status_contested), self._similar = self._contests[digest], []
-        elif self._record.status == "candidate" and card.group:
-            self._sides, self._similar = [], self._knowledge.similar_lessons(self._record)
+        record, history = self._knowledge.show(card.record.id)
+        if record.status == "contested":
+            sides = [step for step in history if step.disputed]
+            self._card = Card(record, sides=sides, on_status="status" in record.contested)
+            self._contests[record.digest] = self._card
+        elif record.digest in self._settled:
+            self._card = evolve(self._contests[record.digest], record=record)
+        elif record.status == "candidate" and card.group:
+            self._card = Card(record, card.group, self._knowledge.similar_lessons(record))
         else:
             self._position += 1
             return False
-        console.write(self._card_lines(card))
+        place = Styled("faint", f"--- {self._position + 1} of {len(self._cards)} ---")
+        console.write(["", place, *card_lines(self._card, shutil.get_terminal_size().columns)])
         return True
-
-    def _card_lines(self, card: Card) -> Iterator[Line]:
-        record = self._record
-        yield ""
-        yield Styled("faint", f"--- {self._position + 1} of {len(self._cards)} ---")
-        contest = (Styled("bad", "contested"), f"  about {record.about}")
-        yield group_heading(card.group) if card.group and not self._sides else contest
-        seen = f"  {record.kind}  seen {record.frequency}x  {record.date}  by {record.origin}"
-        yield Styled("id", record.digest[:8]), Styled("faint", seen)
-        width = shutil.get_terminal_size().columns - 2
-        wrapped = textwrap.wrap(one_line(record.statement), max(width, 20))
-        yield from (Styled("strong", line) for line in wrapped)
-        # Cut apart, so that a long detail cannot push the evidence off the card.
-        for part in (evolve(record, evidence=()), evolve(record, detail="")):
-            lines = list(detail_lines(part))
-            yield from lines[:_DETAIL_LINES]
-            if (more := len(lines) - _DETAIL_LINES) > 0:
-                yield Styled("faint", f"  +{plural(more, 'line')} (d shows all)")
-        if self._similar:
-            yield Styled("faint", "similar lessons")
-        choices = [*map(record_line, self._similar), *map(step_line, self._sides)]
-        yield from ((Styled("note", f"  {n} "), *line) for n, line in enumerate(choices, 1))
-        others = "p promote  r reject  " if self._status_contested else ""
-        yield Styled("note", _CONTEST_KEYS.format(others) if self._sides else _KEYS)
 
     def _summary(self) -> str:
         counts = Counter({"settled": len(self._settled)} if self._settled else {})
@@ -135,8 +82,6 @@ class Desk:
         done = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
         saved = "; commit .hardwon to share it" if set(counts) - {"skipped"} else ""
         return f"{done or 'nothing decided'}{saved}"
-
-    # Deciding
 
     def _take_keys(self) -> bool:
         """Read keys until one changes the card. False means quit."""
@@ -156,11 +101,12 @@ class Desk:
             "s": lambda: self._decided("skipped"),
             " ": lambda: self._decided("skipped"),
             "u": self._undo,
-            "d": lambda: console.write(detail_lines(self._record)),
+            "d": lambda: console.write(detail_lines(self._card.record)),
         }
-        if self._sides:
+        if self._card.sides:
             return actions | self._contest_actions()
-        actions |= {str(n): partial(self._merge, into) for n, into in enumerate(self._similar, 1)}
+        similar = self._card.similar
+        actions |= {str(n): partial(self._merge, into) for n, into in enumerate(similar, 1)}
         return actions | {
             "p": self._promote,
             "P": lambda: self._promote(allow=_OVERRIDABLE),
@@ -169,31 +115,31 @@ class Desk:
             "w": self._reject_saying_why,
             "R": lambda: self._reject(cards=self._rest_of_group()),
             "S": lambda: self._decided("skipped", self._rest_of_group()),
-            "m": actions["1"] if len(self._similar) == 1 else self._choose_and_merge,
+            "m": actions["1"] if len(similar) == 1 else self._choose_and_merge,
             "M": self._choose_and_merge,
             "e": self._edit,
-            "?": lambda: console.write(_HELP.splitlines()),
+            "?": lambda: console.write(HELP.splitlines()),
         }
 
     def _contest_actions(self) -> dict[str, Callable[[], None]]:
-        digest = self._record.digest
+        digest = self._card.record.digest
         ways: dict[str, Callable[[], object]] = {
             str(number): partial(self._knowledge.settle, digest, verdict=side.verdict)
-            for number, side in enumerate(self._sides, 1)
+            for number, side in enumerate(self._card.sides, 1)
         }
-        if self._status_contested:  # in a circle of merges, taking a side settles nothing
+        if self._card.on_status:  # in a circle of merges, taking a side settles nothing
             ways["p"] = self._write_promotion
             ways["P"] = partial(self._write_promotion, _OVERRIDABLE)
             ways["r"] = partial(self._knowledge.reject, digest, reason=_NOT_KEPT)
         return {key: partial(self._settle, way) for key, way in ways.items()}
 
     def _promote(self, allow: tuple[str, ...] = ()) -> None:
-        digest = self._record.digest
+        digest = self._card.record.digest
         self._write_promotion(allow)
         self._decided("promoted", undo=lambda: self._knowledge.restore(digest, reason="undone"))
 
     def _write_promotion(self, allow: tuple[str, ...] = ()) -> None:
-        ref, reason = self._record.id, "kept in review"
+        ref, reason = self._card.record.id, "kept in review"
         refused = self._knowledge.promote(ref, reason=reason, dry_run=bool(allow)).refused
         if allow:
             # Only the classes that object are overridden, since the verdict records which.
@@ -220,15 +166,15 @@ class Desk:
 
     def _choose_and_merge(self) -> None:
         if typed := _ask("merge into (a number above, or a REF): "):
-            numbered = {str(number): lesson for number, lesson in enumerate(self._similar, 1)}
+            numbered = {str(n): lesson for n, lesson in enumerate(self._card.similar, 1)}
             self._merge(numbered.get(typed) or self._knowledge.show(typed)[0])
 
     def _merge(self, into: Record) -> None:
-        [merged] = self._knowledge.merge(self._record.id, into=into.id).records
+        [merged] = self._knowledge.merge(self._card.record.id, into=into.id).records
         self._decided("merged", undo=lambda: self._knowledge.restore(merged.id, reason="undone"))
 
     def _edit(self) -> None:
-        record = self._record
+        record = self._card.record
         typed = _ask("statement: ", record.statement)
         if typed and self._knowledge.amend(record.id, statement=typed).records:
             undo = partial(
@@ -239,7 +185,7 @@ class Desk:
     def _settle(self, write: Callable[[], object]) -> None:
         """Undoing this only offers the sides again: a contest cannot be written back."""
         write()
-        record, _ = self._knowledge.show(self._record.id)
+        record, _ = self._knowledge.show(self._card.record.id)
         if record.status == "contested":  # on another field as well
             self._decisions.append(Decision(self._position, "settled"))
         else:

@@ -1,0 +1,1 @@
+"""The terminal review: a card for each claim, and a key for each decision."""

@@ -1,0 +1,59 @@
+"""How the things that several commands show are written, so that they look alike everywhere."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from hardwon.cli.console import Line, Pieces, Styled
+
+if TYPE_CHECKING:
+    from hardwon.deriver import Derivation, Group, Record, Step
+
+_PATHS_SHOWN = 10
+
+
+def record_line(record: Record) -> Pieces:
+    seen = Styled("faint", f"  (x{record.frequency})" if record.frequency > 1 else "")
+    text = f"  {record.status}  {record.about}  {record.statement}"
+    return Styled("id", record.digest[:8]), text, seen
+
+
+def step_line(step: Step) -> Pieces:
+    changes = [f"{name}={value!r}" for name, value in step.set.items() if name != "status"]
+    facts = [
+        f"-> {step.into}" if step.into else "",
+        *step.vote[:1],
+        step.result,
+        *changes,
+        *step.evidence,
+        step.reason,
+    ]
+    disputed = Styled("bad", "  (disputed)" if step.disputed else "")
+    said = "".join(f"  {' '.join(fact.split())}" for fact in facts if fact)
+    return f"  {step.at[:10]}  ", Styled("strong", step.verb), f" by {step.author}{said}", disputed
+
+
+def detail_lines(record: Record) -> Iterator[Line]:
+    yield from (f"  | {line}" for line in record.detail.splitlines())
+    for reference in record.evidence:
+        void = " (did not resolve)" if reference in record.unresolved else ""
+        yield Styled("faint", "  evidence "), reference, Styled("faint", void)
+
+
+def group_heading(group: Group) -> Line:
+    counts = f"awaiting {len(group.candidates)}  rejected {len(group.rejected)}"
+    rest = f"  route {group.route}  {counts}  episodes {len(group.episodes)}"
+    return "about ", Styled("strong", group.about), rest
+
+
+def derivation_lines(derivation: Derivation) -> Iterator[Line]:
+    yield f"{derivation.written} written, {derivation.unchanged} unchanged"
+    yield from (Styled("faint", f"  {path}") for path in derivation.paths[:_PATHS_SHOWN])
+    if derivation.written > _PATHS_SHOWN:
+        yield Styled("faint", f"  +{derivation.written - _PATHS_SHOWN} more")
+
+
+def more_line(count: int, how: str = "") -> Line:
+    """Ends a list that was cut. `how` says how to see the rest."""
+    return Styled("faint", f"+{count} more ({how})" if how else f"+{count} more")
