@@ -3,6 +3,8 @@
 import gc
 import sys
 
+_READERS = ("recall", "brief", "preflight", "candidates", "list", "show")
+
 
 def main() -> None:
     # Records hold no cycles, and looking for them makes a large store's cost grow faster than it.
@@ -15,6 +17,10 @@ def main() -> None:
         run_hook(arguments[1:])
         code = 0
     else:
+        if any(arguments[:2] == ["knowledge", name] for name in _READERS):
+            from hardwon.deriver.index.sweep import start_ahead
+
+            start_ahead(".")  # to run while Typer loads
         from hardwon.cli.app import run
 
         code = run(arguments)

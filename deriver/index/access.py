@@ -136,5 +136,8 @@ def _is_current(workspace: Workspace, db: sqlite3.Connection, most: int | None) 
         raise NotReadyError
     if known.get("folders") != survey.folder_times(repository):
         return False
-    numbers = (number for _, number in survey.signatures(repository))
-    return bool(most) or known.get("checksum") == survey.checksum(numbers)
+    if most:
+        return True
+    from hardwon.deriver.index import sweep
+
+    return known.get("checksum") == sweep.checksum(repository)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from hardwon.deriver.index.stamps import is_record_name, signature
 from hardwon.deriver.records import CANDIDATES, VERDICTS
 from hardwon.ledger.files import UNFINISHED
 
@@ -47,17 +48,11 @@ def signatures(repository: Repository) -> Iterator[tuple[str, int]]:
 
 def _signed(folder: str, entries: Iterable[os.DirEntry[str]]) -> Iterator[tuple[str, int]]:
     for entry in entries:
-        name = entry.name
-        if name.endswith(".md") and name[0] != "." and name.isprintable():
+        if is_record_name(name := entry.name):
             try:
                 yield f"{folder}/{name}", signature(entry.stat(follow_symlinks=False))
             except FileNotFoundError:
                 continue
-
-
-def signature(status: os.stat_result) -> int:
-    # The hash of numbers is the same in every process. A new name shows in the folder's times.
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 def checksum(numbers: Iterable[int]) -> int:
@@ -70,7 +65,7 @@ def strays(repository: Repository) -> list[str]:
     return sorted(
         f"{folder}/{name}"
         for folder, name in _entries(repository)
-        if name[0] != "." and not (name.endswith(".md") and name.isprintable())
+        if name[0] != "." and not is_record_name(name)
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 
 from hardwon.deriver.fold.claims import Document
-from hardwon.deriver.index import access, refold, schema, survey
+from hardwon.deriver.index import access, refold, schema, stamps, survey
 from hardwon.deriver.workspace import Workspace
 
 
@@ -59,7 +59,7 @@ def adding(workspace: Workspace, documents: Sequence[Document]) -> Iterator[None
         folders = survey.folder_times(repository)
         written = {document.path: document for document in documents}
         changed = {
-            path: survey.signature(os.lstat(f"{repository.root}/{path}"))
+            path: stamps.signature(os.lstat(f"{repository.root}/{path}"))
             for path in written
             if not db.execute("SELECT 1 FROM files WHERE path = ?", (path,)).fetchone()
         }
