@@ -9,6 +9,7 @@ from hardwon.ledger.errors import InputError
 
 LINE_BYTES = 1024 * 1024
 _HINT = "give UTF-8 text with one JSON object on each line, and nothing else"
+_SHAPE_HINT = f"{_HINT}; jq -c . puts an object on one line, and jq -c '.[]' unwraps an array"
 
 
 def numbered_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
@@ -27,11 +28,11 @@ def parse_object(raw: bytes) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise InputError("the text is not UTF-8", _HINT) from None
     except json.JSONDecodeError as error:
-        raise InputError(f"not JSON ({error.msg}, column {error.colno})", _HINT) from None
+        raise InputError(f"not JSON ({error.msg}, column {error.colno})", _SHAPE_HINT) from None
     except (ValueError, RecursionError):
         raise InputError("the JSON is nested too deeply, or has too long a number", _HINT) from None
     if not isinstance(value, dict):
-        raise InputError("not a JSON object", f"{_HINT}; jq -c '.[]' unwraps an array")
+        raise InputError("not a JSON object", _SHAPE_HINT)
     fields = {key.strip().lower().replace("-", "_"): item for key, item in value.items()}
     # Screened as typed: an error may quote a key, and in lower case a secret goes unnoticed.
     bar.require_clean({"a key": [key for key in value if key not in fields]})
