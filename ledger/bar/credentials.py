@@ -84,7 +84,7 @@ def _names_a_release(value: str) -> bool:
     """A model or a version: "gpt-4o-mini-2024-07-18", "ubuntu-22.04". A date alone is no sign."""
     versioned = re.match(_MODEL_FAMILY, value) or re.search(r"[A-Za-z]-?\d{1,2}\.\d", value)
     parts = re.split(r"[-_.:]", value)
-    return bool(versioned) and all(re.fullmatch(_NAME_PART, part) for part in parts)
+    return bool(versioned) and "-" in value and all(re.fullmatch(_NAME_PART, p) for p in parts)
 
 
 def _is_real(value: str, *, password: bool, literal: bool) -> bool:

@@ -185,7 +185,10 @@ def test_a_token_is_told_from_a_stand_in(place):
         "SECRET_KEY=/" + body(39),
         *(f"password: {value}" for value in ("min8chars!Xq2", "admin8chars", "Max2024")),
         *(f"password={value}" for value in ("gpt-4o-mini", "Summer-2.0", "bits19840317")),
-        *(f"secret={value}" for value in ("hunter2-2024-07-18", "my-jwt-signing-2024")),
+        *(
+            f"secret={value}"
+            for value in ("hunter2-2024-07-18", "wystfy69.90x", "my-jwt-signing-2024")
+        ),
         *(
             f"token={value}"
             for value in ("gpt-4o-" + body(16), "k3.4h5-g6f7.d8s9", "v1.2-8f3k-2m9x")
