@@ -70,6 +70,7 @@ _GROUP_HELP = {
     "knowledge": "Record what you ran into, review it, and recall it when it matters.",
 }
 _RECORDING = ("observe", "decide", "answer")
+_TAKING_DIFF = ("recall", "preflight")
 _HELP_LAYOUT = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
 
@@ -88,6 +89,8 @@ class LazyGroup(TyperGroup):
             raise InputError(f"no such command: {args[0]}", _suggestion(args[0], ctx.command_path))
         if args[0] in _RECORDING:
             console.consequence = "NOT recorded"
+        if args[0] in _TAKING_DIFF:
+            args = _with_default_revision(args)
         return super().resolve_command(ctx, args)
 
     @property
@@ -110,7 +113,6 @@ def root() -> Any:
 def run(arguments: list[str]) -> int:
     """Run a command line, and give its exit code."""
     console.begin(arguments)
-    arguments = _with_default_revision(arguments)
     try:
         code = root().main(arguments, prog_name="hardwon", standalone_mode=False)
         console.finish()
@@ -124,7 +126,7 @@ def _with_default_revision(arguments: list[str]) -> list[str]:
     if "--diff" not in arguments[: arguments.index("--") if "--" in arguments else None]:
         return arguments
     at = arguments.index("--diff")
-    if "run" in arguments[:at] or not [*arguments, "-"][at + 1].startswith("-"):
+    if at + 1 < len(arguments) and not arguments[at + 1].startswith("-"):
         return arguments
     return [*arguments[:at], "--diff=HEAD", *arguments[at + 1 :]]
 

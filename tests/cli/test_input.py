@@ -127,3 +127,10 @@ def test_an_empty_batch_makes_no_episode(repo):
 
 def test_a_facts_question_and_answer_share_the_limit(repo):
     assert "1,000" in repo.cli(*ANSWER, "--question", "q" * 600, "a" * 600, code=2).err
+
+
+@pytest.mark.parametrize("command", ["recall", "preflight"])
+def test_a_bare_diff_may_follow_the_name_of_another_command(repo, command):
+    lesson = repo.lesson("a.sh will not run under dash")
+    repo.write("lib/a.sh", "echo changed\n")
+    assert lesson.id in repo.cli("knowledge", command, "session", "run", "--diff", "--json").out
