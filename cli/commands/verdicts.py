@@ -62,7 +62,8 @@ def promote(
         allow=allow or (),
         dry_run=dry_run,
     )
-    if not (refs and len(refs) == len(review.refused) == 1):
+    error_says_all = refs and len(refs) == len(review.refused) == 1
+    if not error_says_all:
         _report(review)
     if refs and review.refused:
         worst = min(review.refused, key=lambda refusal: refusal.code)

@@ -46,8 +46,11 @@ def curate(
             for approval in workable(approved, workspace.reporter):
                 applied += steps.carry_out(workspace, approval)
             shared = tally.share(workspace, counted)
+    except BaseException:
+        for step in applied:  # no answer will say so
+            workspace.reporter.warn(f"{step.verdict} was applied; undo with: {step.undo}")
+        raise
     finally:
-        # After a failure too, so that the way to undo what was done is not lost.
         paths = dict.fromkeys([*(path for step in applied for path in step.paths), *shared])
         curation = evolve(curation, applied=tuple(applied), paths=tuple(paths))
         curation = evolve(curation, report=save_report(workspace, curation))

@@ -1,6 +1,7 @@
 """Curation of lessons, with the clock set."""
 
 import os
+import re
 import shlex
 from datetime import date, timedelta
 from pathlib import Path
@@ -218,6 +219,16 @@ def test_only_never_applies_more_than_one_proposal(repo, work):
 
 
 @needs_posix
+def test_a_run_that_fails_halfway_says_how_to_undo_what_it_did(repo):
+    repo.write("AGENTS.md", b"\0")
+    repo.lessons([("lib", text) for text in ALIKE])
+    nominate = "knowledge", "curate", "--nominate", repo.lesson().id
+    failed = repo.cli(*nominate, "--apply", "merge", "--apply", "elevate", code=1)
+    undo = re.search("merge was applied; undo with: hardwon (.*)", failed.err)[1]
+    repo.cli(*shlex.split(undo))
+    assert len(repo.knowledge().records()) == 4
+
+
 def test_a_terminal_does_not_drop_the_wording_that_was_given(repo):
     repo.lessons([("lib", statement) for statement in ALIKE])
     keyboard, terminal = os.openpty()
