@@ -16,12 +16,12 @@ from hardwon.cli import app
 from hardwon.deriver import Knowledge, Reporter, Selection
 
 PROJECT = Path(__file__).parent.parent
-REAL = PROJECT.parent / "shared" / "real"
+REAL = Path(os.environ.get("REAL_STORES") or PROJECT / "build" / "real-stores").absolute()
 NOW = "2026-12-25T11:16:41Z"
 HARDWON = [sys.executable, "-m", "hardwon.cli"]
 TOKEN = "ghp_" + "Zq8mK2vX9rT4wB7nL1cY5hJ3fD6sA0gE" + "uP4o"  # made up
 
-needs_real = pytest.mark.skipif(not REAL.is_dir(), reason="../shared/real is absent")
+needs_real = pytest.mark.skipif(not REAL.is_dir(), reason="REAL_STORES names no folder")
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, links or shells")
 
 
