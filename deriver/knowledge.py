@@ -133,13 +133,6 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
         return overview(self._workspace, self.usage())
 
     @storage_errors()
-    def similar_lessons(self, record: Record) -> list[Record]:
-        """The few lessons that `record` is most likely to repeat, closest first."""
-        from hardwon.deriver.review.bar import similar_lessons
-
-        return self._ask(lambda db: similar_lessons(db, record))
-
-    @storage_errors()
     def check(self) -> list[Problem]:
         """What is wrong with the tracked records."""
         from hardwon.deriver.health.check import check

@@ -4,37 +4,18 @@ import math
 import sqlite3
 from collections.abc import Sequence
 
-from hardwon.deriver.index import lookup
 from hardwon.deriver.index.packing import unpack
-from hardwon.deriver.record import Record
 from hardwon.deriver.review.overlap import OverlapFinder
 from hardwon.deriver.words import distinctive, jaccard
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.git import Git
 
 _MOST_PATTERNS = 200
-_ALIKE = 0.2
-_SIMILAR_SHOWN = 5
 
 
 def lesson_statements(db: sqlite3.Connection) -> list[tuple[str, str]]:
     found = db.execute("SELECT id, data FROM records WHERE status = 'lesson' ORDER BY id")
     return [(id_, unpack(data)["statement"]) for id_, data in found]
-
-
-def similar_lessons(db: sqlite3.Connection, record: Record) -> list[Record]:
-    """Lessons in like words, and those on the same subject."""
-    words = distinctive(record.statement)
-    lessons = lookup.records(db, "status = 'lesson' AND digest != ?", record.digest)
-    scored = [
-        (
-            jaccard(words, distinctive(lesson.statement)) + _ALIKE * (lesson.about == record.about),
-            lesson,
-        )
-        for lesson in lessons
-    ]
-    scored.sort(key=lambda entry: -entry[0])
-    return [lesson for score, lesson in scored[:_SIMILAR_SHOWN] if score >= _ALIKE]
 
 
 class Duplicates:

@@ -9,6 +9,7 @@ from hardwon.deriver.storage_errors import storage_errors
 from hardwon.deriver.workspace import Workspace
 
 if TYPE_CHECKING:
+    from hardwon.deriver.record import Record
     from hardwon.deriver.review.purge import Purge
     from hardwon.deriver.review.screening import Screening
     from hardwon.deriver.review.writing import Review
@@ -139,6 +140,14 @@ class Reviewer:
         from hardwon.deriver.review import verbs
 
         return verbs.settle(self._workspace, ref, verdict)
+
+    @storage_errors()
+    def similar_lessons(self, record: Record) -> list[Record]:
+        """The few lessons that `record` is most likely to repeat, closest first."""
+        from hardwon.deriver.index.access import ask
+        from hardwon.deriver.review.similar import similar_lessons
+
+        return ask(self._workspace, lambda db: similar_lessons(db, record))
 
     @storage_errors()
     def purge(self, ref: str, *, dry_run: bool = False) -> Purge:

@@ -1,0 +1,23 @@
+"""The lessons that a reviewer is offered to merge a claim into."""
+
+import sqlite3
+
+from hardwon.deriver.index import lookup
+from hardwon.deriver.record import Record
+from hardwon.deriver.words import distinctive, jaccard
+
+_ALIKE = 0.2
+_MOST = 5
+
+
+def similar_lessons(db: sqlite3.Connection, record: Record) -> list[Record]:
+    """Lessons in like words, and those on the same subject, closest first."""
+    words = distinctive(record.statement)
+
+    def likeness(lesson: Record) -> float:
+        same_subject = _ALIKE if lesson.about == record.about else 0
+        return jaccard(words, distinctive(lesson.statement)) + same_subject
+
+    lessons = lookup.records(db, "status = 'lesson' AND digest != ?", record.digest)
+    closest = sorted(lessons, key=likeness, reverse=True)[:_MOST]
+    return [lesson for lesson in closest if likeness(lesson) >= _ALIKE]
