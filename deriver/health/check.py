@@ -54,7 +54,7 @@ def _outdated_elevations(workspace: Workspace, db: sqlite3.Connection) -> Iterat
 
 def _leaks(workspace: Workspace) -> Iterator[Problem]:
     """Files are screened whole, since an edit or an older release may have put anything in one."""
-    paths = sorted(path for path, _ in survey.signatures(workspace.repository))
+    paths = sorted(survey.record_paths(workspace.repository))
     for path in workspace.reporter.track(paths, "Screening"):
         try:
             full_path = os.path.join(workspace.repository.root, path)

@@ -19,7 +19,7 @@ class Holdings:
         self._workspace = workspace
         self._paths: dict[str, list[str]] = defaultdict(list)
         self._said: dict[str, set[str] | None] = {}
-        for path, _ in survey.signatures(workspace.repository):
+        for path in survey.record_paths(workspace.repository):
             if path.startswith(CANDIDATES):
                 self._paths[digest_in(path)].append(path)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hardwon.deriver.index.stamps import is_record_name, signature
+from hardwon.deriver.index.stamps import signature
 from hardwon.deriver.records import CANDIDATES, VERDICTS
 from hardwon.ledger.files import UNFINISHED
 
@@ -30,8 +30,12 @@ def folder_times(repository: Repository) -> str:
     return " ".join(times)
 
 
-def signatures(repository: Repository) -> Iterator[tuple[str, int]]:
-    """Every record file's path, with a number that changes when the file does."""
+def record_paths(repository: Repository) -> Iterator[str]:
+    return (f"{folder}/{name}" for folder, name in _names(repository) if _is_record(name))
+
+
+def signatures(repository: Repository) -> Iterator[tuple[str | None, int]]:
+    """For each file, a number that changes when it does; and its path, if it is a record."""
     for folder in FOLDERS:
         full_path = repository.path(folder)
         if not os.path.isdir(full_path):
@@ -46,13 +50,13 @@ def signatures(repository: Repository) -> Iterator[tuple[str, int]]:
                 os.close(opened)
 
 
-def _signed(folder: str, entries: Iterable[os.DirEntry[str]]) -> Iterator[tuple[str, int]]:
+def _signed(folder: str, entries: Iterable[os.DirEntry[str]]) -> Iterator[tuple[str | None, int]]:
     for entry in entries:
-        if is_record_name(name := entry.name):
-            try:
-                yield f"{folder}/{name}", signature(entry.stat(follow_symlinks=False))
-            except FileNotFoundError:
-                continue
+        path = f"{folder}/{entry.name}" if _is_record(entry.name) else None
+        try:
+            yield path, signature(entry.stat(follow_symlinks=False))
+        except FileNotFoundError:
+            continue
 
 
 def checksum(numbers: Iterable[int]) -> int:
@@ -64,17 +68,21 @@ def strays(repository: Repository) -> list[str]:
     """The files among the records whose names keep them from being read. Hidden ones aside."""
     return sorted(
         f"{folder}/{name}"
-        for folder, name in _entries(repository)
-        if name[0] != "." and not is_record_name(name)
+        for folder, name in _names(repository)
+        if name[0] != "." and not _is_record(name)
     )
 
 
 def unfinished(repository: Repository, among: Iterable[str] = FOLDERS) -> list[str]:
     """The temporary files that killed commands left among the records."""
-    names = _entries(repository, among)
+    names = _names(repository, among)
     return sorted(f"{folder}/{name}" for folder, name in names if name.endswith(UNFINISHED))
 
 
-def _entries(repository: Repository, among: Iterable[str] = FOLDERS) -> Iterator[tuple[str, str]]:
+def _names(repository: Repository, among: Iterable[str] = FOLDERS) -> Iterator[tuple[str, str]]:
     folders = [folder for folder in among if os.path.isdir(repository.path(folder))]
     return ((folder, name) for folder in folders for name in os.listdir(repository.path(folder)))
+
+
+def _is_record(name: str) -> bool:
+    return name.endswith(".md") and name[0] != "." and name.isprintable()

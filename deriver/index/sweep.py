@@ -15,23 +15,22 @@ from hardwon.ledger.repository import Repository
 
 LARGE_FOLDERS = 512 * 1024
 """Their own size in bytes, which spares a count: about 7,000 records on ext4."""
-_MOST_PARTS = 4
+_PARTS = 4
 
 _ahead: dict[str, subprocess.Popen[bytes]] = {}
 
 
 def start_ahead(folder: str) -> None:
     """For a command that is about to read the records, and writes none before it does."""
-    parts = min(os.cpu_count() or 1, _MOST_PARTS)
     # Windows cannot fork, and need not: its listing of a folder holds each file's stat.
-    if os.name == "nt" or parts == 1:
+    if os.name == "nt" or os.cpu_count() == 1:
         return
     with suppress(HardwonError, OSError):  # the command will meet these too, and report them
         repository = Repository.find(folder)
         folders = list(filter(os.path.isdir, map(repository.path, survey.FOLDERS)))
         if sum(map(os.path.getsize, folders)) >= LARGE_FOLDERS:
             _ahead[repository.root] = subprocess.Popen(
-                [sys.executable, "-I", "-S", stamps.__file__, str(parts), *folders],
+                [sys.executable, "-I", "-S", stamps.__file__, str(_PARTS), *folders],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,

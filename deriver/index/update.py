@@ -2,12 +2,14 @@
 
 import os
 import sqlite3
+from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 
 from hardwon.deriver.fold.claims import Document
 from hardwon.deriver.index import access, refold, schema, stamps, survey
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.repository import Repository
 
 
 def refresh(workspace: Workspace, db: sqlite3.Connection, most: int | None) -> None:
@@ -17,21 +19,7 @@ def refresh(workspace: Workspace, db: sqlite3.Connection, most: int | None) -> N
     if not access.stored(workspace, db):
         _create_tables(db, access.version_key(workspace))
     folders = survey.folder_times(workspace.repository)
-    # Compared inside SQLite, which unlike a dict need not hold every name in memory.
-    db.execute("CREATE TEMP TABLE found (path TEXT PRIMARY KEY, signature INTEGER) WITHOUT ROWID")
-    db.executemany(
-        "INSERT OR REPLACE INTO found VALUES (?, ?)", survey.signatures(workspace.repository)
-    )
-    limit = -1 if most is None else most + 1
-    new = """SELECT * FROM found
-             WHERE signature IS NOT (SELECT signature FROM files WHERE files.path = found.path)"""
-    lost = "SELECT path FROM files WHERE path NOT IN (SELECT path FROM found)"
-    changed = dict(db.execute(f"{new} LIMIT ?", (limit,)))
-    gone = [path for (path,) in db.execute(f"{lost} LIMIT ?", (limit,))]
-    if most is not None and len(changed) + len(gone) > most:
-        raise access.NotReadyError
-    checksum = survey.checksum(number for (number,) in db.execute("SELECT signature FROM found"))
-    db.execute("DROP TABLE found")
+    changed, gone, checksum = _compare(workspace.repository, db, most)
     _apply(workspace, db, changed, gone, {})
     # After a cold build's rows, not before: sorting once beats a scattered insert for each row.
     for number, index in enumerate(schema.INDEXES):
@@ -65,6 +53,33 @@ def adding(workspace: Workspace, documents: Sequence[Document]) -> Iterator[None
         }
         _apply(workspace, db, changed, [], written)
         _commit(db, folders, survey.checksum([int(str(known["checksum"])), *changed.values()]))
+
+
+def _compare(
+    repository: Repository, db: sqlite3.Connection, most: int | None
+) -> tuple[dict[str, int], list[str], int]:
+    """The changed files with their signatures, those that are gone, and the checksum of all."""
+    numbers = array("q")
+
+    def records() -> Iterator[tuple[str, int]]:
+        for path, number in survey.signatures(repository):
+            numbers.append(number)
+            if path:
+                yield path, number
+
+    # Compared inside SQLite, which unlike a dict need not hold every name in memory.
+    db.execute("CREATE TEMP TABLE found (path TEXT PRIMARY KEY, signature INTEGER) WITHOUT ROWID")
+    db.executemany("INSERT OR REPLACE INTO found VALUES (?, ?)", records())
+    limit = -1 if most is None else most + 1
+    new = """SELECT * FROM found
+             WHERE signature IS NOT (SELECT signature FROM files WHERE files.path = found.path)"""
+    lost = "SELECT path FROM files WHERE path NOT IN (SELECT path FROM found)"
+    changed = dict(db.execute(f"{new} LIMIT ?", (limit,)))
+    gone = [path for (path,) in db.execute(f"{lost} LIMIT ?", (limit,))]
+    if most is not None and len(changed) + len(gone) > most:
+        raise access.NotReadyError
+    db.execute("DROP TABLE found")
+    return changed, gone, survey.checksum(numbers)
 
 
 def _create_tables(db: sqlite3.Connection, key: int) -> None:

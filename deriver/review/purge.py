@@ -45,7 +45,7 @@ def purge(workspace: Workspace, ref: str, *, dry_run: bool) -> Purge:
     require_reviewer(workspace)
     repository = workspace.repository
     noted = {log: redaction.noted_ids(log) for log in workspace.ledger.newest_first()}
-    filed = _ids_by_path(path for path, _ in survey.signatures(repository))
+    filed = _ids_by_path(survey.record_paths(repository))
     git = Git(repository.root)
     history = git.records_in_history()
     # History too, so that a purge which died at its last step can still say what to rewrite.
@@ -104,7 +104,7 @@ def _statements(workspace: Workspace, logs: list[EpisodeLog], digest: str) -> se
 
 
 def _verdicts_naming(workspace: Workspace, digest: str) -> Iterator[str]:
-    for path, _ in survey.signatures(workspace.repository):
+    for path in survey.record_paths(workspace.repository):
         if path.startswith(VERDICTS):
             with suppress(ValueError):
                 data = files.read_plain_file(
