@@ -1,4 +1,4 @@
-"""float whole processes, interleaved, so that a busy machine slows every side alike."""
+"""Time whole processes, interleaved, so that a busy machine slows every side alike."""
 
 import os
 import statistics

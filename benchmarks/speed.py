@@ -1,6 +1,6 @@
 """Whole processes beside mulch, interleaved, on the same records.
 
-Usage: speed.py MULCH_BIN_FOLDER [SIZE...], run by the Python of an installed hardwon.
+Usage: speed.py MULCH_BIN_FOLDER, run by the Python of an installed hardwon.
 """
 
 import hashlib
@@ -21,10 +21,16 @@ KNOWLEDGE = [HARDWON, "knowledge"]
 OBSERVE = [*KNOWLEDGE, "observe", "--kind", "defect", "--subject", "lib/a.sh"]
 RECORD = ["ml", "record", "part0", "--type", "failure", "--resolution", "none", "--description"]
 TARGETS = {  # size: recall, candidates, hook
+    100: (None, None, None),
     10_000: (0.4, 1, 4),
     100_000: (0.25, 2, 5),
 }
 MEGABYTES = 80
+
+
+def our_store(folder, records):
+    hardwon(repository(folder), "knowledge", "observe", "--stdin", stdin=as_jsonl(records))
+    return folder
 
 
 def mulch_store(folder, records):
@@ -60,44 +66,22 @@ def recording(command, folder):
     return job
 
 
-def one_size(home, size, one_record):
-    """Prints the rows for one size, and gives the times of its cold index and its promotion."""
-    records = observations(size)
-    ours, theirs = repository(home / f"ours{size}"), mulch_store(home / f"theirs{size}", records)
-    recall_target, candidates_target, hook_target = TARGETS.get(size, (None,) * 3)
+def asking(command, folder, records):
+    """A job that asks for the first three words of another record each round, and must find it."""
+    queries = (" ".join(record["statement"].split()[:3]) for record in itertools.cycle(records))
+    job = Job([*command, ""], folder)
 
-    def versus(what, mine, rival, target, rounds=7):
-        times = race({"ours": mine, "theirs": rival}, rounds)
-        compare(f"{what} at {size:,}", times["ours"], times["theirs"], target)
-        return mine
+    def next_query():
+        job.command[-1] = next(queries)
+        job.expect = job.command[-1].encode()
 
-    def once(*arguments, **options):
-        return race({"": Job([*KNOWLEDGE, *arguments], ours, **options)}, rounds=1)[""]
+    job.before = next_query
+    return job
 
-    batch = once("observe", "--stdin", stdin=as_jsonl(records))
-    cold = once("candidates", "--count", before=partial(drop_index, ours))
-    if size == 10_000:
-        compare("10,000 observations by `--stdin`, derived / `ml record`", batch, one_record, 25)
-        compare("a cold index of 10,000 / `ml record`", cold, one_record, 10)
-    listing = Job([*KNOWLEDGE, "candidates"], ours)
-    versus("`candidates` / `ml status`", listing, Job(["ml", "status"], theirs), candidates_target)
-    promotion = once("promote", "--all", "--reason", "benchmark")
 
-    words = " ".join(records[size // 2]["statement"].split()[:3])
-    found = {"expect": words.encode()}
-    asking = Job([*KNOWLEDGE, "recall", words], ours, **found)
-    searching = Job(["ml", "search", words], theirs, **found)
-    memory = {"`recall`": versus("`recall` / `ml search`", asking, searching, recall_target)}
-    hardwon(ours, "session", "start")
-    pair = recording(OBSERVE, ours), recording(RECORD, theirs)
-    memory["`observe`"] = versus("`observe` / `ml record`", *pair, 0.6, rounds=15)
-    if hook_target:
-        memory["the hook"] = hook.measure(ours, size, hook_target)
-    for what, job in memory.items() if size == 100_000 else ():
-        peak = peak_megabytes(job)
-        verdict = "met" if peak <= MEGABYTES else "MISSED"
-        print(f"| peak memory of {what} | {peak:.0f} MB | | {MEGABYTES} MB | {verdict} |")
-    return cold, promotion
+def versus(what, ours, base, target, rounds):
+    times = race({"ours": ours, "base": base}, rounds)
+    compare(what, times["ours"], times["base"], target)
 
 
 def endings(home):
@@ -110,21 +94,72 @@ def endings(home):
             hardwon(folder, "knowledge", "observe", "--stdin", stdin=next(batches))
 
     end = [HARDWON, "session", "end"]
-    times = race({n: Job(end, folder, before=partial(begin, n)) for n in ("", "full")}, rounds=9)
-    compare("`session end` with 100 observations / an empty one", times["full"], times[""], 2)
+    full, empty = (Job(end, folder, before=partial(begin, filled)) for filled in (True, False))
+    versus("`session end` with 100 observations / an empty one", full, empty, 2, rounds=9)
 
 
-def main(mulch_bin, *sizes):
+def batches(home, one_record):
+    """Each round fills a new repository."""
+    folders = (repository(home / f"batch{number}") for number in itertools.count())
+    job = Job([*KNOWLEDGE, "observe", "--stdin"], home, as_jsonl(observations(10_000)))
+    job.before = lambda: setattr(job, "folder", next(folders))
+    versus("10,000 observations by `--stdin`, derived / `ml record`", job, one_record, 25, rounds=5)
+
+
+def cold_indexes(ours, one_record):
+    count = [*KNOWLEDGE, "candidates", "--count"]
+    cold = {
+        size: Job(count, folder, before=partial(drop_index, folder), expect=b"%d" % size)
+        for size, folder in ours.items()
+    }
+    versus("a cold index of 10,000 / `ml record`", cold[10_000], one_record, 10, rounds=7)
+    versus("a cold index, 100,000 / 10,000", cold[100_000], cold[10_000], 12, rounds=3)
+
+
+def everyday(size, ours, theirs):
+    """Prints the rows for one size, and gives the time that promoting all its records took."""
+    recall_target, candidates_target, hook_target = TARGETS[size]
+    hardwon(ours, "knowledge", "candidates", "--count")
+    listing = Job([*KNOWLEDGE, "candidates"], ours), Job(["ml", "status"], theirs)
+    versus(f"`candidates` / `ml status` at {size:,}", *listing, candidates_target, rounds=15)
+
+    promoting = Job([*KNOWLEDGE, "promote", "--all", "--reason", "benchmark"], ours)
+    promotion = race({"": promoting}, rounds=1)[""]
+    records = observations(size)
+    recall = asking([*KNOWLEDGE, "recall"], ours, records)
+    search = asking(["ml", "search"], theirs, records)
+    versus(f"`recall` / `ml search` at {size:,}", recall, search, recall_target, rounds=31)
+
+    hardwon(ours, "session", "start")
+    observe, record = recording(OBSERVE, ours), recording(RECORD, theirs)
+    versus(f"`observe` / `ml record` at {size:,}", observe, record, 0.6, rounds=15)
+    if hook_target:
+        serving = hook.measure(ours, size, hook_target)
+    if size == max(TARGETS):
+        peaks({"`recall`": recall, "`observe`": observe, "the hook": serving})
+    return promotion
+
+
+def peaks(jobs):
+    for what, job in jobs.items():
+        peak = peak_megabytes(job)
+        verdict = "met" if peak <= MEGABYTES else "MISSED"
+        print(f"| peak memory of {what} | {peak:.0f} MB | | {MEGABYTES} MB | {verdict} |")
+
+
+def main(mulch_bin):
     os.environ["PATH"] = f"{Path(mulch_bin).resolve()}{os.pathsep}{os.environ['PATH']}"
     with scratch() as home:
-        small = mulch_store(home / "small", observations(100))
-        one_record = race({"": recording(RECORD, small)}, rounds=9)[""]
+        one_record = recording(RECORD, mulch_store(home / "small", observations(100)))
         endings(home)
-        sizes = [int(size) for size in sizes] or [100, 10_000, 100_000]
-        bulk = {size: one_size(home, size, one_record) for size in sizes}
-    if 10_000 in bulk and 100_000 in bulk:
-        for number, what in enumerate(("a cold index", "`promote --all`")):
-            compare(f"{what}, 100,000 / 10,000", bulk[100_000][number], bulk[10_000][number], 12)
+        batches(home, one_record)
+        ours = {size: our_store(home / f"ours{size}", observations(size)) for size in TARGETS}
+        cold_indexes(ours, one_record)
+        promotions = {
+            size: everyday(size, folder, mulch_store(home / f"theirs{size}", observations(size)))
+            for size, folder in ours.items()
+        }
+    compare("`promote --all`, 100,000 / 10,000", promotions[100_000], promotions[10_000], 12)
 
 
 if __name__ == "__main__":
