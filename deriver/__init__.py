@@ -24,13 +24,13 @@ if TYPE_CHECKING:
     from hardwon.deriver.importers.pipeline import Imported as Imported
     from hardwon.deriver.knowledge import Knowledge as Knowledge
     from hardwon.deriver.overview import Overview as Overview
+    from hardwon.deriver.purge import Purge as Purge
     from hardwon.deriver.recall.answers import Brief as Brief
     from hardwon.deriver.recall.answers import Preflight as Preflight
     from hardwon.deriver.recall.answers import Recall as Recall
     from hardwon.deriver.recall.answers import Result as Result
     from hardwon.deriver.record import Record as Record
     from hardwon.deriver.record import Step as Step
-    from hardwon.deriver.review.purge import Purge as Purge
     from hardwon.deriver.review.screening import Finding as Finding
     from hardwon.deriver.review.screening import Screening as Screening
     from hardwon.deriver.review.writing import Refusal as Refusal
@@ -67,7 +67,7 @@ _HOMES = {
     "Preflight": "deriver.recall.answers",
     "Problem": "deriver.health.problems",
     "Proposal": "deriver.curation.proposals",
-    "Purge": "deriver.review.purge",
+    "Purge": "deriver.purge",
     "Recall": "deriver.recall.answers",
     "Record": "deriver.record",
     "Refusal": "deriver.review.writing",

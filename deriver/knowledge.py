@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.health.problems import Problem
     from hardwon.deriver.index.access import Answer, Question
     from hardwon.deriver.overview import Overview
+    from hardwon.deriver.purge import Purge
     from hardwon.deriver.record import Record, Step
     from hardwon.ledger.reporter import Reporter
     from hardwon.ledger.settings import Settings
@@ -54,7 +55,7 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
         self, *, label: str = "", origin: str | None = None
     ) -> AbstractContextManager[Episode]:
         """An episode of its own for a `with` block, derived however the block is left."""
-        from hardwon.deriver.held_episode import held_episode
+        from hardwon.deriver.episodes.held import held_episode
 
         return held_episode(self._workspace, label, origin)
 
@@ -131,6 +132,13 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
         from hardwon.deriver.overview import overview
 
         return overview(self._workspace, self.usage())
+
+    @storage_errors()
+    def purge(self, ref: str, *, dry_run: bool = False) -> Purge:
+        """Remove a leaked claim from the records, the verdicts, the ledger and the index."""
+        from hardwon.deriver.purge import purge
+
+        return purge(self._workspace, ref, dry_run=dry_run)
 
     @storage_errors()
     def check(self) -> list[Problem]:

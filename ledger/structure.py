@@ -26,7 +26,8 @@ def structure(value: object, shape: type[Shape]) -> Shape:
         return _converter.structure(value, shape)
     except (cattrs.BaseValidationError, TypeError, KeyError, AttributeError) as error:
         faults = cattrs.transform_error(error, format_exception=_fault)
-        raise ValueError("; ".join(faults[:3]).replace(" @ $.", ": ")) from None
+        message = "; ".join(faults[:3]).replace("$.class_", "$.class").replace(" @ $.", ": ")
+        raise ValueError(message) from None
 
 
 def read_events(log: EpisodeLog) -> list[Event]:

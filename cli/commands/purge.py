@@ -8,7 +8,7 @@ import typer
 
 from hardwon.cli.commands.options import DryRun, Json, Ref, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.deriver.review.purge import Purge
+from hardwon.deriver.purge import Purge
 from hardwon.ledger.errors import InputError
 from hardwon.ledger.plain import plain
 from hardwon.ledger.text import plural

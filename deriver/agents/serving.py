@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.deriver.index.access import NotReadyError, ask_quickly, sparse_warning
+from hardwon.deriver.index import sparse
+from hardwon.deriver.index.access import NotReadyError, ask_quickly
 from hardwon.deriver.recall import anchors, lines, query
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.ranking import fields_of
@@ -57,7 +58,7 @@ class Server:
 
     def warnings(self) -> list[str]:
         """Why the silence that follows would not mean that there are no lessons."""
-        return [f"hardwon: {warning}" for warning in sparse_warning(self._workspace)]
+        return [f"hardwon: {warning}" for warning in sparse.warnings(self._workspace.repository)]
 
     def lessons(self, via: str, files: Sequence[str], text: str = "") -> str:
         """The lessons on `files`, or that match `text` strongly, that the reader has not seen."""

@@ -7,6 +7,7 @@ from attrs import frozen
 
 from hardwon.deriver.curation.proposals import Proposal
 from hardwon.deriver.records.render import code, prose
+from hardwon.deriver.sole_writer import sole_writer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import files
 from hardwon.ledger.episodes import new_episode_id
@@ -46,7 +47,8 @@ def headline(curation: Curation) -> str:
 def save_report(workspace: Workspace, curation: Curation) -> str | None:
     path = str(_folder(workspace) / f"{new_episode_id()}.md")
     try:
-        files.publish([(path, "\n\n".join(_report(curation)).encode() + b"\n")])
+        with sole_writer(workspace, str(_folder(workspace))):
+            files.publish([(path, "\n\n".join(_report(curation)).encode() + b"\n")])
     except OSError as error:
         workspace.reporter.warn(f"the report was not saved: {error.strerror}")
         return None

@@ -7,7 +7,7 @@ from hardwon.deriver.claude import memory
 from hardwon.deriver.curation.approvals import Approval
 from hardwon.deriver.curation.items import ADOPTED
 from hardwon.deriver.curation.reports import Applied
-from hardwon.deriver.held_episode import held_episode
+from hardwon.deriver.episodes.held import held_episode
 from hardwon.deriver.index import access, lookup
 from hardwon.deriver.instructions import elevation
 from hardwon.deriver.record import Record

@@ -10,7 +10,8 @@ from hardwon.deriver.claude.transcripts import harvest
 from hardwon.deriver.recall.served import RECALLED
 from hardwon.deriver.records.folder import Unreadable, usage_files
 from hardwon.deriver.records.render import markdown_file
-from hardwon.deriver.records.usage import UsageFile
+from hardwon.deriver.records.usage import USAGE, UsageFile
+from hardwon.deriver.sole_writer import sole_writer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import FORMAT, clock, files
 from hardwon.ledger.episodes import new_episode_id
@@ -72,7 +73,8 @@ def share(workspace: Workspace, tally: Tally) -> list[str]:
         return []
     batches = [uses[at : at + _USES_PER_FILE] for at in range(0, len(uses) or 1, _USES_PER_FILE)]
     new = [UsageFile(format=FORMAT, id=new_episode_id(), days=days, uses=tuple(b)) for b in batches]
-    files.publish((workspace.repository.path(file.path), _render(file)) for file in new)
+    with sole_writer(workspace, workspace.repository.path(USAGE)):
+        files.publish((workspace.repository.path(file.path), _render(file)) for file in new)
     return [file.path for file in new]
 
 

@@ -1,6 +1,7 @@
 """Bringing exported files up to date, and touching no others."""
 
 import os
+import sqlite3
 
 from attrs import frozen
 
@@ -73,7 +74,11 @@ def export(workspace: Workspace, format: str, output: str | None, *, check: bool
 
 
 def lessons(workspace: Workspace) -> list[Record]:
-    return access.ask(workspace, lambda db: lookup.records(db, "status = 'lesson'"))
+    def question(db: sqlite3.Connection) -> list[Record]:
+        lookup.require_all_read(db)
+        return lookup.records(db, "status = 'lesson'")
+
+    return access.ask(workspace, question)
 
 
 def rule_files(format: str, folder: str) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from hardwon.deriver.index import access, lookup
+from hardwon.deriver.index import lookup, sparse
 from hardwon.deriver.workspace import Workspace
 
 
@@ -36,6 +36,5 @@ def in_the_fold(db: sqlite3.Connection) -> Iterator[Problem]:
 
 
 def sparse_checkout(workspace: Workspace) -> Iterator[Problem]:
-    for warning in access.sparse_warning(workspace):
-        message, _, remedy = warning.partition("; ")
-        yield Problem("warning", "sparse", None, message, remedy)
+    if sparse.leaves_records_out(workspace.repository):
+        yield Problem("warning", "sparse", None, sparse.MESSAGE, sparse.REMEDY)

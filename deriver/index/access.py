@@ -7,7 +7,7 @@ import sqlite3
 from itertools import islice
 from zlib import crc32
 
-from hardwon.deriver.index import schema, survey
+from hardwon.deriver.index import schema, sparse, survey
 from hardwon.ledger import VERSION, files
 
 TYPE_CHECKING = False
@@ -46,7 +46,7 @@ def ask(workspace: Workspace, question: Question[Answer], *, report: bool = True
     try:
         return _ask(workspace, with_warnings, most=None)
     finally:
-        for warning in warnings + sparse_warning(workspace):
+        for warning in warnings + sparse.warnings(workspace.repository):
             workspace.warn_once(warning)
 
 
@@ -83,17 +83,6 @@ def stored(workspace: Workspace, db: sqlite3.Connection) -> dict[str, object]:
     if db.execute("PRAGMA user_version").fetchone()[0] != version_key(workspace):
         return {}
     return dict(db.execute("SELECT name, value FROM meta"))
-
-
-def sparse_warning(workspace: Workspace) -> list[str]:
-    repository = workspace.repository
-    if not os.path.exists(os.path.join(repository.git_dir, "info", "sparse-checkout")):
-        return []
-    from hardwon.ledger.git import Git
-
-    if not Git(repository.root).records_outside_sparse_set():
-        return []
-    return ["this sparse checkout leaves records out; run: git sparse-checkout add .hardwon"]
 
 
 def _ask(workspace: Workspace, question: Question[Answer], most: int | None) -> Answer:

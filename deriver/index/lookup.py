@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable
 
+from hardwon.deriver.index import schema
 from hardwon.deriver.index.packing import unpack
 from hardwon.deriver.record import Record, Step
 from hardwon.ledger import bar
@@ -12,6 +13,13 @@ from hardwon.ledger.errors import HardwonError, InputError
 def records(db: sqlite3.Connection, where: str = "1", *values: object) -> list[Record]:
     found = db.execute(f"SELECT data FROM records WHERE {where} ORDER BY id", values)
     return [Record(**unpack(data)) for (data,) in found]
+
+
+def require_all_read(db: sqlite3.Connection) -> None:
+    """For a caller that would do harm if it took a failed read for a missing record."""
+    if failed := db.execute(f"SELECT path, message, remedy FROM {schema.UNREAD}").fetchone():
+        path, message, remedy = failed
+        raise HardwonError(f"{path}: {message}, so nothing was changed", remedy)
 
 
 def by_ids(db: sqlite3.Connection, ids: Iterable[str]) -> list[Record]:

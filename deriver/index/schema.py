@@ -33,5 +33,8 @@ INDEXES = (
     "loose_ends (digest)",
 )
 
+UNREAD = "damage CROSS JOIN files USING (path) WHERE signature IS NULL"
+"""The files that the disk failed to give, which are tried again at the next question."""
+
 REVISION = 5
 """Raise it when the fold, or the shape of a record, changes within one version."""

@@ -73,14 +73,14 @@ def strays(repository: Repository) -> list[str]:
     )
 
 
-def unfinished(repository: Repository, among: Iterable[str] = FOLDERS) -> list[str]:
+def unfinished(repository: Repository) -> list[str]:
     """The temporary files that killed commands left among the records."""
-    names = _names(repository, among)
+    names = _names(repository)
     return sorted(f"{folder}/{name}" for folder, name in names if name.endswith(UNFINISHED))
 
 
-def _names(repository: Repository, among: Iterable[str] = FOLDERS) -> Iterator[tuple[str, str]]:
-    folders = [folder for folder in among if os.path.isdir(repository.path(folder))]
+def _names(repository: Repository) -> Iterator[tuple[str, str]]:
+    folders = [folder for folder in FOLDERS if os.path.isdir(repository.path(folder))]
     return ((folder, name) for folder in folders for name in os.listdir(repository.path(folder)))
 
 

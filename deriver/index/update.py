@@ -94,7 +94,7 @@ def _create_tables(db: sqlite3.Connection, key: int) -> None:
 
 def _commit(db: sqlite3.Connection, folders: str, checksum: int) -> None:
     # While a file is to be read again, the checksum must not say that all is current.
-    unread = "SELECT 1 FROM damage CROSS JOIN files USING (path) WHERE signature IS NULL"
+    unread = f"SELECT 1 FROM {schema.UNREAD}"
     values = {"folders": folders, "checksum": checksum + bool(db.execute(unread).fetchone())}
     db.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items())
     db.execute("COMMIT")

@@ -9,15 +9,15 @@ from attrs import evolve
 from hardwon.deriver.index import access
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.bar import lesson_statements
+from hardwon.deriver.review.grounds import grounds
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.screening import Screener
 from hardwon.deriver.review.writing import Aim, Refusal, Review, aim, record_verdict
 from hardwon.deriver.rules import CLASSES
 from hardwon.deriver.selection import Selection
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import bar, references
+from hardwon.ledger import bar
 from hardwon.ledger.errors import BAR_CLASSES, InputError
-from hardwon.ledger.fields import FieldChecker
 from hardwon.ledger.vocabulary import choice
 
 
@@ -62,25 +62,6 @@ def promote(
     else:
         review = record_verdict(workspace, "promote", admitted, **said)
     return evolve(review, unchanged=tuple(each.record for each in done), **screened)
-
-
-def grounds(
-    workspace: Workspace,
-    reason: str | None,
-    evidence: Sequence[str] = (),
-    allow: Sequence[str] = (),
-) -> dict[str, Any]:
-    """A verdict's reason and evidence, checked, with its references looked up."""
-    allowed = bar.parse_allowed(allow)
-    checker = FieldChecker(workspace.repository, workspace.settings)
-    said = checker.clean({"reason": reason, "evidence": evidence}, allow=allowed)
-    if given := said.get("evidence"):
-        resolved = references.resolve(given, workspace.repository)
-        said["evidence"] = tuple(dict.fromkeys(resolved.get(item, item) for item in given))
-        said["unresolved"] = tuple(item for item in given if item not in resolved)
-        for item in said["unresolved"]:
-            workspace.reporter.warn(f"{item} does not resolve, so it counts for nothing")
-    return said | {"allowed": allowed}
 
 
 def _screen(

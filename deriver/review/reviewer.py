@@ -10,7 +10,6 @@ from hardwon.deriver.workspace import Workspace
 
 if TYPE_CHECKING:
     from hardwon.deriver.record import Record
-    from hardwon.deriver.review.purge import Purge
     from hardwon.deriver.review.screening import Screening
     from hardwon.deriver.review.writing import Review
     from hardwon.deriver.selection import Selection
@@ -148,13 +147,6 @@ class Reviewer:
         from hardwon.deriver.review.similar import similar_lessons
 
         return ask(self._workspace, lambda db: similar_lessons(db, record))
-
-    @storage_errors()
-    def purge(self, ref: str, *, dry_run: bool = False) -> Purge:
-        """Remove a leaked claim from the records, the verdicts, the ledger and the index."""
-        from hardwon.deriver.review.purge import purge
-
-        return purge(self._workspace, ref, dry_run=dry_run)
 
     @storage_errors()
     def screen(

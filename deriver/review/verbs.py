@@ -10,8 +10,8 @@ from hardwon.deriver.index import access, lookup
 from hardwon.deriver.record import Record, Step
 from hardwon.deriver.records.verdict import Verdict
 from hardwon.deriver.review import picking
+from hardwon.deriver.review.grounds import grounds
 from hardwon.deriver.review.permission import require_reviewer
-from hardwon.deriver.review.promotion import grounds
 from hardwon.deriver.review.writing import Aim, Review, aim, record_verdict
 from hardwon.deriver.selection import Selection
 from hardwon.deriver.workspace import Workspace

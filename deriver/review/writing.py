@@ -1,21 +1,20 @@
 """Writing verdicts: who may, who did, and what each one overrides."""
 
-import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
 from typing import Any
 
 from attrs import evolve, frozen
 
 from hardwon.deriver.episodes.current import named_episode, possible_episodes
-from hardwon.deriver.index import access, lookup, survey
+from hardwon.deriver.index import access, lookup
 from hardwon.deriver.index.update import adding
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.record import Record, Step
 from hardwon.deriver.records import VERDICTS
 from hardwon.deriver.records.render import render_verdict
 from hardwon.deriver.records.verdict import Target, Verdict
+from hardwon.deriver.sole_writer import sole_writer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import FORMAT, bar, clock, files
 from hardwon.ledger.episodes import new_episode_id
@@ -75,28 +74,13 @@ def record_verdict(workspace: Workspace, verb: str, aims: Sequence[Aim], **said:
         each.record.id: each.record.statement if _is_clean(each.record.statement) else ""
         for each in aims
     }
-    workspace.repository.path(VERDICTS)
-    with _sole_writer(workspace), adding(workspace, verdicts):
+    with sole_writer(workspace, workspace.repository.path(VERDICTS)), adding(workspace, verdicts):
         files.publish(
             (f"{workspace.repository.root}/{verdict.path}", render_verdict(verdict, statements))
             for verdict in verdicts
         )
     records = access.ask(workspace, lambda db: _standing(db, statements))
     return Review(verb=verb, records=records, paths=tuple(verdict.path for verdict in verdicts))
-
-
-@contextmanager
-def _sole_writer(workspace: Workspace) -> Iterator[None]:
-    """Clears what killed verdicts left: each has a new name, so no retry would write over it."""
-    lock = workspace.ledger.lock("verdicts")
-    try:
-        with suppress(OSError):  # a read-only .git must not stop a verdict
-            lock.acquire()
-            for path in survey.unfinished(workspace.repository, [VERDICTS]):
-                files.remove(os.path.join(workspace.repository.root, path))
-        yield
-    finally:
-        lock.release()
 
 
 def _standing(db: sqlite3.Connection, ids: Iterable[str]) -> tuple[Record, ...]:

@@ -12,7 +12,7 @@ from hardwon.deriver.ladder import FEEDBACK_STEPS
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.recall.served import note_served
 from hardwon.deriver.record import Record
-from hardwon.deriver.review.promotion import grounds
+from hardwon.deriver.review.grounds import grounds
 from hardwon.deriver.review.writing import Aim, aim, record_verdict, signed
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.errors import InputError

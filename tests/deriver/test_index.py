@@ -13,7 +13,7 @@ from hardwon.deriver.fold import fold, lots
 from hardwon.deriver.index import access, lookup, refold, update
 from hardwon.deriver.records import folder
 from hardwon.deriver.workspace import Workspace
-from support import Repo, needs_posix
+from support import Repo, needs_posix, observe_arguments
 
 WORKER = """
 import sys
@@ -395,6 +395,7 @@ def test_a_sparse_clone_warns_until_the_records_are_in_it(repo, lesson, tmp_path
     clone.git("sparse-checkout", "set", "lib")
     for command in ("list", "candidates"):
         assert "git sparse-checkout add .hardwon" in clone.cli("knowledge", command).err
+    assert "git sparse-checkout add" in clone.cli(*observe_arguments("b.sh is never called")).err
     clone.git("sparse-checkout", "add", ".hardwon")
     assert lessons(clone) == [lesson]
     assert clone.cli("knowledge", "list").err == ""

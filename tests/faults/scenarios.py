@@ -20,7 +20,6 @@ class Scenario:
     fewest_operations = 0
     """A floor under the count, so that an injection which stops biting fails the test."""
     acknowledged = frozenset({(KEPT, "lesson"), (WAITING, "candidate")})
-    clears_temporary_files = True
 
     def prepare(self, repo):
         repo.lesson(KEPT)
@@ -36,8 +35,7 @@ class Scenario:
         assert self.acknowledged <= set(statuses(repo))
 
     def claims_success(self, result):
-        """One that names a record as unread has said that it went on without it."""
-        return result.code == 0 and "make the file readable" not in result.err
+        return result.code == 0
 
     def check_failure(self, repo, message):
         """What the command said of its failure is true."""
@@ -200,11 +198,13 @@ class Curate(Scenario):
     command = ("knowledge", "curate", "--lessons-only", "--apply", "archive")
     fewest_operations = 30
     acknowledged = frozenset()
-    clears_temporary_files = False
 
     def prepare(self, repo):
         repo.lesson(KEPT)
         repo.write(".hardwon/config.toml", "archive_days = 0")
+
+    def claims_success(self, result):
+        return result.code == 0 and "the report was not saved" not in result.err
 
     def check_intact(self, repo):
         assert statuses(repo) in ([(KEPT, "lesson")], [(KEPT, "archived")])

@@ -49,8 +49,7 @@ class Trials:
                 self.scenario.run_again(self.repo)
             self.scenario.check_done(self.repo)
             self.scenario.check_intact(self.repo)
-            if self.scenario.clears_temporary_files:
-                assert [path for path in self._tree() if path.endswith(UNFINISHED)] == []
+            assert [path for path in self._tree() if path.endswith(UNFINISHED)] == []
         # A torn ledger line is named, but no record may be.
         assert [text for text in self.repo.warnings.messages if ".hardwon/" in text] == []
 
