@@ -12,11 +12,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.deriver.workspace import Workspace
 
-_LARGEST = 1024 * 1024
+_LARGEST, _LONGEST_LINE = 1024 * 1024, 4000
 _ONLY_SAYS_IT = r"(?:^|\s)(?:#|//|name:|description:)"
 # Within one shell command, these make what follows an argument or turn its result around.
 _DOES_NOT_RUN_IT = r"""(?:^|\s)(?:echo|printf|install|add|which|!)\s(?:[^;&|]*$|.*["'])"""
-_FORGIVES_IT = r"\|\|\s*(?:true|:|exit 0)"
+_QUOTED = r""""[^"]*"|'[^']*'"""
+# What follows `||` hides the failure, unless it fails in its turn or keeps the status for later.
+_FORGIVES_IT = r"^[^;]*?\|\|(?!.*\b(?:(?:exit|return)\b(?! 0)|false\b|die\b|fail\b|\w+=))"
 
 
 class Enforcers:
@@ -38,14 +40,17 @@ class Enforcers:
                 except (OSError, ValueError, HardwonError):
                     continue
                 lines = data.decode(errors="replace").splitlines()
-                self._lines += [(path, " ".join(line.split())) for line in lines]
+                self._lines += [(path, " ".join(line[:_LONGEST_LINE].split())) for line in lines]
 
     def running(self, command: str) -> str | None:
         """A file that runs `command` and heeds its failure."""
         whole = rf"(?<![\w./-]){re.escape(' '.join(command.split()))}(?![\w./-])"
         for path, line in self._lines:
             for found in re.finditer(whole, line):
-                before, after = line[: found.start()], line[found.end() :]
+                before, after = (
+                    re.sub(_QUOTED, "text", part)
+                    for part in (line[: found.start()], line[found.end() :])
+                )
                 if not (
                     re.search(_ONLY_SAYS_IT, before)
                     or re.search(_DOES_NOT_RUN_IT, before)

@@ -24,6 +24,7 @@ _ENDED = {
     "passed": "passed",
     "failed": "failed",
     "missing": "was not found",
+    "killed": "was killed",
     "timeout": "ran out of time",
 }
 

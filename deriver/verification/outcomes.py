@@ -34,9 +34,12 @@ def consequence(rung: str, result: str, failed_here_before: bool) -> tuple[str, 
         return "refresh" if after == rung else "promote", after, ""
     if result == "timeout":
         return "inconclusive", rung, "it ran out of time"
+    if result == "killed":
+        return "inconclusive", rung, "it was killed"
     if result == "missing":
         after = min(rung, "observed", key=height)
-        return "inconclusive" if after == rung else "demote", after, "the command was not found"
+        outcome = "inconclusive" if after == rung else "demote"
+        return outcome, after, "the command was not found, or cannot be run"
     if failed_here_before:
         after = min(rung, "gated", key=height)  # a failing check enforces nothing
         return "demote", after, "it failed, as it had at this commit, which counts once"

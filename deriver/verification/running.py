@@ -11,7 +11,12 @@ from attrs import frozen
 
 from hardwon.ledger import git
 
-_NOT_FOUND = (126, 127, 9009)
+# Any other exit code is a failure. SIGKILL and SIGTERM come from outside, as when memory runs out.
+_RESULTS = (
+    {0: "passed"}
+    | dict.fromkeys((126, 127, 9009), "missing")
+    | dict.fromkeys((-9, -15, 128 + 9, 128 + 15), "killed")
+)
 
 
 @frozen
@@ -23,7 +28,7 @@ class Shell:
     output: int | None = None
 
     def run(self, command: str, folder: str) -> str:
-        """The result: passed, failed, missing or timeout. The output is never kept."""
+        """The result: passed, failed, missing, killed or timeout. The output is never kept."""
         if self.announce:
             self.announce(command)
         process = subprocess.Popen(
@@ -42,7 +47,7 @@ class Shell:
             return "timeout"
         finally:
             _end_with_its_children(process)
-        return "passed" if code == 0 else "missing" if code in _NOT_FOUND else "failed"
+        return _RESULTS.get(code, "failed")
 
 
 def _end_with_its_children(process: "subprocess.Popen[bytes]") -> None:

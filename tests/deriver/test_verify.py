@@ -186,6 +186,9 @@ def test_a_stopped_gate_leaves_the_tree_and_the_repository_alone(repo, tmp_path,
         (f"- run: echo checking && {CHECK}", "enforced"),
         (f"- run: echo 'first; {CHECK}'", "gated"),
         (f"! {CHECK}", "gated"),
+        (f"- run: {CHECK} || echo failed", "gated"),
+        (f"- run: {CHECK} || {{ echo failed; exit 1; }}", "enforced"),
+        (f'- run: pip install -e ".[dev]" && {CHECK}', "enforced"),
     ],
 )
 def test_enforced_needs_a_tracked_file_that_runs_it(repo, line, rung):
@@ -197,6 +200,15 @@ def test_enforced_needs_a_tracked_file_that_runs_it(repo, line, rung):
     assert shown(repo, lesson).rung == rung
     repo.git("rm", "-qr", ".github")
     assert shown(repo, lesson).rung == "gated"
+
+
+@needs_posix
+@pytest.mark.parametrize("command", ["kill -KILL $$", "sh -c 'kill -TERM $$'; exit $?"])
+def test_a_check_that_was_killed_says_nothing_of_its_lesson(repo, command):
+    lesson = repo.lesson().id
+    repo.knowledge().amend(lesson, verified_by=command)
+    assert "inconclusive" in repo.cli("knowledge", "verify", "--run", code=1).out
+    assert (shown(repo, lesson).status, shown(repo, lesson).flags) == ("lesson", ())
 
 
 def test_a_new_command_starts_again_and_a_rung_without_one_is_damage(repo):
