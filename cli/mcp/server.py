@@ -11,6 +11,7 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from pydantic import ValidationError
 
 from hardwon.cli.failures import explained
 from hardwon.cli.mcp.tools import READING, RECORDING, REVIEWING, Document, Tools
@@ -18,7 +19,7 @@ from hardwon.deriver.knowledge import Knowledge
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import VERSION
 from hardwon.ledger.callers import Caller
-from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.errors import HardwonError, InputError
 from hardwon.ledger.reporter import Reporter
 
 _INSTRUCTIONS = (
@@ -37,8 +38,22 @@ class _Notes(Reporter):
         self.notes.append(message)
 
 
+class _Server(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """Models send null for what they mean to leave out."""
+        given = {key: value for key, value in arguments.items() if value is not None}
+        try:
+            return await super().call_tool(name, given, context)
+        except ToolError as raised:
+            if not isinstance(cause := raised.__cause__, ValidationError):
+                raise
+            # The SDK's own message quotes the arguments, which may hold a secret.
+            faults = "; ".join(f"{each['loc'][0]}: {each['msg']}" for each in cause.errors())
+            raise _refusal(name, InputError(faults, "see the tool's schema")) from None
+
+
 def build(folder: str) -> MCPServer:
-    server = MCPServer("hardwon", instructions=_INSTRUCTIONS, version=VERSION)
+    server = _Server("hardwon", instructions=_INSTRUCTIONS, version=VERSION)
     tools: list[Callable[..., Document]] = [*RECORDING, *READING]
     # Outside a repository the server still starts, and each call says what is wrong.
     with suppress(HardwonError):
@@ -57,15 +72,15 @@ def _served(tool: Callable[..., Document], folder: str) -> Callable[..., CallToo
 
     def call(ctx: Context, **arguments: Any) -> CallToolResult:
         notes = _Notes()
+        sent = (ctx.request_context.params or {}).get("arguments") or {}
+        if sent.keys() - arguments.keys():
+            notes.warn(f"unknown arguments were passed over; it takes: {', '.join(arguments)}")
         try:
             workspace = Workspace(folder, notes)
             workspace.callers = _callers(ctx) or workspace.callers or [Caller("mcp")]
             document = tool(Tools(Knowledge(workspace)), **arguments)
         except Exception as raised:
-            error = explained(raised)
-            if tool in RECORDING:
-                error.within("NOT recorded")
-            raise ToolError(f"{error.message}\nhint: {error.hint}") from None
+            raise _refusal(tool.__name__, explained(raised)) from None
         document |= {"notes": notes.notes[:_MOST_NOTES]} if notes.notes else {}
         # Some agents are shown only the text, and some only the structure: each is complete.
         text = json.dumps(document).replace("<", "\\u003c")
@@ -79,6 +94,12 @@ def _served(tool: Callable[..., Document], folder: str) -> Callable[..., CallToo
     call.__annotations__ = {**tool.__annotations__, "ctx": Context, "return": CallToolResult}
     call.__signature__ = inspect.Signature([context, *own], return_annotation=CallToolResult)  # type: ignore[attr-defined]
     return call
+
+
+def _refusal(name: str, error: HardwonError) -> ToolError:
+    if any(tool.__name__ == name for tool in RECORDING):
+        error.within("NOT recorded")
+    return ToolError(f"{error.message}\nhint: {error.hint}")
 
 
 def _callers(ctx: Context) -> list[Caller]:

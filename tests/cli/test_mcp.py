@@ -68,6 +68,19 @@ def test_review_tools_appear_only_when_the_team_allows_them(repo):
     assert len(json.dumps([tool.model_dump(exclude_none=True) for tool in tools])) < 6000
 
 
+def test_arguments_as_models_really_send_them(repo):
+    calls = (
+        ("observe", NOTE | {"detail": None, "severity": None}),
+        ("observe", {"kind": "defect", "statement": TOKEN}),
+        ("recall", {"file": "lib/a.sh"}),
+    )
+    _, [nulls, incomplete, misnamed] = talk(build(str(repo.root)), *calls)
+    assert nulls.structured_content["id"] == repo.waiting()[0].id
+    assert "NOT recorded: subject: Field required" in incomplete.content[0].text
+    assert TOKEN[-8:] not in incomplete.content[0].text
+    assert "it takes: query, files, limit" in misnamed.structured_content["notes"][0]
+
+
 @pytest.mark.parametrize("field", ["statement", "kind", "evidence"])
 def test_a_secret_is_refused_and_never_echoed(repo, field, capfd):
     _, [result] = talk(build(str(repo.root)), ("observe", NOTE | {field: TOKEN}))
