@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from hardwon.cli.hooks.payload import Happening, path_like_words
+from hardwon.cli.hooks.payload import Happening, folders_entered, path_like_words
 from hardwon.deriver.agents.serving import Server
 from hardwon.deriver.agents.session import AgentSession
 from hardwon.ledger.errors import InputError
@@ -101,7 +101,10 @@ class Flow:
     def _files(self) -> list[str]:
         happening = self._happening
         if happening.action == "shell":
-            return self._existing(path_like_words(happening.command[:20_000]))
+            command = happening.command[:20_000]
+            words = path_like_words(command)
+            moved = [f"{folder}/{word}" for folder in folders_entered(command) for word in words]
+            return self._existing([*moved, *words])
         return self._inside(happening.tool_paths()[:_MOST_EDITED]) if happening.action else []
 
     def _existing(self, words: list[str]) -> list[str]:

@@ -13,12 +13,14 @@ if TYPE_CHECKING:
     from typing import Any
 
 _TEXT_READ = 20_000
-_MOST_WORDS = 200
+_MOST_WORDS, _MOST_FOLDERS = 200, 3
 _TRANSCRIPT_TAIL = 512 * 1024
 _PATCHED = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+)$"
 # A name with a space or a bracket in it is either quoted or escaped.
 _QUOTED = r"(?<!\w)(?:'([^'\n]+)'|\"([^\"\n]+)\"|`([^`\n]+)`)"
 _BARE = r"(?:\\[ ()]|[^\s\"'`;|&<>(),=:])+"
+_MARKUP = r"^[*\[“‘@]+|(?:#L?\d[\dL-]{0,20})?[*\]”’.,;:?!]{0,9}$"
+_CHANGES_FOLDER = r"(?:^|[;&(\n])[ \t]{0,9}cd {1,9}[\"']?([^\"';&|\n]{0,200}[^\s\"';&|])"
 _EXIT_CODE = r"(?m)^Exit Code: (-?\d+)|completed with exit code (-?\d+)>|\"exitCode\": ?(-?\d+)"
 _LOOKS_FAILED = (
     r"(?m)^(?:Traceback \(most|(?:\w*Error|error|fatal|FAILED|FAIL|npm (?:ERR!|error))\b[: \[]"
@@ -99,10 +101,15 @@ def path_like_words(text: str) -> list[str]:
     """The words of a prompt or a command that could be a file's name."""
     quoted = ["".join(found) for found in re.findall(_QUOTED, text)]
     bare = [re.sub(r"\\([ ()])", r"\1", word) for word in re.findall(_BARE, text)]
-    words = (word.lstrip("@").rstrip(".?!") for word in (*quoted, *bare))
+    marked = [re.sub(_MARKUP, "", word) for word in text.split() if "." in word]
+    words = (word.lstrip("@").rstrip(".?!") for word in (*quoted, *bare, *marked))
     distinct = dict.fromkeys(word for word in words if word and word[0] != "-")
     # The likeliest first, so that a long text's prose does not crowd them out.
     return sorted(distinct, key=lambda word: "." not in word and "/" not in word)[:_MOST_WORDS]
+
+
+def folders_entered(command: str) -> list[str]:
+    return re.findall(_CHANGES_FOLDER, command)[:_MOST_FOLDERS]
 
 
 def _text(fields: dict[str, Any], *keys: str) -> str:

@@ -332,6 +332,20 @@ def test_a_really_read_only_git_folder_can_be_read_and_observed_in(repo):
     assert [record.statement for record in repo.waiting()] == ["new"]
 
 
+@pytest.mark.parametrize(
+    "named", ["@lib/a.sh#L1-5", "**lib/a.sh**,", "“lib/a.sh”", "[lib/a.sh]", "@app/(auth)/login.ts"]
+)
+def test_a_file_is_found_as_editors_and_people_mark_it(claude, named):
+    claude.repo.write("app/(auth)/login.ts", "")
+    claude.repo.lesson(LESSON, "app/(auth)/login.ts" if "login" in named else "lib/a.sh")
+    assert LESSON in claude.hears(PROMPT, prompt=f"please fix {named} now")
+
+
+def test_a_file_is_found_in_the_folder_that_a_command_enters(claude):
+    claude.repo.lesson(LESSON)
+    assert LESSON in claude.uses("shell", "cd lib && cat a.sh")
+
+
 def test_a_file_named_at_the_end_of_a_long_prompt_is_found(claude):
     claude.repo.lesson()
     prose = " ".join(f"word{n}" for n in range(400))
