@@ -20,7 +20,11 @@ def record_line(record: Record) -> Pieces:
 
 
 def step_line(step: Step) -> Pieces:
-    changes = [f"{name}={value!r}" for name, value in step.set.items() if name != "status"]
+    changes = [
+        f"{name}={' '.join(value) if isinstance(value, tuple) else value!r}"
+        for name, value in step.set.items()
+        if name != "status"
+    ]
     facts = [
         f"-> {step.into}" if step.into else "",
         *step.vote[:1],

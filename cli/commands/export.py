@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from hardwon.cli.commands.options import Json, either, open_knowledge
+from hardwon.cli.commands.options import Json, a_real_path, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.lines import more_line
 from hardwon.deriver.exports.formats import PAGE, RULES
@@ -32,7 +32,13 @@ def export(
     format: Annotated[str, Argument(metavar="FORMAT", help=either(_FORMATS))],
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="PATH", help="A file, or for rules another folder."),
+        Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            callback=a_real_path,
+            help="A file, or for rules another folder.",
+        ),
     ] = None,
     check: Annotated[
         bool, Option("--check", help="Write nothing; exit 1 if the files are out of date.")

@@ -1,6 +1,7 @@
 """What commands share, so that an option has one name and one meaning."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -8,6 +9,7 @@ from typer import Argument, Option
 from hardwon.cli.console import console
 from hardwon.deriver.episodes.handle import Recorder
 from hardwon.deriver.knowledge import Knowledge
+from hardwon.ledger.errors import InputError
 from hardwon.ledger.routes import ROUTES
 from hardwon.ledger.vocabulary import ORIGINS, SEVERITIES
 
@@ -16,6 +18,15 @@ def either(choices: Iterable[str]) -> str:
     """A closed set, as every help text lists one."""
     *others, last = choices
     return f"{', '.join(others)} or {last}."
+
+
+def a_real_path(path: Path | None) -> Path | None:
+    """For `--output`, where other programs take `-` for stdout."""
+    if str(path) == "-":
+        raise InputError(
+            "--output takes a path, and not -", "name a file; `export` prints without it"
+        )
+    return path
 
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from hardwon.cli.commands.options import Json, open_knowledge
+from hardwon.cli.commands.options import Json, a_real_path, open_knowledge
 from hardwon.cli.console import console
 from hardwon.cli.report.page import render
 from hardwon.deriver.overview import report_path
@@ -18,7 +18,13 @@ from hardwon.ledger.text import plural
 def report(
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="FILE", help="Write here, not into the git folder."),
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            callback=a_real_path,
+            help="Write here, not into the git folder.",
+        ),
     ] = None,
     open_: Annotated[bool, Option("--open", help="Open the page in a browser.")] = False,
     as_json: Json = False,

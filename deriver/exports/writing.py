@@ -117,7 +117,7 @@ def _place(workspace: Workspace, format: str, output: str | None) -> str:
 
 
 def _own_text(workspace: Workspace, format: str, path: str) -> str:
-    """The text that an export may replace, with the line ends that it had before a checkout."""
+    """The text that an export may replace, as it was before a checkout or an editor saved it."""
     text = read(path)
     if formats.written_as(text) != format:
         what = "is a symbolic link" if os.path.islink(path) else "was not written by this export"
@@ -125,4 +125,4 @@ def _own_text(workspace: Workspace, format: str, path: str) -> str:
             f"{shown(workspace, path)} {what}, so nothing was changed",
             "move it away, or export to another place with --output",
         )
-    return text.replace("\r\n", "\n")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")

@@ -154,3 +154,9 @@ def test_the_folder_of_an_output_file_is_made(repo, format):
     lesson = repo.lesson()
     repo.cli("knowledge", "export", format, "--output", "out/new/lessons.txt")
     assert lesson.statement in (repo.root / "out/new/lessons.txt").read_text()
+
+
+@pytest.mark.parametrize("command", [("knowledge", "export", "markdown"), ("report",)])
+def test_a_dash_is_not_taken_for_a_file(repo, command):
+    assert "--output takes a path" in repo.cli(*command, "--output", "-", code=2).err
+    assert not (repo.root / "-").exists()
