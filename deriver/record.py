@@ -2,6 +2,8 @@
 
 from attrs import field, frozen
 
+from hardwon.ledger.routes import is_path
+
 STATUSES = (
     "candidate",
     "lesson",
@@ -69,6 +71,11 @@ class Record:
     """Marks of what its file held whenever the lesson was confirmed."""
     flags: tuple[str, ...] = ()
     moved_to: str | None = None
+
+
+def paths_of(record: Record) -> list[str]:
+    """The paths and globs that it is about. A repository-wide record has none."""
+    return [path for path in (record.about, *record.applies_to) if is_path(path) and path != "."]
 
 
 @frozen(kw_only=True)

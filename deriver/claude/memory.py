@@ -3,7 +3,6 @@
 Each change gives the absolute paths that it changed, and is undone by `restore`.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -12,18 +11,16 @@ from typing import Any
 
 from attrs import frozen
 
+from hardwon.deriver.claude import topic_files
 from hardwon.deriver.claude.home import memory_folder
 from hardwon.deriver.claude.memory_index import INDEX, Index, is_topic, summary_of, topic_of
 from hardwon.deriver.claude.memory_steps import Folder, read_index
-from hardwon.deriver.records import front_matter
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import clock, files
 from hardwon.ledger.errors import InputError
 from hardwon.ledger.text import one_line
 
 _LARGEST_TOPIC = 2**20
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(.*?)^---", re.DOTALL | re.MULTILINE)
-_FIELD = re.compile(r"^[ \t]*(\w+):(.*)", re.MULTILINE)
 
 
 @frozen
@@ -110,20 +107,13 @@ def _read(path: Path, line: str) -> Memory:
         written = clock.parse(str(fields.get("modified")))
     except ValueError:
         written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
-    personal = str(fields.get("type")).lower() == "user"
+    kind = str(fields.get("type", "")).lower()
+    personal = kind == "user" if kind else topic_files.is_named_for_the_user(path.name)
     return Memory(path.name, str(path), one_line(fact), line, written.date().isoformat(), personal)
 
 
 def _fields(text: str) -> tuple[dict[str, Any], str]:
     """The front matter, with `metadata` brought to the top, and the body."""
-    try:
-        fields, body = front_matter.split(text)
-    except ValueError:
-        # Agents write descriptions with a bare colon, which is not YAML.
-        block = _FRONT_MATTER.match(text)
-        if not block:
-            return {}, text
-        pairs = _FIELD.findall(block[1])
-        return {key: value.strip().strip("\"'") for key, value in pairs}, text[block.end() :]
+    fields, body = topic_files.split(text)
     nested = fields.get("metadata")
     return fields | (nested if isinstance(nested, dict) else {}), body

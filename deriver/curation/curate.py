@@ -30,7 +30,8 @@ def curate(
         list(memory_items(workspace, counted)) if memories else [],
     ]
     everything = [item for items in by_store for item in items]
-    nominated = [_nominee(workspace, everything, ref) for ref in nominate]
+    refs = [nominate] if isinstance(nominate, str) else nominate
+    nominated = [_nominee(workspace, everything, ref) for ref in refs]
     curation = Curation(
         proposals=tuple(
             p for items in by_store for p in propose(items, workspace.settings, nominated)

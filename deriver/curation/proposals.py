@@ -33,6 +33,8 @@ class Item:
     uses: Sequence[tuple[str, str]] = ()
     served: bool = True
     checked: bool = False
+    acts: bool = False
+    """It has a command or is a guard, which would stop if it were merged into another."""
     elevated: bool = False
     may_elevate: bool = True
     recurred: int = 0
@@ -41,8 +43,12 @@ class Item:
 
     @property
     def relied_on(self) -> bool:
-        """A check or an instruction file depends on it, so it is never archived or merged away."""
+        """A check or an instruction file depends on it, so it is never archived."""
         return self.checked or self.elevated
+
+    @property
+    def may_be_merged_away(self) -> bool:
+        return not (self.relied_on or self.acts)
 
 
 @frozen(kw_only=True)
@@ -122,13 +128,13 @@ def _not_working(item: Item, settings: Settings) -> str | None:
 def _saying_the_same(items: Sequence[Item], settings: Settings) -> Iterator[list[Item]]:
     """Each group is alike to its first and best, so a chain of near misses is no group."""
     ranked = sorted(
-        items, key=lambda item: (not item.served, not item.relied_on, -item.merit, item.id)
+        items, key=lambda item: (not item.served, item.may_be_merged_away, -item.merit, item.id)
     )
     worded = [(item, distinctive(item.text)) for item in ranked]
     worded = [entry for entry in worded if len(entry[1]) >= settings.distinctive_words]
     finder = OverlapFinder((words for _, words in worded), settings.merge_overlap)
     for number, (item, words) in enumerate(worded):
-        if not item.relied_on:
+        if item.may_be_merged_away:
             finder.add(number, words)
     taken: set[int] = set()
     for number, (item, words) in enumerate(worded):

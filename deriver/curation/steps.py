@@ -10,11 +10,10 @@ from hardwon.deriver.curation.reports import Applied
 from hardwon.deriver.episodes.held import held_episode
 from hardwon.deriver.index import access, lookup
 from hardwon.deriver.instructions import elevation
-from hardwon.deriver.record import Record
+from hardwon.deriver.record import Record, paths_of
 from hardwon.deriver.review.reviewer import Reviewer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.errors import RefusedError
-from hardwon.ledger.routes import is_path
 from hardwon.ledger.text import plural
 
 Steps = Iterator[tuple[Sequence[str], list[str]]]
@@ -91,8 +90,16 @@ class _Applier:
     def _widen(self) -> Steps:
         """Recall follows a merged lesson's subject, but not its globs; exports follow neither."""
         kept = self._record(self._first)
-        gained = _paths_gained(kept, [self._record(id_) for id_ in self._others])
-        if not gained:
+        others = [found for found in map(self._record, self._others) if found.status == "lesson"]
+        if not paths_of(kept):
+            return  # it is repository-wide, and paths would narrow it
+        for wide in (other for other in others if not paths_of(other)):
+            self._workspace.reporter.warn(
+                f"{wide.digest[:8]} was repository-wide, and leaves the brief: "
+                f"{kept.digest[:8]} is served for its files only"
+            )
+        theirs = {path for other in others for path in paths_of(other)}
+        if not (gained := sorted(theirs - set(paths_of(kept)))):
             return
         root = self._workspace.repository.root  # or they would be read from the current folder
         paths = [f"{root}/{path}" for path in (*kept.applies_to, *gained)]
@@ -120,11 +127,3 @@ _WAYS: dict[tuple[str, str], Callable[[_Applier], Steps]] = {
     ("memories", "archive"): _Applier.archive_memory,
     ("memories", "elevate"): _Applier.elevate_memory,
 }
-
-
-def _paths_gained(kept: Record, others: Sequence[Record]) -> list[str]:
-    """The other lessons' paths that `kept` lacks."""
-    if not kept.applies_to and (kept.about == "." or not is_path(kept.about)):
-        return []  # it is repository-wide, and paths would narrow it
-    theirs = (path for r in others if r.status == "lesson" for path in (r.about, *r.applies_to))
-    return sorted(set(filter(is_path, theirs)) - {".", kept.about, *kept.applies_to})

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from hardwon.deriver.record import Record
+from hardwon.deriver.record import Record, paths_of
 from hardwon.ledger import globs
-from hardwon.ledger.routes import is_path
 from hardwon.ledger.text import inert
 
 # Agents share no way to escape these in a glob or in front matter, so `?` stands for each.
@@ -15,8 +14,7 @@ _ONLY_FILES = re.compile(r"\*\*$|\*[^/]*\.\w+$")
 
 def scope(record: Record) -> list[str]:
     """Empty for a lesson that applies everywhere."""
-    paths = (path for path in (record.about, *record.applies_to) if is_path(path) and path != ".")
-    return list(dict.fromkeys(glob for path in paths for glob in _globs(path)))
+    return list(dict.fromkeys(glob for path in paths_of(record) for glob in _globs(path)))
 
 
 def _globs(path: str) -> Iterator[str]:

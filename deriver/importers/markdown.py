@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
+from hardwon.deriver.claude import topic_files
 from hardwon.deriver.importers.entry import Entry, Unreadable
 from hardwon.deriver.importers.markdown_fields import Fields, front_matter_fields, plain_words
 from hardwon.deriver.importers.markdown_lessons import as_collection, as_note, has_ids
@@ -69,7 +70,7 @@ def _lessons(file: Path, name: str, *, is_memory: bool) -> Iterator[Entry]:
     text = _read_markdown(file)
     if re.match(r'\s*(?:<\?xml|<!DOCTYPE|(?:\[\s*)?\{\s*")', text, re.IGNORECASE):
         raise InputError("it is JSON, XML or HTML, not Markdown", _HINT)
-    fields, header, body = _split(text)
+    fields, header, body = _split(text, is_memory)
     if _is_about_the_user(file, fields, is_memory):
         return
     first_line = text.count("\n") - body.count("\n") + 1
@@ -86,7 +87,7 @@ def _lessons(file: Path, name: str, *, is_memory: bool) -> Iterator[Entry]:
         yield from as_collection(root, name, header)
 
 
-def _split(text: str) -> tuple[Fields, str, str]:
+def _split(text: str, is_memory: bool) -> tuple[Fields, str, str]:
     """The front matter's values, the front matter as written, and the body."""
     found = _FRONT_MATTER.match(text)
     if not found:
@@ -94,7 +95,7 @@ def _split(text: str) -> tuple[Fields, str, str]:
     # Blank lines in the title's place keep the line numbers in an error true.
     padded = "\n" * text.count("\n", 0, found.end()) + text[found.end() :]
     try:
-        values, body = front_matter.split(padded)
+        values, body = (topic_files if is_memory else front_matter).split(padded)
     except ValueError as error:
         raise InputError(str(error), "correct it; quote a value that holds a colon") from None
     written = padded[: len(padded) - len(body)].strip().split("\n")[1:-1]
@@ -105,7 +106,7 @@ def _split(text: str) -> tuple[Fields, str, str]:
 def _is_about_the_user(file: Path, fields: Fields, is_memory: bool) -> bool:
     if "type" in fields:
         return "user" in map(plain_words, fields["type"])
-    return is_memory and re.match(r"user[-_.]", file.name) is not None
+    return is_memory and topic_files.is_named_for_the_user(file.name)
 
 
 def _is_note(fields: Fields, root: Section) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from hardwon.deriver.recall.anchors import GUARDS, WIDE, Tie
 from hardwon.deriver.recall.terms import is_telling, mentioned_files, terms
-from hardwon.deriver.record import Record
+from hardwon.deriver.record import Record, paths_of
 from hardwon.ledger import globs
 from hardwon.ledger.identity import digest_of
 from hardwon.ledger.routes import is_path
@@ -92,7 +92,7 @@ def _columns(record: Record, aliases: dict[str, None]) -> Iterator[str]:
 
 def _anchors(record: Record, seen_on: Iterable[str]) -> Iterator[tuple[str, str, int]]:
     """Each way in which a record is tied to files: what to look up, the pattern, and the tie."""
-    paths = [path for path in (record.about, *record.applies_to) if is_path(path) and path != "."]
+    paths = paths_of(record)
     if not paths:
         yield WIDE, "", Tie.ANCHOR
     # What was merged into a lesson, or carries its key, ties it to its own file too.

@@ -180,6 +180,16 @@ def test_a_lesson_with_a_proven_check_is_never_merged_away(repo):
     assert {record.id for record in repo.knowledge().records()} == {lesson.id for lesson in gated}
 
 
+@pytest.mark.parametrize("acting", [{"guard": True}, {"verified_by": "true"}])
+def test_a_merge_keeps_a_guard_or_a_check_and_says_what_leaves_the_brief(repo, acting):
+    best, kept, wide = (repo.lesson(ALIKE[0], path) for path in ("lib/a.sh", "lib/b.sh", "."))
+    repo.cli("knowledge", "evidence", best.id, "commit:HEAD", "doc:the manual")
+    repo.knowledge().amend(kept.id, **acting)
+    result = repo.cli("knowledge", "curate", "--apply", "merge")
+    assert [record.id for record in repo.knowledge().records()] == [kept.id]
+    assert f"{wide.digest[:8]} was repository-wide" in result.err
+
+
 @pytest.mark.parametrize("globs", [(), ("*.txt",)])
 def test_a_merged_lesson_is_still_served_for_each_of_its_files(repo, globs):
     paths = ["lib/a.sh", "lib/b.sh", "docs/guide.md"]

@@ -82,6 +82,11 @@ def test_a_long_path_has_a_slug_that_is_cut(tmp_path):
     assert names(Workspace(other.root)) == []
 
 
+def test_an_untyped_memory_is_personal_by_its_name(repo, workspace):
+    (MemoryFolder(repo.root).path / "user_profile.md").write_text("New to Rust.\n")
+    assert [found.personal for found in memory.memories(workspace)] == [True]
+
+
 def test_only_the_users_own_settings_move_the_folder(repo, workspace, folder, monkeypatch):
     def setting(slug):
         MemoryFolder(repo.root, Path.home() / slug).add(slug)

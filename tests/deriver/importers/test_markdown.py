@@ -172,13 +172,15 @@ def test_memory_leaves_out_the_user_and_the_index(tmp_path, given):
         "me.md": "---\ndescription: Private\nmetadata:\n  type: user\n---\nPrivate\n",
         "old.md": "\ufeff# Me\r\n\r\n---\r\ntype: User\r\n---\r\nPrivate\r\n",
         "user_role.md": "Private.\n",
+        "colon.md": "---\ndescription: Use uv: never pip\ntype: feedback\n---\n",
+        "mine.md": "---\ndescription: Private: very\nmetadata:\n  type: user\n---\n",
     }
     index = "".join(f"- [Private]({name}) — a hook\n" for name in files)
     for name, text in (files | {"MEMORY.md": f"# Memory\n{index}- Tags are signed\n"}).items():
         (tmp_path / name).write_bytes(text.encode())
     entries = list(markdown.read(tmp_path / given))
     statements = sorted(entry.statement for entry in entries)
-    assert statements == ["Deploys need the VPN.", "Tags are signed", "Use uv"]
+    assert statements == ["Deploys need the VPN.", "Tags are signed", "Use uv", "Use uv: never pip"]
     assert "Private" not in repr(entries)
 
 
