@@ -118,11 +118,17 @@ def _verdicts_naming(workspace: Workspace, digest: str) -> Iterator[str]:
 
 def _verdicts_in_history(git: Git, digest: str) -> set[str]:
     """Those that quote the claim on other branches, or did before they were reverted."""
-    return git.ever_held(f"digest.?: *.?{digest}", VERDICTS)
+    return git.ever_held(f"(digest|into|by).?: *.?[0-9a-f-]*{digest}", VERDICTS)
 
 
 def _without(verdict: Verdict, digest: str) -> Verdict:
-    return evolve(verdict, targets=tuple(t for t in verdict.targets if t.digest != digest))
+    """A merge into the claim is left with no target, and a retirement for it with no successor."""
+    targets = () if digest_of(verdict.into) == digest else verdict.targets
+    return evolve(
+        verdict,
+        targets=tuple(target for target in targets if target.digest != digest),
+        by="" if digest_of(verdict.by) == digest else verdict.by,
+    )
 
 
 def _purge_verdict(workspace: Workspace, path: str, digest: str) -> None:

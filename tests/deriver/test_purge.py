@@ -130,7 +130,7 @@ def test_another_worktrees_index_and_stranded_notes(repo, tmp_path):
 def test_it_lists_what_history_holds_on_any_branch_and_says_to_rotate(repo):
     knowledge = repo.knowledge()
     leak, kept = repo.observe(STATEMENT), repo.observe("harmless")
-    knowledge.merge(kept.id, into=leak.id)
+    knowledge.promote(kept.id, reason="it is another claim")
     repo.commit()
     repo.git("checkout", "-q", "-b", "other")
     [verdict] = knowledge.promote(leak.id, reason="true").paths
@@ -160,3 +160,16 @@ def test_an_ambiguous_or_unknown_ref_purges_nothing(repo):
     assert "ambiguous" in repo.cli("knowledge", "purge", "20261225", "--yes", code=2).err
     assert "no record" in repo.cli("knowledge", "purge", "ffffffff", "--yes", code=1).err
     assert len(repo.files()) == 2
+
+
+def test_verdicts_that_point_at_the_claim_lose_their_reasons(repo):
+    leak, merged, retired = (repo.lesson(text) for text in ("quokka opens it", "one", "two"))
+    repo.knowledge().merge(merged.id, into=leak.id, reason="the same as quokka")
+    repo.knowledge().retire(retired.id, by=leak.id, reason="quokka is newer")
+    repo.commit()
+    purged = repo.knowledge().purge(leak.id)
+    assert set(purged.paths) == set(purged.in_history)
+    assert [path for path in repo.files("verdicts") if "quokka" in path.read_text()] == []
+    statuses = {record.id: record.status for record in repo.knowledge().records("all")}
+    assert statuses == {merged.id: "lesson", retired.id: "retired"}
+    repo.cli("knowledge", "check", "--strict")
