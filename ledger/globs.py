@@ -16,6 +16,11 @@ def is_glob(path: str) -> bool:
     return any(mark in path for mark in "*?[{")
 
 
+def may_be_literal(glob: str) -> bool:
+    """Whether it may be a plain path after all, as `app/[id]/page.tsx` is."""
+    return "[" in glob and "*" not in glob
+
+
 def fixed_part(glob: str) -> str:
     """The leading folders of `glob` that hold no wildcard; all of it for a plain path."""
     fixed = []

@@ -33,5 +33,5 @@ def _readings(path: str) -> Iterator[str]:
         return
     for glob in globs.alternatives(path):
         yield glob if "/" in glob else f"**/{glob}"
-    if "[" in path and "*" not in path:  # `app/[id]/page.tsx` is also a plain path
+    if globs.may_be_literal(path):
         yield re.sub(r"[\[\]]", "?", path)

@@ -56,7 +56,8 @@ def tied_to(
         for number, pattern, priority, how in _ties(db, name, shelf):
             if name != file:
                 # A lesson follows its file, but stays with a folder or a name that is still there.
-                if how is NAMES_IT or exists(globs.fixed_part(pattern)):
+                literal = f"{name}/".startswith(f"{pattern}/")  # as `app/[id]` may be
+                if how is NAMES_IT or exists(pattern if literal else globs.fixed_part(pattern)):
                     continue
                 how = (how[0], how[1], "about {pattern}, since renamed")
             if number not in hits or how[:2] >= (hits[number].rank, hits[number].weight):

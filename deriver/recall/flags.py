@@ -6,7 +6,7 @@ import os
 from zlib import crc32
 
 from hardwon.deriver.recall.moves import Moves
-from hardwon.ledger import clock, files, globs, subjects
+from hardwon.ledger import clock, files, globs
 from hardwon.ledger.routes import is_path
 
 TYPE_CHECKING = False
@@ -35,7 +35,8 @@ class Flagger:
             return {}
         flags = list(fields["flags"])
         place, content = self.look_at(fields["about"])
-        if place is None:
+        was_a_file = bool(fields["contents"]) and globs.may_be_literal(fields["about"])
+        if place is None or (was_a_file and not self._repository.exists(place)):
             flags.append("missing")
         elif content and fields["contents"] and content not in fields["contents"]:
             flags.append("changed")
@@ -59,12 +60,21 @@ class Flagger:
     def look_at(self, subject: str) -> tuple[str | None, str]:
         """Where a subject is now, and a mark of its content if it is a file."""
         if subject not in self._seen:
-            place: str | None = subject
-            if not subjects.exists(subject, self._repository):
-                place = self.moves.present_name(globs.fixed_part(subject))
+            place = self._place_of(subject)
             content = _content(self._repository, place) if place and is_path(place) else ""
             self._seen[subject] = place, content
         return self._seen[subject]
+
+    def _place_of(self, subject: str) -> str | None:
+        if not is_path(subject) or self._repository.exists(subject):
+            return subject
+        if not globs.is_glob(subject):
+            return self.moves.present_name(subject)
+        if globs.may_be_literal(subject) and (moved := self.moves.present_name(subject)):
+            return moved
+        start = globs.fixed_part(subject)
+        moved = start if self._repository.exists(start) else self.moves.present_name(start)
+        return None if moved is None else moved + subject[len(start) :]
 
 
 def _content(repository: Repository, path: str) -> str:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 from math import log
+
+from hardwon.deriver.words import CJK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,4 +69,5 @@ def search(
 
 def _quoted(term: str) -> str:
     """A term holds only letters and digits; the quotes keep `NOT` and `NEAR` from being syntax."""
-    return f'"{term}"'
+    in_pairs = len(term) == 1 and re.match(f"[{CJK}]", term)  # a word of one such character
+    return f'"{term}"*' if in_pairs else f'"{term}"'

@@ -53,6 +53,7 @@ def test_a_glob_fires_for_a_new_file_by_absolute_path(repo):
         ("a::b", "a::b is ambiguous"),
         ("NOT", "it is NOT safe"),
         ("用户", "删除用户之前先备份"),
+        ("锁", "写入前必须先获取锁否则会丢数据"),
         ("muller", "the Müller filter is slow"),
         ("parse_config", "parseConfig drops comments"),
         ("parseconfig", "parse_config drops comments"),
@@ -255,6 +256,25 @@ def test_odd_limits_give_a_readable_answer(repo):
     repo.lesson()
     repo.write(".hardwon/config.toml", "index_line_chars = 0")
     assert "prints the wrong word" in repo.cli("knowledge", "recall", "word", "--limit", 10**20).out
+
+
+def test_a_path_with_brackets_and_a_glob_follow_a_rename(repo):
+    repo.write("app/[id]/page.tsx", "export default 1\n")
+    page, glob = repo.lesson("on the page", "app/[id]/page.tsx"), repo.lesson("all", "app/**/*.css")
+    repo.commit()
+    for old, new in (("app/[id]", "app/[slug]"), ("app", "web")):
+        (repo.root / old).rename(repo.root / new)
+        repo.commit()
+    assert found(repo, files=["web/[slug]/page.tsx"], strict=True) == ["on the page"]
+    places = {record.id: record.moved_to for record in repo.knowledge().records()}
+    assert places == {page.id: "web/[slug]/page.tsx", glob.id: "web/**/*.css"}
+
+
+def test_a_deleted_file_with_brackets_is_missing(repo):
+    path = repo.write("lib/[id].tsx", "export default 1\n")
+    lesson = repo.lesson("on the page", "lib/[id].tsx")
+    path.unlink()
+    assert repo.knowledge().show(lesson.id)[0].flags == ("missing",)
 
 
 def test_a_diff_with_a_rename_points_at_the_new_name(repo):
