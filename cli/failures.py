@@ -5,11 +5,10 @@ import sys
 
 import typer
 
+from hardwon.cli import INTERRUPTED
 from hardwon.cli.console import Styled, console
 from hardwon.ledger import bar
 from hardwon.ledger.errors import HardwonError, InputError, RefusedError, StorageError
-
-INTERRUPTED = 130
 
 
 def exit_code_for(raised: BaseException) -> int:
@@ -49,7 +48,9 @@ def _translated(raised: BaseException) -> HardwonError:
         context = getattr(raised, "ctx", None)
         command = context.command_path if context else "hardwon"
         hint = f"see the examples in: {command} --help"
-        if hasattr(raised, "option_name"):
+        if getattr(raised, "option_name", "") == "-C":
+            hint = "put it first, as in git: hardwon -C DIR knowledge list"
+        elif hasattr(raised, "option_name"):
             hint += " (text that starts with - goes after a lone --)"
         return InputError(raised.format_message(), hint)
     if os.environ.get("HARDWON_DEBUG"):

@@ -3,6 +3,8 @@
 import gc
 import sys
 
+from hardwon.cli import INTERRUPTED
+
 _READERS = ("recall", "brief", "preflight", "candidates", "list", "show")
 
 
@@ -11,21 +13,30 @@ def main() -> None:
     gc.set_threshold(1_000_000)
     arguments = sys.argv[1:]
     # A hook runs at every tool call, so it is dispatched before Typer is imported.
-    if arguments[:1] == ["hook"] and not _is_a_person_asking(arguments):
-        from hardwon.cli.hooks.entry import run as run_hook
-
-        run_hook(arguments[1:])
-        code = 0
-    else:
-        if any(arguments[:2] == ["knowledge", name] for name in _READERS):
-            from hardwon.deriver.index.sweep import start_ahead
-
-            start_ahead(".")  # to run while Typer loads
-        from hardwon.cli.app import run
-
-        code = run(arguments)
+    is_hook = arguments[:1] == ["hook"] and not _is_a_person_asking(arguments)
+    try:
+        code = _run_hook(arguments[1:]) if is_hook else _run_command(arguments)
+    except KeyboardInterrupt:  # during the imports, which are most of a short run
+        code = INTERRUPTED
     gc.freeze()  # or Python searches every object for cycles on its way out
     sys.exit(code)
+
+
+def _run_hook(arguments: list[str]) -> int:
+    from hardwon.cli.hooks.entry import run
+
+    run(arguments)
+    return 0
+
+
+def _run_command(arguments: list[str]) -> int:
+    if any(arguments[:2] == ["knowledge", name] for name in _READERS):
+        from hardwon.deriver.index.sweep import start_ahead
+
+        start_ahead(".")  # to run while Typer loads
+    from hardwon.cli.app import run
+
+    return run(arguments)
 
 
 def _is_a_person_asking(arguments: list[str]) -> bool:
