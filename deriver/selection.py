@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 
 from attrs import frozen
@@ -39,7 +40,7 @@ def condition(
     given = {name: value for name, value in wanted.items() if value is not None}
     terms = [f"{subject} IS NOT NULL", *(f"{name} = ?" for name in given)]
     if selection.about is not None:
-        about = parse_subject(selection.about, workspace.repository)
+        about = parse_subject(os.fspath(selection.about), workspace.repository)
         db.create_function("is_wanted", 1, lambda found: _covers(about, found or ""))
         terms.append(f"is_wanted({subject})")
     return " AND ".join(terms), list(given.values())

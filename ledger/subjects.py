@@ -49,7 +49,7 @@ def parse_path(typed: str, repository: Repository) -> str:
     from_here = _relative(os.path.join(repository.cwd, text), repository.root)
     on_a_drive = os.name != "nt" and re.match(r"[A-Za-z]:/", text)
     if from_here is None or on_a_drive or re.match(r"[A-Za-z]:/", from_here):
-        raise InputError(f"the path {text} is outside the repository", _HINT)
+        raise InputError(f"the path {text} is outside the repository", "give a path in it")
     if repository.cwd != repository.root and not exists(from_here, repository):
         from_root = _relative(os.path.join(repository.root, text), repository.root)
         if from_root is not None and globs.fixed_part(from_root) and exists(from_root, repository):

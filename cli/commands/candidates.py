@@ -18,7 +18,7 @@ def candidates(
     about: options.About = None,
     route: options.Route = None,
     kind: options.KindFilter = None,
-    min_episodes: options.MinEpisodes = 1,
+    min_episodes: options.MinEpisodes = None,
     limit: options.Limit = None,
     count: Annotated[bool, Option("--count", help="Print only how many wait.")] = False,
     as_json: options.Json = False,
@@ -34,7 +34,11 @@ def candidates(
     if limit is None and not console.as_json:
         limit = knowledge.settings.groups_shown
     groups = knowledge.groups(
-        about=about, route=route, kind=kind, min_episodes=min_episodes, limit=1 if count else limit
+        about=about,
+        route=route,
+        kind=kind,
+        min_episodes=min_episodes or 1,
+        limit=1 if count else limit,
     )
     if count:
         counts = {"count": groups.waiting, "subjects": len(groups) + groups.omitted}

@@ -62,7 +62,7 @@ About = Annotated[
 Route = Annotated[str | None, Option("--route", metavar="ROUTE", help=f"Only {either(ROUTES)}")]
 KindFilter = Annotated[str | None, Option("--kind", metavar="KIND", help="Only this kind.")]
 MinEpisodes = Annotated[
-    int, Option(min=0, metavar="N", help="Only subjects seen in N episodes or more.")
+    int | None, Option(min=0, metavar="N", help="Only subjects seen in N episodes or more.")
 ]
 Ref = Annotated[
     str, Argument(metavar="REF", help="An id, or the start of an id or digest.", show_default=False)

@@ -13,7 +13,7 @@ def review(
     about: options.About = None,
     route: options.Route = None,
     kind: options.KindFilter = None,
-    min_episodes: options.MinEpisodes = 1,
+    min_episodes: options.MinEpisodes = None,
     as_json: options.Json = False,
 ) -> None:
     """Go through the queue in a terminal, one key for each decision.
@@ -26,10 +26,10 @@ def review(
     if console.as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError(
             "review is interactive, and needs a terminal",
-            "list with `hardwon knowledge candidates`, then use `hardwon knowledge promote REF "
-            "--reason WHY`, `reject REF --reason WHY` or `merge REF --into REF`",
+            "see `hardwon knowledge candidates` and `list --status contested`, then use "
+            "`promote REF --reason WHY`, `reject REF --reason WHY` or `merge REF --into REF`",
         )
     knowledge = options.open_knowledge()
     contested = knowledge.records("contested", about=about, route=route, kind=kind)
-    groups = knowledge.groups(about=about, route=route, kind=kind, min_episodes=min_episodes)
+    groups = knowledge.groups(about=about, route=route, kind=kind, min_episodes=min_episodes or 1)
     Sitting(knowledge, stack(contested, groups)).run()

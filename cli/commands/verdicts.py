@@ -36,7 +36,7 @@ def promote(
     about: options.About = None,
     route: options.Route = None,
     kind: options.KindFilter = None,
-    min_episodes: options.MinEpisodes = 1,
+    min_episodes: options.MinEpisodes = None,
     episode: OfEpisode = None,
     everything: All = False,
     allow: Allow = None,
@@ -79,7 +79,7 @@ def reject(
     about: options.About = None,
     route: options.Route = None,
     kind: options.KindFilter = None,
-    min_episodes: options.MinEpisodes = 1,
+    min_episodes: options.MinEpisodes = None,
     episode: OfEpisode = None,
     everything: All = False,
     allow: Allow = None,
@@ -198,12 +198,13 @@ def _selection(
     route: str | None,
     kind: str | None,
     episode: str | None,
-    min_episodes: int,
+    min_episodes: int | None,
 ) -> Selection | None:
-    select = Selection(
-        about=about, route=route, kind=kind, episode=episode, min_episodes=min_episodes
+    if not everything and {about, route, kind, episode, min_episodes} == {None}:
+        return None
+    return Selection(
+        about=about, route=route, kind=kind, episode=episode, min_episodes=min_episodes or 1
     )
-    return select if everything or select != Selection() else None
 
 
 def _report(review: Review) -> None:

@@ -56,7 +56,7 @@ def capture(workspace: Workspace, notes: list[Note], episode: str | None) -> lis
         if error.errno not in _READ_ONLY:
             raise
         episode, derived = _without_the_ledger(workspace, notes), True
-    warn_of_missing_paths(workspace, notes)
+    warn_of_missing_paths(workspace, (note.subject for note in notes))
     today = captures_today(workspace)
     return [
         Capture(

@@ -96,9 +96,12 @@ def pin_commits(workspace: Workspace, notes: list[Note]) -> list[Note]:
     ]
 
 
-def warn_of_missing_paths(workspace: Workspace, notes: list[Note]) -> None:
-    named = dict.fromkeys(note.subject for note in notes)
-    missing = [subject for subject in named if not subjects.exists(subject, workspace.repository)]
+def warn_of_missing_paths(workspace: Workspace, named: Iterable[str]) -> None:
+    missing = [
+        subject
+        for subject in dict.fromkeys(named)
+        if not subjects.exists(subject, workspace.repository)
+    ]
     if missing:
         more = len(missing) - _WARNINGS_SHOWN
         listed = ", ".join(missing[:_WARNINGS_SHOWN]) + (f" and {more} more" if more > 0 else "")

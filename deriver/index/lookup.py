@@ -73,6 +73,8 @@ def with_history(db: sqlite3.Connection, reference: str) -> tuple[Record, list[S
 
 def as_prefix(reference: str) -> str:
     """A reference as it is looked up. The path of a candidate's file will do."""
+    if not isinstance(reference, str):
+        raise InputError("a reference must be text", "pass each id as an argument of its own")
     bar.require_clean({"the reference": reference}, ["credential"])
     prefix = reference.strip().replace("\\", "/").rpartition("/")[2].removesuffix(".md").lower()
     if not prefix or prefix.strip("0123456789abcdef-"):

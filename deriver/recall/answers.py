@@ -98,7 +98,8 @@ def flagged(workspace: Workspace, records: Sequence[Record]) -> list[Record]:
 
 def files_meant(workspace: Workspace, typed: Sequence[str], diff: str | None) -> list[str]:
     try:
-        given = [os.fspath(path) for path in ([typed] if isinstance(typed, str) else typed or ())]
+        paths = [typed] if isinstance(typed, str | os.PathLike) else typed or ()
+        given = [os.fspath(path) for path in paths]
     except TypeError:
         raise InputError("files must be a list of paths", 'write ["lib/a.sh"]') from None
     files = [parse_path(split_position(path)[0], workspace.repository) for path in given]

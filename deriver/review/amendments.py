@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from hardwon.deriver.episodes.derivation import generated_among
+from hardwon.deriver.episodes.notes import warn_of_missing_paths
 from hardwon.deriver.records.verdict import Value
 from hardwon.deriver.rules import CLASSES
 from hardwon.deriver.workspace import Workspace
@@ -33,6 +34,7 @@ def changes(
     if "class" in values:
         values["class"] = choice("class", values["class"], CLASSES)
     if subject := values.pop("subject", None):
+        warn_of_missing_paths(workspace, [subject])
         generated = subject in generated_among(workspace, [subject])
         values |= {"about": subject, "route": route(subject, generated)}
     return values if guard is None else values | {"guard": bool(guard)}

@@ -61,7 +61,8 @@ class Reviewer:
         """Take records out of the queue. With `mute`, later ones of the claim stay out too."""
         from hardwon.deriver.review import verbs
 
-        said = verbs.reasoned(self._workspace, reason, allow, required=not dry_run) | {"mute": mute}
+        said = verbs.reasoned(self._workspace, reason, allow, required=not dry_run)
+        said["mute"] = bool(mute)
         return verbs.reject(self._workspace, refs, said, select=select, dry_run=dry_run)
 
     @storage_errors()

@@ -55,6 +55,8 @@ def merge(workspace: Workspace, refs: Sequence[str], into: str, said: Said) -> R
             raise InputError(
                 f"{record.id} cannot be merged into itself", "name another with --into"
             )
+        if (record.status, end.status) == ("lesson", "candidate"):
+            workspace.warn_once(f"{end.digest[:8]} is not served until it is promoted")
         settled = record.status == "merged" and record.counts_toward in (end.id, end.counts_toward)
         return None if settled else aim(db, record)
 

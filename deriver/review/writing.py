@@ -80,6 +80,11 @@ def record_verdict(workspace: Workspace, verb: str, aims: Sequence[Aim], **said:
             for verdict in verdicts
         )
     records = access.ask(workspace, lambda db: _standing(db, statements))
+    for record in (record for record in records if record.contested):
+        workspace.reporter.warn(
+            f"{record.digest[:8]} is still contested on its {', '.join(record.contested)}; "
+            f"see both sides with: hardwon knowledge show {record.digest[:8]}"
+        )
     return Review(verb=verb, records=records, paths=tuple(verdict.path for verdict in verdicts))
 
 

@@ -253,6 +253,8 @@ def test_two_rewordings_are_contested_until_a_third(repo, knowledge):
         lambda: knowledge.amend(claim.id, statement="theirs", severity="error"),
     )
     assert knowledge.show(claim.id)[0].contested == ("statement",)
+    promoted = repo.cli("knowledge", "promote", claim.id, "--reason", "either will do")
+    assert "is still contested on its statement" in promoted.err
     [record] = knowledge.amend(claim.id, statement="mine").records
     assert (record.status, record.statement, record.severity) == ("lesson", "mine", "error")
 
@@ -263,6 +265,19 @@ def test_one_claim_promoted_on_two_branches_is_one_lesson_and_one_retire_ends_it
     assert record.frequency == 2
     knowledge.retire(record.id, reason="fixed")
     assert sorted(each.status for each in knowledge.records("all")) == ["retired", "sighting"]
+
+
+def test_a_verdict_from_loosely_typed_arguments_can_be_read_back(repo, knowledge):
+    claim = repo.observe()
+    knowledge.reject(claim.id, reason="noise", mute=1)
+    (repo.root / ".git/hardwon/index.sqlite").unlink()
+    assert (statuses(repo, claim), knowledge.check()) == (["rejected"], [])
+
+
+def test_a_filter_selects_even_at_its_lowest_value(repo):
+    claim = repo.observe()
+    repo.cli("knowledge", "promote", "--min-episodes", "1", "--reason", "so")
+    assert statuses(repo, claim) == ["lesson"]
 
 
 def test_reverting_a_verdicts_commit_undoes_it(repo, knowledge):
