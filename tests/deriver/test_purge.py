@@ -130,7 +130,7 @@ def test_another_worktrees_index_and_stranded_notes(repo, tmp_path):
 def test_it_lists_what_history_holds_on_any_branch_and_says_to_rotate(repo):
     knowledge = repo.knowledge()
     leak, kept = repo.observe(STATEMENT), repo.observe("harmless")
-    knowledge.promote(kept.id, reason="it is another claim")
+    [merge] = knowledge.merge(kept.id, into=leak.id).paths
     repo.commit()
     repo.git("checkout", "-q", "-b", "other")
     [verdict] = knowledge.promote(leak.id, reason="true").paths
@@ -138,7 +138,7 @@ def test_it_lists_what_history_holds_on_any_branch_and_says_to_rotate(repo):
     repo.git("checkout", "-q", "main")
 
     answer = repo.json("knowledge", "purge", leak.id, "--yes")
-    assert answer["in_history"] == [f".hardwon/candidates/{leak.id}.md", verdict]
+    assert answer["in_history"] == [f".hardwon/candidates/{leak.id}.md", *sorted([verdict, merge])]
     assert "rotate" in answer["advice"]
     assert_gone(repo)
     assert [record.id for record in repo.waiting()] == [kept.id]
