@@ -68,12 +68,13 @@ def recording(command, folder):
 
 def asking(command, folder, records):
     """A job that asks for the first three words of another record each round, and must find it."""
-    queries = (" ".join(record["statement"].split()[:3]) for record in itertools.cycle(records))
+    statements = (record["statement"] for record in itertools.cycle(records))
     job = Job([*command, ""], folder)
 
     def next_query():
-        job.command[-1] = next(queries)
-        job.expect = job.command[-1].encode()
+        words = next(statements).split()
+        job.command[-1] = " ".join(words[:3])
+        job.expect = " ".join(words[:5]).encode()  # more than the query, which a miss may quote
 
     job.before = next_query
     return job
