@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from attrs import asdict, frozen
 
+from hardwon.ledger.event_names import ANSWERED, DECIDED, IMPORTED, OBSERVED
 from hardwon.ledger.events import Note
 from hardwon.ledger.identity import claim_digest
 
@@ -20,10 +21,10 @@ class Rule:
 
 
 RULES: Mapping[str, Rule] = {
-    "observation.recorded": Rule("lesson", "observed", "{kind}"),
-    "decision.recorded": Rule("convention", "decided", "decision", detail="{because}\n\n{detail}"),
-    "question.resolved": Rule("fact", "observed", "fact", statement="{question} {answer}"),
-    "note.imported": Rule("{class_}", "imported", "{kind}"),
+    OBSERVED: Rule("lesson", "observed", "{kind}"),
+    DECIDED: Rule("convention", "decided", "decision", detail="{because}\n\n{detail}"),
+    ANSWERED: Rule("fact", "observed", "fact", statement="{question} {answer}"),
+    IMPORTED: Rule("{class_}", "imported", "{kind}"),
 }
 
 CLASSES = ("lesson", "convention", "fact")

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 EPISODE_ID = r"[0-9]{8}-[0-9]{6}-[0-9a-f]{8}"
 
 
-def new_episode_id() -> str:
+def new_id() -> str:
+    """For an episode, or a file that must have a name of its own: the time, then random digits."""
     digits = re.sub(r"\D", "", clock.stamp())
     return f"{digits[:8]}-{digits[8:]}-{os.urandom(4).hex()}"
 
@@ -52,7 +53,7 @@ class Ledger:
 
     def begin(self, lines: Iterable[Line], *, held: bool = False) -> tuple[EpisodeLog, Lock]:
         """A new episode that begins with `lines`, or none. If `held`, its lock is taken."""
-        log = self.log(new_episode_id())
+        log = self.log(new_id())
         hold = Lock(self._marker(log.episode), self._patience)
         try:
             self.mark_open(log.episode)  # first: a log without a marker would never be recovered
@@ -71,7 +72,7 @@ class Ledger:
 
     def reads_today(self) -> EpisodeLog:
         """The log of today's reads that were in no episode."""
-        return self._reads(f"{new_episode_id()[:8]}-000000-00000000")
+        return self._reads(f"{new_id()[:8]}-000000-00000000")
 
     def reads(self) -> list[EpisodeLog]:
         names = _names(
@@ -176,8 +177,7 @@ class Ledger:
 
 
 def _names(folder: str, pattern: str) -> list[str]:
-    names = os.listdir(folder) if os.path.isdir(folder) else []
-    return sorted(filter(re.compile(pattern).fullmatch, names), reverse=True)
+    return sorted(filter(re.compile(pattern).fullmatch, files.names_in(folder)), reverse=True)
 
 
 def _point(path: str, episode: str) -> None:

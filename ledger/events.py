@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from attrs import field, frozen
 
+from hardwon.ledger import event_names
 from hardwon.ledger.plain import sparse
 
 
@@ -20,7 +21,7 @@ class Event:
 class SessionStarted(Event):
     """`mode` is who ends it: `hand`, `run` (a process that holds it), `agent`, or `single`."""
 
-    name = "session.started"
+    name = event_names.STARTED
     origin: str
     mode: str
     worktree: str
@@ -32,7 +33,7 @@ class SessionStarted(Event):
 
 @frozen(kw_only=True)
 class SessionEnded(Event):
-    name = "session.ended"
+    name = event_names.ENDED
     reason: str = ""
 
 
@@ -54,21 +55,21 @@ class Note(Event):
 
 @frozen(kw_only=True)
 class ObservationRecorded(Note):
-    name = "observation.recorded"
+    name = event_names.OBSERVED
     kind: str
     statement: str
 
 
 @frozen(kw_only=True)
 class DecisionRecorded(Note):
-    name = "decision.recorded"
+    name = event_names.DECIDED
     statement: str
     because: str
 
 
 @frozen(kw_only=True)
 class QuestionResolved(Note):
-    name = "question.resolved"
+    name = event_names.ANSWERED
     question: str
     answer: str
 
@@ -77,7 +78,7 @@ class QuestionResolved(Note):
 class NoteImported(Note):
     """`recorded` is when the source wrote it, and `confidence` the source's own, if it has one."""
 
-    name = "note.imported"
+    name = event_names.IMPORTED
     kind: str
     class_: str
     statement: str
@@ -98,7 +99,7 @@ class Served:
 class LessonRecalled(Event):
     """`via` says how the lessons were asked for, and `reader` to which subagent they went."""
 
-    name = "lesson.recalled"
+    name = event_names.RECALLED
     lessons: tuple[Served, ...]
     via: str = ""
     reader: str = ""
@@ -108,14 +109,14 @@ class LessonRecalled(Event):
 class RepositoryChecked(Event):
     """What git and the work tree said of the notes since the last such event."""
 
-    name = "repository.checked"
+    name = event_names.CHECKED
     resolved: dict[str, str] = field(factory=dict)
     generated: tuple[str, ...] = ()
 
 
 @frozen(kw_only=True)
 class KnowledgeDerived(Event):
-    name = "knowledge.derived"
+    name = event_names.DERIVED
     written: int
     unchanged: int
     paths: tuple[str, ...]

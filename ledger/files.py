@@ -42,6 +42,11 @@ def inside(root: str, relative: str) -> str:
     return path
 
 
+def names_in(folder: str) -> list[str]:
+    """A folder that is not there holds nothing."""
+    return os.listdir(folder) if os.path.isdir(folder) else []
+
+
 def write_all(descriptor: int, data: bytes) -> None:
     """Write `data` whole. After a short write the next one raises, and so names the cause."""
     rest = memoryview(data)

@@ -7,6 +7,7 @@ import os
 
 from hardwon.ledger import FORMAT, clock, files
 from hardwon.ledger.errors import HardwonError, InDoubtError
+from hardwon.ledger.event_names import BOUNDARIES, ENDED, RECALLED, STARTED
 from hardwon.ledger.locks import Lock
 
 TYPE_CHECKING = False
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
 Line = dict[str, "Any"]
 
-STARTED, RESUMED, ENDED = "session.started", "session.resumed", "session.ended"
 _STARTED_TEXT = ("origin", "mode", "worktree", "worktree_id", "label", "agent", "session")
 
 
@@ -82,7 +82,7 @@ class EpisodeLog:
 
     def is_open(self) -> bool:
         for line in self.newest_first("session."):
-            if line["event"] in (STARTED, RESUMED, ENDED):
+            if line["event"] in BOUNDARIES:
                 return bool(line["event"] != ENDED)
         return True
 
@@ -112,7 +112,7 @@ def _is_sound(line: Line) -> bool:
     """Whether it has the parts that are read with no typed event built first, as hooks do."""
     if line.get("event") == STARTED:
         return all(isinstance(line.get(key, ""), str) for key in _STARTED_TEXT)
-    if line.get("event") != "lesson.recalled":
+    if line.get("event") != RECALLED:
         return isinstance(line.get("event"), str)
     lessons = line.get("lessons")
     return isinstance(lessons, list) and all(

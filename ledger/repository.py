@@ -71,8 +71,7 @@ class Repository:
     def git_dirs(self) -> list[str]:
         """The main worktree's git dir, then each linked one's."""
         folder = os.path.join(self.common_dir, "worktrees")
-        names = os.listdir(folder) if os.path.isdir(folder) else []
-        return [self.common_dir, *(os.path.join(folder, name) for name in names)]
+        return [self.common_dir, *(os.path.join(folder, name) for name in files.names_in(folder))]
 
     def living_worktrees(self) -> set[str]:
         """The ids of the worktrees that still exist."""

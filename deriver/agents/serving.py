@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from hardwon.deriver.index import sparse
+from hardwon.deriver import sparse_checkout
 from hardwon.deriver.index.access import NotReadyError, ask_quickly
 from hardwon.deriver.recall import anchors, lines, query
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.ranking import fields_of
-from hardwon.deriver.recall.served import RECALLED, recalled_event
+from hardwon.deriver.recall.served import recalled_event
+from hardwon.ledger.event_names import RECALLED, UNLOADED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from hardwon.deriver.index.packing import Fields
     from hardwon.ledger.log import EpisodeLog, Line
 
-UNLOADED = "lesson.unloaded"
 _UNASKED = ("brief", "file", "prompt", "failure", "guard")
 _FILES_AT_START = 10_000
 _HOW_TO_OBSERVE = (
@@ -58,7 +58,10 @@ class Server:
 
     def warnings(self) -> list[str]:
         """Why the silence that follows would not mean that there are no lessons."""
-        return [f"hardwon: {warning}" for warning in sparse.warnings(self._workspace.repository)]
+        return [
+            f"hardwon: {warning}"
+            for warning in sparse_checkout.warnings(self._workspace.repository)
+        ]
 
     def lessons(self, via: str, files: Sequence[str], text: str = "") -> str:
         """The lessons on `files`, or that match `text` strongly, that the reader has not seen."""
@@ -100,8 +103,8 @@ class Server:
     def _guards(self, db: sqlite3.Connection, files: Sequence[str]) -> list[Fields]:
         flagger = Flagger(self._workspace)
         ties = query.file_ties(self._workspace, db, files, flagger, anchors.GUARDS)
-        found = [fields_of(db, number) for number in sorted(set().union(*ties.values()))]
-        return [fields | flagger.additions(fields) for fields in found]
+        numbers = sorted(set().union(*ties.values()))
+        return [flagger.flagged(fields_of(db, number)) for number in numbers]
 
     def _tell(
         self, log: EpisodeLog, found: list[Fields], told: Iterator[Line], via: str, omitted: int

@@ -4,15 +4,23 @@ from __future__ import annotations
 
 from hardwon.deriver.episodes.current import open_here
 from hardwon.ledger.callers import Caller
-from hardwon.ledger.log import RESUMED, STARTED
+from hardwon.ledger.event_names import (
+    ANSWERED,
+    DECIDED,
+    DERIVED,
+    FAILED,
+    OBSERVED,
+    REMINDED,
+    RESUMED,
+    STARTED,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.log import EpisodeLog
 
-_NOTES = ("observation.recorded", "decision.recorded", "question.resolved")
-_FAILED, _REMINDED = "command.failed", "command.reminded"
+_NOTES = (OBSERVED, DECIDED, ANSWERED)
 
 
 class AgentSession:
@@ -66,10 +74,10 @@ class AgentSession:
         log = self.log()
         with log.lock:
             earlier = [line["event"] for line in log.newest_first("command.")]
-            if _REMINDED in earlier or any(next(log.newest_first(n), None) for n in _NOTES):
+            if REMINDED in earlier or any(next(log.newest_first(n), None) for n in _NOTES):
                 return False
             due = 0 < self.workspace.settings.reminder_failures <= len(earlier) + 1
-            log.append([{"event": _REMINDED if due else _FAILED}])
+            log.append([{"event": REMINDED if due else FAILED}])
         return due
 
     def _bound(self) -> EpisodeLog | None:
@@ -98,6 +106,6 @@ class AgentSession:
 
 def _has_underived_notes(log: EpisodeLog) -> bool:
     for line in log.newest_first():
-        if line["event"] in (*_NOTES, "knowledge.derived"):
+        if line["event"] in (*_NOTES, DERIVED):
             return line["event"] in _NOTES
     return False

@@ -10,7 +10,7 @@ from hardwon.deriver.records.render import code, prose
 from hardwon.deriver.sole_writer import sole_writer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import files
-from hardwon.ledger.episodes import new_episode_id
+from hardwon.ledger.episodes import new_id
 from hardwon.ledger.text import plural
 
 
@@ -45,7 +45,7 @@ def headline(curation: Curation) -> str:
 
 
 def save_report(workspace: Workspace, curation: Curation) -> str | None:
-    path = str(_folder(workspace) / f"{new_episode_id()}.md")
+    path = str(_folder(workspace) / f"{new_id()}.md")
     try:
         with sole_writer(workspace, str(_folder(workspace))):
             files.publish([(path, "\n\n".join(_report(curation)).encode() + b"\n")])

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from attrs import Factory, define
 
 from hardwon.deriver.claude.transcripts import harvest
-from hardwon.deriver.recall.served import RECALLED
 from hardwon.deriver.records.folder import Unreadable, usage_files
 from hardwon.deriver.records.render import markdown_file
 from hardwon.deriver.records.usage import USAGE, UsageFile
 from hardwon.deriver.sole_writer import sole_writer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import FORMAT, clock, files
-from hardwon.ledger.episodes import new_episode_id
+from hardwon.ledger.episodes import new_id
+from hardwon.ledger.event_names import CHECKED, DERIVED, ENDED, RECALLED
 from hardwon.ledger.identity import digest_of, fingerprint
 from hardwon.ledger.log import EpisodeLog
 from hardwon.ledger.plain import sparse
@@ -72,7 +72,7 @@ def share(workspace: Workspace, tally: Tally) -> list[str]:
     if not days and not uses:
         return []
     batches = [uses[at : at + _USES_PER_FILE] for at in range(0, len(uses) or 1, _USES_PER_FILE)]
-    new = [UsageFile(format=FORMAT, id=new_episode_id(), days=days, uses=tuple(b)) for b in batches]
+    new = [UsageFile(format=FORMAT, id=new_id(), days=days, uses=tuple(b)) for b in batches]
     with sole_writer(workspace, workspace.repository.path(USAGE)):
         files.publish((workspace.repository.path(file.path), _render(file)) for file in new)
     return [file.path for file in new]
@@ -95,7 +95,7 @@ def _count_log(log: EpisodeLog, occasion: str, tally: Tally) -> set[str]:
     for _, line in log.numbered_lines():
         day = clock.stamp(clock.parse(line["at"]))[:10]
         # Recovery and `derive` write into an episode on days when nobody worked in it.
-        if line["event"] not in ("repository.checked", "knowledge.derived", "session.ended"):
+        if line["event"] not in (CHECKED, DERIVED, ENDED):
             days.add(day)
         if line["event"] == RECALLED and line.get("via") not in _UNTARGETED:
             tally.uses.update(Use(digest_of(seen["id"]), occasion, day) for seen in line["lessons"])

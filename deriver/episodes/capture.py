@@ -16,7 +16,7 @@ from hardwon.deriver.records import CANDIDATES
 from hardwon.deriver.rules import apply_rule, note_digest
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import files
-from hardwon.ledger.episodes import new_episode_id
+from hardwon.ledger.episodes import new_id
 from hardwon.ledger.errors import HardwonError, InDoubtError
 from hardwon.ledger.events import Event, LessonRecalled, Note, Served
 from hardwon.ledger.identity import record_id
@@ -92,7 +92,7 @@ def _without_the_ledger(workspace: Workspace, notes: list[Note]) -> str:
     from hardwon.deriver.derive import derive
     from hardwon.deriver.episodes import boundaries, derivation
 
-    episode = new_episode_id()
+    episode = new_id()
     events: list[Event] = [boundaries.opening_event(workspace, "single"), *notes]
     events += derivation.check_repository(workspace, events)
     derivation.publish(workspace, derive(episode, events))

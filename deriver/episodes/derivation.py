@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from attrs import frozen
 
+from hardwon.deriver import sparse_checkout
 from hardwon.deriver.derive import derive
-from hardwon.deriver.index import sparse
 from hardwon.deriver.records import CANDIDATES
 from hardwon.deriver.records.candidate import Addendum, Candidate
 from hardwon.deriver.records.render import render
@@ -103,7 +103,7 @@ def publish(workspace: Workspace, documents: Sequence[Candidate | Addendum]) -> 
         return
     from hardwon.deriver.index.update import adding
 
-    for warning in sparse.warnings(workspace.repository):
+    for warning in sparse_checkout.warnings(workspace.repository):
         workspace.warn_once(warning)
     folder = workspace.repository.path(CANDIDATES)
     with adding(workspace, documents):

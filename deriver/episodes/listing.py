@@ -8,7 +8,8 @@ from hardwon.deriver.episodes.current import is_abandoned
 from hardwon.deriver.rules import RULES
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.errors import HardwonError
-from hardwon.ledger.log import ENDED, EpisodeLog
+from hardwon.ledger.event_names import BOUNDARIES, ENDED
+from hardwon.ledger.log import EpisodeLog
 
 
 @frozen(kw_only=True)
@@ -40,7 +41,7 @@ def _summarise(workspace: Workspace, log: EpisodeLog) -> EpisodeSummary:
     notes, ended = 0, None
     for _, line in log.numbered_lines():
         notes += line["event"] in RULES
-        if line["event"].startswith("session."):
+        if line["event"] in BOUNDARIES:
             ended = line["at"] if line["event"] == ENDED else None
     return EpisodeSummary(
         id=log.episode,

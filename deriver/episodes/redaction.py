@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from hardwon.deriver.rules import RULES, note_digest
 from hardwon.ledger import FORMAT, files
+from hardwon.ledger.event_names import PURGED
 from hardwon.ledger.events import EVENTS, LessonRecalled, Note, RepositoryChecked
 from hardwon.ledger.identity import digest_of, record_id
 from hardwon.ledger.log import EpisodeLog, Line, encode
@@ -54,7 +55,7 @@ def _redacted(log: EpisodeLog, raws: list[bytes], digest: str, traces: list[byte
 
 def _without(line: Line, episode: str, digest: str, own: set[str]) -> Line:
     if _note_digest(line) == digest:
-        return {"format": FORMAT, "event": "note.purged", "episode": episode, "at": line["at"]}
+        return {"format": FORMAT, "event": PURGED, "episode": episode, "at": line["at"]}
     if line["event"] == RepositoryChecked.name and own:
         resolved = {given: to for given, to in line.get("resolved", {}).items() if given not in own}
         generated = [subject for subject in line.get("generated", ()) if subject not in own]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from attrs import frozen
 
 from hardwon.deriver.exports.scope import scope
-from hardwon.deriver.recall.markdown import ITEM, as_text, item
+from hardwon.deriver.instructions.markdown import ITEM, as_text, item
 from hardwon.deriver.record import Record
 from hardwon.ledger.identity import DIGEST
 from hardwon.ledger.text import one_line, shorten

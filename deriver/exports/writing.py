@@ -83,7 +83,7 @@ def lessons(workspace: Workspace) -> list[Record]:
 
 def rule_files(format: str, folder: str) -> list[str]:
     """Those with a name of ours. A copy under another name has been adopted, and stays."""
-    names = os.listdir(folder) if os.path.isdir(folder) else []
+    names = files.names_in(folder)
     return [os.path.join(folder, name) for name in names if RULES[format].could_have_named(name)]
 
 

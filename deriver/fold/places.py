@@ -37,7 +37,7 @@ def place(
     for claim in present:
         for record in claim.records:
             if places[record.id] is _WAITING:
-                keyed = (owners[key] for key in keys_of(claim, record) if key in owners)
+                keyed = (owners[key] for key in _keys_of(claim, record) if key in owners)
                 if head := retired_with.get(record.id) or next(keyed, None):
                     places[record.id] = Place("sighting", head)
     # The end of a merge may just have become a sighting itself.
@@ -47,7 +47,7 @@ def place(
     return places
 
 
-def keys_of(claim: Claim, record: Candidate) -> list[str]:
+def _keys_of(claim: Claim, record: Candidate) -> list[str]:
     added = (addendum.key for addendum in claim.addenda if addendum.adds_to == record.id)
     return [key for key in (record.key, *added) if key]
 
@@ -112,6 +112,6 @@ def _key_owners(claims: list[Claim], places: dict[str, Place]) -> dict[str, str]
         for record in claim.records:
             head = places[record.id].head or record.id
             if places[head].status in _KEEPS_ITS_KEY:
-                for key in keys_of(claim, record):
+                for key in _keys_of(claim, record):
                     owners[key] = min(head, owners.get(key, head))
     return owners

@@ -5,10 +5,10 @@ import re
 import sqlite3
 from collections.abc import Iterator
 
-from hardwon.deriver.health.problems import Problem, in_the_fold, sparse_checkout
+from hardwon.deriver.health.problems import Problem, in_the_fold, left_out
 from hardwon.deriver.index import access, lookup, survey
 from hardwon.deriver.instructions import elevation
-from hardwon.deriver.recall.markdown import item
+from hardwon.deriver.instructions.markdown import item
 from hardwon.deriver.records import VERDICTS, front_matter
 from hardwon.deriver.records.folder import Unreadable, usage_files
 from hardwon.deriver.workspace import Workspace
@@ -23,7 +23,7 @@ def check(workspace: Workspace) -> list[Problem]:
         return [*in_the_fold(db), *_outdated_elevations(workspace, db)]
 
     found = access.ask(workspace, in_the_records, report=False)
-    probes = (_damaged_usage, _strays, _leaks, sparse_checkout)
+    probes = (_damaged_usage, _strays, _leaks, left_out)
     return found + [problem for probe in probes for problem in probe(workspace)]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from hardwon.deriver.agents import failures
 from hardwon.deriver.episodes import current, rederivation
-from hardwon.deriver.health.problems import Problem, in_the_fold, sparse_checkout
+from hardwon.deriver.health.problems import Problem, in_the_fold, left_out
 from hardwon.deriver.index import access, survey
 from hardwon.deriver.queue import waiting_summary
 from hardwon.deriver.workspace import Workspace
@@ -22,7 +22,7 @@ def doctor(workspace: Workspace) -> list[Problem]:
     found = access.ask(workspace, in_the_records, report=False)
     probes = (
         _unknown_settings,
-        sparse_checkout,
+        left_out,
         _ignored,
         _uncommitted,
         _forgotten_episodes,

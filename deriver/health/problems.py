@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from hardwon.deriver.index import lookup, sparse
+from hardwon.deriver import sparse_checkout
+from hardwon.deriver.index import lookup
 from hardwon.deriver.workspace import Workspace
 
 
@@ -35,6 +36,6 @@ def in_the_fold(db: sqlite3.Connection) -> Iterator[Problem]:
         yield Problem("warning", "dangling", path, message, remedy)
 
 
-def sparse_checkout(workspace: Workspace) -> Iterator[Problem]:
-    if sparse.leaves_records_out(workspace.repository):
-        yield Problem("warning", "sparse", None, sparse.MESSAGE, sparse.REMEDY)
+def left_out(workspace: Workspace) -> Iterator[Problem]:
+    if sparse_checkout.leaves_records_out(workspace.repository):
+        yield Problem("warning", "sparse", None, sparse_checkout.MESSAGE, sparse_checkout.REMEDY)

@@ -7,7 +7,8 @@ import sqlite3
 from itertools import islice
 from zlib import crc32
 
-from hardwon.deriver.index import schema, sparse, survey
+from hardwon.deriver import sparse_checkout
+from hardwon.deriver.index import schema, survey
 from hardwon.ledger import VERSION, files
 
 TYPE_CHECKING = False
@@ -46,7 +47,7 @@ def ask(workspace: Workspace, question: Question[Answer], *, report: bool = True
     try:
         return _ask(workspace, with_warnings, most=None)
     finally:
-        for warning in warnings + sparse.warnings(workspace.repository):
+        for warning in warnings + sparse_checkout.warnings(workspace.repository):
             workspace.warn_once(warning)
 
 
@@ -125,8 +126,20 @@ def _is_current(workspace: Workspace, db: sqlite3.Connection, most: int | None) 
         raise NotReadyError
     if known.get("folders") != survey.folder_times(repository):
         return False
+    unread = db.execute(f"SELECT path FROM {schema.UNREAD}")
+    if any(_can_be_read(workspace, path) for (path,) in unread):
+        return False
     if most:
         return True
     from hardwon.deriver.index import sweep
 
     return known.get("checksum") == sweep.checksum(repository)
+
+
+def _can_be_read(workspace: Workspace, path: str) -> bool:
+    try:
+        full_path = os.path.join(workspace.repository.root, path)
+        files.read_plain_file(full_path, workspace.settings.record_bytes)
+    except (OSError, ValueError):
+        return False
+    return True

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from hardwon.deriver.index import schema
 from hardwon.deriver.index.packing import unpack
 from hardwon.deriver.record import Record, Step
-from hardwon.ledger import bar
+from hardwon.ledger import STORE, bar
 from hardwon.ledger.errors import HardwonError, InputError
 
 
@@ -15,9 +15,10 @@ def records(db: sqlite3.Connection, where: str = "1", *values: object) -> list[R
     return [Record(**unpack(data)) for (data,) in found]
 
 
-def require_all_read(db: sqlite3.Connection) -> None:
+def require_all_read(db: sqlite3.Connection, folder: str = STORE) -> None:
     """For a caller that would do harm if it took a failed read for a missing record."""
-    if failed := db.execute(f"SELECT path, message, remedy FROM {schema.UNREAD}").fetchone():
+    query = f"SELECT path, message, remedy FROM {schema.UNREAD} AND path LIKE ?"
+    if failed := db.execute(query, (f"{folder}/%",)).fetchone():
         path, message, remedy = failed
         raise HardwonError(f"{path}: {message}, so nothing was changed", remedy)
 

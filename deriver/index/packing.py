@@ -1,4 +1,4 @@
-"""A record's or a step's fields as one value in a row."""
+"""Fields as the bytes that a cache holds, checked as they are read."""
 
 from __future__ import annotations
 
@@ -18,10 +18,10 @@ def pack(fields: Fields) -> bytes:
 
 
 def unpack(packed: bytes) -> Fields:
-    """Raises ValueError for a spoilt row: SQLite checks its pages' structure, not their content."""
+    """Raises ValueError for spoilt bytes: SQLite checks its pages' structure, not their content."""
     data = packed[4:]
     if packed[:4] != _check(data):
-        raise ValueError("a row of the index is damaged")
+        raise ValueError("cached data is damaged")
     fields: Fields = marshal.loads(data)
     return fields
 

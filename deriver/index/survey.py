@@ -6,7 +6,7 @@ import os
 
 from hardwon.deriver.index.stamps import signature
 from hardwon.deriver.records import CANDIDATES, VERDICTS
-from hardwon.ledger.files import UNFINISHED
+from hardwon.ledger.files import UNFINISHED, names_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -80,8 +80,7 @@ def unfinished(repository: Repository) -> list[str]:
 
 
 def _names(repository: Repository) -> Iterator[tuple[str, str]]:
-    folders = [folder for folder in FOLDERS if os.path.isdir(repository.path(folder))]
-    return ((folder, name) for folder in folders for name in os.listdir(repository.path(folder)))
+    return ((folder, name) for folder in FOLDERS for name in names_in(repository.path(folder)))
 
 
 def _is_record(name: str) -> bool:

@@ -46,12 +46,16 @@ def adding(workspace: Workspace, documents: Sequence[Document]) -> Iterator[None
             return
         folders = survey.folder_times(repository)
         written = {document.path: document for document in documents}
-        changed = {
-            path: stamps.signature(os.lstat(f"{repository.root}/{path}"))
+        new = {
+            path: os.lstat(f"{repository.root}/{path}")
             for path in written
             if not db.execute("SELECT 1 FROM files WHERE path = ?", (path,)).fetchone()
         }
-        _apply(workspace, db, changed, [], written)
+        changed = {path: stamps.signature(status) for path, status in new.items()}
+        # One that is too large to read is left to the reader, which says so.
+        limit = workspace.settings.record_bytes
+        at_hand = {path: written[path] for path in new if new[path].st_size <= limit}
+        _apply(workspace, db, changed, [], at_hand)
         _commit(db, folders, survey.checksum([int(str(known["checksum"])), *changed.values()]))
 
 
@@ -93,9 +97,7 @@ def _create_tables(db: sqlite3.Connection, key: int) -> None:
 
 
 def _commit(db: sqlite3.Connection, folders: str, checksum: int) -> None:
-    # While a file is to be read again, the checksum must not say that all is current.
-    unread = f"SELECT 1 FROM {schema.UNREAD}"
-    values = {"folders": folders, "checksum": checksum + bool(db.execute(unread).fetchone())}
+    values = {"folders": folders, "checksum": checksum}
     db.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items())
     db.execute("COMMIT")
 

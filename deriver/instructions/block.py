@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hardwon.deriver.recall.markdown import ITEM
+from hardwon.deriver.instructions.markdown import ITEM
 
 _BEGIN = "<!-- hardwon:begin -->"
 _BEGIN_OF_NEW_FILE = "<!-- hardwon:begin (new file) -->"

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from hardwon.deriver.index import access, lookup
 from hardwon.deriver.instructions import block, locations
 from hardwon.deriver.instructions.locations import InstructionFile
-from hardwon.deriver.recall.markdown import item
+from hardwon.deriver.instructions.markdown import item
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.picking import require_status
 from hardwon.deriver.workspace import Workspace

@@ -28,8 +28,7 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Fields:
         (WIDE, min(budget // _SHORTEST_LINE, count)),
     )
     flagger = Flagger(workspace)
-    lessons = [fields_of(db, number) for (number,) in best]
-    lessons = [fields | flagger.additions(fields) for fields in lessons]
+    lessons = [flagger.flagged(fields_of(db, number)) for (number,) in best]
     entries = [lines.index_line(fields, workspace.settings.index_line_chars) for fields in lessons]
 
     statuses = "SELECT count(*) FROM records WHERE status = ?"

@@ -29,6 +29,9 @@ class Flagger:
         self.moves = Moves(workspace)
         self._seen: dict[str, tuple[str | None, str]] = {}
 
+    def flagged(self, fields: Fields) -> Fields:
+        return fields | self.additions(fields)
+
     def additions(self, fields: Fields) -> Fields:
         """A lesson's `flags`, `moved_to` if its file was renamed, and the `enforced` rung."""
         if fields["status"] != "lesson":

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import marshal
 import os
 
+from hardwon.deriver.index.packing import pack, unpack
 from hardwon.ledger.errors import HardwonError
 
 TYPE_CHECKING = False
@@ -46,17 +46,17 @@ class Moves:
         repository = self._workspace.repository
         path = os.path.join(repository.local_state, "renames")
         stamp = repository.head_stamp()
-        renames: Renames
         try:
             with open(path, "rb") as file:
-                cached_stamp, head, renames = marshal.loads(file.read())
-        except (OSError, EOFError, ValueError, TypeError):
-            cached_stamp, head, renames = None, "", []
-        if cached_stamp != stamp:
-            head, renames = self._ask_git(head, renames)
+                cached = unpack(file.read())
+        except (OSError, EOFError, ValueError):
+            cached = {"stamp": None, "head": "", "renames": []}
+        renames: Renames = cached["renames"]
+        if cached["stamp"] != stamp:
+            head, renames = self._ask_git(cached["head"], renames)
             try:
                 with open(path, "wb") as cache:
-                    cache.write(marshal.dumps((stamp, head, renames)))
+                    cache.write(pack({"stamp": stamp, "head": head, "renames": renames}))
             except OSError:
                 pass  # it is only a cache
         return renames
@@ -67,7 +67,7 @@ class Moves:
         git = Git(self._workspace.repository.root)
         head = ""
         try:
-            head = git.commits(["HEAD"]).get("HEAD", "")
+            head = git.head()
             if not head:
                 return "", []
             if known_head and git.merge_base(known_head) == known_head:

@@ -36,13 +36,13 @@ def preflight(
         overlap = max(worded, match.hit.weight if match.hit else 0)
         if overlap >= settings.preflight_overlap:
             score = fields["frequency"] * fields["confidence"] * fields["weight"] * overlap
-            fields |= flagger.additions(fields)
             found = {
                 "overlap": round(overlap, 4),
                 "score": round(score, 4),
                 "why": tuple(match.why),
+                "file": match.hit and match.hit.file,
             }
-            matches.append({**fields, **found, "file": match.hit and match.hit.file})
+            matches.append(flagger.flagged(fields) | found)
     matches.sort(key=lambda fields: (-fields["score"], fields["id"]))
     total = round(sum(fields["score"] for fields in matches), 4)
     bounds = (settings.risk_medium, settings.risk_high, settings.risk_critical)

@@ -51,8 +51,8 @@ def recall(
 
     results = []
     for match in wanted[: limit or None]:
-        fields = fields_of(db, match.number)
-        fields |= flagger.additions(fields) | {"file": match.hit and match.hit.file}
+        fields = flagger.flagged(fields_of(db, match.number))
+        fields["file"] = match.hit and match.hit.file
         results.append(fields | {"score": round(match.score, 3), "why": tuple(match.why)})
     width = workspace.settings.index_line_chars
     costs = [len("\n".join(explained(fields, width))) + 1 for fields in results]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hardwon.deriver.episodes.current import possible_episodes
 from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.event_names import RECALLED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,8 +13,6 @@ if TYPE_CHECKING:
     from hardwon.deriver.index.packing import Fields
     from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.log import Line
-
-RECALLED = "lesson.recalled"
 
 
 def recalled_event(lessons: Sequence[Fields], via: str, reader: str = "") -> Line:

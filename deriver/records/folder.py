@@ -10,7 +10,7 @@ from hardwon.deriver.fold.claims import Document
 from hardwon.deriver.records.parse import NewerFormatError, parse, parse_usage
 from hardwon.deriver.records.usage import USAGE, UsageFile
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.files import read_plain_file
+from hardwon.ledger.files import names_in, read_plain_file
 
 Parsed = TypeVar("Parsed")
 
@@ -36,8 +36,7 @@ def read_or_fail(workspace: Workspace, path: str) -> Document | Unreadable:
 
 
 def usage_files(workspace: Workspace) -> Iterator[tuple[str, UsageFile | Unreadable]]:
-    folder = workspace.repository.path(USAGE)
-    for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
+    for name in sorted(names_in(workspace.repository.path(USAGE))):
         if name.endswith(".md") and not name.startswith("."):
             yield f"{USAGE}/{name}", _read(workspace, f"{USAGE}/{name}", parse_usage)
 

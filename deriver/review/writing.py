@@ -17,7 +17,7 @@ from hardwon.deriver.records.verdict import Target, Verdict
 from hardwon.deriver.sole_writer import sole_writer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import FORMAT, bar, clock, files
-from hardwon.ledger.episodes import new_episode_id
+from hardwon.ledger.episodes import new_id
 from hardwon.ledger.git import Git
 
 _TARGETS_PER_FILE = 500
@@ -61,6 +61,7 @@ class Aim:
 
 
 def aim(db: sqlite3.Connection, record: Record) -> Aim:
+    lookup.require_all_read(db, VERDICTS)  # or the new verdict would contest one it never saw
     return Aim(record, lookup.history(db, record.digest))
 
 
@@ -125,7 +126,7 @@ def _verdicts(workspace: Workspace, unaimed: Verdict, aims: Sequence[Aim]) -> It
     for start in range(0, len(aims), _TARGETS_PER_FILE):
         some = aims[start : start + _TARGETS_PER_FILE]
         targets = tuple(_target(unaimed, each, flagger) for each in some)
-        yield evolve(unaimed, id=f"{new_episode_id()}-{unaimed.verb}", targets=targets)
+        yield evolve(unaimed, id=f"{new_id()}-{unaimed.verb}", targets=targets)
 
 
 def _target(verdict: Verdict, each: Aim, flagger: Flagger) -> Target:

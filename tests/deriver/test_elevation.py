@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from hardwon.deriver import HardwonError
 from hardwon.deriver.instructions import block
 from hardwon.deriver.instructions.elevation import elevated
-from hardwon.deriver.recall.markdown import as_text
+from hardwon.deriver.instructions.markdown import as_text
 from hardwon.deriver.workspace import Workspace
 from support import needs_posix
 

@@ -176,6 +176,12 @@ def test_a_repository_with_no_commit_gets_record_files_only(tmp_path):
     assert any("does not exist" in message for message in repo.warnings.messages)
 
 
+def test_an_unknown_event_does_not_reopen_an_episode(repo):
+    with repo.ledger(repo.observe().episode).open("a") as ledger:
+        ledger.write('{"format":1,"event":"session.annotated","at":"2026-12-25T11:16:41Z"}\n')
+    assert [episode.status for episode in repo.knowledge().episodes()] == ["ended"]
+
+
 def test_unknown_events_are_kept_and_newer_formats_refused(repo):
     episode = repo.knowledge().start()
     line = '{"format":%d,"event":"weather.changed","at":"2026-12-25T11:16:41Z"}\n'

@@ -1,5 +1,6 @@
 """The index is only a cache: whatever befalls it or the files, it answers as the fold would."""
 
+import errno
 import os
 import random
 import shutil
@@ -13,6 +14,7 @@ from hardwon.deriver.fold import fold, lots
 from hardwon.deriver.index import access, lookup, refold, update
 from hardwon.deriver.records import folder
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import files
 from support import Repo, needs_posix, observe_arguments
 
 WORKER = """
@@ -307,6 +309,33 @@ def test_an_unwritable_index_fails_no_command(repo, lesson, monkeypatch):
     assert index_file(repo).read_bytes() == sound
 
 
+def test_a_verdict_that_the_disk_failed_to_give_stops_others_and_is_read_again(
+    repo, lesson, monkeypatch
+):
+    repo.knowledge().retire(lesson, reason="mended")
+    index_file(repo).unlink()
+    read = files.read_plain_file
+
+    def failing(path, limit):
+        if path.endswith("retire.md"):
+            raise OSError(errno.EIO, "Input/output error")
+        return read(path, limit)
+
+    with monkeypatch.context() as disk:
+        disk.setattr(folder, "read_plain_file", failing)
+        disk.setattr(files, "read_plain_file", failing)
+        assert "Input/output error" in repo.cli("knowledge", "archive", lesson, code=1).err
+    assert [record.status for record in indexed(repo, access.ask_quickly)["records"]] == ["retired"]
+
+
+def test_a_file_written_past_the_limit_is_named_at_once(repo, lesson):
+    repo.write(".hardwon/config.toml", "record_bytes = 2000\n")
+    indexed(repo)
+    repo.observe("a long story", detail="word " * 330)
+    assert len(indexed(repo)["damaged"]) == 1
+    assert indexed(repo) == folded(repo)
+
+
 def test_changed_settings_rebuild_the_index(repo, lesson):
     settings = repo.write(".hardwon/config.toml", "record_bytes = 100\n")
     assert (lessons(repo), len(indexed(repo)["damaged"])) == ([], 2)
@@ -381,15 +410,6 @@ def test_the_answer_follows_pull_checkout_reset_and_stash(repo, lesson, tmp_path
     assert status_after("stash", "pop", "-q") == ["archived"]
 
 
-def test_a_shallow_clone_answers_with_an_empty_home_and_no_set_up(repo, lesson, tmp_path):
-    clone = repo.clone(tmp_path / "clone", "--depth", "1")
-    (home := tmp_path / "empty").mkdir()
-    env = {"HOME": str(home), "USERPROFILE": str(home)}
-    result = clone.process("knowledge", "list", "--json", env=env)
-    assert ([record["id"] for record in result.json["records"]], result.err) == ([lesson], "")
-    assert list(home.iterdir()) == []
-
-
 def test_a_sparse_clone_warns_until_the_records_are_in_it(repo, lesson, tmp_path):
     clone = repo.clone(tmp_path / "clone", "--sparse")
     clone.git("sparse-checkout", "set", "lib")
@@ -451,7 +471,7 @@ def test_reading_from_any_folder_leaves_nothing_behind(repo, lesson):
         return {path for path in repo.root.rglob("*") if ".git" not in path.parts}
 
     before = work_tree()
-    commands = (["list"], ["candidates"], ["show", lesson], ["check"], ["list", "--status", "all"])
+    commands = (["list"], ["candidates"], ["show", lesson], ["check"], ["recall", "wrong word"])
     for name in folders:
         for command in commands:
             repo.cli("knowledge", *command, cwd=name)

@@ -52,13 +52,14 @@ def test_a_sweep_answers_one_question_only(repo):
     assert len(knowledge.records("all")) == 9
 
 
-def test_a_command_sweeps_a_folder_that_is_really_large(repo):
-    folder = repo.root / ".hardwon/candidates"
-    for number in range(20_000):
-        if folder.stat().st_size < 512 * 1024:
-            os.link(folder / "notes.txt", folder / f".{number:0240}")
-    assert len(repo.process("knowledge", "list", "--status", "all", "--json").json["records"]) == 10
-    repo.files()[-1].write_bytes(b"spoilt")
-    result = repo.process("knowledge", "list", "--status", "all", "--json")
-    assert len(result.json["records"]) == 9
-    assert repo.files()[-1].name in result.err
+def test_a_reading_command_leaves_the_sweep_to_its_helpers(repo):
+    script = """
+import os, sys
+from hardwon.cli.main import main
+from hardwon.deriver.index import survey, sweep
+sweep.LARGE_FOLDERS, os.cpu_count, survey.signatures = 0, lambda: 2, None
+sys.argv[1:] = ["knowledge", "candidates", "--count"]
+main()
+"""
+    command = repo.python(script)
+    assert (command.communicate()[0], command.returncode) == ("9\n", 0)

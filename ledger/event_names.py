@@ -1,0 +1,21 @@
+"""The name of every event. They stand apart from `events`, which hooks cannot afford to import."""
+
+STARTED = "session.started"
+RESUMED = "session.resumed"
+ENDED = "session.ended"
+
+OBSERVED = "observation.recorded"
+DECIDED = "decision.recorded"
+ANSWERED = "question.resolved"
+IMPORTED = "note.imported"
+PURGED = "note.purged"
+
+RECALLED = "lesson.recalled"
+UNLOADED = "lesson.unloaded"
+FAILED = "command.failed"
+REMINDED = "command.reminded"
+
+CHECKED = "repository.checked"
+DERIVED = "knowledge.derived"
+
+BOUNDARIES = (STARTED, RESUMED, ENDED)
