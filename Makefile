@@ -11,10 +11,11 @@ demo: .venv-demo/installed
 	.venv-demo/bin/hardwon demo
 
 test: lint
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 fuzz: $(VENV)/installed
-	FUZZ_SCALE=$(FUZZ_SCALE) FUZZ_SEED=$(FUZZ_SEED) $(BIN)/pytest -q -n auto tests/fuzz
+	FUZZ_SCALE=$(FUZZ_SCALE) FUZZ_SEED=$(FUZZ_SEED) $(BIN)/pytest -q -n auto \
+		tests/fuzz tests/deriver/test_three_clones.py
 
 # Linux only. AGENT_CLIENTS may name a folder whose node_modules already holds the clients.
 test-agents: $(VENV)/installed $(AGENT_CLIENTS)/node_modules

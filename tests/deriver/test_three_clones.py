@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from fuzz.mutations import SCALE, SEED
 from hardwon.deriver import HardwonError
 from hardwon.deriver.records import verdict
 
@@ -124,7 +125,7 @@ def test_the_simulation_has_every_verb():
     assert set(verdict.VERBS) <= set(VERBS)
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [f"{SEED}-{number}" for number in range(SCALE)])
 def test_three_clones_never_conflict_and_end_alike(repo, tmp_path, skew_clock, seed):
     rng = random.Random(seed)
     for number in range(6):
@@ -134,7 +135,10 @@ def test_three_clones_never_conflict_and_end_alike(repo, tmp_path, skew_clock, s
     clones = [repo.clone(tmp_path / name) for name in ("one", "two", "three")]
     written, effective, renamed = contents(repo), Counter(), 0
 
-    for turn in range(24):
+    for turn in range(120):
+        # Some seeds need longer before every verb has had something to act on.
+        if turn >= 24 and renamed and set(effective) == set(VERBS):
+            break
         clone, other = rng.sample(clones, 2)
         for name in ["observe", *rng.sample(sorted(VERBS), 4)]:
             skew_clock()

@@ -1,10 +1,8 @@
 import functools
-import os
 
 import pytest
 
 from hardwon.cli import app
-from hardwon.deriver.index import access
 from hardwon.ledger.git import Git
 
 pytest.register_assert_rewrite("faults.scenarios")
@@ -26,17 +24,3 @@ def quick_repeats(monkeypatch):
     monkeypatch.setattr(Git, "run", remembered)
     monkeypatch.setattr(app, "root", functools.cache(app.root))
     monkeypatch.setattr(app, "_build", functools.cache(app._build))
-
-
-@pytest.fixture(autouse=True)
-def no_waiting_for_the_drive(monkeypatch):
-    """Only a power cut could tell. A sync is still an operation that can fail."""
-    connect = access.connect
-
-    def unsynced(*arguments, **options):
-        db = connect(*arguments, **options)
-        db.execute("PRAGMA synchronous = OFF")
-        return db
-
-    monkeypatch.setattr(access, "connect", unsynced)
-    monkeypatch.setattr(os, "fsync", lambda _: None)
