@@ -103,6 +103,19 @@ def test_a_bad_line_is_named_and_nothing_is_written(repo, change, cause):
     assert repo.everything_written() == b""
 
 
+@pytest.mark.parametrize("command", ["observe", "screen"])
+def test_a_batch_in_utf_16_is_refused_by_its_encoding(repo, command):
+    """As `>` writes it in PowerShell 5: little-endian, with a byte order mark and CRLF."""
+    saved = ("\ufeff" + jsonl(GOOD, GOOD).replace("\n", "\r\n")).encode("utf-16-le")
+    result = repo.cli("knowledge", command, "--stdin", stdin=saved, code=2)
+    error, hint = result.err.splitlines()
+    assert "line 1" in error
+    assert "not UTF-8" in error
+    assert "UTF-8" in hint
+    assert result.out == ""
+    assert repo.everything_written() == b""
+
+
 def test_input_at_the_limits_is_taken_and_a_longer_batch_is_not(repo):
     repo.write(".hardwon/config.toml", "batch_records = 2")
     evidence = [f"issue:{n}" for n in range(100)]
