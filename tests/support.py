@@ -16,6 +16,11 @@ from hardwon.cli import app
 from hardwon.deriver import Knowledge, Reporter, Selection
 
 PROJECT = Path(__file__).parent.parent
+PAGES = [
+    page
+    for pattern in ("README.md", "CONTRIBUTING.md", "docs/*.md", "adrs/*.md")
+    for page in sorted(PROJECT.glob(pattern))
+]
 REAL = Path(os.environ.get("REAL_STORES") or PROJECT / "build" / "real-stores").absolute()
 NOW = "2026-12-25T11:16:41Z"
 HARDWON = [sys.executable, "-m", "hardwon.cli"]

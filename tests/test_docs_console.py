@@ -1,37 +1,80 @@
-"""Every `console` block of the docs is run, and must print what the page says."""
+"""Every `console` and `python` block of the docs is run, and must print what the page says.
+
+A page's `console` blocks run in order, in one repository. Each `python` block gets a repository of
+its own, and a `text` block right after it is its output.
+"""
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 
 import pytest
 
-from support import PROJECT, needs_posix
+from support import PAGES, Repo, needs_posix
 
-PAGES = [
-    page
-    for page in [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
-    if "```console" in page.read_text()
-]
+_OPENING = re.compile(r"```(?:console|py)")
+_EXAMPLE = re.compile(r"(?ms)^```(console|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?")
 _OURS = re.compile(r"\$ (?!grep )")  # `verify` prints its own `$ grep` lines
 _RANDOM = re.compile(r"(?<=\d{8}-\d{6}-)[0-9a-f]{8}")
 
+WITH_EXAMPLES = [page for page in PAGES if _OPENING.search(page.read_text("utf-8"))]
+
+
+def a_branch_with_a_lesson(repo):
+    repo.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    repo.write("lib/a.sh", "echo farewell\n")
+    repo.commit()
+    repo.lesson()
+
+
+# What a page takes for granted.
+STARTS = {"recall.md": a_branch_with_a_lesson, "review.md": Repo.observe}
+
+
+def run(repo, *command):
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    done = subprocess.run(
+        command,
+        cwd=repo.root,
+        env=os.environ | {"PATH": path},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        timeout=120,
+    )
+    return done.returncode, _RANDOM.sub("", done.stdout)
+
+
+def check_console(repo, block):
+    lines = block.splitlines()
+    _, printed = run(repo, "sh", "-c", "\n".join(line[2:] for line in lines if _OURS.match(line)))
+    expected = [_RANDOM.sub("", line) for line in lines if not _OURS.match(line)]
+    assert printed.splitlines() == expected
+
+
+def check_python(repo, block, output):
+    code, printed = run(repo, sys.executable, "-W", "error", "-c", block)
+    assert code == 0, f"{block}\n{printed}"
+    if output:
+        assert printed == _RANDOM.sub("", output)
+    # A loop over nothing would hide a stale body.
+    assert printed or "print(" not in block, block
+
 
 @needs_posix
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_page_shows_real_output(repo, page):
-    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-    for block in re.findall(r"(?s)```console\n(.*?)```", page.read_text()):
-        lines = block.splitlines()
-        script = "\n".join(line[2:] for line in lines if _OURS.match(line))
-        done = subprocess.run(
-            ["sh", "-c", script],
-            cwd=repo.root,
-            env=os.environ | {"PATH": path},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        )
-        expected = [_RANDOM.sub("", line) for line in lines if not _OURS.match(line)]
-        assert _RANDOM.sub("", done.stdout).splitlines() == expected
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_the_page_shows_real_output(repo, tmp_path, page):
+    text = page.read_text("utf-8")
+    examples = _EXAMPLE.findall(text)
+    assert len(examples) == len(_OPENING.findall(text)), "a block is indented, or oddly named"
+    if page.name in STARTS:
+        STARTS[page.name](repo)
+    start = shutil.copytree(repo.root, tmp_path / "start")
+    for number, (language, block, output) in enumerate(examples):
+        if language == "console":
+            check_console(repo, block)
+        else:
+            check_python(Repo(shutil.copytree(start, tmp_path / str(number))), block, output)

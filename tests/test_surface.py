@@ -7,10 +7,8 @@ import pytest
 
 from hardwon.cli import app
 from hardwon.ledger.settings import Settings
-from support import PROJECT
+from support import PAGES, PROJECT
 from surface import SNAPSHOTS
-
-PAGES = [PROJECT / "README.md", PROJECT / "CONTRIBUTING.md", *PROJECT.glob("docs/*.md")]
 
 
 @pytest.mark.parametrize("path", SNAPSHOTS)
@@ -29,20 +27,32 @@ def test_every_setting_is_documented_with_its_default():
             assert shown.replace(",", "") == str(default).lower().removesuffix(".0"), name
 
 
-def test_the_readme_lists_every_page_and_no_link_is_dead():
-    readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if page.name not in readme] == []
+def test_the_readme_lists_every_page():
+    readme = (PROJECT / "README.md").read_text("utf-8")
+    pages = [PROJECT / "CONTRIBUTING.md", *PROJECT.glob("docs/*.md")]
+    assert [page.name for page in pages if page.name not in readme] == []
+
+
+def anchors(page):
+    """Of its headings, as GitHub makes them."""
+    prose = re.sub(r"(?s)```.*?```", "", page.read_text("utf-8"))
+    headings = re.findall(r"(?m)^#+ (.*)", prose)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_no_link_is_dead():
     for page in PAGES:
         prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text("utf-8"))
-        for target in re.findall(r"\]\((?!http)([^)#]+)", prose):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", prose):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name}: {path}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {path}#{anchor}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_example_uses_commands_and_flags_that_exist(page):
-    for example in re.findall(
-        r"(?m)^(?:\$ | +|.*run: )?hardwon ([a-z].*)", page.read_text("utf-8")
-    ):
+    text = page.read_text("utf-8").replace("\\\n", " ")
+    for example in re.findall(r"(?m)^(?:\$ | +|.*run: )?hardwon ([a-z].*)", text):
         words = shlex.split(
             re.sub(r"\"[^\"]*\"|'[^']*'|[\\\"']", "", example).split(" | ")[0], True
         )
