@@ -90,6 +90,7 @@ def endings(home):
     batches = (as_jsonl(observations(1000)[at : at + 100]) for at in itertools.count(0, 100))
 
     def begin(filled):
+        hardwon(folder, "knowledge", "candidates")  # so that the end has an index to keep current
         hardwon(folder, "session", "start")
         if filled:
             hardwon(folder, "knowledge", "observe", "--stdin", stdin=next(batches))

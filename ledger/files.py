@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 BINARY = getattr(os, "O_BINARY", 0)
 UNFINISHED = ".hardwon-tmp"
 """Ends the name of a file that is still being written."""
-_BATCH, _WRITERS = 256, 8
+_BATCH = 128  # files open at once; macOS allows 256
+_THREADS, _WORTH_THREADS = 8, 32
 
 
 def read_plain_file(path: str, limit: int) -> bytes:
@@ -97,38 +98,49 @@ def publish(files: Iterable[tuple[str, bytes]]) -> None:
     """Write each (path, bytes) so that it is there whole or not at all."""
     folders: set[str] = set()
     remaining = iter(files)
-    while batch := list(islice(remaining, _BATCH)):
-        for folder in {os.path.dirname(path) for path, _ in batch} - folders:
+    while batch := dict(islice(remaining, _BATCH)):
+        for folder in set(map(os.path.dirname, batch)) - folders:
             make_folder(folder)
             folders.add(folder)
-        if len(batch) < _BATCH:
-            for path, data in batch:
-                _write_and_rename(path, data)
-        else:
-            from concurrent.futures import ThreadPoolExecutor
-
-            # Most of the time is spent waiting for fsync, and a disk takes several at once.
-            with ThreadPoolExecutor(_WRITERS) as writers:
-                list(writers.map(_write_and_rename, *zip(*batch, strict=True)))
+        _write_and_rename(batch)
     for folder in folders:
         sync_folder(folder)
 
 
-def _write_and_rename(path: str, data: bytes) -> None:
+def _write_and_rename(batch: dict[str, bytes]) -> None:
     # The temporary name is fixed, so that running a killed command again clears what it left.
-    folder, name = os.path.split(path)
-    temporary = os.path.join(folder, f".{name}{UNFINISHED}")
-    remove(temporary)
-    descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, 0o666)
+    temporaries = {
+        path: os.path.join(os.path.dirname(path), f".{os.path.basename(path)}{UNFINISHED}")
+        for path in batch
+    }
     try:
-        try:
-            write_all(descriptor, data)
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-        if os.path.exists(path):
-            os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
-        os.replace(temporary, path)
+        _write_durably({temporaries[path]: data for path, data in batch.items()})
+        for path, temporary in temporaries.items():
+            if os.path.exists(path):
+                os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+            os.replace(temporary, path)
     except BaseException:
-        remove(temporary)
+        for temporary in temporaries.values():
+            remove(temporary)
         raise
+
+
+def _write_durably(batch: dict[str, bytes]) -> None:
+    """All are written before any is synced, so that they can share the wait for the disk."""
+    descriptors = []
+    try:
+        for path, data in batch.items():
+            remove(path)
+            descriptors.append(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, 0o666))
+            write_all(descriptors[-1], data)
+        if len(descriptors) < _WORTH_THREADS:
+            for descriptor in descriptors:
+                os.fsync(descriptor)
+        else:
+            from concurrent.futures import ThreadPoolExecutor
+
+            with ThreadPoolExecutor(_THREADS) as threads:
+                list(threads.map(os.fsync, descriptors))
+    finally:
+        for descriptor in descriptors:
+            close(descriptor)
