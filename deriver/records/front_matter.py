@@ -1,20 +1,21 @@
-"""Reading YAML front matter from a file that anyone may have written.
+"""A file's front matter.
 
-Values are built straight from the parser's events. That is several times faster than
-`yaml.load`, and refuses aliases and deep nesting before they cost anything.
+Most candidates stand as `render` wrote them, with a JSON value on each line. Reading those as JSON
+spares a cold index the YAML parser, which would be its largest cost.
 """
 
+import json
 import re
 from typing import Any
 
-import yaml
-
-_DEEPEST = 20
-_MOST_VALUES = 200_000
 _OPENING = re.compile(r"\s*---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*\r?$", re.MULTILINE)
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(\.[0-9]+(?:e-[0-9]+)?|e-[0-9]+)?")
-_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+
+# Only what JSON and YAML are sure to read alike.
+_KEY, _TEXT = "[a-z_]{1,40}", r'"[^"\\\n]*(?:\\["\\nt][^"\\\n]*)*"'
+_ENTRY = rf"{_KEY}: (?:{_TEXT}|\[{_TEXT}(?:, {_TEXT})*\]|[1-9])\n"
+_AS_WRITTEN = re.compile(rf"(?:{_ENTRY}|{_KEY}:\n(?:  {_ENTRY})+)+")
+_LONGEST = 100_000  # far below what `any_yaml` would refuse
 
 
 def split(text: str) -> tuple[dict[str, Any], str]:
@@ -23,55 +24,32 @@ def split(text: str) -> tuple[dict[str, Any], str]:
     closing = opening and _CLOSING.search(text, opening.end())
     if not opening or not closing:
         raise ValueError("line 1: there is no front matter between two --- lines")
-    try:
-        values = _build(text[opening.end() : closing.start()])
-    except yaml.YAMLError as error:
-        # The parser's own message quotes the text, which may hold anything.
-        mark = getattr(error, "problem_mark", None)
-        line = text.count("\n", 0, opening.end()) + 1 + (mark.line if mark else 0)
-        raise ValueError(f"line {line}: the front matter is not valid YAML") from None
+    source = text[opening.end() : closing.start()]
+    if (values := as_written(source)) is None:
+        from hardwon.deriver.records import any_yaml
+
+        values = any_yaml.values(source, first_line=text.count("\n", 0, opening.end()) + 1)
     if not isinstance(values, dict):
         raise ValueError("line 2: the front matter is not a list of `name: value`")
     return values, text[closing.end() :]
 
 
-def _build(source: str) -> Any:
-    parser = yaml.CBaseLoader(source)
-    items: list[Any] = []
-    outer: list[list[Any]] = []
-    for _ in range(_MOST_VALUES):
-        event = parser.get_event()
-        if type(event) is yaml.ScalarEvent:
-            text = event.value
-            is_text = event.style or (text.isidentifier() and text not in _WORDS)
-            items.append(text if is_text else _unquoted(text))
-        elif isinstance(event, yaml.CollectionStartEvent):
-            outer.append(items)
-            items = []
-            if len(outer) > _DEEPEST:
-                raise ValueError("the front matter is nested too deeply")
-        elif isinstance(event, yaml.CollectionEndEvent):
-            finished = _mapping(items) if isinstance(event, yaml.MappingEndEvent) else items
-            items = outer.pop()
-            items.append(finished)
-        elif isinstance(event, yaml.AliasEvent):
-            raise ValueError("the front matter uses a YAML alias, which records may not")
-        elif event is None:
-            return items[0] if items else {}
-    raise ValueError(f"the front matter holds more than {_MOST_VALUES:,} values")
-
-
-def _mapping(items: list[Any]) -> dict[str, Any]:
-    keys = list(map(str, items[::2]))
-    if len(set(keys)) < len(keys):
-        raise ValueError("the front matter gives one key twice")
-    return {key: value for key, value in zip(keys, items[1::2], strict=True) if value is not None}
-
-
-def _unquoted(text: str) -> Any:
-    """As in JSON, so that `no` and a date stay text."""
-    if text in _WORDS:
-        return _WORDS[text]
-    if number := _NUMBER.fullmatch(text):
-        return float(text) if number[1] else int(text)
-    return text
+def as_written(source: str) -> dict[str, Any] | None:
+    """The values, or None if the text has any other form."""
+    is_plain = len(source) <= _LONGEST and source.replace("\n", "").isprintable()
+    if not is_plain or not _AS_WRITTEN.fullmatch(source):
+        return None
+    values: dict[str, Any] = {}
+    nested = values
+    for line in source.splitlines():
+        key, _, value = line.partition(":")
+        holder = nested if key[0] == " " else values
+        if (key := key.lstrip()) in holder:
+            return None
+        if not value:
+            nested = holder[key] = {}
+        elif value[1] == '"' and "\\" not in value:
+            holder[key] = value[2:-1]
+        else:
+            holder[key] = json.loads(value)
+    return values

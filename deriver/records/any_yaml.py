@@ -1,0 +1,68 @@
+"""The values of YAML that anyone may have written.
+
+They are built straight from the parser's events. That is several times faster than `yaml.load`,
+and refuses aliases and deep nesting before they cost anything.
+"""
+
+import re
+from typing import Any
+
+import yaml
+
+_DEEPEST = 20
+_MOST_VALUES = 200_000
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(\.[0-9]+(?:e-[0-9]+)?|e-[0-9]+)?")
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+
+
+def values(source: str, first_line: int) -> Any:
+    """Raises ValueError, with the line where there is one."""
+    try:
+        return _build(source)
+    except yaml.YAMLError as error:
+        # The parser's own message quotes the text, which may hold anything.
+        mark = getattr(error, "problem_mark", None)
+        line = first_line + (mark.line if mark else 0)
+        raise ValueError(f"line {line}: the front matter is not valid YAML") from None
+
+
+def _build(source: str) -> Any:
+    parser = yaml.CBaseLoader(source)
+    items: list[Any] = []
+    outer: list[list[Any]] = []
+    for _ in range(_MOST_VALUES):
+        event = parser.get_event()
+        if type(event) is yaml.ScalarEvent:
+            text = event.value
+            is_text = event.style or (text.isidentifier() and text not in _WORDS)
+            items.append(text if is_text else _unquoted(text))
+        elif isinstance(event, yaml.CollectionStartEvent):
+            outer.append(items)
+            items = []
+            if len(outer) > _DEEPEST:
+                raise ValueError("the front matter is nested too deeply")
+        elif isinstance(event, yaml.CollectionEndEvent):
+            finished = _mapping(items) if isinstance(event, yaml.MappingEndEvent) else items
+            items = outer.pop()
+            items.append(finished)
+        elif isinstance(event, yaml.AliasEvent):
+            raise ValueError("the front matter uses a YAML alias, which records may not")
+        elif event is None:
+            return items[0] if items else {}
+    raise ValueError(f"the front matter holds more than {_MOST_VALUES:,} values")
+
+
+def _mapping(items: list[Any]) -> dict[str, Any]:
+    keys = list(map(str, items[::2]))
+    if len(set(keys)) < len(keys):
+        raise ValueError("the front matter gives one key twice")
+    return {key: value for key, value in zip(keys, items[1::2], strict=True) if value is not None}
+
+
+def _unquoted(text: str) -> Any:
+    """As in JSON, so that `no` and a date stay text."""
+    if text in _WORDS:
+        return _WORDS[text]
+    if number := _NUMBER.fullmatch(text):
+        return float(text) if number[1] else int(text)
+    return text
