@@ -38,7 +38,7 @@ lint: $(VENV)/installed build/types/hardwon
 snapshots: $(VENV)/installed
 	$(BIN)/python tests/surface.py
 
-# Times an installed copy, with its bytecode compiled. It needs npm, and about ten minutes.
+# Times an installed copy, with its bytecode compiled. It needs npm, and about fifteen minutes.
 bench: build/mulch/node_modules
 	rm -rf build/lib
 	$(PYTHON) -m venv .venv-bench
