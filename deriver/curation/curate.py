@@ -25,6 +25,8 @@ def curate(
     approve: Approver | None,
 ) -> Curation:
     counted = tally.count(workspace)  # before any record is read
+    if lessons:
+        access.ask(workspace, lookup.require_all_read)
     by_store = [
         lesson_items(workspace, counted) if lessons else [],
         list(memory_items(workspace, counted)) if memories else [],

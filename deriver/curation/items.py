@@ -76,7 +76,6 @@ def lesson_items(workspace: Workspace, tally: Tally) -> list[Item]:
         )
 
     def items(db: sqlite3.Connection) -> list[Item]:
-        lookup.require_all_read(db)
         records = lookup.records(db, "status IN ('lesson', 'candidate')")
         claims = {record.digest: record for record in reversed(records)}
         return [item(db, record) for record in sorted(claims.values(), key=lambda r: r.id)]

@@ -73,7 +73,7 @@ def _read(
         if path in at_hand:
             yield at_hand[path]
             continue
-        from hardwon.deriver.records import folder  # with YAML and cattrs, so only if needed
+        from hardwon.deriver.records import folder  # with cattrs, so only if needed
 
         found = folder.read(workspace, path)
         if not isinstance(found, folder.Unreadable):

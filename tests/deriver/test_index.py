@@ -325,6 +325,8 @@ def test_a_verdict_that_the_disk_failed_to_give_stops_others_and_is_read_again(
         disk.setattr(folder, "read_plain_file", failing)
         disk.setattr(files, "read_plain_file", failing)
         assert "Input/output error" in repo.cli("knowledge", "archive", lesson, code=1).err
+        assert "Input/output error" in repo.cli("knowledge", "curate", code=1).err
+        assert "Input/output error" in repo.cli("report").err  # it names the file, and goes on
     assert [record.status for record in indexed(repo, access.ask_quickly)["records"]] == ["retired"]
 
 
