@@ -1,14 +1,13 @@
 import gc
 import os
 import shutil
-import tempfile
-import time
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from hardwon.deriver.index import access
-from support import NOW, Repo
+from release.versions import RELEASES, Version
+from support import Repo, clear_environment
 
 settings.register_profile(
     "quick",
@@ -20,17 +19,6 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
-_KEPT = ("PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "LD_LIBRARY_PATH", "PYTEST_CURRENT_TEST")
-# Left alone, git waits for the drive, and starts one more process after each commit and fetch.
-_GITCONFIG = """\
-[user]
-name = tester
-email = tester@example.invalid
-[core]
-fsync = none
-[maintenance]
-auto = false
-"""
 _ABOUT_SYNCING = ("test_durability.py",)
 
 
@@ -41,17 +29,7 @@ def pytest_collection_finish():
 
 @pytest.fixture(autouse=True)
 def cleared_environment(monkeypatch, tmp_path_factory):
-    """No variable of an agent, of git or of hardwon leaks in, and the clock stands still."""
-    home = tmp_path_factory.mktemp("home")
-    (home / ".gitconfig").write_text(_GITCONFIG)
-    for name in set(os.environ) - set(_KEPT):
-        monkeypatch.delenv(name)
-    values = {"HOME": home, "USERPROFILE": home, "GIT_CONFIG_NOSYSTEM": 1, "HARDWON_NOW": NOW}
-    values |= {"TMPDIR": tempfile.gettempdir(), "TEMP": tempfile.gettempdir()}
-    for name, value in (values | {"LANG": "C.UTF-8", "TZ": "UTC"}).items():
-        monkeypatch.setenv(name, str(value))
-    if hasattr(time, "tzset"):
-        time.tzset()
+    clear_environment(monkeypatch, tmp_path_factory.mktemp("home"))
 
 
 @pytest.fixture(autouse=True)
@@ -86,3 +64,9 @@ def repo(cleared_environment, tmp_path, tmp_path_factory):
 @pytest.fixture
 def set_clock(monkeypatch):
     return lambda moment: monkeypatch.setenv("HARDWON_NOW", moment)
+
+
+@pytest.fixture(scope="session", params=RELEASES)
+def released(request, tmp_path_factory):
+    """Each release's own code: `released.process(repo, ...)`, `.json(...)` and `.python(...)`."""
+    return Version.unpack(RELEASES[request.param], tmp_path_factory.mktemp("release"))

@@ -6,6 +6,8 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
@@ -25,6 +27,17 @@ REAL = Path(os.environ.get("REAL_STORES") or PROJECT / "build" / "real-stores").
 NOW = "2026-12-25T11:16:41Z"
 HARDWON = [sys.executable, "-m", "hardwon.cli"]
 TOKEN = "ghp_" + "Zq8mK2vX9rT4wB7nL1cY5hJ3fD6sA0gE" + "uP4o"  # made up
+_KEPT = ("PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "LD_LIBRARY_PATH", "PYTEST_CURRENT_TEST")
+# Left alone, git waits for the drive, and starts one more process after each commit and fetch.
+_GITCONFIG = """\
+[user]
+name = tester
+email = tester@example.invalid
+[core]
+fsync = none
+[maintenance]
+auto = false
+"""
 
 needs_real = pytest.mark.skipif(not REAL.is_dir(), reason="REAL_STORES names no folder")
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, links or shells")
@@ -129,10 +142,10 @@ class Repo:
     def json(self, *arguments, **options):
         return self.cli(*arguments, "--json", **options).json
 
-    def process(self, *arguments, stdin="", code=0, env=None, **options):
+    def process(self, *arguments, stdin="", code=0, env=None, program=HARDWON, **options):
         """A command as a real process."""
         done = subprocess.run(
-            [*HARDWON, *map(str, arguments)],
+            [*program, *map(str, arguments)],
             cwd=self.root,
             input=stdin,
             env=os.environ | (env or {}),
@@ -171,6 +184,19 @@ class Repo:
 
     def waiting(self):
         return [record for group in self.knowledge().groups() for record in group.candidates]
+
+
+def clear_environment(monkeypatch, home):
+    """No variable of an agent, of git or of hardwon leaks in, and the clock stands still."""
+    (home / ".gitconfig").write_text(_GITCONFIG)
+    for name in set(os.environ) - set(_KEPT):
+        monkeypatch.delenv(name)
+    values = {"HOME": home, "USERPROFILE": home, "GIT_CONFIG_NOSYSTEM": 1, "HARDWON_NOW": NOW}
+    values |= {"TMPDIR": tempfile.gettempdir(), "TEMP": tempfile.gettempdir()}
+    for name, value in (values | {"LANG": "C.UTF-8", "TZ": "UTC"}).items():
+        monkeypatch.setenv(name, str(value))
+    if hasattr(time, "tzset"):
+        time.tzset()
 
 
 def observe_arguments(statement="a.sh prints the wrong word", subject="lib/a.sh", kind="defect"):
