@@ -115,6 +115,16 @@ def test_shown_lists_only_lessons_about_it_that_were_served_before():
     assert candidate.shown == (near,)
 
 
+@pytest.mark.parametrize(
+    ("served_key", "key", "is_echo"),
+    [("lock", "lock", True), ("lock", "other", False), ("lock", "", False), ("", "", False)],
+)
+def test_a_repeat_by_key_echoes_the_lesson_that_was_shown(served_key, key, is_echo):
+    lesson = Served(id=f"{EPISODE}-{'a' * 16}", about="docs", key=served_key)
+    [candidate] = derived(LessonRecalled(lessons=(lesson,)), observation(key=key))
+    assert candidate.shown == ((lesson.id,) if is_echo else ())
+
+
 def test_a_repeat_adds_an_addendum_only_for_what_is_new(repo):
     episode = repo.knowledge().start()
     repo.observe(detail="first")

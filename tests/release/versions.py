@@ -50,3 +50,6 @@ class Version:
     def python(self, repo, script, *arguments, **options):
         """A Python script, run to its end."""
         return self.process(repo, *arguments, program=[sys.executable, "-c", script], **options)
+
+
+TODAY = Version({})

@@ -1,0 +1,44 @@
+"""Each version plays the tour once. A test works on a copy of the result."""
+
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pytest
+
+from release.scenario import TOUR, Stage, as_intended
+from release.versions import TODAY
+from support import Repo, clear_environment
+
+_OFFER = Path(__file__).with_name("offer.py").read_text(encoding="utf-8")
+
+
+@dataclass
+class Tour:
+    stage: Stage
+    outcomes: list
+    offer: dict
+
+    @classmethod
+    def take(cls, version, folder):
+        with pytest.MonkeyPatch.context() as monkeypatch:
+            clear_environment(monkeypatch, folder)
+            offer = version.python(Repo.create(folder / "empty"), _OFFER).json
+            stage = Stage.create(folder / "repo")
+            return cls(stage, stage.play(version, TOUR), offer)
+
+    def copy(self, root):
+        shutil.copytree(self.stage.repo.root, root)
+        return replace(self.stage, repo=Repo(root))
+
+
+@pytest.fixture(scope="session")
+def old(released, tmp_path_factory):
+    tour = Tour.take(released, tmp_path_factory.mktemp("old"))
+    as_intended(tour.outcomes)
+    return tour
+
+
+@pytest.fixture(scope="session")
+def new(tmp_path_factory):
+    return Tour.take(TODAY, tmp_path_factory.mktemp("new"))
