@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from hardwon.cli.console import Line, Pieces, Styled
 
 if TYPE_CHECKING:
-    from hardwon.deriver import Derivation, Group, Record, Step
+    from hardwon.deriver import Addition, Derivation, Group, Record, Step
 
 _PATHS_SHOWN = 10
 
@@ -43,6 +43,25 @@ def detail_lines(record: Record) -> Iterator[Line]:
     for reference in record.evidence:
         void = " (did not resolve)" if reference in record.unresolved else ""
         yield Styled("faint", "  evidence "), reference, Styled("faint", void)
+
+
+def addition_lines(addition: Addition, lesson: Record) -> Iterator[Line]:
+    how = "an edit after its review" if addition.edited else f"a repeat by {addition.origin}"
+    yield Styled("note", "  unreviewed"), Styled("faint", f"  {addition.date}  {how}")
+    if not addition.record.endswith(lesson.digest):
+        yield Styled("faint", "    worded as "), addition.statement
+    adds = {
+        "also about": addition.about,
+        "applies to": ", ".join(addition.applies_to),
+        "severity": addition.severity,
+    }
+    yield from ((Styled("faint", f"    {name} "), value) for name, value in adds.items() if value)
+    yield from (f"    | {line}" for line in addition.detail.splitlines())
+
+
+def settling_line(ref: str) -> Line:
+    command = f"hardwon knowledge amend {ref} --accept-additions"
+    return Styled("faint", f"  to serve them: {command} (or --drop-additions)")
 
 
 def group_heading(group: Group) -> Line:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.exports.writing import Exported as Exported
     from hardwon.deriver.groups import Group as Group
     from hardwon.deriver.groups import Groups as Groups
+    from hardwon.deriver.groups import Offer as Offer
     from hardwon.deriver.health.problems import Problem as Problem
     from hardwon.deriver.importers.pipeline import Imported as Imported
     from hardwon.deriver.knowledge import Knowledge as Knowledge
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.recall.answers import Preflight as Preflight
     from hardwon.deriver.recall.answers import Recall as Recall
     from hardwon.deriver.recall.answers import Result as Result
+    from hardwon.deriver.record import Addition as Addition
     from hardwon.deriver.record import Record as Record
     from hardwon.deriver.record import Step as Step
     from hardwon.deriver.review.screening import Finding as Finding
@@ -46,6 +48,7 @@ if TYPE_CHECKING:
     from hardwon.ledger.reporter import Reporter as Reporter
 
 _HOMES = {
+    "Addition": "deriver.record",
     "Applied": "deriver.curation.reports",
     "Approval": "deriver.curation.approvals",
     "Brief": "deriver.recall.answers",
@@ -63,6 +66,7 @@ _HOMES = {
     "Imported": "deriver.importers.pipeline",
     "InputError": "ledger.errors",
     "Knowledge": "deriver.knowledge",
+    "Offer": "deriver.groups",
     "Overview": "deriver.overview",
     "Preflight": "deriver.recall.answers",
     "Problem": "deriver.health.problems",

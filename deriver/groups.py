@@ -5,7 +5,7 @@ import sqlite3
 from attrs import frozen
 
 from hardwon.deriver.index import lookup
-from hardwon.deriver.record import Record
+from hardwon.deriver.record import Addition, Record
 from hardwon.deriver.selection import Selection, condition
 from hardwon.deriver.workspace import Workspace
 
@@ -22,13 +22,23 @@ class Group:
     episodes: tuple[str, ...]
 
 
+@frozen(kw_only=True)
+class Offer:
+    """A lesson, and what repeats would add to it."""
+
+    lesson: Record
+    additions: tuple[Addition, ...]
+
+
 class Groups(list[Group]):
-    """A list of groups that also knows what a limit left out."""
+    """A list of groups that also knows what a limit left out, and what else waits for review."""
 
     omitted: int = 0
     """How many more groups there are."""
     waiting: int = 0
     """How many candidates wait, in all the groups."""
+    contested: tuple[Record, ...] = ()
+    additions: tuple[Offer, ...] = ()
 
 
 def find_groups(
@@ -48,6 +58,12 @@ def find_groups(
     )
     groups.omitted = len(subjects) - len(groups)
     groups.waiting = sum(waiting for _, waiting in subjects)
+    groups.contested = tuple(lookup.records(db, f"status = 'contested' AND {where}", *values))
+    repeated = f"digest IN (SELECT digest FROM additions) AND +status = 'lesson' AND {where}"
+    groups.additions = tuple(
+        Offer(lesson=lesson, additions=tuple(lookup.additions(db, lesson.digest)))
+        for lesson in lookup.records(db, repeated, *values)
+    )
     return groups
 
 

@@ -14,6 +14,11 @@ STATUSES = (
     "archived",
     "contested",
 )
+REVIEWED = ("lesson", "archived", "retired", "contested")
+"""With these statuses, a claim that was ever promoted shows only what its verdicts covered."""
+
+ADDITIONS = "additions"
+"""In a step's `set`, whether it `accepted` or `dropped` them."""
 
 
 @frozen(kw_only=True)
@@ -39,6 +44,10 @@ class Record:
     """The evidence that counts for nothing."""
     severity: str | None = None
     applies_to: tuple[str, ...] = ()
+    also_about: tuple[str, ...] = ()
+    """The subjects of what was merged into it, or accepted. It is served for those too."""
+    cites: tuple[str, ...] = ()
+    """The files in its evidence for which it is served: those that a reviewer saw."""
     key: str | None = None
     tags: tuple[str, ...] = ()
     source: dict[str, str] = field(factory=dict)
@@ -76,6 +85,27 @@ class Record:
 def paths_of(record: Record) -> list[str]:
     """The paths and globs that it is about. A repository-wide record has none."""
     return [path for path in (record.about, *record.applies_to) if is_path(path) and path != "."]
+
+
+@frozen(kw_only=True)
+class Addition:
+    """What one file would add to `lesson`. Nobody has reviewed it, so it is not served."""
+
+    lesson: str
+    record: str
+    statement: str
+    """The words of `record`, which differ from the lesson's if a key or a merge ties them."""
+    origin: str
+    date: str
+    path: str
+    detail: str
+    applies_to: tuple[str, ...]
+    about: str | None
+    severity: str | None
+    edited: bool
+    """Whether the file was changed after its review."""
+    hashes: dict[str, str]
+    """What a verdict lists to accept or drop it."""
 
 
 @frozen(kw_only=True)

@@ -1,15 +1,17 @@
 """`knowledge candidates`: the grouper."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 from typer import Option
 
 from hardwon.cli.commands import options
 from hardwon.cli.console import Line, Styled, console
-from hardwon.cli.lines import group_heading, more_line
-from hardwon.deriver.groups import Group
+from hardwon.cli.lines import group_heading, more_line, settling_line
+from hardwon.deriver.groups import Group, Offer
+from hardwon.deriver.record import Addition, Record
+from hardwon.ledger.text import one_line, plural, shorten
 
 _CLAIMS_SHOWN = 10
 
@@ -24,6 +26,8 @@ def candidates(
     as_json: options.Json = False,
 ) -> None:
     """Show what waits for review, by subject, most episodes first. Changes nothing.
+
+    Contested claims come first, and last what repeats would add to lessons.
 
     Examples:
         hardwon knowledge candidates --about lib --min-episodes 2
@@ -42,10 +46,54 @@ def candidates(
     )
     if count:
         counts = {"count": groups.waiting, "subjects": len(groups) + groups.omitted}
+        counts |= {"contested": len(groups.contested), "additions": len(groups.additions)}
         console.answer(counts, [str(groups.waiting)])
-    else:
-        document = {"groups": groups, "omitted": groups.omitted}
-        console.answer(document, _lines(groups, groups.omitted, whole))
+        return
+    document: dict[str, object] = {"groups": groups, "omitted": groups.omitted}
+    document |= {"contested": groups.contested, "additions": groups.additions}
+    most = None if whole else _CLAIMS_SHOWN
+    lines = [
+        *_contest_lines(groups.contested, most),
+        *_lines(groups, groups.omitted, whole),
+        *_offer_lines(groups.additions, most),
+    ]
+    # Looking for these reads the whole ledger, so it is done only before saying that none waits.
+    if not groups.waiting and (stranded := knowledge.derive(stranded=True, dry_run=True).written):
+        left = f"removed worktrees left {plural(stranded, 'record')} on no branch"
+        lines.append(f"{left}; to queue them: hardwon knowledge derive --stranded")
+        document["stranded"] = stranded
+    console.answer({"stranded": 0} | document, lines or ["no candidates are waiting"])
+
+
+def _contest_lines(contested: Sequence[Record], most: int | None) -> Iterator[Line]:
+    if contested:
+        yield Styled("bad", "contested"), ", and not served until settled: hardwon knowledge review"
+        for record in contested[:most]:
+            on = Styled("faint", f"  (on its {', '.join(record.contested)})")
+            yield "  ", Styled("id", record.digest[:8]), f"  {record.statement}", on
+        yield from _rest(contested, most)
+
+
+def _offer_lines(offers: Sequence[Offer], most: int | None) -> Iterator[Line]:
+    if offers:
+        yield Styled("strong", "additions"), " that repeats would make to lessons"
+        for offer in offers[:most]:
+            lesson = offer.lesson
+            yield "  ", Styled("id", lesson.digest[:8]), f"  {lesson.about}  {lesson.statement}"
+            yield from (f"    + {shorten(_gist(each), 110)}" for each in offer.additions[:most])
+        yield from _rest(offers, most)
+        yield settling_line("REF")
+
+
+def _gist(addition: Addition) -> str:
+    scope = ", ".join(filter(None, (addition.about, *addition.applies_to)))
+    adds = {"scope": scope, "severity": addition.severity, "detail": one_line(addition.detail)}
+    return "; ".join(f"{name}: {value}" for name, value in adds.items() if value) or "an edit"
+
+
+def _rest(items: Sequence[object], most: int | None) -> Iterator[Line]:
+    if most and len(items) > most:
+        yield more_line(len(items) - most, "--limit 0 shows all")
 
 
 def _lines(groups: list[Group], omitted: int, whole: bool) -> Iterator[Line]:
@@ -61,5 +109,3 @@ def _lines(groups: list[Group], omitted: int, whole: bool) -> Iterator[Line]:
             yield Styled("faint", f"  and {len(times) - _CLAIMS_SHOWN} others (--about shows all)")
     if omitted:
         yield more_line(omitted, "--limit 0 shows all")
-    if not groups:
-        yield "no candidates are waiting"

@@ -7,8 +7,15 @@ from typer import Option
 
 from hardwon.cli.commands import options
 from hardwon.cli.console import Line, Styled, console
-from hardwon.cli.lines import detail_lines, more_line, record_line, step_line
-from hardwon.deriver.record import STATUSES, Record, Step
+from hardwon.cli.lines import (
+    addition_lines,
+    detail_lines,
+    more_line,
+    record_line,
+    settling_line,
+    step_line,
+)
+from hardwon.deriver.record import STATUSES, Addition, Record, Step
 from hardwon.ledger.plain import plain
 
 Status = Annotated[
@@ -41,13 +48,18 @@ def list_(
 
 
 def show(ref: options.Ref, as_json: options.Json = False) -> None:
-    """Show one record, with its evidence and its history.
+    """Show one record, with its evidence, its history, and what repeats would add to it.
 
     Examples:
         hardwon knowledge show 3f9c2a71
     """
-    record, history = options.open_knowledge().show(ref, as_use=True)
-    console.answer(plain(record) | {"history": history}, _whole(record, history))
+    knowledge = options.open_knowledge()
+    record, history = knowledge.show(ref, as_use=True)
+    additions = knowledge.additions(record.id) if record.status == "lesson" else []
+    console.answer(
+        plain(record) | {"history": history, "additions": additions},
+        [*_whole(record, history), *_offers(record, additions)],
+    )
 
 
 def _listing(records: list[Record], omitted: int, status: str) -> Iterator[Line]:
@@ -70,6 +82,7 @@ def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
         "about": f"{record.about} (route {record.route})",
         "moved to": record.moved_to,
         "applies to": ", ".join(record.applies_to),
+        "also about": ", ".join(record.also_about),
         "kind": f"{record.kind} ({record.class_})",
         "severity": record.severity,
         "guard": "holds an agent's first edit" if record.guard else "",
@@ -91,3 +104,10 @@ def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
     if history:
         yield Styled("faint", "history")
         yield from map(step_line, history)
+
+
+def _offers(lesson: Record, additions: list[Addition]) -> Iterator[Line]:
+    if additions:
+        yield Styled("faint", "additions, which are not served")
+        yield from (line for addition in additions for line in addition_lines(addition, lesson))
+        yield settling_line(lesson.digest[:8])

@@ -18,7 +18,8 @@ def review(
 ) -> None:
     """Go through the queue in a terminal, one key for each decision.
 
-    Contested claims come first, then the most recurrent. Each decision is saved as it is made.
+    Contested claims come first, then the most recurrent, then what repeats would add to lessons.
+    Each decision is saved as it is made.
 
     Examples:
         hardwon knowledge review --about lib
@@ -26,10 +27,9 @@ def review(
     if console.as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError(
             "review is interactive, and needs a terminal",
-            "see `hardwon knowledge candidates` and `list --status contested`, then use "
+            "see `hardwon knowledge candidates`, then use "
             "`promote REF --reason WHY`, `reject REF --reason WHY` or `merge REF --into REF`",
         )
     knowledge = options.open_knowledge()
-    contested = knowledge.records("contested", about=about, route=route, kind=kind)
     groups = knowledge.groups(about=about, route=route, kind=kind, min_episodes=min_episodes or 1)
-    Sitting(knowledge, stack(contested, groups)).run()
+    Sitting(knowledge, stack(groups)).run()

@@ -166,6 +166,12 @@ def amend(
     ] = None,
     class_: Class = None,
     guard: Annotated[bool | None, Option("--guard/--no-guard", help=_GUARD)] = None,
+    accept_additions: Annotated[
+        bool, Option("--accept-additions", help="Serve what repeats added; `show` lists it.")
+    ] = False,
+    drop_additions: Annotated[
+        bool, Option("--drop-additions", help="Stop offering what repeats added.")
+    ] = False,
     reason: Reason = "",
     allow: Allow = None,
     as_json: Json = False,
@@ -174,6 +180,7 @@ def amend(
 
     Examples:
         hardwon knowledge amend 3f9c2a71 --statement "a.sh prints goodbye unless LANG is set"
+        hardwon knowledge amend 3f9c2a71 --accept-additions
     """
     review = open_knowledge().amend(
         ref,
@@ -186,6 +193,8 @@ def amend(
         verified_by=verified_by,
         class_=class_,
         guard=guard,
+        accept_additions=accept_additions,
+        drop_additions=drop_additions,
         reason=reason,
         allow=allow or (),
     )

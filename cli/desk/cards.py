@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve, frozen
 
 from hardwon.cli.console import Line, Styled
-from hardwon.cli.lines import detail_lines, group_heading, record_line, step_line
-from hardwon.deriver.groups import Group
-from hardwon.deriver.record import Record, Step
+from hardwon.cli.lines import addition_lines, detail_lines, group_heading, record_line, step_line
+from hardwon.deriver.groups import Group, Groups
+from hardwon.deriver.record import Addition, Record, Step
 from hardwon.ledger.text import one_line, plural
 
 _KEYS = "p promote  r reject  m merge  e edit  s skip  u undo  q quit  ? more"
 _CONTEST_KEYS = "1-9 take that side  {}s skip  u undo  q quit"
+_ADDITION_KEYS = "a accept the additions  r drop them  s skip  u undo  q quit"
 HELP = """p  promote          P  promote though the capture bar objects
 r  reject           x  reject, and mute later repeats
 w  reject, saying why                R  reject the rest of this group
@@ -27,7 +28,7 @@ _DETAIL_LINES = 8
 
 @frozen
 class Card:
-    """One claim, by a record that waits. A contested one has `sides`, and no `group`."""
+    """One claim, by a record that waits. A contested one has `sides`; a lesson, `additions`."""
 
     record: Record
     group: Group | None = None
@@ -35,32 +36,41 @@ class Card:
     sides: Sequence[Step] = ()
     on_status: bool = False
     """Whether the sides disagree on the status."""
+    additions: Sequence[Addition] = ()
 
 
-def stack(contested: list[Record], groups: list[Group]) -> list[Card]:
-    cards = [Card(record) for record in contested]
+def stack(groups: Groups) -> list[Card]:
+    cards = [Card(record) for record in groups.contested]
     for group in groups:
         times = Counter(record.digest for record in group.candidates)
         # Not by digest: that would name the retired record of a claim that has come back.
         first = {record.digest: record for record in reversed(group.candidates)}
         cards += [Card(first[digest], group) for digest, _ in times.most_common()]
-    return cards
+    return cards + [Card(offer.lesson, additions=offer.additions) for offer in groups.additions]
 
 
 def card_lines(card: Card, columns: int) -> Iterator[Line]:
     record = card.record
-    contest = (Styled("bad", "contested"), f"  about {record.about}")
-    yield group_heading(card.group) if card.group else contest
+    state = Styled("note", "lesson") if card.additions else Styled("bad", "contested")
+    yield group_heading(card.group) if card.group else (state, f"  about {record.about}")
     seen = f"  {record.kind}  seen {record.frequency}x  {record.date}  by {record.origin}"
     yield Styled("id", record.digest[:8]), Styled("faint", seen)
     wrapped = textwrap.wrap(one_line(record.statement), max(columns - 2, 20))
     yield from (Styled("strong", line) for line in wrapped)
+    if record.applies_to:
+        yield Styled("faint", "  applies to "), ", ".join(record.applies_to)
+    if record.severity:
+        yield Styled("faint", "  severity "), record.severity
     # Cut apart, so that a long detail cannot push the evidence off the card.
     for part in (evolve(record, evidence=()), evolve(record, detail="")):
         lines = list(detail_lines(part))
         yield from lines[:_DETAIL_LINES]
         if (more := len(lines) - _DETAIL_LINES) > 0:
             yield Styled("faint", f"  +{plural(more, 'line')} (d shows all)")
+    if card.additions:
+        yield from (line for each in card.additions for line in addition_lines(each, record))
+        yield Styled("note", _ADDITION_KEYS)
+        return
     if card.similar:
         yield Styled("faint", "similar lessons")
     choices = [*map(record_line, card.similar), *map(step_line, card.sides)]

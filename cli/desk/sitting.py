@@ -14,6 +14,7 @@ from hardwon.cli.desk.cards import HELP, Card, card_lines
 from hardwon.cli.lines import detail_lines
 from hardwon.deriver.knowledge import Knowledge
 from hardwon.deriver.record import Record
+from hardwon.deriver.records.covering import ADDABLE
 from hardwon.ledger.errors import BAR_CLASSES, HardwonError, RefusedError
 from hardwon.ledger.text import one_line
 
@@ -65,6 +66,8 @@ class Sitting:
             self._card = evolve(self._contests[record.digest], record=record)
         elif record.status == "candidate" and card.group:
             self._card = Card(record, card.group, self._knowledge.similar_lessons(record))
+        elif card.additions and (additions := self._knowledge.additions(record.id)):
+            self._card = Card(record, additions=additions)
         else:
             self._position += 1
             return False
@@ -90,11 +93,22 @@ class Sitting:
             key = typer.getchar()
             if key == "q":
                 return False
+            if self._card_has_changed():
+                console.write([Styled("note", "it changed while you read it; look again")])
+                break
             try:
                 self._actions().get(key, lambda: None)()
             except HardwonError as error:
                 console.write([Styled("bad", error.message), Styled("faint", error.hint)])
         return True
+
+    def _card_has_changed(self) -> bool:
+        """An agent may be recording meanwhile, and a verdict must cover only what was shown."""
+        shown = self._card.record
+        now, _ = self._knowledge.show(shown.id)
+        if self._card.additions and self._card.additions != self._knowledge.additions(shown.id):
+            return True
+        return any(getattr(now, name) != getattr(shown, name) for name in ADDABLE)
 
     def _actions(self) -> dict[str, Callable[[], None]]:
         actions: dict[str, Callable[[], None]] = {
@@ -105,6 +119,8 @@ class Sitting:
         }
         if self._card.sides:
             return actions | self._contest_actions()
+        if self._card.additions:
+            return actions | {"a": self._accept_additions, "r": self._drop_additions}
         similar = self._card.similar
         actions |= {str(n): partial(self._merge, into) for n, into in enumerate(similar, 1)}
         return actions | {
@@ -152,6 +168,14 @@ class Sitting:
             first = refused[0]
             hint = "P promotes it anyway" if first.class_ in _OVERRIDABLE else first.hint
             raise RefusedError(first.class_, first.message, hint)
+
+    def _accept_additions(self) -> None:
+        self._knowledge.amend(self._card.record.id, accept_additions=True)
+        self._decided("accepted", undo=None)
+
+    def _drop_additions(self) -> None:
+        self._knowledge.amend(self._card.record.id, drop_additions=True)
+        self._decided("dropped", undo=None)
 
     def _reject_saying_why(self) -> None:
         if reason := _ask("why: "):
@@ -201,6 +225,9 @@ class Sitting:
 
     def _undo(self) -> None:
         if self._decisions:
+            if self._decisions[-1].outcome in ("accepted", "dropped"):
+                console.write([Styled("note", "that stands; `amend` can change the lesson")])
+                return
             if undo := self._decisions[-1].undo:
                 undo()
             decision = self._decisions.pop()

@@ -99,7 +99,8 @@ class Tools:
             }
             for group in groups
         ]
-        return {"groups": listed, "omitted": groups.omitted}
+        contested = [_briefly(record) for record in groups.contested[:_MATCHES]]
+        return {"groups": listed, "omitted": groups.omitted, "contested": contested}
 
     def suggest_key(self, text: str) -> Document:
         """The keys in use that are closest to some text."""

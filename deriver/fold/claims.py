@@ -32,9 +32,18 @@ class Claim:
     records: list[Candidate] = Factory(list)
     addenda: list[Addendum] = Factory(list)
     acts: list[Act] = Factory(list)
+    parts: dict[str, list[Candidate | Addendum]] = Factory(dict)
+    """By id, each record with its addenda."""
 
     def on(self, register: str) -> list[Act]:
         return [act for act in self.acts if register in act.verdict.registers(act.target)]
+
+    def parts_of(self, record: str) -> list[Candidate | Addendum]:
+        return self.parts.get(record, [])
+
+
+Member = tuple[Claim, Candidate]
+"""A record that counts toward another, or that other itself."""
 
 
 def unbundled(documents: Iterable[Document | Act]) -> Iterator[Filed]:
@@ -83,4 +92,7 @@ def _claim(digest: str, files: list[Filed]) -> Claim:
     claim.records.sort(key=lambda record: record.id)
     claim.addenda.sort(key=lambda addendum: (addendum.at, addendum.path))
     claim.acts.sort(key=lambda act: (len(act.target.after), act.verdict.id, act.target.id))
+    claim.parts = {record.id: [record] for record in claim.records}
+    for addendum in claim.addenda:
+        claim.parts_of(addendum.adds_to).append(addendum)
     return claim

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hardwon.deriver.fold.claims import Act, Claim
 from hardwon.deriver.fold.registers import Ruling, status_after
-from hardwon.deriver.record import Step
+from hardwon.deriver.record import ADDITIONS, Step
 from hardwon.ledger.identity import digest_of
 
 
@@ -54,6 +54,8 @@ def loose_ends(claim: Claim, claims: dict[str, Claim]) -> Iterator[tuple[str, st
 
 def _registers(act: Act) -> dict[str, str]:
     values = {"status": status_after(act), "rung": act.target.rung}
+    if act.verdict.verb == "amend" and (act.target.covers or act.target.drops):
+        values[ADDITIONS] = "accepted" if act.target.covers else "dropped"
     return {name: value for name, value in values.items() if value}
 
 

@@ -14,7 +14,8 @@ def ties(file: Filed) -> set[str]:
     """What shares the fate of the file's claim: other claims, by digest, and keys."""
     if not isinstance(file, Act):
         return {f"key:{file.key}"} if file.key else set()
-    others = filter(None, (file.verdict.into, file.verdict.by, *file.target.saw))
+    covered = (name.partition(".")[0] for name in file.target.covers)
+    others = filter(None, (file.verdict.into, file.verdict.by, *file.target.saw, *covered))
     return set(map(digest_of, others)) - {file.target.digest}
 
 

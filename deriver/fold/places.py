@@ -48,8 +48,7 @@ def place(
 
 
 def _keys_of(claim: Claim, record: Candidate) -> list[str]:
-    added = (addendum.key for addendum in claim.addenda if addendum.adds_to == record.id)
-    return [key for key in (record.key, *added) if key]
+    return [part.key for part in claim.parts_of(record.id) if part.key]
 
 
 def _by_own_verdicts(claim: Claim, ruling: Ruling) -> dict[str, Place]:

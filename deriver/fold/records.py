@@ -1,29 +1,37 @@
 """Putting a record together from its files, its sightings and its claim's verdicts."""
 
-from collections.abc import Iterable
 from typing import Any
 
-from hardwon.deriver.fold.claims import Act, Claim
+from hardwon.deriver.fold.claims import Act, Member
+from hardwon.deriver.fold.content import as_recorded, as_reviewed, first, union
+from hardwon.deriver.fold.coverage import Coverage
 from hardwon.deriver.fold.places import Place
 from hardwon.deriver.fold.registers import Ruling, status_after
 from hardwon.deriver.fold.trust import Grounds, Thresholds, weigh
 from hardwon.deriver.record import Record
-from hardwon.deriver.records.candidate import Addendum, Candidate
+from hardwon.deriver.records.candidate import Candidate
+from hardwon.deriver.records.covering import ADDABLE
 from hardwon.ledger.identity import episode_of
 
-Member = tuple[Claim, Candidate]
-Part = Candidate | Addendum
-
-_NEVER_EMPTY = ("statement", "about", "route", "class", "detail", "applies_to", "guard")
+_NEVER_EMPTY = ("statement", "about", "route", "class", "guard")
 
 
 def assemble(
-    members: list[Member], ruling: Ruling, place: Place, waiting: int, thresholds: Thresholds
+    members: list[Member],
+    ruling: Ruling,
+    place: Place,
+    coverage: Coverage | None,
+    subjects: list[str],
+    waiting: int,
+    thresholds: Thresholds,
 ) -> Record:
-    """The record of `members[0]`; the others count toward it. `waiting` records share its claim."""
+    """The record of `members[0]`; the others count toward it. `waiting` records share its claim.
+
+    `subjects` are those of the claims that were merged into it.
+    """
     claim, born = members[0]
-    own = _parts(claim, born)
-    parts = [part for member in members for part in _parts(*member)]
+    own = claim.parts_of(born.id)
+    parts = [part for each, record in members for part in each.parts_of(record.id)]
     stands_for_claim = place.status not in ("sighting", "rejected")
     claims = dict.fromkeys(claim for claim, _ in members) if stands_for_claim else {}
     acts = [act for each in claims for act in each.acts]
@@ -31,25 +39,29 @@ def assemble(
     counted = {item for part in parts for item in part.provenance.derived_from}
     for act in acts:
         counted.update(set(act.verdict.evidence) - set(act.verdict.unresolved))
-    evidence = _union([part.evidence for part in parts] + [act.verdict.evidence for act in acts])
+    evidence = union([part.evidence for part in parts] + [act.verdict.evidence for act in acts])
+    if coverage:
+        content = as_reviewed(claim, coverage, ruling)
+        worded, cited = _promoted_record(born, coverage), _reviewed_evidence(coverage, acts)
+        subjects = subjects + _accepted_subjects(coverage)
+    else:
+        content, worded, cited = as_recorded(own, parts[len(own) :], ruling), born, evidence
     fields: dict[str, Any] = {
-        "class_": born.class_,
-        "about": born.about,
-        "route": born.route,
-        "statement": born.statement,
-        "detail": "\n\n".join(dict.fromkeys(part.detail for part in own if part.detail))
-        or _first(part.detail for part in parts)
-        or "",
-        "severity": _first(part.severity for part in parts),
-        "applies_to": _union(part.applies_to for part in parts),
+        "class_": worded.class_,
+        "about": worded.about,
+        "route": worded.route,
+        "statement": worded.statement,
     }
-    for name, value in ruling.fields.items():
+    for name in ruling.fields.keys() - ADDABLE:
+        value = ruling.fields[name]
         fields["class_" if name == "class" else name] = (
             value if name in _NEVER_EMPTY else value or None
         )
     sightings = [record for _, record in members]
-    command, severity = fields.get("verified_by") or "", fields["severity"] or ""
-    fields |= weigh(Grounds(claim, sightings, parts, acts, command, severity), thresholds)
+    grounds = Grounds(
+        claim, sightings, parts, acts, fields.get("verified_by") or "", content.severity
+    )
+    fields |= weigh(grounds, thresholds)
     fields["flags"] += ("muted",) * place.muted
     confirming = [act for act in claim.acts if act.verdict.confirms(act.target)]
     return Record(
@@ -57,20 +69,25 @@ def assemble(
         digest=claim.digest,
         status=place.status,
         kind=born.kind,
+        detail=content.detail,
+        applies_to=content.applies_to,
+        severity=content.severity or None,
+        also_about=tuple(sorted(set(subjects) - {fields["about"]})),
+        cites=tuple(item[5:] for item in cited if item.startswith("file:")),
         episode=episode_of(born.id),
         date=born.date,
         path=born.path,
         origin=born.origin,
-        source=born.source,
+        source=worded.source,
         evidence=evidence,
         unresolved=tuple(item for item in evidence if item not in counted),
-        key=_first(part.key for part in parts),
-        tags=_union(record.tags for _, record in members),
-        allowed=_union([part.allowed for part in own] + [act.verdict.allowed for act in acts]),
+        key=worded.key or first(part.key for part in parts) or None,
+        tags=union(record.tags for _, record in members),
+        allowed=union([part.allowed for part in own] + [act.verdict.allowed for act in acts]),
         frequency=len(members) + (waiting - 1 if place.status == "candidate" else 0),
         episodes=tuple(sorted({episode_of(record.id) for _, record in members})),
         counts_toward=place.head,
-        superseded_by=_first(act.verdict.by for act in ruling.named.get(born.id, ())),
+        superseded_by=first(act.verdict.by for act in ruling.named.get(born.id, ())) or None,
         promoted=_promoted(claim.acts) if stands_for_claim else None,
         contested=tuple(ruling.contested) if place.status == "contested" else (),
         contents=tuple(sorted({act.target.content for act in confirming} - {""})),
@@ -79,18 +96,26 @@ def assemble(
     )
 
 
-def _parts(claim: Claim, record: Candidate) -> list[Part]:
-    return [record, *(addendum for addendum in claim.addenda if addendum.adds_to == record.id)]
+def _promoted_record(born: Candidate, coverage: Coverage) -> Candidate:
+    """A repeat from an episode that began earlier has the lower id, but is not what was seen."""
+    promoted = (each.part for each in coverage.promoted)
+    return next((part for part in promoted if isinstance(part, Candidate)), born)
+
+
+def _reviewed_evidence(coverage: Coverage, acts: list[Act]) -> tuple[str, ...]:
+    """Anyone may add evidence, so an agent's counts only with a review of its own."""
+    verdicts = (act.verdict for act in acts if act.target.digest in coverage.claims)
+    return union(
+        [each.part.evidence for each in coverage.kept if "evidence" in each.fields]
+        + [said.evidence for said in verdicts if said.origin != "agent" or said.verb == "promote"]
+    )
+
+
+def _accepted_subjects(coverage: Coverage) -> list[str]:
+    parts = (each.part for each in coverage.kept if "about" in each.fields)
+    return [part.about for part in parts if isinstance(part, Candidate)]
 
 
 def _promoted(acts: list[Act]) -> str | None:
     """When it last became a lesson."""
     return max((act.verdict.at for act in acts if status_after(act) == "lesson"), default=None)
-
-
-def _first(values: Iterable[str]) -> str | None:
-    return next(filter(None, values), None)
-
-
-def _union(groups: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(item for group in groups for item in group))

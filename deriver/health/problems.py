@@ -31,9 +31,24 @@ def in_the_fold(db: sqlite3.Connection) -> Iterator[Problem]:
         if "unbacked" in record.flags:
             remedy = f"give it one: hardwon knowledge amend {record.digest[:8]} --verified-by CMD"
             yield Problem("error", "damaged", record.path, "it has a rung but no command", remedy)
-    for path, message in db.execute("SELECT DISTINCT path, message FROM loose_ends ORDER BY 1, 2"):
+    for digest, path, message in lookup.remarks(db, "edited"):
+        remedy = "restore the file from git"
+        if any(addition.path == path for addition in lookup.additions(db, digest)):
+            remedy += f", or keep the edit: hardwon knowledge amend {digest[:8]} --accept-additions"
+        yield Problem("error", "edited", path, message, remedy)
+    for _, path, message in lookup.remarks(db, "dangling"):
         remedy = "nothing is needed; merging the branch that has it makes it whole"
         yield Problem("warning", "dangling", path, message, remedy)
+
+
+def narrowed(db: sqlite3.Connection) -> Iterator[Problem]:
+    """The lessons that an earlier release served with more than was reviewed."""
+    for digest, path, message in lookup.remarks(db, "narrowed"):
+        remedy = (
+            f"read it with: hardwon knowledge show {digest[:8]}; then amend it with "
+            "--accept-additions or --drop-additions"
+        )
+        yield Problem("warning", "narrowed", path, f"{message}, which nobody reviewed", remedy)
 
 
 def left_out(workspace: Workspace) -> Iterator[Problem]:

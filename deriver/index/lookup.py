@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from hardwon.deriver.index import schema
 from hardwon.deriver.index.packing import unpack
-from hardwon.deriver.record import Record, Step
+from hardwon.deriver.record import Addition, Record, Step
+from hardwon.deriver.records import CANDIDATES
 from hardwon.ledger import STORE, bar
 from hardwon.ledger.errors import HardwonError, InputError
 
@@ -64,6 +65,25 @@ def claim_head(db: sqlite3.Connection, reference: str) -> Record:
 def history(db: sqlite3.Connection, digest: str) -> list[Step]:
     found = db.execute("SELECT data FROM steps WHERE digest = ? ORDER BY rowid", (digest,))
     return [Step(**unpack(data)) for (data,) in found]
+
+
+def additions(db: sqlite3.Connection, digest: str | None = None) -> list[Addition]:
+    """Those that wait on one lesson, or on all."""
+    where, values = ("digest = ?", [digest]) if digest else ("1", [])
+    found = db.execute(f"SELECT data FROM additions WHERE {where} ORDER BY digest, rowid", values)
+    return [Addition(**unpack(data)) for (data,) in found]
+
+
+def remarks(db: sqlite3.Connection, kind: str) -> list[tuple[str, str, str]]:
+    """The digest, file and message of each problem of one kind that the fold found."""
+    query = "SELECT min(digest), path, message FROM remarks WHERE kind = ? GROUP BY 2, 3"
+    return db.execute(query, (kind,)).fetchall()
+
+
+def files_of(db: sqlite3.Connection, record: Record) -> list[str]:
+    """Its candidate and its addenda."""
+    found = db.execute("SELECT DISTINCT path FROM links WHERE digest = ?", (record.digest,))
+    return sorted(path for (path,) in found if path.startswith(f"{CANDIDATES}/{record.id}."))
 
 
 def with_history(db: sqlite3.Connection, reference: str) -> tuple[Record, list[Step]]:

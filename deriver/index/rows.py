@@ -9,11 +9,11 @@ import attrs
 from hardwon.deriver.fold import State
 from hardwon.deriver.index.packing import pack
 from hardwon.deriver.recall import indexing
-from hardwon.deriver.record import Record, Step
-from hardwon.ledger.identity import fingerprint
+from hardwon.deriver.record import Addition, Record, Step
+from hardwon.ledger.identity import digest_of, fingerprint
 
 _GROUPED = ("candidate", "rejected", "lesson", "contested")
-_NAMES = {shape: list(attrs.fields_dict(shape)) for shape in (Record, Step)}
+_NAMES = {shape: list(attrs.fields_dict(shape)) for shape in (Record, Step, Addition)}
 _VALUES = {shape: attrgetter(*names) for shape, names in _NAMES.items()}
 
 
@@ -21,7 +21,7 @@ def forget(db: sqlite3.Connection, digests: Iterable[str]) -> None:
     keys = [(digest,) for digest in sorted(digests)]
     numbering = "SELECT number, status FROM records WHERE digest = ?"
     indexing.forget(db, [row for key in keys for row in db.execute(numbering, key)])
-    for table in ("records", "steps", "loose_ends"):
+    for table in ("records", "steps", "additions", "remarks"):
         db.executemany(f"DELETE FROM {table} WHERE digest = ?", keys)
 
 
@@ -40,7 +40,11 @@ def store(db: sqlite3.Connection, state: State) -> None:
         "INSERT INTO steps VALUES (?, ?)",
         ((digest, _pack(step)) for digest, steps in state.histories.items() for step in steps),
     )
-    db.executemany("INSERT INTO loose_ends VALUES (?, ?, ?)", state.loose_ends)
+    db.executemany(
+        "INSERT INTO additions VALUES (?, ?)",
+        ((digest_of(addition.lesson), _pack(addition)) for addition in state.additions),
+    )
+    db.executemany("INSERT INTO remarks VALUES (?, ?, ?, ?)", state.remarks)
 
 
 def _number(record: Record) -> int:
@@ -65,6 +69,6 @@ def _row(number: int, record: Record, head: Record) -> tuple[object, ...]:
     )
 
 
-def _pack(value: Record | Step) -> bytes:
+def _pack(value: Record | Step | Addition) -> bytes:
     shape = type(value)
     return pack(dict(zip(_NAMES[shape], _VALUES[shape](value), strict=True)))

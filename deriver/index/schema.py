@@ -16,7 +16,8 @@ TABLES = {
         key, number, pattern, tie, priority,
         PRIMARY KEY (key, number, pattern, tie)) WITHOUT ROWID""",
     "steps": "TABLE steps (digest TEXT, data BLOB)",
-    "loose_ends": "TABLE loose_ends (digest TEXT, path TEXT, message TEXT)",
+    "additions": "TABLE additions (digest TEXT, data BLOB)",
+    "remarks": "TABLE remarks (digest TEXT, kind TEXT, path TEXT, message TEXT)",
 }
 
 INDEXES = (
@@ -30,11 +31,12 @@ INDEXES = (
     "records (key) WHERE key IS NOT NULL",
     "anchors (number)",
     "steps (digest)",
-    "loose_ends (digest)",
+    "additions (digest)",
+    "remarks (digest)",
 )
 
 UNREAD = "damage CROSS JOIN files USING (path) WHERE signature IS NULL"
 """The files that the disk failed to give, which are tried again at the next question."""
 
-REVISION = 5
+REVISION = 6
 """Raise it when the fold, or the shape of a record, changes within one version."""

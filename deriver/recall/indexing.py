@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from hardwon.deriver.recall.anchors import GUARDS, WIDE, Tie
 from hardwon.deriver.recall.terms import is_telling, mentioned_files, terms
@@ -20,9 +20,6 @@ _MOST_MENTIONS = 30
 
 def file_away(db: sqlite3.Connection, numbered: Sequence[tuple[int, Record]]) -> None:
     aliases = _aliases([record for _, record in numbered])
-    seen_on = defaultdict(set)
-    for _, record in numbered:
-        seen_on[record.counts_toward].add(record.about)
     filed = {n * _SIGNS[record.status]: record for n, record in numbered if record.status in _SIGNS}
     db.executemany(
         "INSERT INTO search (rowid, statement, body, paths, tags) VALUES (?, ?, ?, ?, ?)",
@@ -32,7 +29,7 @@ def file_away(db: sqlite3.Connection, numbered: Sequence[tuple[int, Record]]) ->
     rows = (
         (key, number, pattern, tie, _priority(record))
         for number, record in filed.items()
-        for key, pattern, tie in _anchors(record, seen_on.get(record.id, ()))
+        for key, pattern, tie in _anchors(record)
     )
     db.executemany("INSERT OR IGNORE INTO anchors VALUES (?, ?, ?, ?, ?)", sorted(rows))
     _count(db, len(filed))
@@ -90,18 +87,17 @@ def _columns(record: Record, aliases: dict[str, None]) -> Iterator[str]:
         yield " ".join(terms(" ".join(texts)))
 
 
-def _anchors(record: Record, seen_on: Iterable[str]) -> Iterator[tuple[str, str, int]]:
+def _anchors(record: Record) -> Iterator[tuple[str, str, int]]:
     """Each way in which a record is tied to files: what to look up, the pattern, and the tie."""
     paths = paths_of(record)
     if not paths:
         yield WIDE, "", Tie.ANCHOR
-    # What was merged into a lesson, or carries its key, ties it to its own file too.
-    for path in {*paths, *filter(is_path, seen_on)} - {"."}:
+    for path in {*paths, *filter(is_path, record.also_about)} - {"."}:
         yield globs.fixed_part(path), path, Tie.ANCHOR
         if record.guard and record.status == "lesson":
             yield GUARDS + globs.fixed_part(path), path, Tie.ANCHOR
-    for reference in record.evidence:
-        if reference.startswith("file:") and (path := split_position(reference[5:])[0]) != ".":
+    for cited in record.cites:
+        if (path := split_position(cited)[0]) != ".":
             yield globs.fixed_part(path), path, Tie.CITED
     for name in mentioned_files(f"{record.statement} {record.detail}")[:_MOST_MENTIONS]:
         if is_telling(name):

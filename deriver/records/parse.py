@@ -91,6 +91,8 @@ def _verdict(values: dict[str, Any]) -> Verdict:
     verdict = structure(values, Verdict)
     _require_times(verdict.at)
     _require_ids(*filter(None, (verdict.into, verdict.by)))
+    if verdict.id.rpartition("-")[2] in set(VERBS) - {verdict.verb}:
+        raise ValueError("its verb does not match its name")
     if verdict.verb == "merge" and not verdict.into:
         raise ValueError("it merges into nothing")
     for name, value in verdict.set.items():
@@ -106,7 +108,8 @@ def _verdict(values: dict[str, Any]) -> Verdict:
 
 def _require_sound_targets(verdict: Verdict) -> None:
     for target in verdict.targets:
-        _require_ids(target.id, *target.saw)
+        covered = (name.partition(".")[0] for name in (*target.covers, *target.drops))
+        _require_ids(target.id, *target.saw, *covered)
         if target.digest != digest_of(target.id):
             raise ValueError("a target's digest does not match its id")
         if target.status not in (("lesson", "candidate") if verdict.verb == "restore" else ("",)):

@@ -3,6 +3,7 @@
 from attrs import field, frozen
 
 from hardwon.deriver.records import VERDICTS
+from hardwon.deriver.records.covering import Covers
 from hardwon.ledger.vocabulary import RECEIPTS
 
 STATUS_VERBS = ("promote", "reject", "merge", "retire", "archive", "restore")
@@ -43,6 +44,10 @@ class Target:
     """Where a check, or a receipt after it, leaves the lesson. With it go the next two."""
     command: str = ""
     result: str = ""
+    covers: Covers = field(factory=dict)
+    """What its author saw and wants served. A file with no hashes means: nothing new."""
+    drops: Covers = field(factory=dict)
+    """The additions that its author saw and does not want."""
 
 
 @frozen(kw_only=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import evolve
 
-from hardwon.deriver.index import access
+from hardwon.deriver.index import access, lookup
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.bar import lesson_statements
 from hardwon.deriver.review.grounds import grounds
@@ -18,6 +18,8 @@ from hardwon.deriver.selection import Selection
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import bar
 from hardwon.ledger.errors import BAR_CLASSES, InputError
+from hardwon.ledger.identity import digest_of
+from hardwon.ledger.text import plural
 from hardwon.ledger.vocabulary import choice
 
 
@@ -61,7 +63,19 @@ def promote(
         review = Review(verb="promote", records=tuple(a.record for a in admitted), dry_run=True)
     else:
         review = record_verdict(workspace, "promote", admitted, **said)
+        _mention_additions(workspace, review)
     return evolve(review, unchanged=tuple(each.record for each in done), **screened)
+
+
+def _mention_additions(workspace: Workspace, review: Review) -> None:
+    """Only the record that was named is promoted, and its repeats may have said more."""
+    if repeated := {record.id for record in review.records if record.frequency > 1}:
+        waiting = [a for a in access.ask(workspace, lookup.additions) if a.lesson in repeated]
+        if waiting:
+            workspace.reporter.warn(
+                f"repeats left {plural(len(waiting), 'addition')}, not served until accepted; "
+                f"see: hardwon knowledge show {digest_of(waiting[0].lesson)[:8]}"
+            )
 
 
 def _screen(

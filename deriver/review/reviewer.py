@@ -9,7 +9,7 @@ from hardwon.deriver.storage_errors import storage_errors
 from hardwon.deriver.workspace import Workspace
 
 if TYPE_CHECKING:
-    from hardwon.deriver.record import Record
+    from hardwon.deriver.record import Addition, Record
     from hardwon.deriver.review.screening import Screening
     from hardwon.deriver.review.writing import Review
     from hardwon.deriver.selection import Selection
@@ -113,10 +113,12 @@ class Reviewer:
         verified_by: str | None = None,
         class_: str | None = None,
         guard: bool | None = None,
+        accept_additions: bool = False,
+        drop_additions: bool = False,
         reason: str | None = None,
         allow: Sequence[str] = (),
     ) -> Review:
-        """Change a claim's fields; an empty value clears one. Its id and history stay."""
+        """Change a claim's fields, or settle what repeats would add. An empty value clears one."""
         from hardwon.deriver.review import amendments, verbs
 
         typed = {
@@ -130,9 +132,22 @@ class Reviewer:
             "class": class_,
             "guard": guard,
         }
-        changes = amendments.changes(self._workspace, typed, allow)
         said = verbs.reasoned(self._workspace, reason, allow)
+        if accept_additions or drop_additions:
+            amendments.require_alone(typed, accept_additions and drop_additions)
+            return verbs.settle_additions(self._workspace, ref, accept_additions, said)
+        changes = amendments.changes(self._workspace, typed, allow)
         return verbs.amend(self._workspace, ref, changes, said)
+
+    @storage_errors()
+    def additions(self, ref: str | None = None) -> list[Addition]:
+        """What repeats would add to one lesson, or to any. None of it is reviewed or served."""
+        from hardwon.deriver.index import access, lookup
+
+        return access.ask(
+            self._workspace,
+            lambda db: lookup.additions(db, ref and lookup.claim_head(db, ref).digest),
+        )
 
     @storage_errors()
     def settle(self, ref: str, *, verdict: str) -> Review:

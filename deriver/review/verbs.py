@@ -8,13 +8,15 @@ from attrs import evolve
 
 from hardwon.deriver.index import access, lookup
 from hardwon.deriver.record import Record, Step
-from hardwon.deriver.records.verdict import Verdict
-from hardwon.deriver.review import picking
+from hardwon.deriver.records.verdict import AMENDABLE, Verdict
+from hardwon.deriver.review import covering, picking
+from hardwon.deriver.review.carrying import inheritance
 from hardwon.deriver.review.grounds import grounds
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.writing import Aim, Review, aim, record_verdict
 from hardwon.deriver.selection import Selection
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import bar
 from hardwon.ledger.errors import HardwonError, InputError
 
 Said = dict[str, Any]
@@ -60,7 +62,7 @@ def merge(workspace: Workspace, refs: Sequence[str], into: str, said: Said) -> R
         settled = record.status == "merged" and record.counts_toward in (end.id, end.counts_toward)
         return None if settled else aim(db, record)
 
-    return _act(workspace, "merge", _claims(refs), plan, said | {"into": end.id})
+    return _act(workspace, "merge", _claims(refs), plan, said | {"into": end.id}, heir=end)
 
 
 def retire(workspace: Workspace, refs: Sequence[str], by: str | None, said: Said) -> Review:
@@ -75,7 +77,7 @@ def retire(workspace: Workspace, refs: Sequence[str], by: str | None, said: Said
         return retiring(db, record)
 
     said = said | {"by": successor.id if successor else ""}
-    return _act(workspace, "retire", _claims(refs), plan, said)
+    return _act(workspace, "retire", _claims(refs), plan, said, heir=successor)
 
 
 def retiring(db: sqlite3.Connection, record: Record) -> Aim:
@@ -112,6 +114,25 @@ def amend(workspace: Workspace, ref: str, changes: Mapping[str, Any], said: Said
     return _act(workspace, "amend", _claims([ref]), plan, said | {"set": dict(changes)})
 
 
+def settle_additions(workspace: Workspace, ref: str, accept: bool, said: Said) -> Review:
+    """It sets no field, so that two branches can both do it without contesting the lesson."""
+
+    def plan(db: sqlite3.Connection, record: Record) -> Aim | None:
+        picking.require_status(record, "settle the additions of", ["lesson"])
+        additions = lookup.additions(db, record.digest)
+        if not (hashes := covering.of_additions(additions)):
+            return None
+        for addition in additions if accept else ():
+            texts = {"detail": addition.detail, "applies_to": addition.applies_to}
+            bar.require_clean(
+                texts, allow=[*said["allowed"], *lookup.by_ids(db, [addition.record])[0].allowed]
+            )
+        planned = aim(db, record)
+        return evolve(planned, covers=hashes) if accept else evolve(planned, drops=hashes)
+
+    return _act(workspace, "amend", _claims([ref]), plan, said)
+
+
 def settle(workspace: Workspace, ref: str, verdict: str) -> Review:
     """Say again what one side said, this time in sight of the other."""
     from hardwon.deriver.records.folder import read
@@ -129,7 +150,7 @@ def settle(workspace: Workspace, ref: str, verdict: str) -> Review:
         return side, evolve(planned, status=str(status) if side.verb == "restore" else "")
 
     side, planned = access.ask(workspace, plan)
-    said: Said = {"set": {name: value for name, value in side.set.items() if name != "status"}}
+    said: Said = {"set": {name: side.set[name] for name in side.set if name in AMENDABLE}}
     if isinstance(written := read(workspace, side.path), Verdict):
         said |= {"mute": written.mute, "allowed": written.allowed}
     if side.into:
@@ -153,6 +174,7 @@ def _act(
     plan: Plan,
     said: Said,
     dry_run: bool = False,
+    heir: Record | None = None,
 ) -> Review:
     """Plan for every record before writing for any. A plan of None means that it is already so."""
     require_reviewer(workspace)
@@ -161,8 +183,26 @@ def _act(
     if dry_run:
         review = Review(verb=verb, records=tuple(each.record for each in aims), dry_run=True)
     else:
+        # First, so that a kill between the two leaves a guard twice, and never none.
+        carried = _carry_over(workspace, [each.record for each in aims], heir) if heir else ()
         review = record_verdict(workspace, verb, aims, **said)
+        review = evolve(review, paths=(*carried, *review.paths))
     return evolve(review, unchanged=tuple(record for record, planned in plans if not planned))
+
+
+def _carry_over(workspace: Workspace, ending: list[Record], heir: Record) -> tuple[str, ...]:
+    """Give the guards and checks of `ending` to the record that takes their place."""
+    if not any(record.guard or record.verified_by for record in ending):
+        return ()
+    end = heir.counts_toward or heir.id
+    target = access.ask(workspace, lambda db: aim(db, lookup.claim_head(db, end)))
+    if not (changes := inheritance(ending, target.record, workspace.settings.references)):
+        return ()
+    givers = ", ".join(record.digest[:8] for record in ending if record.guard or record.verified_by)
+    review = record_verdict(workspace, "amend", [target], set=changes, reason=f"from {givers}")
+    taken = " and ".join(dict.fromkeys("check" if n == "verified_by" else "guard" for n in changes))
+    workspace.reporter.warn(f"{target.record.digest[:8]} takes over the {taken} of {givers}")
+    return review.paths
 
 
 def _claims(refs: Sequence[str]) -> Callable[[sqlite3.Connection], list[Record]]:

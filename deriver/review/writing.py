@@ -4,16 +4,18 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from hardwon.deriver.episodes.current import named_episode, possible_episodes
 from hardwon.deriver.index import access, lookup
 from hardwon.deriver.index.update import adding
 from hardwon.deriver.recall.flags import Flagger
-from hardwon.deriver.record import Record, Step
+from hardwon.deriver.record import ADDITIONS, Record, Step
 from hardwon.deriver.records import VERDICTS
+from hardwon.deriver.records.covering import ADDABLE, Covers
 from hardwon.deriver.records.render import render_verdict
 from hardwon.deriver.records.verdict import Target, Verdict
+from hardwon.deriver.review import covering
 from hardwon.deriver.sole_writer import sole_writer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import FORMAT, bar, clock, files
@@ -54,6 +56,10 @@ class Aim:
 
     record: Record
     steps: Sequence[Step]
+    paths: Sequence[str]
+    """The record's own files."""
+    covers: Covers = field(factory=dict)
+    drops: Covers = field(factory=dict)
     saw: tuple[str, ...] = ()
     status: str = ""
     rung: str = ""
@@ -62,7 +68,7 @@ class Aim:
 
 def aim(db: sqlite3.Connection, record: Record) -> Aim:
     lookup.require_all_read(db, VERDICTS)  # or the new verdict would contest one it never saw
-    return Aim(record, lookup.history(db, record.digest))
+    return Aim(record, lookup.history(db, record.digest), lookup.files_of(db, record))
 
 
 def record_verdict(workspace: Workspace, verb: str, aims: Sequence[Aim], **said: Any) -> Review:
@@ -124,9 +130,21 @@ def _is_clean(text: str) -> bool:
 def _verdicts(workspace: Workspace, unaimed: Verdict, aims: Sequence[Aim]) -> Iterator[Verdict]:
     flagger = Flagger(workspace)
     for start in range(0, len(aims), _TARGETS_PER_FILE):
-        some = aims[start : start + _TARGETS_PER_FILE]
+        some = (
+            _covering(workspace, unaimed, each) for each in aims[start : start + _TARGETS_PER_FILE]
+        )
         targets = tuple(_target(unaimed, each, flagger) for each in some)
         yield evolve(unaimed, id=f"{new_id()}-{unaimed.verb}", targets=targets)
+
+
+def _covering(workspace: Workspace, verdict: Verdict, each: Aim) -> Aim:
+    if verdict.verb in ("promote", "merge"):
+        return evolve(
+            each, covers=covering.as_shown(workspace, each.record, each.steps, each.paths)
+        )
+    if each.status == "lesson":
+        return evolve(each, covers=covering.nothing_new(each.record))
+    return each
 
 
 def _target(verdict: Verdict, each: Aim, flagger: Flagger) -> Target:
@@ -139,8 +157,12 @@ def _target(verdict: Verdict, each: Aim, flagger: Flagger) -> Target:
         rung=each.rung,
         result=each.result,
         command=(record.verified_by or "") if each.rung else "",
+        covers=each.covers,
+        drops=each.drops,
     )
     registers = set(verdict.registers(target))
+    if any(each.covers.values()) or registers.intersection(ADDABLE):
+        registers.add(ADDITIONS)
     subject = str(verdict.set.get("about", record.about))
     return evolve(
         target,

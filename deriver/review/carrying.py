@@ -1,0 +1,68 @@
+"""A guard or a check outlives a merge or a replacement, or the verdict is refused."""
+
+from collections.abc import Sequence
+
+from hardwon.deriver.record import Record, paths_of
+from hardwon.deriver.records.verdict import Value
+from hardwon.ledger import globs
+from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.routes import is_path
+
+_IN_FORCE = ("lesson", "candidate", "contested")
+
+
+def inheritance(ending: Sequence[Record], heir: Record, most_paths: int) -> dict[str, Value]:
+    """The fields that `heir` needs, to go on holding and checking what `ending` did."""
+    givers = [r for r in ending if r.status in _IN_FORCE and (r.guard or r.verified_by)]
+    for giver in givers:
+        if giver.status == "lesson" and heir.status != "lesson":
+            raise HardwonError(
+                f"{_short(giver)} has a {'guard' if giver.guard else 'check'}, which would stop: "
+                f"{_short(heir)} is not a lesson",
+                f"make it one first: hardwon knowledge promote {_short(heir)} --reason WHY",
+            )
+    guards = [giver for giver in givers if giver.guard]
+    return _guard(guards, heir, most_paths) | _check(givers, heir)
+
+
+def _guard(guards: list[Record], heir: Record, most_paths: int) -> dict[str, Value]:
+    held = dict.fromkeys(
+        path
+        for guard in guards
+        for path in (*paths_of(guard), *filter(is_path, guard.also_about))
+        if path != "." and not any(_holds(own, path) for own in paths_of(heir))
+    )
+    paths = (*heir.applies_to, *held)
+    if held and (not paths_of(heir) or len(paths) > most_paths):
+        why = f"it would have over {most_paths}" if paths_of(heir) else "it would leave the brief"
+        raise HardwonError(
+            f"{_short(guards[0])} is a guard, and {_short(heir)} cannot take its paths: {why}",
+            f"give {_short(heir)} a scope with amend --applies-to, or end the guard: "
+            f"hardwon knowledge amend {_short(guards[0])} --no-guard",
+        )
+    changes: dict[str, Value] = {"guard": True} if guards and not heir.guard else {}
+    return changes | ({"applies_to": paths} if held else {})
+
+
+def _check(givers: list[Record], heir: Record) -> dict[str, Value]:
+    command = heir.verified_by
+    for giver in givers:
+        if giver.verified_by in (None, command):
+            continue
+        if command or "failing" in giver.flags:
+            why = "a lesson has only one" if command else "it is failing"
+            raise HardwonError(
+                f"{_short(heir)} cannot take the check of {_short(giver)}: {why}",
+                f"give {_short(heir)} the check that it needs with amend --verified-by, and clear "
+                f'the other: hardwon knowledge amend {_short(giver)} --verified-by ""',
+            )
+        command = giver.verified_by
+    return {"verified_by": command} if command and not heir.verified_by else {}
+
+
+def _holds(own: str, path: str) -> bool:
+    return own == path or (not globs.is_glob(path) and globs.covers(own, path))
+
+
+def _short(record: Record) -> str:
+    return record.digest[:8]
