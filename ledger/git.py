@@ -1,9 +1,9 @@
-"""The one place that runs git. Nothing here stages, commits or pushes."""
+"""The one place that runs git. Nothing here stages, commits, fetches or pushes."""
 
 import os
 import subprocess
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import IO
+from typing import IO, NamedTuple
 
 from hardwon.ledger import STORE
 from hardwon.ledger.errors import HardwonError
@@ -11,10 +11,55 @@ from hardwon.ledger.errors import HardwonError
 # git sets these for its hooks; they would override the repository that was found.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX")
 
+# No personal setting may change an answer. The next four tables overrule those that could, and
+# leave alone what describes the user or the disk: user.name, safe.directory, ignore rules, filters.
+_SETTINGS = {
+    "clone.rejectShallow": "false",
+    "color.diff": "false",
+    "color.grep": "false",
+    "color.ui": "false",
+    "core.attributesFile": os.devnull,
+    "core.fsmonitor": "",
+    "core.hooksPath": os.devnull,
+    "diff.algorithm": "myers",
+    "diff.autoRefreshIndex": "true",
+    "diff.ignoreSubmodules": "untracked",
+    "diff.orderFile": os.devnull,
+    "diff.relative": "false",
+    "diff.renameLimit": "1000",
+    "diff.renames": "false",
+    "grep.column": "false",
+    "i18n.logOutputEncoding": "UTF-8",
+    "log.follow": "false",
+    "log.showRoot": "true",
+    "log.showSignature": "false",
+    "status.renames": "false",
+    "submodule.recurse": "false",
+}
+_NO_DRIVERS = ("--no-ext-diff", "--no-textconv")
+_OPTIONS = {"diff": _NO_DRIVERS, "log": _NO_DRIVERS}
+_PERSONAL_VARIABLES = (
+    "GIT_ATTR_SOURCE",
+    "GIT_CONFIG",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+)
+_VARIABLES = {"GIT_ATTR_NOSYSTEM": "1", "GIT_NO_LAZY_FETCH": "1"}
+
 
 def environment() -> dict[str, str]:
     """This process's environment, less whatever points git at some other work tree."""
     return {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+
+
+class Stored(NamedTuple):
+    """A file that git keeps outside the history. `place` is as in `stash@{1}^3`, or `staged`."""
+
+    place: str
+    path: str
+    blob: str
 
 
 class Git:
@@ -61,8 +106,8 @@ class Git:
         ends = [end for end in revision.replace("...", "..").split("..") if end]
         if len(self.commits(set(ends))) < len(set(ends)):
             unborn = revision == "HEAD"
-            return self._names("ls-files", "-z", "-co", "--exclude-standard") if unborn else None
-        diff = ("diff", "--name-only", "-z", "--no-renames", "--no-ext-diff")
+            return self.unignored() if unborn else None
+        diff = ("diff", "--name-only", "-z")
         if ".." in revision:
             return self._names(*diff, revision, "--")
         untracked = self._names("ls-files", "-z", "-o", "--exclude-standard")
@@ -71,7 +116,7 @@ class Git:
     def renames(self, revisions: str, seconds: float) -> list[tuple[str, str]]:
         """Each file's old and new name, newest first."""
         options = ("-M", "--diff-filter=R", "--name-status", "-z", "--format=", "--topo-order")
-        arguments = ("log", *options, "--no-show-signature", revisions, "--", f":!{STORE}")
+        arguments = ("log", *options, revisions, "--", f":!{STORE}")
         fields = os.fsdecode(self._run(arguments, "", (0,), subprocess.PIPE, seconds)).split("\0")
         return list(zip(fields[1::3], fields[2::3], strict=False))
 
@@ -81,7 +126,7 @@ class Git:
             "clone", "-q", "--shared", "--no-checkout", "--template=", "-o", "source", ".", folder
         )
         copy = Git(folder)
-        copy.run("-c", f"core.hooksPath={os.devnull}", "checkout", "-q", "--detach", commit)
+        copy.run("checkout", "-q", "--detach", commit)
         copy.run("remote", "remove", "source")
 
     def user_name(self) -> str:
@@ -91,27 +136,66 @@ class Git:
         """The place and text of each tracked line, outside the store, that has one of `words`."""
         from tempfile import TemporaryFile
 
-        options = ["-IFinz", "--no-color", "--no-column", "--no-recurse-submodules"]
         patterns = [part for word in words for part in ("-e", word)]
         with TemporaryFile() as found:  # not a pipe, so that one timeout covers the search
-            self._run(["grep", *options, *patterns, "--", f":!{STORE}"], "", (0, 1), found, seconds)
+            self._run(["grep", "-IFinz", *patterns, "--", f":!{STORE}"], "", (0, 1), found, seconds)
             found.seek(0)
             for raw in found:
                 path, *rest = raw.decode(errors="replace").rstrip("\r\n").split("\0", 2)
                 if len(rest) == 2:
                     yield f"{path}:{rest[0]}", rest[1]
 
-    def files_holding(self, text: str) -> list[str]:
-        """The text files that have `text` in them, tracked or not, unless they are ignored."""
-        options = ("--untracked", "--files-with-matches", "--fixed-strings", "-z", "-I")
-        return self._names("grep", *options, "-e", text, fine=(0, 1))
+    def unignored(self) -> list[str]:
+        """The files, tracked or not. A repository inside this one is listed as its folder."""
+        return self._names("ls-files", "-z", "-co", "--exclude-standard")
+
+    def ignored(self) -> list[str]:
+        """The ignored files. A folder that holds nothing else is listed in their stead."""
+        return self._names("ls-files", "-z", "-oi", "--exclude-standard", "--directory")
+
+    def stashes(self) -> list[list[str]]:
+        """Newest first, the commits of each: itself, its base, its index, any untracked files."""
+        if not self.commits(["refs/stash"]):
+            return []
+        listing = self.run("log", "--walk-reflogs", "--format=%H %P", "refs/stash", "--")
+        return [line.split() for line in listing.splitlines()]
+
+    def set_aside(self) -> Iterator[Stored]:
+        """What is staged, and what each stash adds to the commit that it was made on."""
+        yield from self._stored("staged", "diff", "--cached")
+        for number, (stash, *parents) in enumerate(self.stashes()):
+            name = f"stash@{{{number}}}"
+            changed = list(self._stored(name, "diff", *parents[:1], stash))
+            yield from changed
+            listed = {(file.path, file.blob) for file in changed}
+            for index in parents[1:2]:
+                staged = self._stored(f"{name}^2", "diff", parents[0], index)
+                yield from (file for file in staged if (file.path, file.blob) not in listed)
+            for untracked in parents[2:]:
+                yield from self._stored(f"{name}^3", "log", "--format=", untracked)
+
+    def contents(self, blobs: Sequence[str]) -> Iterator[bytes]:
+        """The bytes of each blob in turn."""
+        from tempfile import TemporaryFile
+
+        if not blobs:
+            return
+        with TemporaryFile() as found:  # a stash can be larger than memory
+            self._run(["cat-file", "--batch"], "".join(f"{blob}\n" for blob in blobs), (0,), found)
+            found.seek(0)
+            for blob in blobs:
+                size = found.readline().split()[-1]
+                if not size.isdigit():
+                    raise HardwonError(f"git lacks the object {blob}", "check with: git fsck")
+                yield found.read(int(size))
+                found.readline()
 
     def records_outside_sparse_set(self) -> bool:
         listing = self._names("ls-files", "-t", "-z", "--", STORE)
         return any(entry.startswith("S ") for entry in listing)
 
     def uncommitted_records(self) -> list[str]:
-        listing = self._names("status", "--porcelain", "-z", "-uall", "--no-renames", "--", STORE)
+        listing = self._names("status", "--porcelain", "-z", "-uall", "--", STORE)
         return [entry[3:] for entry in listing]
 
     def ignore_rule(self, path: str) -> str | None:
@@ -125,13 +209,24 @@ class Git:
 
     def ever_held(self, pattern: str, *pathspecs: str) -> set[str]:
         """The files to which any commit added, or from which it took, a line that matches."""
-        options = ("--all", "--full-history", "--format=", "--name-only", "--no-renames", "-z")
-        return set(self._names("log", *options, f"-G{pattern}", "--", *pathspecs))
+        return self._ever_changed("--text", f"-G{pattern}", "--", *pathspecs)
 
     def records_in_history(self) -> set[str]:
         """Every record file that any branch, tag or stash holds or once held."""
-        listing = self.run("rev-list", "--objects", "--full-history", "--all", "--", STORE)
-        return {line.partition(" ")[2] for line in listing.splitlines()}
+        return self._ever_changed("--", STORE)
+
+    def _ever_changed(self, *limits: str) -> set[str]:
+        # `--all` has only the newest stash, and without `-c` a merge shows no changes of its own.
+        stashes = "".join(f"{stash}\n" for stash, *_ in self.stashes())
+        options = ("--all", "--stdin", "--full-history", "-c", "--format=", "--name-only", "-z")
+        return set(self.run("log", *options, *limits, stdin=stashes).split("\0")) - {""}
+
+    def _stored(self, place: str, *command: str) -> Iterator[Stored]:
+        fields = self._names(*command, "--raw", "--no-abbrev", "-z", "--")
+        for change, path in zip(fields[0::2], fields[1::2], strict=True):
+            _, mode, _, blob, _ = change.split()
+            if mode.startswith("100"):  # not deleted, a link or a submodule
+                yield Stored(place, path, blob)
 
     def _names(self, *arguments: str, fine: Collection[int] = (0,)) -> list[str]:
         return list(filter(None, self.run(*arguments, fine=fine).split("\0")))
@@ -144,23 +239,37 @@ class Git:
         stdout: int | IO[bytes],
         seconds: float | None = None,
     ) -> bytes:
+        command, *rest = arguments
+        settings = [part for name, value in _SETTINGS.items() for part in ("-c", f"{name}={value}")]
+        line = [*settings, command, *_OPTIONS.get(command, ()), *rest]
         try:
             done = subprocess.run(
-                [_program(), "--no-optional-locks", "-C", self._root, *arguments],
+                [_program(), "--no-optional-locks", "-C", self._root, *line],
                 input=os.fsencode(stdin),
                 stdout=stdout,
                 stderr=subprocess.PIPE,
                 timeout=seconds,
-                env=environment(),
+                env=_environment_for(command),
             )
         except FileNotFoundError:
             raise HardwonError("git was not found", "install git and put it on PATH") from None
         except subprocess.TimeoutExpired:
-            raise HardwonError(f"git {arguments[0]} took over {seconds:g} seconds") from None
+            raise HardwonError(f"git {command} took over {seconds:g} seconds") from None
         if done.returncode not in fine:
             reason = " ".join(done.stderr.decode(errors="replace").split())
-            raise HardwonError(f"git {arguments[0]} failed: {reason}", "check with: git status")
+            if "promisor" in reason:
+                raise HardwonError(
+                    f"git {command} needs objects that this partial clone has not fetched",
+                    "hardwon never fetches; use a clone made without --filter",
+                )
+            raise HardwonError(f"git {command} failed: {reason}", "check with: git status")
         return done.stdout
+
+
+def _environment_for(command: str) -> dict[str, str]:
+    kept = {name: value for name, value in environment().items() if name not in _PERSONAL_VARIABLES}
+    # An older git has no GIT_NO_LAZY_FETCH, but cannot fetch either if it may use no transport.
+    return kept | _VARIABLES | {"GIT_ALLOW_PROTOCOL": "file" if command == "clone" else "none"}
 
 
 def _program() -> str:

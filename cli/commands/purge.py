@@ -17,6 +17,10 @@ _ADVICE = (
     "rotate the secret: whoever saw it still has it. Then purge in any other clone or worktree "
     "that holds it, and commit the removal"
 )
+_KEEP = (
+    "keep the list of remaining copies: it cannot be made again, as the text to look for is gone"
+)
+_BEFOREHAND = "after the purge this list cannot be made again, as the text to look for will be gone"
 
 
 def purge(
@@ -25,7 +29,9 @@ def purge(
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
-    """Remove a leak from the records, verdicts, ledger and index. It cannot be undone.
+    """Remove a leak from the records, verdicts, ledger and exports. It cannot be undone.
+
+    It lists the copies that it cannot remove, and exits 1 if there are any.
 
     Examples:
         hardwon knowledge purge 3f9c2a71 --yes
@@ -39,7 +45,10 @@ def purge(
         if not typer.confirm("Purge it?"):
             raise typer.Exit(1)
     done = knowledge.purge(ref, dry_run=dry_run)
-    console.answer(plain(done) | {"advice": _ADVICE}, _lines(done))
+    ok = dry_run or not done.remaining
+    advice = _ADVICE if ok else f"{_KEEP}; {_ADVICE}"
+    console.answer({"ok": ok} | plain(done) | {"advice": advice}, _lines(done))
+    raise typer.Exit(0 if ok else 1)
 
 
 def _lines(done: Purge) -> Iterator[Line]:
@@ -49,5 +58,14 @@ def _lines(done: Purge) -> Iterator[Line]:
     if done.in_history:
         yield "git's history still has it. Rewrite these paths out of it, as with git filter-repo:"
         yield from (f"  {path}" for path in done.in_history)
+    if done.unsearched:
+        yield "not searched:"
+        yield from (f"  {gap}" for gap in done.unsearched)
+    if done.remaining:
+        remains = "would remain" if done.dry_run else "remains"
+        count = plural(len(done.remaining), "place")
+        yield Styled("bad", f"the text {remains} in {count}, for you to remove:")
+        yield from (f"  {place}" for place in done.remaining)
+        yield Styled("bad", _BEFOREHAND if done.dry_run else _KEEP)
     if not done.dry_run:
         yield Styled("bad", _ADVICE)

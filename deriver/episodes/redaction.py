@@ -1,10 +1,10 @@
 """Taking a purged claim out of the ledger: the one time that a log is rewritten."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
-from hardwon.deriver.rules import RULES, note_digest
+from hardwon.deriver.rules import RULES, apply_rule, note_digest
 from hardwon.ledger import FORMAT, files
 from hardwon.ledger.event_names import PURGED
 from hardwon.ledger.events import EVENTS, LessonRecalled, Note, RepositoryChecked
@@ -13,6 +13,7 @@ from hardwon.ledger.log import EpisodeLog, Line, encode
 from hardwon.ledger.structure import structure
 
 _NOTES = {event.name: event for event in EVENTS if issubclass(event, Note)}
+_TYPED = ("question", "answer", "because", "detail")
 _TELLING_CHARS = 25
 
 
@@ -22,23 +23,38 @@ def noted_ids(log: EpisodeLog) -> set[str]:
     return {record_id(log.episode, digest) for digest in digests if digest}
 
 
-def noted_statements(log: EpisodeLog, digest: str) -> set[str]:
-    notes = (line for _, line in log.numbered_lines() if _note_digest(line) == digest)
-    return {note.get("statement") or note["question"] for note in notes}
+def noted_wordings(log: EpisodeLog, digest: str) -> Iterator[str]:
+    """The text of the claim's notes, as it was typed and as a record has it."""
+    for _, line in log.numbered_lines():
+        if _note_digest(line) == digest:
+            filled = apply_rule(structure(line, _NOTES[line["event"]]))
+            yield from (filled.statement, filled.detail)
+            yield from (line[name] for name in _TYPED if name in line)
 
 
-def redact(logs: Iterable[EpisodeLog], digest: str, statements: Iterable[str]) -> None:
-    """A torn line cannot be parsed, so it goes if it has the digest, or a statement's start."""
-    traces = [digest.encode(), *(json.dumps(text)[:_TELLING_CHARS].encode() for text in statements)]
+def redact(logs: Iterable[EpisodeLog], digest: str, wordings: Collection[str]) -> None:
     for log in logs:
         with log.lock:
-            with open(log.path, "rb") as file:
-                before = file.readlines()
-            if (after := _redacted(log, before, digest, traces)) != before:
+            before = _raw_lines(log)
+            if (after := _redacted(log, before, digest, wordings)) != before:
                 files.publish([(log.path, b"".join(after))])
 
 
-def _redacted(log: EpisodeLog, raws: list[bytes], digest: str, traces: list[bytes]) -> list[bytes]:
+def once_redacted(log: EpisodeLog, digest: str, wordings: Collection[str]) -> bytes:
+    """What `redact` would leave of a log."""
+    return b"".join(_redacted(log, _raw_lines(log), digest, wordings))
+
+
+def _raw_lines(log: EpisodeLog) -> list[bytes]:
+    with open(log.path, "rb") as file:
+        return file.readlines()
+
+
+def _redacted(
+    log: EpisodeLog, raws: list[bytes], digest: str, wordings: Collection[str]
+) -> list[bytes]:
+    """A torn line cannot be parsed, so it goes if it has the digest, or a wording's start."""
+    traces = [digest.encode(), *(json.dumps(text)[:_TELLING_CHARS].encode() for text in wordings)]
     lines = [log.decode(raw) for raw in raws]
     notes = [(of, line) for line in lines if line and (of := _note_digest(line))]
     own = _looked_up(line for of, line in notes if of == digest)

@@ -1,43 +1,51 @@
-"""Finding a lesson's exported copies, and taking it out of them, for a purge."""
+"""Taking a claim out of the files that `export` and `report` wrote, for a purge."""
 
-import os
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable
 
-from hardwon.deriver.exports import formats, writing
-from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import files
+from hardwon.deriver.exports import formats
+from hardwon.ledger import STORE
 from hardwon.ledger.git import Git
 
-
-def holders(workspace: Workspace, digest: str) -> list[str]:
-    """The exported files of the work tree that hold the lesson, from the repository's root."""
-    root = workspace.repository.root
-    return [
-        name
-        for name in sorted(set(_suspects(workspace, digest)))
-        if os.path.realpath(path := os.path.join(root, name)) == os.path.normpath(path)
-        and formats.written_as(text := writing.read(path))
-        and formats.without_lesson(text, digest) != text
-    ]
+# Every release's report has these, and a test holds the page to them.
+_REPORT_MARKS = (b"<title>hardwon report</title>", b'<script id="data" type="application/json">')
 
 
-def remove(workspace: Workspace, digest: str, names: list[str]) -> None:
-    for path in map(workspace.repository.path, names):
-        text = writing.read(path)
-        if formats.written_as(text) == formats.PAGE:
-            rest = formats.without_lesson(text, digest)
-            files.publish([(path, rest.encode(errors="surrogateescape"))])
-        else:
-            files.remove(path)
+def without_claim(data: bytes, digest: str) -> bytes:
+    """What is left of a file. Nothing, if it is to be deleted; all of it, if it is not ours."""
+    if digest.encode() not in data:
+        return data
+    if data.startswith(b"<!doctype html>") and all(mark in data for mark in _REPORT_MARKS):
+        return b""  # its counts, lists and histories all draw on the claim
+    text = data.decode(errors="surrogateescape")
+    if format := formats.written_as(text):
+        rest = formats.without_lesson(text, digest).encode(errors="surrogateescape")
+        return rest if format == formats.PAGE or rest == data else b""
+    return b"".join(line for line in data.splitlines(keepends=True) if not _exports(line, digest))
 
 
-def in_history(git: Git, digest: str) -> set[str]:
-    """The files, exported or elevated into, that held the lesson's item in any commit."""
-    return git.ever_held(f"^[-*] {digest} ", "*.md", "*.mdc", ":!.hardwon")
+def rule_paths(digest: str) -> list[str]:
+    """Where the claim's rule files are, unless `--output` put them elsewhere."""
+    return [f"{rules.folder}/{rules.name(digest)}" for rules in formats.RULES.values()]
 
 
-def _suspects(workspace: Workspace, digest: str) -> Iterator[str]:
-    # By name as well as by search, since many repositories have git ignore the agents' folders.
-    for rules in formats.RULES.values():
-        yield f"{rules.folder}/{rules.name(digest)}"
-    yield from Git(workspace.repository.root).files_holding(formats.MARK)
+def in_history(git: Git, digest: str, known: Iterable[str]) -> set[str]:
+    """The files, exported or elevated into, that held the claim in any commit.
+
+    Reading every version of every file is too slow, so it goes by the usual endings and by `known`.
+    """
+    usual = ("*.md", "*.mdc", "*.jsonl", "*.ndjson", "*.json", "*.html", "*.htm")
+    names = (*usual, *(f":(literal){path}" for path in known), f":!{STORE}")
+    return git.ever_held(f'^[-*] {digest} |"digest": ?"{digest}"', *names)
+
+
+def _exports(line: bytes, digest: str) -> bool:
+    """Whether `export jsonl` wrote this line for a record of the claim."""
+    try:
+        record = json.loads(line) if digest.encode() in line else None
+    except (ValueError, RecursionError):
+        return False
+    match record:
+        case {"format": _, "repository": _, "statement": _, "digest": str(found)}:
+            return found == digest
+    return False

@@ -1,8 +1,11 @@
 """After a purge, the text is nowhere that hardwon keeps, and does not come back."""
 
+import json
+
 import pytest
 
 from hardwon.deriver import Selection
+from hardwon.deriver.purge import work_tree
 
 # Something that the capture bar cannot know to be a secret.
 LEAK = "quokkazebra"
@@ -173,3 +176,143 @@ def test_verdicts_that_point_at_the_claim_lose_their_reasons(repo):
     statuses = {record.id: record.status for record in repo.knowledge().records("all")}
     assert statuses == {merged.id: "lesson", retired.id: "retired"}
     repo.cli("knowledge", "check", "--strict")
+
+
+def purge(repo, record, *options, code=0):
+    return repo.json("knowledge", "purge", record.id, "--yes", *options, code=code)
+
+
+@pytest.mark.parametrize("setting", ["color.ui=always", "submodule.recurse=true"])
+def test_a_page_is_cleaned_whatever_git_is_set_to(repo, setting):
+    leak = repo.lesson(STATEMENT)
+    repo.knowledge().export("markdown", "LESSONS.md")
+    repo.git("config", *setting.split("="))
+    assert purge(repo, leak)["remaining"] == []
+    assert LEAK not in (repo.root / "LESSONS.md").read_text()
+
+
+def test_exports_and_reports_are_cleaned_wherever_they_were_written(repo):
+    leak, kept = repo.lesson(f'{STATEMENT} to <café> "one"'), repo.lesson("harmless")
+    repo.write(".gitignore", "out/\n")
+    for name in ("backup.txt", "out/deep/all.jsonl"):
+        repo.cli("knowledge", "export", "jsonl", "--output", name)
+    for name in ("public/index.html", "out/report"):
+        repo.cli("report", "--output", name)
+    repo.commit()
+    answer = purge(repo, leak)
+    assert (answer["remaining"], answer["unsearched"]) == ([], [])
+    assert {"backup.txt", "public/index.html"} < set(answer["in_history"])
+    for name in ("backup.txt", "out/deep/all.jsonl"):
+        assert json.loads((repo.root / name).read_text())["id"] == kept.id
+    assert not (repo.root / "public/index.html").exists()
+    assert not (repo.root / "out/report").exists()
+
+
+def test_copies_of_every_wording_are_listed_and_left_alone(repo):
+    detail = f'Type "{LEAK}" at C:\\new\\café 🔑\nand wait for <the> [green] light'
+    addendum = f"on Sundays the word for the side door is {LEAK} too"
+    amended, summary = f"the gate takes {LEAK}", f"just say {LEAK}"
+    with repo.knowledge().session() as episode:
+        for text in (detail, addendum):
+            leak = episode.observe(kind="defect", subject="lib", statement=STATEMENT, detail=text)
+    repo.knowledge().amend(leak.id, statement=amended, summary=summary)
+    repo.knowledge().amend(leak.id, statement="the gate takes a word")
+    repo.write(".gitignore", "*.log\n")
+    copies = {
+        "wrapped.txt": STATEMENT.upper().replace(" the ", "\n# the "),
+        "escaped.json": json.dumps(json.dumps(detail)),
+        "escaped.md": detail.replace("\\", "\\\\").replace("<", "\\<").replace("[", "\\["),
+        "short.md": "on Sundays the word for the…",
+        "ignored.log": amended,
+        "binary": f"\0{summary}\0",
+    }
+    for name, text in copies.items():
+        repo.write(name, text)
+    repo.write("innocent.md", "on Sundays the word for the day is rest")
+
+    plan = purge(repo, leak, "--dry-run")
+    done = purge(repo, leak, code=1)
+    assert plan["remaining"] == done["remaining"] == sorted(copies)
+    assert "cannot be made again" in done["advice"]
+    assert LEAK not in json.dumps(done)
+    assert {name: (repo.root / name).read_text() for name in copies} == copies
+
+
+def test_another_claim_that_quotes_it_remains(repo):
+    leak, other = repo.observe(STATEMENT), repo.lesson("see this", detail=f"I hear {STATEMENT}.")
+    said = repo.cli("knowledge", "purge", leak.id, "--yes", code=1).out
+    assert "cannot be made again" in said
+    assert other.path in said
+    assert f"{other.episode}.jsonl" in said
+    assert LEAK not in said
+
+
+def test_every_part_of_every_stash_is_searched_and_none_is_changed(repo):
+    leak = repo.observe(STATEMENT)
+    repo.commit()
+    [verdict] = repo.knowledge().amend(leak.id, summary=f"just say {LEAK}").paths
+    repo.git("stash", "-u")
+    repo.write("lib/a.sh", STATEMENT)
+    repo.git("add", "lib")
+    repo.write("lib/a.sh", "clean")
+    repo.write("lib/b.sh", f"just say {LEAK}")
+    repo.git("stash")
+    repo.write("lib/a.sh", "unrelated")
+    repo.git("stash")
+    stashes = repo.git("stash", "list", "--format=%H")
+    assert purge(repo, leak, code=1)["remaining"] == [
+        "stash@{1}:lib/b.sh",
+        "stash@{1}^2:lib/a.sh",
+        f"stash@{{2}}^3:{verdict}",
+    ]
+    assert repo.git("stash", "list", "--format=%H") == stashes
+
+
+def test_a_staged_record_remains(repo):
+    leak = repo.lesson(STATEMENT)
+    repo.git("add", leak.path)
+    assert purge(repo, leak, code=1)["remaining"] == [f"staged:{leak.path}"]
+
+
+def test_restore_leaves_a_record_in_an_older_stash_there(repo):
+    repo.observe()
+    repo.git("stash", "-u")
+    repo.write("lib/a.sh", "unrelated")
+    repo.git("stash")
+    assert repo.knowledge().derive(restore=True).written == 0
+    repo.git("stash", "pop", "stash@{1}")
+    assert len(repo.files()) == 1
+
+
+@pytest.mark.parametrize("detail", ["echo", "echo it"])
+def test_a_short_wording_does_not_flood_the_list(repo, detail):
+    leak = repo.observe(STATEMENT, detail=detail)
+    for number in range(11):
+        repo.write(f"{number}.sh", "echo it\n")
+    repo.write("notes.md", STATEMENT)
+    answer = purge(repo, leak, code=1)
+    assert answer["remaining"] == ["notes.md"]
+    assert "short" in answer["unsearched"][0]
+
+
+def test_a_large_ignored_folder_is_named_as_not_searched(repo, monkeypatch):
+    monkeypatch.setattr(work_tree, "_MOST_FILES", 2)
+    leak = repo.observe(STATEMENT)
+    repo.write(".gitignore", "node_modules\n")
+    for name in ("top", "a/one", "a/two"):
+        repo.write(f"node_modules/{name}", STATEMENT)
+    answer = purge(repo, leak, code=1)
+    assert answer["remaining"] == ["node_modules/top"]
+    assert answer["unsearched"] == ["the folders in node_modules/: it has over 2 files"]
+
+
+@pytest.mark.parametrize("filter", ["blob:none", "tree:0"])
+def test_a_partial_clone_is_purged_and_says_what_history_it_lacks(repo, tmp_path, filter):
+    leak = repo.lesson(STATEMENT)
+    repo.commit()
+    repo.write("docs/guide.md", "newer")
+    repo.commit()
+    repo.git("config", "uploadpack.allowFilter", "true")
+    clone = repo.clone(tmp_path / "clone", f"--filter={filter}")
+    assert "partial clone" in purge(clone, leak)["unsearched"][0]
+    assert clone.files() == []
