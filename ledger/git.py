@@ -127,6 +127,8 @@ class Git:
         )
         copy = Git(folder)
         copy.run("checkout", "-q", "--detach", commit)
+        if copy.run("ls-files", "--deleted"):  # a checkout skips what is missing, and succeeds
+            raise _not_fetched("checkout")
         copy.run("remote", "remove", "source")
 
     def user_name(self) -> str:
@@ -258,12 +260,16 @@ class Git:
         if done.returncode not in fine:
             reason = " ".join(done.stderr.decode(errors="replace").split())
             if "promisor" in reason:
-                raise HardwonError(
-                    f"git {command} needs objects that this partial clone has not fetched",
-                    "hardwon never fetches; use a clone made without --filter",
-                )
+                raise _not_fetched(command)
             raise HardwonError(f"git {command} failed: {reason}", "check with: git status")
         return done.stdout
+
+
+def _not_fetched(command: str) -> HardwonError:
+    return HardwonError(
+        f"git {command} needs objects that this partial clone has not fetched",
+        "hardwon never fetches; use a clone made without --filter",
+    )
 
 
 def _environment_for(command: str) -> dict[str, str]:

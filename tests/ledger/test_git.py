@@ -123,3 +123,10 @@ def test_a_partial_clone_is_never_made_to_fetch(repo, tmp_path, monkeypatch, old
     with pytest.raises(HardwonError):
         list(git.contents([repo.git("rev-parse", "HEAD~2:one.md")]))
     assert sorted(clone.root.glob(".git/objects/pack/*")) == packs
+
+
+def test_a_copy_that_would_lack_files_is_refused(repo, tmp_path):
+    repo.git("config", "uploadpack.allowFilter", "true")
+    git = Git(str(repo.clone(tmp_path / "clone", "--filter=blob:none", "--sparse").root))
+    with pytest.raises(HardwonError, match="partial clone"):
+        git.copy_at(git.head(), str(tmp_path / "copy"))
