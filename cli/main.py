@@ -1,6 +1,7 @@
 """The `hardwon` command."""
 
 import gc
+import os
 import sys
 
 from hardwon.cli import INTERRUPTED
@@ -26,7 +27,7 @@ def _run_hook(arguments: list[str]) -> int:
     from hardwon.cli.hooks.entry import run
 
     run(arguments)
-    return 0
+    os._exit(0)  # the answer is flushed, and work that missed the deadline must stop here
 
 
 def _run_command(arguments: list[str]) -> int:

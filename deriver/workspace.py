@@ -18,13 +18,16 @@ class Workspace:
         self,
         folder: str | os.PathLike[str],
         reporter: Reporter | None = None,
-        patience: float | None = None,
+        *,
+        hurried: bool = False,
     ) -> None:
-        """`patience` is the seconds to wait for a lock, where the setting's would be too long."""
+        """A `hurried` one, which is a hook's, makes do with the renames that are cached."""
+        self.hurried = hurried
+        self.used_old_renames = False
         self.reporter = reporter or Reporter()
         self.repository = Repository.find(folder)
         self.settings = Settings.load(self.repository)
-        self.ledger = Ledger(self.repository, patience or self.settings.lock_seconds, self.reporter)
+        self.ledger = Ledger(self.repository, self.settings.lock_seconds, self.reporter)
         self.callers = callers.from_environment()
         self._warned: set[str] = set()
         for name in self.settings.unknown:

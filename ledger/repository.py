@@ -9,6 +9,7 @@ from hardwon.ledger.errors import HardwonError, InputError
 
 MAIN_WORKTREE = "main"
 _WORKTREE_ID_FILE = "hardwon-worktree"
+_REFTABLE = "reftable/tables.list"
 
 
 class Repository:
@@ -48,14 +49,14 @@ class Repository:
     def head_stamp(self) -> str:
         """Changes whenever HEAD names another commit, and sometimes besides."""
         head = _read_line(os.path.join(self.git_dir, "HEAD"))
-        stamp = [head]
-        for name in (head.removeprefix("ref: "), "packed-refs", "reftable/tables.list"):
-            try:
-                status = os.stat(os.path.join(self.common_dir, name))
-                stamp.append(f"{status.st_ino}:{status.st_mtime_ns}")
-            except OSError:
-                stamp.append("")
-        return " ".join(stamp)
+        shared = (head.removeprefix("ref: "), "packed-refs", _REFTABLE)
+        paths = [os.path.join(self.common_dir, name) for name in shared]
+        # With reftable, a linked worktree's HEAD is in tables of its own.
+        return " ".join([head, *map(_stamp, [*paths, os.path.join(self.git_dir, _REFTABLE)])])
+
+    def depth_stamp(self) -> str:
+        """Changes when a shallow clone gains or loses history."""
+        return _stamp(os.path.join(self.common_dir, "shallow"))
 
     def worktree_id(self) -> str:
         """A name for this worktree that outlives a move and is never given to another."""
@@ -93,6 +94,14 @@ def _git_dir_of(folder: str) -> str | None:
                 "run `git worktree repair` in the main checkout",
             )
     return os.path.realpath(git_dir) if os.path.exists(os.path.join(git_dir, "HEAD")) else None
+
+
+def _stamp(path: str) -> str:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{status.st_ino}:{status.st_mtime_ns}"
 
 
 def _read_line(path: str) -> str:

@@ -1,6 +1,9 @@
 """Each agent's payloads, in the shapes that its client sends."""
 
 import json
+from unittest import mock
+
+from hardwon.cli.hooks import deadline
 
 START, PROMPT, BEFORE, AFTER, STOP, COMPACT, END = range(7)
 _PASCAL = "SessionStart UserPromptSubmit PreToolUse PostToolUse Stop PreCompact SessionEnd"
@@ -31,6 +34,9 @@ _SHELL_VARIABLES = {
 class Client:
     """Plays one session of one agent against the real hook."""
 
+    deadline = 120
+    """So that a busy machine changes no answer."""
+
     def __init__(self, repo, agent, session="s1"):
         self.repo, self.agent, self.session = repo, agent, session
         variable = _SHELL_VARIABLES.get(agent)
@@ -48,7 +54,8 @@ class Client:
 
     def send(self, event, **fields):
         event = EVENTS[self.agent].split()[event] if isinstance(event, int) else event
-        out = self.repo.cli("hook", self.agent, event, stdin=self.payload(event, **fields)).out
+        with mock.patch.object(deadline, "SECONDS", self.deadline):
+            out = self.repo.cli("hook", self.agent, event, stdin=self.payload(event, **fields)).out
         return json.loads(out) if out else {}
 
     def hears(self, event, **fields):

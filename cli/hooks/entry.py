@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import os
 import sys
-import time
 
 from hardwon.cli.hooks.agents import AGENTS, calling_agent
+from hardwon.cli.hooks.deadline import MissedDeadlineError, run_within_deadline
 from hardwon.cli.hooks.flow import Flow
 from hardwon.cli.hooks.payload import Happening
 from hardwon.deriver.workspace import Workspace
@@ -18,11 +18,12 @@ from hardwon.ledger.repository import Repository
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from hardwon.cli.hooks.agents import Agent, Answer
 
 _LARGEST_PAYLOAD = 16 * 1024 * 1024
-_PATIENCE = 2
-_SECONDS_BETWEEN_BUILDS = 120
+_CHUNK = 256 * 1024
 
 
 class _Silent(Reporter):
@@ -34,41 +35,70 @@ def run(arguments: list[str]) -> None:
     """`arguments` is AGENT and EVENT, either of which the payload may make unnecessary."""
     if os.environ.get("HARDWON_DISABLE", "") not in ("", "0"):
         return
-    words = [word for word in arguments if not word.startswith("-")]
-    named = next((word for word in words if word in AGENTS), "")
-    event = next((word for word in words if word not in AGENTS), "")
-    folder = "."
-    try:
+    _Call([word for word in arguments if not word.startswith("-")]).run()
+
+
+class _Call:
+    """One run of the hook, with as much as it has learnt so far."""
+
+    def __init__(self, words: list[str]) -> None:
+        self._named = next((word for word in words if word in AGENTS), "")
+        self._event = next((word for word in words if word not in AGENTS), "")
+        self._folder = "."
+        self._flow: Flow | None = None
+
+    def run(self) -> None:
+        error = self._attempt(lambda: run_within_deadline(self._work))
+        if (flow := self._flow) is None:
+            return
+        if error:
+            self._attempt(flow.cut_short)
+        if answer := flow.answer():
+            self._attempt(lambda: _say(answer))
+        self._attempt(lambda: flow.hand_over(late=isinstance(error, MissedDeadlineError)))
+
+    def _work(self) -> None:
         payload = _read_payload()
-        happening = Happening(payload, event)
-        folder, event = happening.cwd, happening.event
-        if answer := _answer(named, calling_agent(named, payload, os.environ), happening):
-            _say(answer)
-    except (Exception, KeyboardInterrupt) as error:
-        _log(folder, f"{named or 'an agent'}, {event[:40] or 'an event'}", error)
+        happening = Happening(payload, self._event)
+        self._folder, self._event = happening.cwd, happening.event
+        if not happening.moment:
+            return
+        agent = calling_agent(self._named, payload, os.environ)
+        workspace = Workspace(happening.cwd, _Silent(), hurried=True)
+        if self._named in ("", agent.name) or not _has_its_own_hooks(workspace.repository, agent):
+            self._flow = Flow(workspace, agent, happening)
+            self._flow.run()
+
+    def _attempt(self, step: Callable[[], None]) -> BaseException | None:
+        try:
+            step()
+        except (Exception, KeyboardInterrupt) as error:
+            when = f"{self._named or 'an agent'}, {self._event[:40] or 'an event'}"
+            _log(self._folder, when, error)
+            return error
+        return None
 
 
 def _read_payload() -> dict[str, object]:
-    try:
-        payload = json.loads(sys.stdin.buffer.read(_LARGEST_PAYLOAD))
-    except (ValueError, RecursionError):
-        payload = None
-    if not isinstance(payload, dict):
+    """As soon as it is whole, since a client may leave stdin open."""
+    # Unbuffered: Python cannot end while a thread waits inside a buffer.
+    stdin = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+    data = bytearray()
+    while chunk := stdin.read(min(_CHUNK, _LARGEST_PAYLOAD - len(data))):
+        data += chunk
+        if chunk.rstrip().endswith(b"}") and (payload := _parsed(data)) is not None:
+            return payload
+    if (payload := _parsed(data)) is None:
         raise InputError("the payload is not a JSON object of at most 16 MiB")
     return payload
 
 
-def _answer(named: str, agent: Agent, happening: Happening) -> Answer | None:
-    if not happening.moment:
+def _parsed(data: bytearray) -> dict[str, object] | None:
+    try:
+        payload = json.loads(data)
+    except (ValueError, RecursionError):
         return None
-    workspace = Workspace(happening.cwd, _Silent(), patience=_PATIENCE)
-    if named not in ("", agent.name) and _has_its_own_hooks(workspace.repository, agent):
-        return None
-    flow = Flow(workspace, agent, happening)
-    answer = flow.answer()
-    if flow.server.index_wanted:
-        _build_index_in_the_background(workspace.repository)
-    return answer
+    return payload if isinstance(payload, dict) else None
 
 
 def _say(answer: Answer) -> None:
@@ -86,32 +116,10 @@ def _has_its_own_hooks(repository: Repository, agent: Agent) -> bool:
         return False
 
 
-def _build_index_in_the_background(repository: Repository) -> None:
-    import subprocess
-
-    marker = os.path.join(repository.local_state, "building")
-    if os.path.exists(marker) and time.time() - os.path.getmtime(marker) < _SECONDS_BETWEEN_BUILDS:
-        return
-    open(marker, "wb").close()
-    nowhere = subprocess.DEVNULL
-    subprocess.Popen(
-        # -P, or a module in the repository could stand in for one of Python's.
-        [sys.executable, "-P", "-m", "hardwon.cli", "knowledge", "candidates", "--count"],
-        cwd=repository.root,
-        stdin=nowhere,
-        stdout=nowhere,
-        stderr=nowhere,
-        start_new_session=True,
-    )
-
-
 def _log(folder: str, when: str, error: BaseException) -> None:
     from contextlib import suppress
 
-    from hardwon.deriver.agents.failures import log_failure
+    from hardwon.deriver.agents.failures import cause_of, log_failure
 
-    # Another exception's message could quote a prompt or a command's output, which are never kept.
-    cause = error.strerror if isinstance(error, OSError) else type(error).__name__
     with suppress(Exception):
-        cause = error.message if isinstance(error, HardwonError) else cause
-        log_failure(Repository.find(folder), f"{when}: {cause}")
+        log_failure(Repository.find(folder), f"{when}: {cause_of(error)}")

@@ -21,67 +21,86 @@ if TYPE_CHECKING:
 
 _STAGING = r"\bgit\b[^|;&\n]{0,200}\s(?:add|commit)\b"
 _MOST_NAMED, _MOST_EDITED = 20, 500
-_REMINDER = (
-    "Several commands have failed in this session, and nothing is recorded. If one taught "
-    "something that would help next time, it can be kept with: hardwon knowledge observe "
-    '--kind workaround --subject PATH "what to know"'
-)
+_COMMAND_READ = 20_000
 
 
 class Flow:
-    """Each moment is a method, which gives the text that the agent should hear."""
+    """Each moment is a method. What the agent should hear collects in the server's outbox."""
 
     def __init__(self, workspace: Workspace, agent: Agent, happening: Happening) -> None:
         self._repository = workspace.repository
         self._agent = agent
         self._happening = happening
         self._session = AgentSession(workspace, agent.name, happening.session)
-        self.server = Server(self._session, happening.reader)
         self._heard = happening.moment in agent.hears
+        self._server = Server(self._session, happening.reader, heard=self._heard)
+        self._outbox = self._server.outbox
+        self._guards_due = (happening.moment, happening.action) == ("before_tool", "edit")
+
+    def run(self) -> None:
+        if self._guards_due:
+            self._server.guard(self._files())
+            self._guards_due = False
+        if not self._outbox.denial:
+            getattr(self, self._happening.moment)()
+            self._server.catch_up()
+
+    def cut_short(self) -> None:
+        """After `run` failed or took too long: say what is missing from the answer."""
+        self._outbox.close()
+        if self._guards_due:
+            self._server.guards_unchecked()
+        elif self._happening.moment in ("start", "subagent"):
+            self._server.brief_owed.set()
+        self._server.not_ready()
 
     def answer(self) -> Answer | None:
-        happening = self._happening
-        editing = (happening.moment, happening.action) == ("before_tool", "edit")
-        if editing and (reason := self.server.guard(self._files())):
-            return self._agent.denial(happening.event, reason)
-        texts = getattr(self, happening.moment)()
-        text = "\n".join(filter(None, texts or ()))
-        return self._agent.context(happening.event, text) if text and self._heard else None
+        event = self._happening.event
+        if self._outbox.denial:
+            return self._agent.denial(event, self._outbox.denial)
+        text = "\n".join(self._outbox.texts)
+        return self._agent.context(event, text) if text and self._heard else None
 
-    def start(self) -> list[str]:
+    def hand_over(self, *, late: bool) -> None:
+        """Leave to other processes what this one has no time for."""
+        if late:
+            self._session.hand_over()
+        self._server.finder.hand_over()
+
+    def start(self) -> None:
         self._session.start()
         if self._happening.after_compaction:
-            self.server.compacted()
-        return [self.server.brief(), *self.server.warnings()]
+            self._server.compacted()
+        self._server.brief()
+        self._server.warn_of_a_sparse_checkout()
 
-    def subagent(self) -> list[str]:
-        return [self.server.brief()] if self._heard else []
+    def subagent(self) -> None:
+        self._server.brief()
 
-    def prompt(self) -> list[str]:
+    def prompt(self) -> None:
         self._session.log()
-        if not self._heard:
-            return []
-        named = self._existing(path_like_words(self._happening.prompt))
-        return [self.server.lessons("prompt", named)]
+        if self._heard:
+            self._server.lessons("prompt", self._existing(path_like_words(self._happening.prompt)))
 
-    def before_tool(self) -> list[str]:
+    def before_tool(self) -> None:
         command = self._happening.command
         if command:
             self._session.log()  # the command may be an `observe`, which must find its episode
-        written = self._session.derive() if "git" in command and re.search(_STAGING, command) else 0
-        news = (
-            f"hardwon wrote {plural(written, 'file')} in .hardwon/, to be committed with this work."
-        )
-        return [self._lessons_on_files(), news if written else ""]
+        written = self._session.derive() if _stages(command) else 0
+        self._lessons_on_files()
+        if written:
+            files = plural(written, "file")
+            news = f"hardwon wrote {files} in .hardwon/, to be committed with this work."
+            self._outbox.texts.append(news)
 
-    def after_tool(self) -> list[str]:
-        said = [self._lessons_on_files()]
+    def after_tool(self) -> None:
+        self._lessons_on_files()
         error = self._happening.failure()
         if error is not None and self._heard:
             # Two servings could pass an agent's limit; a lesson that is not shown now keeps.
-            said = [said[0] or self.server.lessons("failure", [], _telling_part(error))]
-            said.append(_REMINDER if self._session.note_failure() else "")
-        return said
+            if not self._outbox.texts:
+                self._server.lessons("failure", [], _telling_part(error))
+            self._server.count_failure()
 
     tool_failed = after_tool
 
@@ -89,19 +108,20 @@ class Flow:
         self._session.derive()
 
     def compaction(self) -> None:
-        self.server.compacted()
+        self._server.compacted()
         self._session.derive()
 
     def end(self) -> None:
         self._session.end()
 
-    def _lessons_on_files(self) -> str:
-        return self.server.lessons("file", self._files()) if self._heard else ""
+    def _lessons_on_files(self) -> None:
+        if self._heard:
+            self._server.lessons("file", self._files())
 
     def _files(self) -> list[str]:
         happening = self._happening
         if happening.action == "shell":
-            command = happening.command[:20_000]
+            command = happening.command[:_COMMAND_READ]
             words = path_like_words(command)
             moved = [f"{folder}/{word}" for folder in folders_entered(command) for word in words]
             return self._existing([*moved, *words])
@@ -120,6 +140,12 @@ class Flow:
             except InputError:
                 continue
         return inside
+
+
+def _stages(command: str) -> bool:
+    """By its two ends, since no deadline can interrupt a search."""
+    ends = {command[:_COMMAND_READ], command[-_COMMAND_READ:]}
+    return any("git" in end and re.search(_STAGING, end) for end in ends)
 
 
 def _telling_part(output: str) -> str:

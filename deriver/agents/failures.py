@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon.ledger import clock
+from hardwon.ledger.errors import HardwonError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +16,13 @@ _LARGEST = 64 * 1024
 
 def log_path(repository: Repository) -> str:
     return os.path.join(repository.shared_state, "hook-failures.log")
+
+
+def cause_of(error: BaseException) -> str:
+    """Another exception's message could quote a prompt or a command's output, so it is left out."""
+    if isinstance(error, HardwonError):
+        return " ".join(error.message.split())
+    return (isinstance(error, OSError) and error.strerror) or type(error).__name__
 
 
 def log_failure(repository: Repository, message: str) -> None:

@@ -2,18 +2,10 @@
 
 from __future__ import annotations
 
+from hardwon.deriver.agents.outbox import Memo, clear_memos
 from hardwon.deriver.episodes.current import open_here
 from hardwon.ledger.callers import Caller
-from hardwon.ledger.event_names import (
-    ANSWERED,
-    DECIDED,
-    DERIVED,
-    FAILED,
-    OBSERVED,
-    REMINDED,
-    RESUMED,
-    STARTED,
-)
+from hardwon.ledger.event_names import ANSWERED, DECIDED, DERIVED, OBSERVED, RESUMED, STARTED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +20,8 @@ class AgentSession:
         self.workspace = workspace
         self._caller = Caller(agent, session or agent)
         workspace.callers = [self._caller]
+        self._step = ""
+        """The last step begun that may take long. Each can be killed, and run again."""
 
     def log(self) -> EpisodeLog:
         """The session's open episode. Any event may be the first: some hosts send no start."""
@@ -48,14 +42,20 @@ class AgentSession:
             return log
 
     def start(self) -> None:
+        self.recover()
+        self._step = ""
+        self.log()
+
+    def recover(self) -> None:
+        self._step = "recover"
         from hardwon.deriver.episodes.boundaries import recover
 
         with self.workspace.ledger.lock("start"):
             recover(self.workspace)
-        self.log()
 
     def derive(self) -> int:
         """Write the candidates of what was observed so far, and say how many files that made."""
+        self._step = "derive"
         log = self._bound()
         if log is None or not _has_underived_notes(log):
             return 0
@@ -64,21 +64,23 @@ class AgentSession:
         return derive_now(self.workspace, log.episode, dry_run=False).written
 
     def end(self) -> None:
+        self._step = "end"
         if log := self._bound():
             from hardwon.deriver.episodes.boundaries import end
 
             end(self.workspace, log)
+        clear_memos(self.workspace.repository, self._caller.session)
 
-    def note_failure(self) -> bool:
-        """Count a failed command. True, once an episode, when many have and nothing is observed."""
-        log = self.log()
-        with log.lock:
-            earlier = [line["event"] for line in log.newest_first("command.")]
-            if REMINDED in earlier or any(next(log.newest_first(n), None) for n in _NOTES):
-                return False
-            due = 0 < self.workspace.settings.reminder_failures <= len(earlier) + 1
-            log.append([{"event": REMINDED if due else FAILED}])
-        return due
+    def hand_over(self) -> None:
+        """Have another process finish the step that this one has no more time for."""
+        if self._step:
+            from hardwon.deriver.agents.background import hand_over
+
+            caller = self._caller
+            hand_over(self.workspace.repository, self._step, caller.agent, caller.session)
+
+    def memo(self, reader: str, fact: str) -> Memo:
+        return Memo(self.workspace.repository, self._caller.session, reader, fact)
 
     def _bound(self) -> EpisodeLog | None:
         return self.workspace.ledger.bound_to(self._caller.session)
@@ -102,6 +104,10 @@ class AgentSession:
             "session": self._caller.session,
         }
         return self.workspace.ledger.begin([started])[0]
+
+
+def has_notes(log: EpisodeLog) -> bool:
+    return any(next(log.newest_first(name), None) for name in _NOTES)
 
 
 def _has_underived_notes(log: EpisodeLog) -> bool:

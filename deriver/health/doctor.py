@@ -3,7 +3,8 @@
 import sqlite3
 from collections.abc import Iterator
 
-from hardwon.deriver.agents import failures
+from hardwon.deriver.agents import failures, jobs
+from hardwon.deriver.agents.background import Build
 from hardwon.deriver.episodes import current, rederivation
 from hardwon.deriver.health.problems import Problem, in_the_fold, left_out
 from hardwon.deriver.index import access, survey
@@ -27,6 +28,7 @@ def doctor(workspace: Workspace) -> list[Problem]:
         _uncommitted,
         _forgotten_episodes,
         _failed_hooks,
+        _failed_builds,
     )
     return found + [problem for probe in probes for problem in probe(workspace)]
 
@@ -79,6 +81,16 @@ def _forgotten_episodes(workspace: Workspace) -> Iterator[Problem]:
         yield Problem(
             "warning", "stranded", None, message, "run: hardwon knowledge derive --stranded"
         )
+
+
+def _failed_builds(workspace: Workspace) -> Iterator[Problem]:
+    for name in jobs.BUILDS:
+        build = Build(workspace.repository, name)
+        if failed := build.failures():
+            times = plural(len(failed), "time")
+            message = f"the hooks' build of the {name} failed {times}; the last at {failed[-1]}"
+            remedy = f"mend the cause, then delete {build.attempts_path}"
+            yield Problem("warning", "hook", None, message, remedy)
 
 
 def _failed_hooks(workspace: Workspace) -> Iterator[Problem]:

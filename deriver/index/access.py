@@ -9,7 +9,9 @@ from zlib import crc32
 
 from hardwon.deriver import sparse_checkout
 from hardwon.deriver.index import schema, survey
+from hardwon.deriver.index.packing import unpack
 from hardwon.ledger import VERSION, files
+from hardwon.ledger.errors import HardwonError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +29,9 @@ QUICK_FILES = 500
 # Garbage in a page that SQLite finds sound surfaces when the row is unpacked.
 FAULTS = (sqlite3.Error, OSError, EOFError, ValueError, TypeError, KeyError)
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+_CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_SETTINGS = ("record_bytes", "sighting_seconds", "agent_ceiling")
+"""Those that reading and folding the records depend on."""
 
 
 class NotReadyError(Exception):
@@ -75,7 +80,8 @@ def connect(path: str, patience: float) -> sqlite3.Connection:
 
 def version_key(workspace: Workspace) -> int:
     """Tells an index that another release, or other settings, built."""
-    key = (VERSION, schema.REVISION, schema.TABLES, sorted(vars(workspace.settings).items()))
+    settings = [getattr(workspace.settings, name) for name in _SETTINGS]
+    key = (VERSION, schema.REVISION, schema.TABLES, settings)
     return crc32(ascii(key).encode()) % 2**30 + 1
 
 
@@ -93,13 +99,38 @@ def _ask(workspace: Workspace, question: Question[Answer], most: int | None) -> 
             os.makedirs(workspace.repository.local_state, exist_ok=True)
             return _answer(workspace, index_path(git_dir), question, most)
         except FAULTS as fault:
-            if getattr(fault, "sqlite_errorcode", 0) & 0xFF in _BUSY:
+            if _code(fault) in _BUSY:
                 break
+            if _code(fault) not in _CORRUPT and _is_sound(index_path(git_dir)):
+                if isinstance(fault, sqlite3.OperationalError | OSError):
+                    break  # such as a full disk
+                raise
             try:
                 discard(git_dir)
             except OSError:
                 break
     return _answer(workspace, ":memory:", question, most)
+
+
+def _code(fault: Exception) -> int:
+    return getattr(fault, "sqlite_errorcode", 0) & 0xFF
+
+
+def _is_sound(path: str) -> bool:
+    """Tells a fault in a question from damage, by reading everything."""
+    from contextlib import closing
+
+    try:
+        with closing(connect(path, patience=0.1)) as db:
+            for table in schema.TABLES:
+                rows = db.execute(f"SELECT * FROM {table}")
+                is_packed = rows.description[-1][0] == "data"
+                for row in rows:
+                    if is_packed:
+                        unpack(row[-1])
+            return bool(db.execute("PRAGMA integrity_check").fetchone() == ("ok",))
+    except FAULTS as fault:
+        return _code(fault) in _BUSY
 
 
 def _answer(
@@ -115,6 +146,13 @@ def _answer(
             refresh(workspace, db, most)
             db.execute("BEGIN")
         return question(db)
+    except sqlite3.OperationalError as error:
+        if str(error).startswith("no such module"):
+            raise HardwonError(
+                "this Python's SQLite was built without FTS5, which the index of lessons needs",
+                "install hardwon with another Python, such as python.org's or uv's",
+            ) from None
+        raise
     finally:
         db.close()
 

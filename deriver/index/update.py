@@ -3,13 +3,16 @@
 import os
 import sqlite3
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 
 from hardwon.deriver.fold.claims import Document
 from hardwon.deriver.index import access, refold, schema, stamps, survey
+from hardwon.deriver.records import VERDICTS
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.repository import Repository
+
+_BYTES_PER_TARGET = 256
 
 
 def refresh(workspace: Workspace, db: sqlite3.Connection, most: int | None) -> None:
@@ -17,7 +20,8 @@ def refresh(workspace: Workspace, db: sqlite3.Connection, most: int | None) -> N
     db.execute("PRAGMA journal_mode = WAL")
     db.execute("BEGIN IMMEDIATE")
     if not access.stored(workspace, db):
-        _create_tables(db, access.version_key(workspace))
+        create_tables(db)
+        db.execute(f"PRAGMA user_version = {access.version_key(workspace)}")
     folders = survey.folder_times(workspace.repository)
     changed, gone, checksum = _compare(workspace.repository, db, most)
     _apply(workspace, db, changed, gone, {})
@@ -80,20 +84,32 @@ def _compare(
     lost = "SELECT path FROM files WHERE path NOT IN (SELECT path FROM found)"
     changed = dict(db.execute(f"{new} LIMIT ?", (limit,)))
     gone = [path for (path,) in db.execute(f"{lost} LIMIT ?", (limit,))]
-    if most is not None and len(changed) + len(gone) > most:
+    if most is not None and _files_to_read(repository, db, changed, gone) > most:
         raise access.NotReadyError
     db.execute("DROP TABLE found")
     return changed, gone, survey.checksum(numbers)
 
 
-def _create_tables(db: sqlite3.Connection, key: int) -> None:
+def _files_to_read(
+    repository: Repository, db: sqlite3.Connection, changed: Iterable[str], gone: Iterable[str]
+) -> int:
+    """Roughly. One verdict can have the files of hundreds of claims folded again."""
+    links = "SELECT count(DISTINCT digest) FROM links WHERE path = ?"
+    lost: int = sum(db.execute(links, (path,)).fetchone()[0] or 1 for path in gone)
+    sizes = (
+        os.lstat(f"{repository.root}/{path}").st_size if path.startswith(VERDICTS) else 0
+        for path in changed
+    )
+    return lost + sum(size // _BYTES_PER_TARGET or 1 for size in sizes)
+
+
+def create_tables(db: sqlite3.Connection) -> None:
     # Virtual tables first: dropping one drops the tables behind it.
     old = "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY sql NOT LIKE '%VIRTUAL%'"
     for (name,) in db.execute(old).fetchall():
         db.execute(f'DROP TABLE IF EXISTS "{name}"')
     for table in schema.TABLES.values():
         db.execute(f"CREATE {table}")
-    db.execute(f"PRAGMA user_version = {key}")
 
 
 def _commit(db: sqlite3.Connection, folders: str, checksum: int) -> None:

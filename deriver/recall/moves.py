@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
+import time
 
 from hardwon.deriver.index.packing import pack, unpack
 from hardwon.ledger.errors import HardwonError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.deriver.index.packing import Fields
     from hardwon.deriver.workspace import Workspace
+    from hardwon.ledger.repository import Repository
 
     Renames = list[tuple[str, str]]
 
@@ -43,36 +46,59 @@ class Moves:
         return self._renames
 
     def _load(self) -> Renames:
-        repository = self._workspace.repository
-        path = os.path.join(repository.local_state, "renames")
-        stamp = repository.head_stamp()
-        try:
-            with open(path, "rb") as file:
-                cached = unpack(file.read())
-        except (OSError, EOFError, ValueError):
-            cached = {"stamp": None, "head": "", "renames": []}
-        renames: Renames = cached["renames"]
-        if cached["stamp"] != stamp:
-            head, renames = self._ask_git(cached["head"], renames)
+        workspace, repository = self._workspace, self._workspace.repository
+        cached, stamp = _cached(repository), _stamp(repository)
+        known: Renames = cached["renames"]
+        if cached["stamp"] == stamp:
+            return known
+        if workspace.hurried:
+            workspace.used_old_renames = True
+            return known
+        reason = f"git log took over {_PATIENCE} seconds"
+        if cached.get("too_slow") != stamp:
+            started = time.monotonic()
             try:
-                with open(path, "wb") as cache:
-                    cache.write(pack({"stamp": stamp, "head": head, "renames": renames}))
-            except OSError:
-                pass  # it is only a cache
-        return renames
+                return scan(repository, _PATIENCE)
+            except HardwonError as error:
+                reason = str(error)
+            if time.monotonic() - started >= _PATIENCE:  # so that not every command waits as long
+                _store(repository, cached | {"too_slow": stamp})
+        workspace.warn_once(f"following older renames was skipped: {reason}")
+        return known
 
-    def _ask_git(self, known_head: str, known: Renames) -> tuple[str, Renames]:
-        from hardwon.ledger.git import Git
 
-        git = Git(self._workspace.repository.root)
-        head = ""
-        try:
-            head = git.head()
-            if not head:
-                return "", []
-            if known_head and git.merge_base(known_head) == known_head:
-                return head, git.renames(f"{known_head}..{head}", _PATIENCE) + known
-            return head, git.renames(head, _PATIENCE)
-        except HardwonError as error:
-            self._workspace.reporter.warn(f"following older renames was skipped: {error}")
-            return head, known
+def scan(repository: Repository, seconds: float) -> Renames:
+    """Bring the cache up to date, asking git only about the commits that it does not cover."""
+    from hardwon.ledger.git import Git
+
+    git, cached = Git(repository.root), _cached(repository)
+    stamps = {"stamp": _stamp(repository), "depth": repository.depth_stamp()}
+    head = git.head()
+    since = cached["head"] if cached.get("depth") == stamps["depth"] else ""
+    renames: Renames = []
+    if head and since and git.merge_base(since) == since:
+        renames = git.renames(f"{since}..{head}", seconds) + cached["renames"]
+    elif head:
+        renames = git.renames(head, seconds)
+    _store(repository, stamps | {"head": head, "renames": renames})
+    return renames
+
+
+def _stamp(repository: Repository) -> str:
+    return f"{repository.head_stamp()} {repository.depth_stamp()}"
+
+
+def _cached(repository: Repository) -> Fields:
+    try:
+        with open(os.path.join(repository.local_state, "renames"), "rb") as file:
+            return unpack(file.read())
+    except (OSError, EOFError, ValueError):
+        return {"stamp": None, "head": "", "renames": []}
+
+
+def _store(repository: Repository, fields: Fields) -> None:
+    try:
+        with open(os.path.join(repository.local_state, "renames"), "wb") as cache:
+            cache.write(pack(fields))
+    except OSError:
+        pass  # it is only a cache

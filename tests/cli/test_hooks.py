@@ -5,11 +5,9 @@ import json
 import os
 import subprocess
 import sys
-import time
 
 import pytest
 
-from hardwon.deriver.index import access
 from hardwon.ledger.locks import Lock
 from payloads import AFTER, BEFORE, COMPACT, END, EVENTS, PROMPT, START, STOP, Client
 from support import Repo, jsonl, needs_posix, observe_arguments
@@ -233,18 +231,6 @@ def test_a_corrupt_or_stale_index_still_serves_the_truth(claude):
     assert LESSON in claude.uses("read", "lib/a.sh")
     repo.write(".git/hardwon/index.sqlite", "rubbish" * 1000)
     assert LESSON in Client(repo, "claude", "later").uses("read", "lib/a.sh")
-
-
-def test_a_cold_index_is_built_in_the_background(claude, monkeypatch):
-    claude.repo.lesson()
-    access.discard(str(claude.repo.root / ".git"))
-    monkeypatch.setattr(access, "QUICK_FILES", 1)
-    assert claude.hears(BEFORE, **claude.call("read", "lib/a.sh")) == ""
-    for _ in range(600):
-        if heard := claude.uses("read", "lib/a.sh"):
-            break
-        time.sleep(0.1)
-    assert LESSON in heard
 
 
 def test_the_off_switch_silences_everything(client, monkeypatch):

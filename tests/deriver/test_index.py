@@ -11,7 +11,8 @@ import pytest
 
 from hardwon.deriver import HardwonError
 from hardwon.deriver.fold import fold, lots
-from hardwon.deriver.index import access, lookup, refold, update
+from hardwon.deriver.index import access, lookup, refold, schema, update
+from hardwon.deriver.index.guards import index_of_guards
 from hardwon.deriver.records import folder
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import files
@@ -343,6 +344,66 @@ def test_changed_settings_rebuild_the_index(repo, lesson):
     assert (lessons(repo), len(indexed(repo)["damaged"])) == ([], 2)
     settings.unlink()
     assert (lessons(repo), indexed(repo)["damaged"]) == ([lesson], [])
+
+
+def test_a_setting_that_the_index_does_not_depend_on_rebuilds_nothing(repo, lesson, files_read):
+    repo.write(".hardwon/config.toml", "recall_limit = 3\nfrom_a_newer_release = 1\n")
+    assert (lessons(repo), files_read) == ([lesson], [])
+
+
+@pytest.mark.parametrize(
+    ("bug", "error"),
+    [(lambda db: len(db), TypeError), (lambda db: db.execute("SELEKT"), sqlite3.OperationalError)],
+)
+def test_a_bug_in_a_question_leaves_the_index_alone(repo, lesson, files_read, bug, error):
+    with closing(sqlite3.connect(index_file(repo), isolation_level=None)) as db:
+        db.execute("INSERT INTO meta VALUES ('mark', 1)")
+    with pytest.raises(error):
+        access.ask(Workspace(repo.root), bug)
+    with closing(sqlite3.connect(index_file(repo))) as db:
+        assert ("mark", 1) in db.execute("SELECT * FROM meta").fetchall()
+
+
+def test_a_python_without_fts5_hears_the_cause(repo, lesson, monkeypatch):
+    monkeypatch.setitem(schema.TABLES, "search", "VIRTUAL TABLE search USING absent(text)")
+    assert "without FTS5" in repo.cli("knowledge", "list", code=1).err
+
+
+def test_one_verdict_on_many_claims_is_too_much_for_a_quick_question(repo, monkeypatch):
+    repo.knowledge().reject(*observe_many(repo, 30), reason="not so")
+    monkeypatch.setattr(access, "QUICK_FILES", 5)
+    [path] = repo.files("verdicts")
+    data = path.read_bytes()
+    for change in (path.unlink, lambda: path.write_bytes(data)):
+        indexed(repo)
+        next_tick(repo)
+        change()
+        with pytest.raises(access.NotReadyError):
+            indexed(repo, access.ask_quickly)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_guards_found_without_the_index_are_those_in_it(repo, seed):
+    def guards(db):
+        anchors = db.execute("SELECT * FROM anchors WHERE key LIKE '/!%' ORDER BY 1, 2, 3")
+        return anchors.fetchall(), [r for r in lookup.records(db, "status = 'lesson'") if r.guard]
+
+    rng, originals, seen = random.Random(seed), {}, 0
+    repo.lessons([("lib/a.sh", f"c{number}") for number in range(4)])
+    for step in range(30):
+        record_something(repo, rng)
+        with suppress(HardwonError):
+            if step % 3 == 0:
+                record = rng.choice(repo.knowledge().records("all"))
+                repo.knowledge().amend(record.id, guard=rng.random() < 0.8)
+        if step % 7 == 6:
+            disturb(repo, rng, originals)
+        workspace = Workspace(repo.root)
+        expected = access.ask(workspace, guards)
+        with index_of_guards(workspace) as db:
+            assert guards(db) == expected, f"after step {step}"
+        seen += len(expected[1])
+    assert seen
 
 
 def test_another_release_rebuilds_the_index(repo, lesson, monkeypatch, files_read):

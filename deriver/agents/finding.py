@@ -1,0 +1,129 @@
+"""Looking lessons up for a hook, which leaves long builds to other processes."""
+
+from __future__ import annotations
+
+import time
+
+from hardwon.deriver.index.access import NotReadyError, ask_quickly
+from hardwon.deriver.recall import anchors, query
+from hardwon.deriver.recall.flags import Flagger
+from hardwon.deriver.recall.ranking import fields_of
+from hardwon.ledger import globs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Callable, Sequence
+    from typing import TypeVar
+
+    from hardwon.deriver.index.packing import Fields
+    from hardwon.deriver.workspace import Workspace
+
+    Answer = TypeVar("Answer")
+
+_FILES_AT_START = 2000
+_PATHS_LOOKED_AT = 200
+_SECONDS_FOR_RENAMES = 1.0
+
+
+class Finder:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._wanted: set[str] = set()
+        """The builds that are called for."""
+        self.is_complete = True
+        """False if a lesson's file is gone, and it is not yet known where to."""
+
+    def brief(self, budget: int) -> Fields:
+        from hardwon.deriver.recall.brief import brief
+
+        return self._ask(lambda db: brief(self._workspace, db, budget), _FILES_AT_START)
+
+    def lessons(self, files: Sequence[str], text: str) -> query.Recalled:
+        workspace, limit = self._workspace, self._workspace.settings.recall_limit
+
+        def recall(db: sqlite3.Connection) -> query.Recalled:
+            return query.recall(workspace, db, text, files, limit=limit, strict=True)
+
+        return self._ask(lambda db: self._following_renames(db, recall))
+
+    def guards(self, files: Sequence[str]) -> list[Fields]:
+        """Unlike the others, it never raises NotReadyError."""
+
+        def guards(db: sqlite3.Connection) -> list[Fields]:
+            flagger = Flagger(self._workspace)
+            ties = query.file_ties(self._workspace, db, files, flagger, anchors.GUARDS)
+            return [flagger.flagged(fields_of(db, n)) for n in sorted(set().union(*ties.values()))]
+
+        try:
+            return self._ask(lambda db: self._following_renames(db, guards, anchors.GUARDS))
+        except NotReadyError:
+            from hardwon.deriver.index.guards import index_of_guards
+
+            with index_of_guards(self._workspace) as db:
+                return self._following_renames(db, guards, anchors.GUARDS)
+
+    def hand_over(self) -> None:
+        for name in sorted(self._wanted):
+            from hardwon.deriver.agents.background import Build
+
+            Build(self._workspace.repository, name).start()
+
+    def _ask(
+        self, question: Callable[[sqlite3.Connection], Answer], most: int | None = None
+    ) -> Answer:
+        if "index" in self._wanted:
+            raise NotReadyError
+        self._wanted.add("index")  # it stays so if the deadline cuts an update short
+        answer = ask_quickly(self._workspace, question, most)
+        self._wanted.remove("index")
+        return answer
+
+    def _following_renames(
+        self,
+        db: sqlite3.Connection,
+        question: Callable[[sqlite3.Connection], Answer],
+        shelf: str = "",
+    ) -> Answer:
+        """Renames since the last scan can change an answer only if some lesson's path is gone."""
+        workspace = self._workspace
+        workspace.used_old_renames = False
+        answer = question(db)
+        if not workspace.used_old_renames or not self.is_complete:
+            return answer
+        patterns = _patterns(db, shelf)
+        if not any(map(self._is_gone, patterns)):
+            if len(patterns) >= _PATHS_LOOKED_AT:
+                self._wanted.add("renames")
+            return answer
+        self._wait_for_renames(even_if_running=bool(shelf))
+        workspace.used_old_renames = False
+        answer = question(db)
+        self.is_complete = not workspace.used_old_renames
+        return answer
+
+    def _is_gone(self, pattern: str) -> bool:
+        path = pattern if globs.may_be_literal(pattern) else globs.fixed_part(pattern)
+        return not self._workspace.repository.exists(path)
+
+    def _wait_for_renames(self, *, even_if_running: bool) -> None:
+        from hardwon.deriver.agents.background import Build
+
+        build = Build(self._workspace.repository, "renames")
+        process = build.start()
+        end = time.monotonic() + _SECONDS_FOR_RENAMES
+        while time.monotonic() < end and (
+            process.poll() is None if process else even_if_running and build.is_running()
+        ):
+            time.sleep(0.005)
+
+
+def _patterns(db: sqlite3.Connection, shelf: str) -> list[str]:
+    """The paths of all guards, or of some lessons."""
+    distinct = "SELECT DISTINCT pattern FROM anchors WHERE"
+    if shelf:
+        rows = db.execute(f"{distinct} key BETWEEN ? AND ?", (shelf, f"{shelf}\U0010ffff"))
+    else:
+        some = f"{distinct} +number > 0 AND tie != ? LIMIT ?"
+        rows = db.execute(some, (anchors.Tie.MENTIONED, _PATHS_LOOKED_AT))
+    return [pattern for (pattern,) in rows]
