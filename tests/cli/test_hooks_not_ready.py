@@ -4,13 +4,12 @@ import json
 import os
 import sqlite3
 import subprocess
-import threading
 import time
 from contextlib import closing
 
 import pytest
 
-from hardwon.cli.hooks import entry, flow
+from hardwon.cli.hooks import flow
 from hardwon.deriver.agents import background, finding, jobs
 from hardwon.deriver.index import access
 from hardwon.deriver.workspace import Workspace
@@ -195,28 +194,12 @@ def test_what_was_noted_as_told_is_printed_though_the_hook_is_cut_short(claude, 
 
 def test_work_that_outlasts_the_deadline_notes_nothing_as_told(claude, handed_over, monkeypatch):
     claude.repo.lesson()
-    answered, ended = threading.Event(), threading.Event()
-    run, arrived = flow.Flow.run, threading.Event()
-
-    def late(self):
-        arrived.set()
-        answered.wait()
-        try:
-            run(self)
-        finally:
-            ended.set()
-
-    def give_up(work):
-        threading.Thread(target=lambda: pytest.raises(TimeoutError, work)).start()
-        arrived.wait()
-        broken()
-
+    run, unfinished = flow.Flow.run, []
     with monkeypatch.context() as patch:
-        patch.setattr(flow.Flow, "run", late)
-        patch.setattr(entry, "run_within_deadline", give_up)
+        patch.setattr(flow.Flow, "run", lambda self: broken(unfinished.append(self)))
         assert "not ready" in claude.hears(PROMPT, prompt="fix lib/a.sh")
-        answered.set()
-        ended.wait()
+    with pytest.raises(TimeoutError):
+        run(*unfinished)
     assert LESSON in claude.hears(PROMPT, prompt="fix lib/a.sh")
 
 
