@@ -41,7 +41,7 @@ def condition(
     terms = [f"{subject} IS NOT NULL", *(f"{name} = ?" for name in given)]
     if selection.about is not None:
         about = parse_subject(os.fspath(selection.about), workspace.repository)
-        db.create_function("is_wanted", 1, lambda found: _covers(about, found or ""))
+        db.create_function("is_wanted", 1, lambda found: _covers(workspace, about, found or ""))
         terms.append(f"is_wanted({subject})")
     return " AND ".join(terms), list(given.values())
 
@@ -54,5 +54,6 @@ def find_records(
     return lookup.records(db, f"{where} AND ? IN (status, 'all')", *values, status)
 
 
-def _covers(about: str, subject: str) -> bool:
-    return about == subject or (is_path(subject) and globs.covers(about, subject))
+def _covers(workspace: Workspace, about: str, subject: str) -> bool:
+    exists = workspace.repository.exists
+    return about == subject or (is_path(subject) and globs.covers(about, subject, exists))

@@ -11,7 +11,7 @@ from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.lines import more_line
 from hardwon.deriver.recall.answers import Preflight, Recall, Result
 from hardwon.deriver.recall.preflight import LEVELS
-from hardwon.deriver.recall.query import explained
+from hardwon.deriver.recall.query import AtLeast, explained
 from hardwon.ledger.errors import HardwonError
 from hardwon.ledger.settings import Settings
 from hardwon.ledger.text import plural
@@ -165,10 +165,14 @@ def _preflight_lines(found: Preflight, settings: Settings) -> Iterator[Line]:
 
 def _recall_lines(found: Recall, width: int, mention_pending: bool) -> Iterator[Line]:
     yield from _results(found.results, width)
-    if found.omitted:
+    if found.omitted and isinstance(found.omitted, AtLeast):
+        yield Styled("faint", f"at least {found.omitted} more (raise --limit or --budget)")
+    elif found.omitted:
         yield more_line(found.omitted, "raise --limit or --budget")
     elif not found.results:
         yield "no lesson matches"
     if found.pending and mention_pending:
         pending = plural(found.pending, "pending candidate")
+        if isinstance(found.pending, AtLeast):
+            pending = f"at least {pending}"
         yield Styled("faint", f"{pending} would match (--include-pending shows them)")

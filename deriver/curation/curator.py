@@ -57,6 +57,13 @@ class Curator:
         return withdraw(self._workspace, digest_named(self._workspace, ref))
 
     @storage_errors()
+    def refresh_elevated(self) -> list[str]:
+        """Write the project's blocks again, as after a merge. Gives the files that changed."""
+        from hardwon.deriver.instructions.elevation import refresh
+
+        return refresh(self._workspace)
+
+    @storage_errors()
     def usage(self) -> dict[str, Usage]:
         """Each lesson's use and observed days, by digest."""
         from hardwon.deriver.curation.items import usage

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from attrs import frozen
 
+from hardwon.deriver.opposites import opposed
 from hardwon.deriver.review.overlap import OverlapFinder
 from hardwon.deriver.words import distinctive, jaccard
 from hardwon.ledger.settings import Settings
@@ -126,7 +127,10 @@ def _not_working(item: Item, settings: Settings) -> str | None:
 
 
 def _saying_the_same(items: Sequence[Item], settings: Settings) -> Iterator[list[Item]]:
-    """Each group is alike to its first and best, so a chain of near misses is no group."""
+    """Each group is alike to its first and best, so a chain of near misses is no group.
+
+    No two of a group are opposites.
+    """
     ranked = sorted(
         items, key=lambda item: (not item.served, item.may_be_merged_away, -item.merit, item.id)
     )
@@ -139,10 +143,15 @@ def _saying_the_same(items: Sequence[Item], settings: Settings) -> Iterator[list
     taken: set[int] = set()
     for number, (item, words) in enumerate(worded):
         near = () if number in taken else sorted(finder.near(words, mutual=True) - taken - {number})
-        alike = [n for n in near if jaccard(words, worded[n][1]) >= settings.merge_overlap]
-        if alike and len(alike) + 1 >= settings.merge_records:
-            taken.update([number, *alike])
-            yield [item, *(worded[n][0] for n in alike)]
+        group = {number: item}
+        for n in near:
+            other, its_words = worded[n]
+            alike = jaccard(words, its_words) >= settings.merge_overlap
+            if alike and not any(opposed(other.text, each.text) for each in group.values()):
+                group[n] = other
+        if len(group) >= max(settings.merge_records, 2):
+            taken.update(group)
+            yield list(group.values())
 
 
 def _short_summary(item: Item, settings: Settings) -> str:

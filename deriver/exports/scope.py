@@ -14,11 +14,14 @@ _ONLY_FILES = re.compile(r"\*\*$|\*[^/]*\.\w+$")
 
 def scope(record: Record) -> list[str]:
     """Empty for a lesson that applies everywhere."""
-    return list(dict.fromkeys(glob for path in paths_of(record) for glob in _globs(path)))
+    # Only a file has content to be confirmed with, so the records show that it is no glob.
+    file = record.about if record.contents else None
+    found = (glob for path in paths_of(record) for glob in _globs(path, is_file=path == file))
+    return list(dict.fromkeys(found))
 
 
-def _globs(path: str) -> Iterator[str]:
-    for reading in _readings(path):
+def _globs(path: str, *, is_file: bool) -> Iterator[str]:
+    for reading in _readings(path, is_file):
         visible = "".join(letter if inert(letter) == letter else "?" for letter in reading)
         glob = _AWKWARD.sub("?", visible)
         yield glob
@@ -27,11 +30,12 @@ def _globs(path: str) -> Iterator[str]:
             yield f"{glob}/**"
 
 
-def _readings(path: str) -> Iterator[str]:
+def _readings(path: str, is_file: bool) -> Iterator[str]:
     if not globs.is_glob(path):
         yield path
         return
-    for glob in globs.alternatives(path):
-        yield glob if "/" in glob else f"**/{glob}"
+    if not (is_file and globs.may_be_literal(path)):
+        for glob in globs.alternatives(path):
+            yield glob if "/" in glob else f"**/{glob}"
     if globs.may_be_literal(path):
         yield re.sub(r"[\[\]]", "?", path)

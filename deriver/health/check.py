@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from hardwon.deriver.health.problems import Problem, in_the_fold, left_out
-from hardwon.deriver.index import access, lookup, survey
+from hardwon.deriver.index import access, survey
 from hardwon.deriver.instructions import elevation
 from hardwon.deriver.instructions.markdown import item
 from hardwon.deriver.records import VERDICTS, front_matter
@@ -23,7 +23,7 @@ def check(workspace: Workspace) -> list[Problem]:
         return [*in_the_fold(db), *_outdated_elevations(workspace, db)]
 
     found = access.ask(workspace, in_the_records, report=False)
-    probes = (_damaged_usage, _strays, _leaks, left_out)
+    probes = (_damaged_usage, _strays, _conflicted_blocks, _leaks, left_out)
     return found + [problem for probe in probes for problem in probe(workspace)]
 
 
@@ -39,14 +39,20 @@ def _strays(workspace: Workspace) -> Iterator[Problem]:
         yield Problem("warning", "stray", inert(path), message, "rename it or move it away")
 
 
+def _conflicted_blocks(workspace: Workspace) -> Iterator[Problem]:
+    for path in elevation.conflicted(workspace):
+        message = "its block of elevated lessons holds conflict markers"
+        remedy = "run: hardwon knowledge elevate --refresh"
+        yield Problem("error", "elevated", path, message, remedy)
+
+
 def _outdated_elevations(workspace: Workspace, db: sqlite3.Connection) -> Iterator[Problem]:
     for path, digest, line in elevation.in_project(workspace):
-        record = lookup.claim_head(db, digest) if lookup.of_claim(db, digest) else None
+        record = elevation.record_of(db, digest)
         named = f"the elevated lesson {digest[:8]}"
         remedy = f"run: hardwon knowledge elevate {digest[:8]}"
         if record is None or record.status != "lesson":
-            now = f"its status is now {record.status}" if record else "its record is gone"
-            message = f"{named} no longer stands: {now}"
+            message = f"{named} no longer stands: {elevation.fate(record)}"
             yield Problem("error", "elevated", path, message, f"{remedy} --remove")
         elif line != item(record):
             yield Problem("warning", "elevated", path, f"{named} has been reworded", remedy)

@@ -9,9 +9,9 @@ _BEGIN = "<!-- hardwon:begin -->"
 _BEGIN_OF_NEW_FILE = "<!-- hardwon:begin (new file) -->"
 _END = "<!-- hardwon:end -->"
 _INTRODUCTION = "Lessons from earlier work (`hardwon knowledge show ID` says more):"
-_BOM = "\ufeff"
+BOM = "\ufeff"
 
-_START = rf"(?:^|(?<=\A{_BOM}))"
+_START = rf"(?:^|(?<=\A{BOM}))"
 _MARK = f"(?:{re.escape(_BEGIN)}|{re.escape(_BEGIN_OF_NEW_FILE)})"
 _BLOCK = re.compile(
     rf"{_START}(?P<begin>{_MARK})[ \t]*\r?\n(?P<body>.*?)(?:^(?P<end>{_END})(?=[ \t]*\r?$)|\Z)",
@@ -30,12 +30,12 @@ def with_entry(text: str | None, digest: str, line: str) -> str:
         return "\n".join([_BEGIN_OF_NEW_FILE, _INTRODUCTION, "", line, _END, ""])
     if entries(text).get(digest) == line:
         return text
-    newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+    newline = newline_of(text)
     blocks = list(_BLOCK.finditer(text))
     if not blocks:
         return _appended(text, newline.join([_BEGIN, _INTRODUCTION, "", line, _END]), newline)
     if not blocks[-1]["end"]:
-        raise ValueError(f"its block has lost the line {_END}")
+        raise lost_end()
     start = end = blocks[0].end("body")
     # In the order of digests, so that two branches seldom add theirs at the same line.
     for _, entry in _entries(text):
@@ -60,6 +60,31 @@ def without_entry(text: str, digest: str) -> str | None:
     return text
 
 
+def joined(begin: str, bodies: str, newline: str) -> str:
+    """One block from the insides of several: each item once, and then what people wrote there."""
+    items = {entry[1]: entry[0].rstrip() for entry in ITEM.finditer(bodies)}
+    others = dict.fromkeys(line.rstrip() for line in ITEM.sub("", bodies).split("\n"))
+    notes = [line for line in others if line not in ("", _INTRODUCTION)]
+    lines = [*sorted(items.values(), key=lambda line: line[2:]), *([""] if notes else []), *notes]
+    return newline.join([begin, _INTRODUCTION, "", *lines, _END, ""])
+
+
+def begins(line: str) -> bool:
+    return line.rstrip() in (_BEGIN, _BEGIN_OF_NEW_FILE)
+
+
+def ends(line: str) -> bool:
+    return line.rstrip() == _END
+
+
+def lost_end() -> ValueError:
+    return ValueError(f"its block has lost the line {_END}")
+
+
+def newline_of(text: str) -> str:
+    return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+
+
 def _entries(text: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
     for block in _BLOCK.finditer(text):
         for entry in ITEM.finditer(text, *block.span("body")):
@@ -68,7 +93,7 @@ def _entries(text: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
 
 def _appended(text: str, block: str, newline: str) -> str:
     """A file keeps its lack of a final newline, which is how `_closed_up` knows to restore it."""
-    if text in ("", _BOM):
+    if text in ("", BOM):
         return text + block + newline
     if text.endswith("\n"):
         return text + newline + block + newline

@@ -3,12 +3,16 @@
 The files are the only state: a lesson is elevated for as long as a block holds it.
 """
 
+import sqlite3
 from collections.abc import Iterable, Iterator
+from functools import partial
 
+from hardwon.deriver import sparse_checkout
 from hardwon.deriver.index import access, lookup
-from hardwon.deriver.instructions import block, locations
+from hardwon.deriver.instructions import block, conflicts, locations
 from hardwon.deriver.instructions.locations import InstructionFile
 from hardwon.deriver.instructions.markdown import item
+from hardwon.deriver.record import Record
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.picking import require_status
 from hardwon.deriver.workspace import Workspace
@@ -49,6 +53,54 @@ def withdraw(workspace: Workspace, digest: str) -> list[str]:
     return [file.name for file in held]
 
 
+def refresh(workspace: Workspace) -> list[str]:
+    """Write the repository's blocks again from their digests, and name the files that changed."""
+    require_reviewer(workspace)
+    if sparse_checkout.leaves_records_out(workspace.repository):
+        raise HardwonError(
+            "this sparse checkout leaves records out, so their lessons would be dropped",
+            "run: git sparse-checkout add .hardwon",
+        )
+    with workspace.ledger.lock("elevation"):
+        texts = dict(_texts(locations.project_files(workspace)))
+        fresh = {file: _refreshed(workspace, file, text) for file, text in texts.items()}
+        changed = [file for file in texts if fresh[file] != texts[file]]
+        for file in changed:
+            file.write(fresh[file])
+    return [file.name for file in changed]
+
+
+def _refreshed(workspace: Workspace, file: InstructionFile, before: str) -> str | None:
+    text: str | None
+    try:
+        text = conflicts.untangled(before)
+        for digest in block.entries(text):
+            record = access.ask(workspace, partial(record_of, digest=digest))
+            if record and record.status == "lesson":
+                text = block.with_entry(text, digest, item(record))
+            else:
+                text = block.without_entry(text or "", digest)
+                workspace.reporter.warn(f"dropping {digest[:8]} from {file.name}: {fate(record)}")
+    except ValueError as error:
+        raise file.unusable(error) from None
+    return text
+
+
+def record_of(db: sqlite3.Connection, digest: str) -> Record | None:
+    return lookup.claim_head(db, digest) if lookup.of_claim(db, digest) else None
+
+
+def fate(record: Record | None) -> str:
+    """Why an item no longer stands."""
+    return f"its status is now {record.status}" if record else "its record is gone"
+
+
+def conflicted(workspace: Workspace) -> list[str]:
+    """The repository's files whose block a merge left in conflict."""
+    texts = _texts(locations.project_files(workspace))
+    return [file.name for file, text in texts if conflicts.in_block(text)]
+
+
 def elevated(workspace: Workspace) -> dict[str, str]:
     """The file that holds each elevated digest; the project's, where the user's does too."""
     return {digest: file.name for file, digest, _ in _entries(_every_file(workspace)[::-1])}
@@ -85,10 +137,15 @@ def _holding(among: Iterable[InstructionFile], digest: str) -> list[InstructionF
 
 
 def _entries(among: Iterable[InstructionFile]) -> Iterator[tuple[InstructionFile, str, str]]:
+    for file, text in _texts(among):
+        for digest, line in block.entries(text).items():
+            yield file, digest, line
+
+
+def _texts(among: Iterable[InstructionFile]) -> Iterator[tuple[InstructionFile, str]]:
     for file in among:
         try:
             text = file.read()
         except (HardwonError, PermissionError):
             continue  # nothing was ever elevated into a file that cannot be read
-        for digest, line in block.entries(text or "").items():
-            yield file, digest, line
+        yield file, text or ""

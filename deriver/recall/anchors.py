@@ -53,7 +53,7 @@ def tied_to(
     """The closest tie of each record to `file`, by the record's number."""
     hits: dict[int, Hit] = {}
     for name in (*former_names, file):
-        for number, pattern, priority, how in _ties(db, name, shelf):
+        for number, pattern, priority, how in _ties(db, name, exists, shelf):
             if name != file:
                 # A lesson follows its file, but stays with a folder or a name that is still there.
                 literal = f"{name}/".startswith(f"{pattern}/")  # as `app/[id]` may be
@@ -66,7 +66,7 @@ def tied_to(
 
 
 def _ties(
-    db: sqlite3.Connection, file: str, shelf: str
+    db: sqlite3.Connection, file: str, exists: Callable[[str], bool], shelf: str
 ) -> Iterator[tuple[int, str, float, tuple[int, float, str]]]:
     names = file.split("/")
     keys = [f":{names[-1]}", *("/".join(names[:count]) for count in range(len(names) + 1))]
@@ -87,7 +87,7 @@ def _ties(
                 yield number, pattern, priority, ON_THE_FILE if tie == Tie.ANCHOR else CITES_IT
             elif tie == Tie.ANCHOR:
                 if pattern not in covered:
-                    covered[pattern] = globs.covers(pattern, file)
+                    covered[pattern] = globs.covers(pattern, file, exists)
                 if covered[pattern]:
                     yield (
                         number,

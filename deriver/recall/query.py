@@ -17,8 +17,14 @@ if TYPE_CHECKING:
     from hardwon.deriver.workspace import Workspace
 
 _POOL, _LARGEST_POOL = 200, 10**6
+_COUNTED = 5000
+"""While a query's words occur no more often than this, all matches are scored, and so counted."""
 _FOOTER = 50
 """Characters kept back from a budget, to say how many lessons it cut."""
+
+
+class AtLeast(int):
+    """A count of matches, made when there were too many to look at them all."""
 
 
 class Recalled:
@@ -46,7 +52,16 @@ def recall(
     ties = file_ties(workspace, db, files, flagger)
     pool = min(max(limit, _POOL), _LARGEST_POOL) if limit else _LARGEST_POOL
     floor = 0 if strict else workspace.settings.recall_floor
-    matches = rank(db, workspace.settings, query, ties, strict=strict, pool=pool, floor=floor)
+    matches = rank(
+        db,
+        workspace.settings,
+        query,
+        ties,
+        strict=strict,
+        pool=pool,
+        floor=floor,
+        whole_up_to=_COUNTED,
+    )
     wanted = [match for match in matches if include_pending or match.number > 0]
 
     results = []
@@ -57,7 +72,8 @@ def recall(
     width = workspace.settings.index_line_chars
     costs = [len("\n".join(explained(fields, width))) + 1 for fields in results]
     shown = results[: lines.fitting(costs, None if budget is None else budget - _FOOTER)]
-    return Recalled(shown, len(wanted) - len(shown), len(matches) - len(wanted))
+    count = int if matches.is_whole else AtLeast
+    return Recalled(shown, count(len(wanted) - len(shown)), count(len(matches) - len(wanted)))
 
 
 def file_ties(

@@ -45,6 +45,12 @@ class Match:
         return [*reasons, f"words: {', '.join(words)}"] if words else reasons
 
 
+class Ranking(list[Match]):
+    """Matches, best first. Unless it `is_whole`, there may be more that were never scored."""
+
+    is_whole = True
+
+
 def fields_of(db: sqlite3.Connection, number: int) -> Fields:
     row = db.execute("SELECT data FROM records WHERE number = ?", (abs(number),)).fetchone()
     return unpack(row[0])
@@ -59,8 +65,10 @@ def rank(
     strict: bool,
     pool: int,
     floor: float = 0,
-) -> list[Match]:
+    whole_up_to: int = 0,
+) -> Ranking:
     """Best first, down to `floor` of the best score. `ties` is each file's tied records."""
+    ranking = Ranking()
     matches = _by_anchor(ties)
     words = query_terms(query[:_LONGEST_QUERY])[:_MOST_TERMS]
     # With no words to weigh, a strict recall is by anchors alone: hooks take this short way.
@@ -69,7 +77,10 @@ def rank(
 
         weights = _path_weights(list(ties), bool(words)) | dict.fromkeys(words, 1.0)
         tied = sorted(matches, key=lambda number: (-matches[number].score, number))[: 4 * pool]
-        found = search(db, weights, pool=pool, effort=100 * pool, also=tied)
+        found = search(
+            db, weights, pool=pool, effort=100 * pool, also=tied, whole_up_to=whole_up_to
+        )
+        ranking.is_whole = found.is_whole
         for number, terms in found.scores.items():
             if (
                 strict
@@ -89,7 +100,8 @@ def rank(
         ordered.sort(key=lambda match: -_closeness(match))
     elif not words and len(ties) == 1 and len(own) <= _FEW:  # among many, the words know better
         ordered.sort(key=lambda match: match.number not in own)
-    return _without_the_weak(ordered, floor)
+    ranking.extend(_without_the_weak(ordered, floor))
+    return ranking
 
 
 def _by_anchor(ties: Mapping[str, Mapping[int, Hit]]) -> dict[int, Match]:

@@ -23,6 +23,8 @@ class Found:
         self.rarity = rarity
         self.scores: dict[int, dict[str, float]] = {}
         """By record number: what each term that it holds is worth there."""
+        self.is_whole = True
+        """Whether every record that holds a term was scored."""
 
 
 def search(
@@ -32,10 +34,12 @@ def search(
     pool: int,
     effort: int,
     also: Collection[int] = (),
+    whole_up_to: int = 0,
 ) -> Found:
     """Score the best `pool` lessons and `pool` candidates, and those in `also`.
 
     The pool is drawn by the rarest terms, as many as together occur about `effort` times.
+    If all the terms occur no more than `whole_up_to` times, every match is scored.
     """
     total = db.execute("SELECT value FROM meta WHERE name = 'searchable'").fetchone()[0]
     counting = "SELECT count(*) FROM search WHERE search MATCH ?"
@@ -45,15 +49,19 @@ def search(
     if not present:
         return found
 
+    if sum(counts.values()) <= whole_up_to:
+        pool = effort = max(pool, whole_up_to)
     drawing = present[:1]
     for term in present[1:]:
         if sum(counts[each] for each in drawing) + counts[term] <= effort:
             drawing.append(term)
+    found.is_whole = len(drawing) == len(present)
     numbers = set(also)
     for bound in ("> 0", "< 0"):
         best = f"""SELECT rowid FROM search WHERE search MATCH ? AND rowid {bound}
                    ORDER BY {_BM25}, rowid LIMIT ?"""
-        rows = db.execute(best, (" OR ".join(map(_quoted, drawing)), pool))
+        rows = db.execute(best, (" OR ".join(map(_quoted, drawing)), pool)).fetchall()
+        found.is_whole &= len(rows) < pool
         numbers.update(number for (number,) in rows)
 
     chosen = f"+rowid IN ({','.join(map(str, numbers))})"

@@ -19,7 +19,7 @@ def values(source: str, first_line: int) -> Any:
     """Raises ValueError, with the line where there is one."""
     try:
         return _build(source)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, OverflowError, UnicodeError) as error:
         # The parser's own message quotes the text, which may hold anything.
         mark = getattr(error, "problem_mark", None)
         line = first_line + (mark.line if mark else 0)
@@ -27,13 +27,15 @@ def values(source: str, first_line: int) -> Any:
 
 
 def _build(source: str) -> Any:
-    parser = yaml.CBaseLoader(source)
+    # PyYAML has the faster parser only where it was built with libyaml.
+    parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)(source)
     items: list[Any] = []
     outer: list[list[Any]] = []
     for _ in range(_MOST_VALUES):
         event = parser.get_event()
         if type(event) is yaml.ScalarEvent:
             text = event.value
+            text.encode()  # only libyaml refuses an escape for half a character
             is_text = event.style or (text.isidentifier() and text not in _WORDS)
             items.append(text if is_text else _unquoted(text))
         elif isinstance(event, yaml.CollectionStartEvent):

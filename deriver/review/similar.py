@@ -1,8 +1,10 @@
 """The lessons that a reviewer is offered to merge a claim into."""
 
 import sqlite3
+from itertools import islice
 
 from hardwon.deriver.index import lookup
+from hardwon.deriver.opposites import opposed
 from hardwon.deriver.record import Record
 from hardwon.deriver.words import distinctive, jaccard
 
@@ -11,7 +13,7 @@ _MOST = 5
 
 
 def similar_lessons(db: sqlite3.Connection, record: Record) -> list[Record]:
-    """Lessons in like words, and those on the same subject, closest first."""
+    """Lessons in like words, and those on the same subject, closest first. Never an opposite."""
     words = distinctive(record.statement)
 
     def likeness(lesson: Record) -> float:
@@ -19,5 +21,8 @@ def similar_lessons(db: sqlite3.Connection, record: Record) -> list[Record]:
         return jaccard(words, distinctive(lesson.statement)) + same_subject
 
     lessons = lookup.records(db, "status = 'lesson' AND digest != ?", record.digest)
-    closest = sorted(lessons, key=likeness, reverse=True)[:_MOST]
-    return [lesson for lesson in closest if likeness(lesson) >= _ALIKE]
+    closest = sorted(
+        (each for each in lessons if likeness(each) >= _ALIKE), key=likeness, reverse=True
+    )
+    agreeing = (each for each in closest if not opposed(record.statement, each.statement))
+    return list(islice(agreeing, _MOST))

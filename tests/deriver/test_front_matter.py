@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -40,3 +41,14 @@ def test_a_repeated_key_is_left_to_be_refused():
     assert front_matter.as_written('a: "1"\nb:\n  a: "2"\n') == {"a": "1", "b": {"a": "2"}}
     assert front_matter.as_written('a: "1"\na: "2"\n') is None
     assert front_matter.as_written('b:\n  a: "1"\n  a: "2"\n') is None
+
+
+def test_yaml_is_read_alike_without_libyaml(monkeypatch):
+    source = "a: [1, '2', no, ~]\nb:\n  c: |\n    text\nd:\ne: true\n"
+    expected = {"a": [1, "2", "no", None], "b": {"c": "text\n"}, "e": True}
+    assert any_yaml.values(source, 1) == expected
+    monkeypatch.delattr("yaml.CBaseLoader", raising=False)
+    assert any_yaml.values(source, 1) == expected
+    for bad in ("a: [", "a: \0", r'a: "\ud800"', r'a: "\UFFFFFFFF"', "a: &x 1\nb: *x"):
+        with pytest.raises(ValueError, match="front matter"):
+            any_yaml.values(bad, 1)

@@ -300,3 +300,12 @@ def test_a_lesson_is_served_for_the_files_of_what_counts_toward_it(repo):
 def test_a_redirection_is_served_as_it_was_written(repo):
     repo.lesson("run it with </dev/null or it hangs", ".")
     assert "</dev/null" in repo.knowledge().brief().text
+
+
+def test_what_is_cut_is_counted_or_said_to_be_at_least_so_many(repo, monkeypatch):
+    repo.lessons([("lib", f"The gateway drops frame {number}") for number in range(230)])
+    assert repo.knowledge().recall("gateway").omitted == 225
+    assert "+225 more" in repo.cli("knowledge", "recall", "gateway").out
+    monkeypatch.setattr("hardwon.deriver.recall.query._COUNTED", 100)
+    assert "at least 195 more" in repo.cli("knowledge", "recall", "gateway").out
+    assert repo.json("knowledge", "recall", "gateway")["omitted"] == 195
