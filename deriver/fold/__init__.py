@@ -48,9 +48,9 @@ def fold(documents: Iterable[Document | Act], thresholds: Thresholds = _USUAL) -
     for digest, claim in claims.items():
         if digest in ends and claim.records:
             merged_into[digest_of(ends[digest])].append(claim)
-        for record in claim.records:
-            if head := places[record.id].head:
-                followers[head].append((claim, record))
+        for born in claim.records:
+            if head := places[born.id].head:
+                followers[head].append((claim, born))
 
     state = State()
     for digest, claim in claims.items():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from hardwon.deriver.agents import failures, jobs
 from hardwon.deriver.agents.background import Build
 from hardwon.deriver.episodes import current, rederivation
-from hardwon.deriver.health.problems import Problem, in_the_fold, left_out
+from hardwon.deriver.health.problems import Problem, in_the_fold, left_out, narrowed
 from hardwon.deriver.index import access, survey
 from hardwon.deriver.queue import waiting_summary
 from hardwon.deriver.workspace import Workspace
@@ -18,7 +18,7 @@ from hardwon.ledger.text import plural
 def doctor(workspace: Workspace) -> list[Problem]:
     def in_the_records(db: sqlite3.Connection) -> list[Problem]:
         errors = [problem for problem in in_the_fold(db) if problem.level == "error"]
-        return [*errors, *_long_queue(workspace, db)]
+        return [*errors, *narrowed(db), *_long_queue(workspace, db)]
 
     found = access.ask(workspace, in_the_records, report=False)
     probes = (

@@ -253,14 +253,18 @@ def test_any_subset_of_the_files_folds_soundly(kept):
         assert_sound([file for file in files if rng.random() < kept])
 
 
+def dangling(files):
+    return {path for _, kind, path, _ in fold(files).remarks if kind == "dangling"}
+
+
 def test_a_verdict_is_reported_exactly_when_something_it_names_is_absent():
     rng = random.Random(4)
     for whole in histories():
-        assert fold(whole).loose_ends == []
+        assert dangling(whole) == set()
         files = [file for file in whole if rng.random() < 0.8]
         present = {file.id for file in candidates(files) + verdicts(files)}
         present |= {digest_of(candidate.id) for candidate in candidates(files)} | {""}
-        reported = {path for _, path, _ in fold(files).loose_ends}
+        reported = dangling(files)
         for verdict in verdicts(files):
             named = {name for target in verdict.targets for name in (target.id, *target.after)}
             named.add(digest_of(verdict.into or verdict.by))

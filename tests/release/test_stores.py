@@ -8,8 +8,8 @@ from release.scenario import NEWER_WRITES, READS, Stage, as_intended
 from release.versions import TODAY
 from support import NOW
 
-# A lesson no longer has these from a repeat that nobody reviewed.
-NARROWED = ("detail", "applies_to", "severity")
+# A lesson no longer has these from a repeat that nobody reviewed. Severity bears on confidence.
+NARROWED = ("detail", "applies_to", "severity", "confidence", "reckoning")
 
 
 def reading(version, stage):
