@@ -7,17 +7,28 @@ but a correction that is merged into the mistake is gone.
 import re
 from collections.abc import Collection
 from functools import lru_cache
+from itertools import pairwise
 
 from hardwon.deriver.words import COMMON
 from hardwon.ledger.text import canonical
 
 _NEGATIONS = frozenset(
-    "not never no none nothing nobody neither nor without non avoid except unless".split()  # noqa: SIM905
+    """not never no none nothing nobody neither nor without non avoid except unless
+    nicht nie kein keine ohne pas jamais sans nunca sin não sem niet geen не нет нельзя без
+    """.split()  # noqa: SIM905
 )
+# These turn a statement round wherever they stand.
+_REVERSALS = frozenset(
+    """stop stops stopped fail fails failed unable false wrong untrue myth rarely seldom hardly
+    deprecated obsolete forbidden banned prohibited disallowed ignore ignores ignored risky
+    dangerous outside instead rather""".split()  # noqa: SIM905
+)
+_MOST_ADDED = 3
+_CHOOSING = frozenset({"use", "uses", "using", "prefer", "prefers"})
 _ANTONYMS = [
     (frozenset(one.split()), frozenset(other.split()))
     for pair in """
-        before/after, above over/below under, up/down, on/off, in/out, inside/outside, left/right,
+        before prior/after, above over/below under, up/down, on/off, in/out, inside/outside,
         first/last, earlier early/later late, old older oldest/new newer newest latest, true/false,
         enable enables enabled/disable disables disabled, always/sometimes rarely, all every/some,
         more most/less fewer least, min minimum/max maximum, high higher/low lower, hot/cold,
@@ -32,7 +43,9 @@ _ANTONYMS = [
         read reads/write writes, push/pull, upgrade/downgrade, input/output, client/server,
         required mandatory/optional, present/absent missing, safe/dangerous, good/bad,
         right correct/wrong, same/different, public/private, internal/external, local/remote global,
-        absolute/relative, ascending/descending, explicit explicitly/implicit implicitly,
+        leading/trailing, encode encodes/decode decodes, stateful/stateless, during/after before,
+        left/right, absolute/relative,
+        ascending/descending, explicit explicitly/implicit implicitly,
         upper uppercase/lower lowercase, parallel concurrently/serial serially sequentially
         """.split(",")  # noqa: SIM905
     for one, other in [pair.split("/")]
@@ -49,6 +62,7 @@ _CONTRACTION = re.compile(
 )
 _TOKEN = re.compile(r"\d+(?:\.\d+)+|[^\W_]+|[.;!?](?=\s)")
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
+_SIGN = re.compile(r"(?<!\S)(?:[<>]=?|[!=]==?)(?=[\s\d])|(?<!\S)[+-](?=\d)")
 _CJK_NEGATION = re.compile("[不没沒勿않없]|ない|ません")
 
 
@@ -58,6 +72,10 @@ class _Wording:
         self.tokens: list[str] = [_NUMBERS.get(token, token) for token in _TOKEN.findall(text)]
         self.words = frozenset(token for token in self.tokens if token[0].isalnum())
         self.numbers = frozenset(_NUMBER.findall(" ".join(self.tokens)))
+        self.signs = frozenset(_SIGN.findall(text))
+        content = [token for token in self.tokens if token not in COMMON]
+        self.choices = frozenset(b for a, b in pairwise(content) if a in _CHOOSING)
+        self.units = frozenset(b for a, b in pairwise(self.tokens) if _NUMBER.fullmatch(a))
         self.denies_in_cjk = bool(_CJK_NEGATION.search(text))
 
 
@@ -65,11 +83,18 @@ _wording = lru_cache(maxsize=4096)(_Wording)
 
 
 def opposed(statement: str, another: str) -> bool:
-    """Whether they differ in a number, an antonym, what they deny, or who does what to whom."""
+    """Whether they differ in an amount, a choice, an antonym, what they deny, or who does what."""
     one, other = _wording(statement), _wording(another)
-    if one.numbers - other.numbers and other.numbers - one.numbers:
-        return True
     only_one, only_other = one.words - other.words, other.words - one.words
+    if (
+        (one.numbers - other.numbers and other.numbers - one.numbers)
+        or (one.signs - other.signs and other.signs - one.signs)
+        or (one.units & only_one and other.units & only_other)
+        or (one.choices & only_one and other.choices & only_other)
+        or _reverses(one, other)
+        or _reverses(other, one)
+    ):
+        return True
     if one.denies_in_cjk != other.denies_in_cjk or _has_antonyms(only_one, only_other):
         return True
     first, second = _spelled_out(one, only_other), _spelled_out(other, only_one)
@@ -90,6 +115,13 @@ def topic(words: frozenset[str]) -> frozenset[str]:
     return frozenset(
         word.removeprefix("un").removeprefix("dis") for word in words if not word[0].isdigit()
     ).difference(_POLAR, ["abled", "able", "ables", "don", "doesn", "isn", "aren"])
+
+
+def _reverses(one: _Wording, other: _Wording) -> bool:
+    """Whether `one` is `other` with such a word, and not `other` with a consequence as well."""
+    added = one.words - other.words - COMMON
+    is_plain = other.words.isdisjoint(_REVERSALS | _NEGATIONS)
+    return is_plain and bool(added & _REVERSALS) and len(added) <= _MOST_ADDED
 
 
 def _has_antonyms(one: frozenset[str], other: frozenset[str]) -> bool:

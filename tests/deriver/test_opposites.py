@@ -23,9 +23,25 @@ OPPOSITES = [
     ("The upload proxy times out at 30 seconds", "The upload proxy times out at 60 seconds"),
     ("The docs builder needs Python 3.11 exactly", "The docs builder needs Python 3.12 exactly"),
 ]
+CORRECTIONS = [
+    *((SAFE, SAFE.replace("safe", words)) for words in ("risky", "rarely safe")),
+    *((SAFE, SAFE.replace("during", word)) for word in ("outside", "after")),
+    (SAFE, f"It is false that {SAFE}"),
+    ("Use pnpm to install the frontend packages", "Use yarn to install the frontend packages"),
+    ("Call flush on the writer at shutdown", "Stop calling flush on the writer at shutdown"),
+    ("The parser strips trailing spaces", "The parser fails to strip trailing spaces"),
+    ("The parser strips trailing spaces", "The parser strips leading spaces"),
+    ("Use the legacy client for billing", "The legacy client is deprecated for billing"),
+    ("Use the pool for reports", "Use a fresh connection instead of the pool for reports"),
+    ("The upload proxy times out at 30 seconds", "The upload proxy times out at 30 minutes"),
+    ("Poll while status == READY", "Poll while status != READY"),
+    ("Offset the page cursor by +1", "Offset the page cursor by -1"),
+    ("Migrationen sind tagsüber sicher", "Migrationen sind tagsüber nicht sicher"),
+    ("Миграции безопасны днём", "Миграции не безопасны днём"),
+]
 
 
-@pytest.mark.parametrize(("one", "other"), OPPOSITES)
+@pytest.mark.parametrize(("one", "other"), OPPOSITES + CORRECTIONS)
 def test_opposites(one, other):
     assert opposed(one, other) and opposed(other, one)
 
@@ -39,6 +55,8 @@ def test_opposites(one, other):
         ("Run ruff and mypy before pushing", "Run mypy and ruff before pushing"),
         ("Retry the upload 3 times", "Retry the upload three times, 5 seconds apart"),
         (SAFE, f"{SAFE}. Do not worry."),
+        ("Never use the legacy client", "Never use the deprecated legacy client"),
+        ("Pin the compiler", "Pin the compiler, or the nightly release build fails"),
     ],
 )
 def test_rewordings_are_not_opposites(one, other):
