@@ -30,6 +30,7 @@ _SETTINGS = {
     "diff.renames": "false",
     "grep.column": "false",
     "i18n.logOutputEncoding": "UTF-8",
+    "log.date": "default",
     "log.follow": "false",
     "log.showRoot": "true",
     "log.showSignature": "false",

@@ -1,7 +1,8 @@
 """Taking a claim out of the files that `export` and `report` wrote, for a purge."""
 
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 
 from hardwon.deriver.exports import formats
 from hardwon.ledger import STORE
@@ -9,6 +10,10 @@ from hardwon.ledger.git import Git
 
 # Every release's report has these, and a test holds the page to them.
 _REPORT_MARKS = (b"<title>hardwon report</title>", b'<script id="data" type="application/json">')
+_PAGE_DETAIL = re.compile(rb"^  - Detail: .*\n?(?:    +\S.*\n?)*", re.MULTILINE)
+_JSON_DETAIL = re.compile(
+    rb'^(\{"format": \d+, "repository": .*?, "detail": )("(?:[^"\\\n]|\\.)*+")', re.MULTILINE
+)
 
 
 def without_claim(data: bytes, digest: str) -> bytes:
@@ -22,6 +27,17 @@ def without_claim(data: bytes, digest: str) -> bytes:
         rest = formats.without_lesson(text, digest).encode(errors="surrogateescape")
         return rest if format == formats.PAGE or rest == data else b""
     return b"".join(line for line in data.splitlines(keepends=True) if not _exports(line, digest))
+
+
+def without_details(data: bytes, leaks: Callable[[bytes], bool]) -> bytes:
+    """An export, less each detail that `leaks`: a lesson can have its detail from another claim."""
+    if data.startswith(b'{"format": '):
+        return _JSON_DETAIL.sub(
+            lambda found: found[1] + b'""' if leaks(found[2]) else found[0], data
+        )
+    if formats.MARK.encode() in data and formats.written_as(data.decode(errors="replace")):
+        return _PAGE_DETAIL.sub(lambda found: b"" if leaks(found[0]) else found[0], data)
+    return data
 
 
 def rule_paths(digest: str) -> list[str]:

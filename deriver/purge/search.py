@@ -10,7 +10,7 @@ from hardwon.deriver.exports import copies
 from hardwon.deriver.exports.writing import shown
 from hardwon.deriver.fold.claims import Document
 from hardwon.deriver.instructions import block
-from hardwon.deriver.purge import work_tree
+from hardwon.deriver.purge import additions, work_tree
 from hardwon.deriver.purge.wordings import Phrases, is_short, wordings_in
 from hardwon.deriver.records import CANDIDATES, VERDICTS
 from hardwon.deriver.records.folder import Unreadable, read_or_fail
@@ -46,16 +46,18 @@ class Search:
         self._certain: set[str] = set()
 
     def learn_wordings(self, paths: Iterable[str], logs: Iterable[EpisodeLog]) -> set[str]:
-        """Every wording in these records and logs, and in staged and stashed records."""
-        documents = [read_or_fail(self._workspace, path) for path in paths]
+        """Every wording in these records and logs, in staged and stashed ones, and in additions."""
+        documents = self._read(paths)
         with noting_failure("the stashes and staged files", self._gaps):
             for file in self._git.set_aside():
                 self._set_aside.append(file)
             documents += self._records_set_aside()
         wordings = {text for log in logs for text in redaction.noted_wordings(log, self._digest)}
-        for document in documents:
-            if not isinstance(document, Unreadable) and self._is_of_claim(document):
-                wordings.update(wordings_in(document))
+        added = set(additions.settled(documents, self._digest))
+        with noting_failure("the additions that wait for review", self._gaps):
+            added.update(additions.offered(self._workspace, self._digest))
+        for document in (*filter(self._is_of_claim, documents), *self._read(added)):
+            wordings.update(wordings_in(document))
         wordings.discard("")
         self._phrases = Phrases(wordings)
         if not wordings:
@@ -80,19 +82,23 @@ class Search:
                 rest = (text or "").encode()
             elif name.endswith(UNFINISHED) and self._phrases.found_in(data):
                 rest = cleaned[name] = b""
-            elif (rest := copies.without_claim(data, self._digest)) != data:
-                cleaned[name] = rest
+            else:
+                rest = copies.without_claim(data, self._digest)
+                if (rest := copies.without_details(rest, self._is_quoted)) != data:
+                    cleaned[name] = rest
             self._look(name, rest)
         return cleaned
 
     def in_stashes(self) -> None:
         """And in what is staged, which the next commit would put into the history."""
+        unread = {f"{file.place}:{file.path}" for file in self._set_aside}
         with noting_failure("the stashes and staged files", self._gaps):
             for file, data in self._with_contents(self._set_aside):
-                place = f"{file.place}:{file.path}"
+                unread.discard(place := f"{file.place}:{file.path}")
                 self._look(place, data)
                 if self._digest in file.path or copies.without_claim(data, self._digest) != data:
                     self._certain.add(place)
+        self._certain |= unread  # nobody can say that these are clean
 
     def in_ledger(self, logs: Iterable[EpisodeLog], wordings: Collection[str]) -> None:
         for log in logs:
@@ -105,6 +111,14 @@ class Search:
         if common:
             self._gaps.append(f"a short wording that is in over {_MOST_BY_CHANCE} files")
         return sorted(self._certain | {place for place, of in self._found.items() if of - common})
+
+    def _read(self, paths: Iterable[str]) -> list[Document]:
+        there = filter(self._workspace.repository.exists, paths)
+        found = (read_or_fail(self._workspace, path) for path in there)
+        return [document for document in found if not isinstance(document, Unreadable)]
+
+    def _is_quoted(self, text: bytes) -> bool:
+        return not all(map(is_short, self._phrases.found_in(text)))
 
     def _look(self, place: str, data: bytes) -> None:
         if phrases := self._phrases.found_in(data):

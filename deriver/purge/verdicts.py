@@ -10,7 +10,7 @@ from hardwon.deriver.index import survey
 from hardwon.deriver.records import VERDICTS
 from hardwon.deriver.records.folder import read_or_fail
 from hardwon.deriver.records.render import render_verdict
-from hardwon.deriver.records.verdict import Verdict
+from hardwon.deriver.records.verdict import Target, Verdict
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import files
 from hardwon.ledger.git import Git
@@ -48,6 +48,16 @@ def _without(verdict: Verdict, digest: str) -> Verdict:
     targets = () if digest_of(verdict.into) == digest else verdict.targets
     return evolve(
         verdict,
-        targets=tuple(target for target in targets if target.digest != digest),
+        targets=tuple(_rest_of(target, digest) for target in targets if target.digest != digest),
         by="" if digest_of(verdict.by) == digest else verdict.by,
+    )
+
+
+def _rest_of(target: Target, digest: str) -> Target:
+    """Another claim's target, less the purged files: a hash would confirm a guess at their text."""
+    return evolve(
+        target,
+        saw=tuple(name for name in target.saw if digest not in name),
+        covers={name: hashes for name, hashes in target.covers.items() if digest not in name},
+        drops={name: hashes for name, hashes in target.drops.items() if digest not in name},
     )

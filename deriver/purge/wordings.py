@@ -1,6 +1,7 @@
 """Recognising a claim's text in a copy that may be escaped, rewrapped or cut short."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
 from os.path import commonprefix
 
@@ -48,6 +49,8 @@ class Phrases:
         self._clues = {phrase: _clues(phrase) for phrase in sought}
 
     def found_in(self, data: bytes) -> set[str]:
+        if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # as PowerShell's `>` writes
+            data = data.decode("utf-16", errors="replace").encode()
         lowered = data.lower()
         likely = [
             phrase for phrase, clues in self._clues.items() if all(c in lowered for c in clues)

@@ -238,6 +238,21 @@ def test_copies_of_every_wording_are_listed_and_left_alone(repo):
     assert {name: (repo.root / name).read_text() for name in copies} == copies
 
 
+def test_a_copy_that_powershell_saved_as_utf16_is_listed(repo):
+    leak = repo.lesson(STATEMENT)
+    repo.write("all.jsonl", repo.cli("knowledge", "export", "jsonl").out.encode("utf-16"))
+    assert purge(repo, leak, code=1)["remaining"] == ["all.jsonl"]
+
+
+def test_stashes_that_git_cannot_read_are_no_success(repo):
+    leak = repo.lesson(STATEMENT)
+    repo.write("lib/a.sh", STATEMENT)
+    repo.git("stash")
+    blob = repo.git("rev-parse", "stash:lib/a.sh")
+    (repo.root / ".git/objects" / blob[:2] / blob[2:]).rename(repo.root / ".git/lost")
+    assert purge(repo, leak, code=1)["remaining"] == ["stash@{0}:lib/a.sh"]
+
+
 def test_another_claim_that_quotes_it_remains(repo):
     leak, other = repo.observe(STATEMENT), repo.lesson("see this", detail=f"I hear {STATEMENT}.")
     said = repo.cli("knowledge", "purge", leak.id, "--yes", code=1).out
@@ -316,3 +331,63 @@ def test_a_partial_clone_is_purged_and_says_what_history_it_lacks(repo, tmp_path
     clone = repo.clone(tmp_path / "clone", f"--filter={filter}")
     assert "partial clone" in purge(clone, leak)["unsearched"][0]
     assert clone.files() == []
+
+
+ADDED = f"the side door opens to {LEAK} as well"
+
+
+def with_addition(repo, settle):
+    """A lesson, and a claim in other words that adds a detail to it through its key."""
+    lesson = repo.lesson("The staging door needs a word", key="door")
+    addition = repo.observe("Staging is behind a password", key="door", detail=ADDED)
+    if settle:
+        repo.cli("knowledge", "amend", lesson.id, f"--{settle}-additions")
+    return lesson, addition
+
+
+@pytest.mark.parametrize("settle", ["accept", "drop"])
+def test_a_purged_addition_leaves_no_name_or_hash_in_its_lesson(repo, settle):
+    lesson, addition = with_addition(repo, settle)
+    repo.observe(lesson.statement, applies_to=["docs"])
+    repo.cli("knowledge", "amend", lesson.id, "--accept-additions")
+    repo.knowledge().retire(lesson.id, reason="fixed")
+    repo.knowledge().restore(lesson.id, reason="not fixed")
+    digest = purge(repo, addition)["digest"]
+    assert [path for path in repo.files("verdicts") if digest in path.read_text()] == []
+    assert repo.knowledge().check() == []
+    [left] = repo.knowledge().records()
+    assert (left.digest, left.detail, left.applies_to) == (lesson.digest, "", ("docs",))
+    assert_gone(repo)
+
+
+def test_a_verdict_that_settled_other_additions_too_keeps_those(repo):
+    lesson, addition = with_addition(repo, settle=None)
+    repo.observe(lesson.statement, applies_to=["docs"])
+    repo.cli("knowledge", "amend", lesson.id, "--accept-additions")
+    digest = purge(repo, addition)["digest"]
+    assert [path for path in repo.files("verdicts") if digest in path.read_text()] == []
+    assert repo.knowledge().records()[0].applies_to == ("docs",)
+
+
+def test_exports_lose_the_detail_that_a_lesson_had_from_the_claim(repo):
+    lesson, addition = with_addition(repo, "accept")
+    repo.lesson("harmless", detail='a "harmless" detail')
+    repo.knowledge().export("markdown", "LESSONS.md")
+    repo.knowledge().export("claude-rules")
+    repo.cli("knowledge", "export", "jsonl", "--output", "all.jsonl")
+    assert purge(repo, addition)["remaining"] == []
+    for name in ("LESSONS.md", "all.jsonl", f".claude/rules/hardwon-{lesson.digest}.md"):
+        text = (repo.root / name).read_text()
+        assert lesson.statement in text and LEAK not in text
+    lines = (repo.root / "all.jsonl").read_text().splitlines()
+    assert {json.loads(line)["detail"] for line in lines} == {"", 'a "harmless" detail'}
+
+
+@pytest.mark.parametrize("settle", [None, "accept", "drop"])
+def test_the_additions_of_a_purged_lesson_are_looked_for(repo, settle):
+    lesson, addition = with_addition(repo, settle)
+    repo.write("detail.txt", ADDED)
+    repo.write("wording.txt", "staging is behind a password")
+    remaining = purge(repo, lesson, code=1)["remaining"]
+    assert {"detail.txt", "wording.txt", f".hardwon/candidates/{addition.id}.md"} < set(remaining)
+    assert repo.knowledge().check() == []

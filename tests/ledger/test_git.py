@@ -21,7 +21,7 @@ diff.hidden.textconv=true diff.autoRefreshIndex=false diff.ignoreSubmodules=all 
 core.quotePath=false core.bigFileThreshold=1 core.attributesFile=HOME/attributes
 core.fsmonitor=HOME/monitor status.showUntrackedFiles=no status.branch=true status.short=true
 status.showStash=true status.renames=copies i18n.logOutputEncoding=UTF-16 protocol.allow=never
-clone.defaultRemoteName=mine"""
+clone.defaultRemoteName=mine log.date=from-a-newer-git"""
 VARIABLES = {"GIT_LITERAL_PATHSPECS": "1", "GIT_EXTERNAL_DIFF": "false", "GIT_CONFIG": os.devnull}
 
 
