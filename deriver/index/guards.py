@@ -4,7 +4,7 @@ import os
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
 
@@ -13,14 +13,16 @@ import attrs
 from hardwon.deriver.fold.claims import Document, claim_of, unbundled
 from hardwon.deriver.fold.lots import ties
 from hardwon.deriver.index import access, refold, survey, update
-from hardwon.deriver.records import VERDICTS, folder
+from hardwon.deriver.records import VERDICTS
 from hardwon.deriver.records.candidate import digest_in
+from hardwon.deriver.records.parse import parse
 from hardwon.deriver.records.verdict import Verdict
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.files import read_plain_file
 from hardwon.ledger.identity import DIGEST
 
 _DIGESTS = re.compile(f"-({DIGEST})".encode())
+_TARGET = re.compile(rb'^  - \{"id": ".*\}\r?\n', re.MULTILINE)
 _KEY = re.compile(rb"\bkey['\"]?[ \t]*:")
 
 
@@ -40,20 +42,21 @@ class _Store:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._parsed: set[str] = set()
         self._documents: dict[str, Document] = {}
         self._tied: dict[str, set[str]] = defaultdict(set)
         self._verdicts: dict[str, bytes] = {}
         self._candidates: list[str] = []
         for path in survey.record_paths(workspace.repository):
             if path.startswith(VERDICTS):
-                self._verdicts[path] = self._front_matter(path)
+                self._verdicts[path] = self._read(path)
             else:
                 self._candidates.append(path)
 
     def behind_guards(self) -> dict[str, Document]:
         """The files of each claim that was ever guarded, and of all that is tied to it."""
-        self._parse(path for path, data in self._verdicts.items() if b"guard" in data)
+        for path, data in self._verdicts.items():
+            if b"guard" in data:
+                self._parse(path, data)
         waiting = {
             target.digest
             for verdict in self._documents.values()
@@ -63,7 +66,11 @@ class _Store:
         reached: set[str] = set()
         while waiting:
             reached |= waiting
-            self._parse(path for node in waiting for path in self._naming(node))
+            for path in {path for node in waiting for path in self._naming(node)}:
+                if path in self._verdicts:
+                    self._parse(path, _shortened(self._verdicts[path], reached))
+                elif path not in self._documents:
+                    self._parse(path, self._read(path))
             waiting = {other for node in waiting for other in self._tied[node]} - reached
         return {path: _only(found, reached) for path, found in self._documents.items()}
 
@@ -87,32 +94,40 @@ class _Store:
     @cached_property
     def _keyed(self) -> list[tuple[str, bytes]]:
         """Each candidate that may have a key, with its front matter from there on."""
-        fronts = ((path, self._front_matter(path)) for path in self._candidates)
+        fronts = ((p, self._read(p).lstrip().partition(b"\n---\n")[0]) for p in self._candidates)
         return [
             (path, data[found.end() :])
             for path, data in fronts
             if b"key" in data and (found := _KEY.search(data))
         ]
 
-    def _parse(self, paths: Iterable[str]) -> None:
-        for path in set(paths) - self._parsed:
-            self._parsed.add(path)
-            found = folder.read_or_fail(self._workspace, path)
-            if isinstance(found, folder.Unreadable):
-                continue
-            self._documents[path] = found
-            for file in unbundled([found]):
-                for other in ties(file):
-                    self._tied[claim_of(file)].add(other)
-                    self._tied[other].add(claim_of(file))
+    def _parse(self, path: str, data: bytes) -> None:
+        try:
+            self._documents[path] = parse(path, data)
+        except ValueError:
+            return  # the whole index leaves a damaged file out too
+        for file in unbundled([self._documents[path]]):
+            for other in ties(file):
+                self._tied[claim_of(file)].add(other)
+                self._tied[other].add(claim_of(file))
 
-    def _front_matter(self, path: str) -> bytes:
+    def _read(self, path: str) -> bytes:
         full_path = os.path.join(self._workspace.repository.root, path)
         try:
-            data = read_plain_file(full_path, self._workspace.settings.record_bytes)
+            return read_plain_file(full_path, self._workspace.settings.record_bytes)
         except (ValueError, FileNotFoundError):
             return b""
-        return data.lstrip().partition(b"\n---\n")[0]
+
+
+def _shortened(verdict: bytes, digests: set[str]) -> bytes:
+    """Without its lines on other claims, of which a verdict may have hundreds."""
+
+    def bears(text: bytes) -> bool:
+        return any(digest.decode() in digests for digest in _DIGESTS.findall(text))
+
+    if bears(_TARGET.sub(b"", verdict)):  # as a merge's `into` does, for all of its targets
+        return verdict
+    return _TARGET.sub(lambda line: line[0] if bears(line[0]) else b"", verdict)
 
 
 def _only(document: Document, digests: set[str]) -> Document:
