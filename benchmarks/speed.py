@@ -22,7 +22,7 @@ OBSERVE = [*KNOWLEDGE, "observe", "--kind", "defect", "--subject", "lib/a.sh"]
 RECORD = ["ml", "record", "part0", "--type", "failure", "--resolution", "none", "--description"]
 TARGETS = {  # size: recall, candidates, hook
     100: (None, None, None),
-    10_000: (0.4, 1, 4),
+    10_000: (0.4, 1, 3),
     100_000: (0.25, 2, 5),
 }
 MEGABYTES = 80

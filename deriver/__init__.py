@@ -4,8 +4,6 @@ These names are the public API. They are imported on first use, because imports 
 time that a command takes.
 """
 
-from importlib import import_module
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.deriver.curation.approvals import Approval as Approval
@@ -93,4 +91,6 @@ __all__ = sorted(_HOMES)
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from importlib import import_module  # which a hook has no use for
+
     return getattr(import_module(f"hardwon.{_HOMES[name]}"), name)

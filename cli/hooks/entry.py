@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 
 _LARGEST_PAYLOAD = 16 * 1024 * 1024
 _CHUNK = 256 * 1024
+_NO_SETTINGS = (
+    "hardwon: its settings cannot be read, so no lessons are served and guards were not checked. "
+    "See: hardwon doctor"
+)
 
 
 class _Silent(Reporter):
@@ -46,15 +50,16 @@ class _Call:
         self._event = next((word for word in words if word not in AGENTS), "")
         self._folder = "."
         self._flow: Flow | None = None
+        self._answer_without_flow: Answer | None = None
 
     def run(self) -> None:
         error = self._attempt(lambda: run_within_deadline(self._work))
         if (flow := self._flow) is None:
+            self._answer(self._answer_without_flow)
             return
         if error:
             self._attempt(flow.cut_short)
-        if answer := flow.answer():
-            self._attempt(lambda: _say(answer))
+        self._answer(flow.answer())
         self._attempt(lambda: flow.hand_over(late=isinstance(error, MissedDeadlineError)))
 
     def _work(self) -> None:
@@ -64,10 +69,22 @@ class _Call:
         if not happening.moment:
             return
         agent = calling_agent(self._named, payload, os.environ)
-        workspace = Workspace(happening.cwd, _Silent(), hurried=True)
-        if self._named in ("", agent.name) or not _has_its_own_hooks(workspace.repository, agent):
-            self._flow = Flow(workspace, agent, happening)
-            self._flow.run()
+        repository = Repository.find(happening.cwd)
+        if self._named not in ("", agent.name) and _has_its_own_hooks(repository, agent):
+            return
+        try:
+            workspace = Workspace(happening.cwd, _Silent(), hurried=True)
+        except (HardwonError, OSError):
+            matters = happening.moment == "start" or happening.action == "edit"
+            if matters and happening.moment in agent.hears:
+                self._answer_without_flow = agent.context(happening.event, _NO_SETTINGS)
+            raise
+        self._flow = Flow(workspace, agent, happening)
+        self._flow.run()
+
+    def _answer(self, answer: Answer | None) -> None:
+        if answer:
+            self._attempt(lambda: _say(answer))
 
     def _attempt(self, step: Callable[[], None]) -> BaseException | None:
         try:

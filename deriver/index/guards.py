@@ -28,7 +28,7 @@ _KEY = re.compile(rb"\bkey['\"]?[ \t]*:")
 
 @contextmanager
 def index_of_guards(workspace: Workspace) -> Iterator[sqlite3.Connection]:
-    """Its guards are the whole index's, since the same files go through the same fold."""
+    """Its guards are the whole index's, since the same records go through the same fold."""
     documents = _Store(workspace).behind_guards()
     with closing(access.connect(":memory:", patience=0)) as db:
         update.create_tables(db)

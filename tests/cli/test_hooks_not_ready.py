@@ -186,6 +186,16 @@ def test_unchecked_guards_are_told_when_the_agent_can_hear(repo, handed_over, mo
     assert ["not checked" in client.hears(AFTER, **call) for _ in range(2)] == [True, False]
 
 
+@pytest.mark.parametrize("agent", EVENTS)
+def test_settings_that_cannot_be_read_do_not_end_guards_in_silence(repo, agent):
+    guarded(repo)
+    (repo.root / ".hardwon/config.toml").write_text("<<<<<<< HEAD\n")
+    client = Client(repo, agent)
+    assert "no lessons are served" in client.hears(START)
+    assert "guards were not checked" in client.uses("edit", "lib/a.sh")
+    assert client.uses("read", "lib/a.sh") == ""
+
+
 def test_what_was_noted_as_told_is_printed_though_the_hook_is_cut_short(claude, monkeypatch):
     claude.repo.lesson()
     monkeypatch.setattr(flow.Server, "catch_up", broken)
@@ -255,6 +265,22 @@ def test_renames_are_found_once_a_shallow_clone_is_deepened(repo, tmp_path):
     assert not follows(clone)
     clone.git("fetch", "-q", "--unshallow")
     assert follows(clone)
+
+
+def test_a_partial_clone_fetches_nothing_to_trace_a_guard(repo, tmp_path, monkeypatch):
+    text = "".join(f"echo {number}\n" for number in range(50))
+    (repo.root / "lib/a.sh").write_text(text)
+    guarded(repo)
+    repo.commit()
+    (repo.root / "lib/a.sh").write_text(f"{text}echo more\n")
+    rename(repo)
+    repo.git("config", "uploadpack.allowFilter", "true")
+    clone = repo.clone(tmp_path / "clone", "--filter=blob:none")
+    claude = Client(clone, "claude")
+    monkeypatch.setattr(finding, "_SECONDS_FOR_RENAMES", 60)
+    assert "guards were not checked" in claude.hears(BEFORE, **claude.call("edit", "lib/z.sh"))
+    clone.git("log", "-M", "--summary")
+    assert is_held(claude, "lib/z.sh")
 
 
 def test_a_switch_is_seen_in_a_linked_worktree_with_reftable(repo, tmp_path):
