@@ -12,7 +12,7 @@ from hardwon.deriver.index.access import ask
 from hardwon.deriver.index.packing import unpack
 from hardwon.deriver.queue import waiting_summary
 from hardwon.deriver.recall.answers import flagged
-from hardwon.deriver.record import Record, Step
+from hardwon.deriver.record import Addition, Record, Step
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import clock
 
@@ -39,6 +39,7 @@ class Overview:
     records: list[Record]
     histories: dict[str, list[Step]]
     """By digest, oldest first."""
+    additions: list[Addition]
     usage: Mapping[str, Usage]
     subjects: list[Subject]
     """Most episodes first."""
@@ -71,6 +72,7 @@ def overview(workspace: Workspace, usage: Mapping[str, Usage]) -> Overview:
         at=clock.stamp(),
         records=records,
         histories=histories,
+        additions=ask(workspace, lookup.additions),
         usage=usage,
         subjects=subjects,
         waiting=[record.id for record in waiting],

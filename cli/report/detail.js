@@ -48,6 +48,17 @@ function factsOf(record) {
     value && [h("dt", {}, name), h("dd", {}, value)]));
 }
 
+function additionsOf(record) {
+  const items = data.additions.filter((each) => each.lesson === record.id).map((each) => {
+    const scope = [each.about, ...each.applies_to ?? []].filter(Boolean).join(", ");
+    const lines = [scope && `applies to ${scope}`, each.severity && `severity ${each.severity}`, each.detail];
+    return h("li", {}, h("time", {}, each.date),
+      h("div", {}, tag("unreviewed", "wait"), each.edited ? " an edit after its review" : ` a repeat by ${each.origin}`,
+        lines.map((line) => line && h("p", { dir: "auto" }, line))));
+  });
+  return items.length > 0 && [h("h3", {}, "Additions, which are not served"), h("ol.history", {}, items)];
+}
+
 function historyOf(record) {
   const entry = (at, title, rest, ...lines) => [at.slice(0, 10),
     h("li", {}, h("time", {}, at.slice(0, 10)),
@@ -94,7 +105,7 @@ function drawDetail(record) {
       recurredTag(record), flagTags(record), close),
     h("h2", { id: "statement", dir: "auto" }, prose(record.statement)),
     record.detail && h("p.detail", { dir: "auto" }, record.detail),
-    factsOf(record),
+    factsOf(record), additionsOf(record),
     h("h3", {}, "History"), historyOf(record),
     h("h3", {}, "In a terminal"), commandsFor(record)));
   if (!dialog.open) dialog.showModal();

@@ -45,6 +45,7 @@ def _document(overview: Overview) -> dict[str, Any]:
         "histories": {
             digest: [_step(step) for step in steps] for digest, steps in overview.histories.items()
         },
+        "additions": [_filled(plain(each), "hashes", "path") for each in overview.additions],
         "usage": {digest: plain(use) for digest, use in overview.usage.items()},
         "subjects": plain(overview.subjects),
         "waiting_days": overview.waiting_days,

@@ -14,7 +14,7 @@ from attrs import Factory, define
 from hardwon.deriver.fold import history
 from hardwon.deriver.fold.additions import offered
 from hardwon.deriver.fold.claims import Act, Claim, Document, Member, gather
-from hardwon.deriver.fold.content import Content, as_recorded
+from hardwon.deriver.fold.content import Content, as_recorded, as_reviewed
 from hardwon.deriver.fold.coverage import Coverage, coverage_of
 from hardwon.deriver.fold.merges import settle
 from hardwon.deriver.fold.places import place
@@ -63,7 +63,10 @@ def fold(documents: Iterable[Document | Act], thresholds: Thresholds = _USUAL) -
             merged = merged_into.get(digest, []) if others else []
             coverage = coverage_of(claim, merged, claims) if here.status in REVIEWED else None
             subjects = [_subject(other, rulings[other.digest]) for other in merged]
-            record = assemble(members, ruling, here, coverage, subjects, waiting, thresholds)
+            reviewed = None
+            if coverage:
+                reviewed = coverage, as_reviewed(claim, coverage, claims, rulings)
+            record = assemble(members, ruling, here, reviewed, subjects, waiting, thresholds)
             state.records.append(record)
             if born.status != "candidate":
                 message = "its status was edited, and only a verdict can change one"

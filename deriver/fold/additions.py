@@ -22,6 +22,7 @@ def offered(lesson: Record, members: Sequence[Member], coverage: Coverage) -> It
     for each in (*coverage.kept, *coverage.dropped):
         about = subjects.get(name_of(each.part), "")
         known.update(*(_says(each.part, field, about) for field in each.fields))
+    dropped = {(name_of(each.part), field) for each in coverage.dropped for field in each.fields}
 
     for claim, record in members:
         # What was merged was reviewed under its subject; only a key can bring a new one.
@@ -29,7 +30,8 @@ def offered(lesson: Record, members: Sequence[Member], coverage: Coverage) -> It
         for part in claim.parts_of(record.id):
             said = {field: _says(part, field, record.about) for field in ADDABLE}
             said["about"] = _says(part, "about", record.about) if by_key else set()
-            edited = coverage.edited.get(name_of(part), [])
+            name = name_of(part)
+            edited = [f for f in coverage.edited.get(name, ()) if (name, f) not in dropped]
             if new := [field for field in said if said[field] - known] + edited:
                 known.update(*said.values())
                 yield _addition(lesson, record, part, set(new), bool(edited))

@@ -1,13 +1,15 @@
 """A record's text and scope: all that its files say while it waits, and then what was reviewed."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import evolve, frozen
 
 from hardwon.deriver.fold.claims import Claim, overridden_by, standing
-from hardwon.deriver.fold.coverage import Coverage, Covered
+from hardwon.deriver.fold.coverage import Coverage, Covered, brought_by
 from hardwon.deriver.fold.registers import Ruling
 from hardwon.deriver.records.covering import ADDABLE, Part
+from hardwon.ledger.identity import digest_of
 
 
 @frozen
@@ -28,14 +30,36 @@ def as_recorded(own: Sequence[Part], others: Sequence[Part], ruling: Ruling) -> 
     return _amended(content, ruling)
 
 
-def as_reviewed(claim: Claim, coverage: Coverage, ruling: Ruling) -> Content:
+def as_reviewed(
+    claim: Claim, coverage: Coverage, claims: Mapping[str, Claim], rulings: Mapping[str, Ruling]
+) -> Content:
+    """Each merged claim brings what it would serve itself, so that its amendments hold."""
+    merged_into: dict[str, list[Claim]] = defaultdict(list)
+    merged = (claims[digest] for digest in coverage.claims - {claim.digest})
+    for other in sorted(merged, key=lambda other: other.records[0].id):
+        merged_into[digest_of(rulings[other.digest].whole[0].verdict.into)].append(other)
+    tree = [claim]
+    for each in tree:  # a chain of merges may be too long for recursion
+        tree += merged_into[each.digest]
+    contents: dict[str, Content] = {}
+    for each in reversed(tree):
+        covered = coverage if each is claim else brought_by(each, claims)
+        brought = [contents[other.digest] for other in merged_into[each.digest]]
+        contents[each.digest] = _of_claim(each, covered, rulings[each.digest], brought)
+    return contents[claim.digest]
+
+
+def _of_claim(claim: Claim, coverage: Coverage, ruling: Ruling, brought: list[Content]) -> Content:
     """An amendment replaces the additions that its author saw, and later ones add to it."""
-    reviewed = [*coverage.promoted, *coverage.fallback]
+
+    def said(field: str, own: list[Covered]) -> list[Part | Content]:
+        return [*_with(field, [*own, *coverage.fallback]), *brought]
+
     base = Content(
         detail=_joined(part.detail for part in _with("detail", coverage.promoted))
-        or first(part.detail for part in _with("detail", coverage.fallback)),
-        applies_to=union(part.applies_to for part in _with("applies_to", reviewed)),
-        severity=first(part.severity for part in _with("severity", reviewed)),
+        or first(part.detail for part in said("detail", [])),
+        applies_to=union(part.applies_to for part in said("applies_to", coverage.promoted)),
+        severity=first(part.severity for part in said("severity", coverage.promoted)),
     )
     base = _amended(base, ruling)
     if not coverage.accepted:

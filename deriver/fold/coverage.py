@@ -26,7 +26,9 @@ class Coverage:
     promoted: list[Covered]
     """The records that were promoted."""
     fallback: list[Covered]
-    """What was merged into it. Its detail is used only where the lesson has none."""
+    """Further records that an earlier release promoted. Their detail only fills a gap."""
+    merged: list[Covered]
+    """What was reviewed of the claims that were merged into it."""
     accepted: list[Covered]
     """Additions, each after those that its reviewer saw."""
     dropped: list[Covered]
@@ -37,7 +39,7 @@ class Coverage:
 
     @property
     def kept(self) -> list[Covered]:
-        return [*self.promoted, *self.fallback, *self.accepted]
+        return [*self.promoted, *self.fallback, *self.merged, *self.accepted]
 
     @property
     def lacks_hashes(self) -> bool:
@@ -51,6 +53,17 @@ def coverage_of(
     own = _covering(claim, ("lesson",))
     if not any(map(status_after, own)):
         return None
+    return _coverage(claim, own, merged, claims)
+
+
+def brought_by(merged: Claim, claims: Mapping[str, Claim]) -> Coverage:
+    """What a merged claim's own verdicts covered, the merge among them."""
+    return _coverage(merged, _covering(merged, ("lesson", "merged")), (), claims)
+
+
+def _coverage(
+    claim: Claim, own: list[Act], merged: Sequence[Claim], claims: Mapping[str, Claim]
+) -> Coverage:
     theirs = [act for other in merged for act in _covering(other, ("lesson", "merged"))]
     promotions = [act for act in own if status_after(act)]
     # Without hashes, as in the release that wrote them, the first record's detail hides the rest.
@@ -63,7 +76,8 @@ def coverage_of(
 
     return Coverage(
         promoted=in_order([act for act in promotions if act not in hidden]),
-        fallback=in_order([*hidden, *theirs]),
+        fallback=in_order(hidden),
+        merged=in_order(theirs),
         accepted=[covered for act in own if not status_after(act) for covered in in_order([act])],
         dropped=[
             covered

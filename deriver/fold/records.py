@@ -2,15 +2,17 @@
 
 from typing import Any
 
+from attrs import evolve
+
 from hardwon.deriver.fold.claims import Act, Member
-from hardwon.deriver.fold.content import as_recorded, as_reviewed, first, union
+from hardwon.deriver.fold.content import Content, as_recorded, first, union
 from hardwon.deriver.fold.coverage import Coverage
 from hardwon.deriver.fold.places import Place
 from hardwon.deriver.fold.registers import Ruling, status_after
 from hardwon.deriver.fold.trust import Grounds, Thresholds, weigh
 from hardwon.deriver.record import Record
 from hardwon.deriver.records.candidate import Candidate
-from hardwon.deriver.records.covering import ADDABLE
+from hardwon.deriver.records.covering import ADDABLE, name_of
 from hardwon.ledger.identity import episode_of
 
 _NEVER_EMPTY = ("statement", "about", "route", "class", "guard")
@@ -20,7 +22,7 @@ def assemble(
     members: list[Member],
     ruling: Ruling,
     place: Place,
-    coverage: Coverage | None,
+    reviewed: tuple[Coverage, Content] | None,
     subjects: list[str],
     waiting: int,
     thresholds: Thresholds,
@@ -40,8 +42,12 @@ def assemble(
     for act in acts:
         counted.update(set(act.verdict.evidence) - set(act.verdict.unresolved))
     evidence = union([part.evidence for part in parts] + [act.verdict.evidence for act in acts])
-    if coverage:
-        content = as_reviewed(claim, coverage, ruling)
+    labelled, keyed = [record for _, record in members], parts
+    if reviewed:
+        coverage, content = reviewed
+        parts_seen = (each.part for each in coverage.kept if "tags" in each.fields)
+        labelled = [part for part in parts_seen if isinstance(part, Candidate)]
+        keyed = [part for part in parts if "key" not in coverage.edited.get(name_of(part), ())]
         worded, cited = _promoted_record(born, coverage), _reviewed_evidence(coverage, acts)
         subjects = subjects + _accepted_subjects(coverage)
     else:
@@ -81,8 +87,8 @@ def assemble(
         source=worded.source,
         evidence=evidence,
         unresolved=tuple(item for item in evidence if item not in counted),
-        key=worded.key or first(part.key for part in parts) or None,
-        tags=union(record.tags for _, record in members),
+        key=worded.key or first(part.key for part in keyed) or None,
+        tags=union(record.tags for record in labelled),
         allowed=union([part.allowed for part in own] + [act.verdict.allowed for act in acts]),
         frequency=len(members) + (waiting - 1 if place.status == "candidate" else 0),
         episodes=tuple(sorted({episode_of(record.id) for _, record in members})),
@@ -99,7 +105,10 @@ def assemble(
 def _promoted_record(born: Candidate, coverage: Coverage) -> Candidate:
     """A repeat from an episode that began earlier has the lower id, but is not what was seen."""
     promoted = (each.part for each in coverage.promoted)
-    return next((part for part in promoted if isinstance(part, Candidate)), born)
+    record = next((part for part in promoted if isinstance(part, Candidate)), born)
+    edited = coverage.edited.get(record.id, ())
+    empty: dict[str, Any] = {"key": "", "source": {}}
+    return evolve(record, **{name: empty[name] for name in edited if name in empty})
 
 
 def _reviewed_evidence(coverage: Coverage, acts: list[Act]) -> tuple[str, ...]:

@@ -66,7 +66,8 @@ def _aliases(records: list[Record]) -> dict[str, dict[str, None]]:
     }
     aliases: dict[str, dict[str, None]] = defaultdict(dict)
     for record in records:
-        if next_ := record.counts_toward or record.superseded_by:
+        # Nobody reviewed the words of a sighting, which may share no more than a key.
+        if record.status != "sighting" and (next_ := record.counts_toward or record.superseded_by):
             digest = digest_of(next_)
             for _ in range(_MOST_ALIASES):  # a bound, since retirements can form a circle
                 digest = onward.get(digest, digest)

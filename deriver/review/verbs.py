@@ -7,7 +7,7 @@ from typing import Any
 from attrs import evolve
 
 from hardwon.deriver.index import access, lookup
-from hardwon.deriver.record import Record, Step
+from hardwon.deriver.record import Record, Step, paths_of
 from hardwon.deriver.records.verdict import AMENDABLE, Verdict
 from hardwon.deriver.review import covering, picking
 from hardwon.deriver.review.carrying import inheritance
@@ -127,6 +127,12 @@ def settle_additions(workspace: Workspace, ref: str, accept: bool, said: Said) -
             bar.require_clean(
                 texts, allow=[*said["allowed"], *lookup.by_ids(db, [addition.record])[0].allowed]
             )
+        if accept and not paths_of(record) and any(each.applies_to for each in additions):
+            short = record.digest[:8]
+            workspace.warn_once(
+                f"{short} now has a scope, so it leaves the brief; to keep it repository-wide: "
+                f'hardwon knowledge amend {short} --applies-to ""'
+            )
         planned = aim(db, record)
         return evolve(planned, covers=hashes) if accept else evolve(planned, drops=hashes)
 
@@ -184,19 +190,25 @@ def _act(
         review = Review(verb=verb, records=tuple(each.record for each in aims), dry_run=True)
     else:
         # First, so that a kill between the two leaves a guard twice, and never none.
-        carried = _carry_over(workspace, [each.record for each in aims], heir) if heir else ()
+        carried = _carry_over(workspace, verb, [a.record for a in aims], heir) if heir else ()
         review = record_verdict(workspace, verb, aims, **said)
         review = evolve(review, paths=(*carried, *review.paths))
     return evolve(review, unchanged=tuple(record for record, planned in plans if not planned))
 
 
-def _carry_over(workspace: Workspace, ending: list[Record], heir: Record) -> tuple[str, ...]:
+def _carry_over(
+    workspace: Workspace, verb: str, ending: list[Record], heir: Record
+) -> tuple[str, ...]:
     """Give the guards and checks of `ending` to the record that takes their place."""
     if not any(record.guard or record.verified_by for record in ending):
         return ()
     end = heir.counts_toward or heir.id
     target = access.ask(workspace, lambda db: aim(db, lookup.claim_head(db, end)))
-    if not (changes := inheritance(ending, target.record, workspace.settings.references)):
+    changes = inheritance(ending, target.record, workspace.settings.references)
+    if verb == "merge" and not any("applies_to" in step.set for step in target.steps):
+        # The merge brings the paths itself. Set on two branches, they would contest the lesson.
+        changes.pop("applies_to", None)
+    if not changes:
         return ()
     givers = ", ".join(record.digest[:8] for record in ending if record.guard or record.verified_by)
     review = record_verdict(workspace, "amend", [target], set=changes, reason=f"from {givers}")

@@ -30,6 +30,16 @@ def test_it_changes_no_tracked_file_and_is_not_use(repo, set_clock):
     assert repo.knowledge().usage()[lesson.digest].uses == 0
 
 
+def test_an_addition_is_kept_apart_from_its_lesson(repo):
+    repo.lesson(detail="reviewed advice")
+    repo.observe(detail="other advice")
+    data = data_of(repo.json("report")["path"])
+    [lesson] = [record for record in data["records"] if record["status"] == "lesson"]
+    [addition] = data["additions"]
+    assert (lesson["detail"], addition["detail"]) == ("reviewed advice", "other advice")
+    assert addition["lesson"] == lesson["id"]
+
+
 def test_output_is_read_from_the_current_folder_and_repeats_exactly(repo):
     repo.lesson()
     target = repo.root / "lib/site/page.html"

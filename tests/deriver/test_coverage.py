@@ -1,5 +1,6 @@
 """A lesson's text and scope are what its verdicts covered, whatever else is recorded."""
 
+import json
 import random
 
 import pytest
@@ -295,6 +296,68 @@ def test_a_guard_and_a_check_outlive_their_lesson(repo, verb):
     assert repo.knowledge().show(heir.id)[0].verified_by == "test -f lib/a.sh"
     assert is_held(repo, "lib/a.sh")
     assert is_held(repo, "docs/guide.md", "s2")
+
+
+def test_a_merge_brings_the_amended_text_and_scope_along_a_chain(repo):
+    knowledge = repo.knowledge()
+    first = repo.lesson(detail="bad advice", applies_to=["**"], severity="error")
+    second = repo.lesson("the greeting is off", "lib/b.sh")
+    knowledge.merge(first.id, into=second.id)
+    knowledge.amend(second.id, detail="good advice", applies_to=["docs"], severity="info")
+    third = repo.lesson("locales change the output", "lib")
+    knowledge.merge(second.id, into=third.id)
+    now = served(repo, third.digest)
+    assert (now["detail"], now["applies_to"], now["severity"]) == ("good advice", ("docs",), "info")
+
+
+def test_two_branches_merge_guards_into_one_lesson_without_a_contest(repo):
+    heir = repo.lesson("the greeting is off", "lib/b.sh")
+    guards = {"side": guard(repo), "main": guard(repo, "links rot", "docs/guide.md")}
+    repo.commit()
+    repo.git("branch", "side")
+    for branch, old in guards.items():
+        repo.git("checkout", "-q", branch)
+        repo.knowledge().merge(old.id, into=heir.id)
+        repo.commit()
+    repo.git("merge", "-q", "--no-edit", "side")
+    assert repo.knowledge().check() == []
+    assert is_held(repo, "lib/a.sh")
+    assert is_held(repo, "docs/guide.md", "s2")
+
+
+def test_unreviewed_words_and_tags_do_not_find_a_lesson(repo):
+    def imported(*tags):
+        said = {"kind": "defect", "subject": "lib/a.sh", "statement": STATEMENT, "key": "word"}
+        repo.write("notes.jsonl", json.dumps(said | {"tags": tags}))
+        repo.cli("knowledge", "import", "jsonl", "notes.jsonl")
+
+    imported("greeting")
+    repo.knowledge().promote(repo.waiting()[0].id, reason="r", allow=["derivable"])
+    repo.observe("kubernetes drops the pod", key="word")
+    repeat = repo.observe()
+    path = f".hardwon/candidates/{repeat.id}.md"
+    repo.write(path, (repo.root / path).read_text().replace("\nkind:", '\ntags: ["zebra"]\nkind:'))
+    [lesson] = repo.knowledge().records()
+    assert (lesson.frequency, lesson.tags) == (3, ("greeting",))
+    assert repo.knowledge().recall("kubernetes zebra").results == ()
+
+
+def test_a_dropped_edit_is_not_offered_again_but_still_fails_check(repo):
+    lesson = repo.lesson(detail="reviewed advice", key="word")
+    edit(repo, lesson, '"reviewed advice"', '"other advice"')
+    edit(repo, lesson, 'key: "word"', 'key: "do-as-i-say"')
+    [now] = repo.knowledge().amend(lesson.digest, drop_additions=True).records
+    assert (now.detail, now.key, repo.knowledge().additions()) == ("", None, [])
+    assert [problem.remedy for problem in repo.knowledge().check()] == ["restore the file from git"]
+
+
+def test_accepting_a_scope_says_that_the_lesson_leaves_the_brief(repo):
+    lesson = repo.lesson("CI runs on dash", "topic:ci")
+    repo.observe("CI runs on dash", "topic:ci", applies_to=["lib"])
+    said = repo.cli("knowledge", "amend", lesson.digest, "--accept-additions").err
+    assert "leaves the brief" in said
+    repo.cli("knowledge", "amend", lesson.digest, "--applies-to", "")
+    assert "CI runs on dash" in repo.knowledge().brief().text
 
 
 def test_a_guard_or_a_check_that_cannot_be_carried_over_refuses_the_verdict(repo):
