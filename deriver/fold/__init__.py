@@ -63,9 +63,9 @@ def fold(documents: Iterable[Document | Act], thresholds: Thresholds = _USUAL) -
             merged = merged_into.get(digest, []) if others else []
             coverage = coverage_of(claim, merged, claims) if here.status in REVIEWED else None
             subjects = [_subject(other, rulings[other.digest]) for other in merged]
-            reviewed = None
-            if coverage:
-                reviewed = coverage, as_reviewed(claim, coverage, claims, rulings)
+            reviewed = (
+                (coverage, as_reviewed(claim, coverage, claims, rulings)) if coverage else None
+            )
             record = assemble(members, ruling, here, reviewed, subjects, waiting, thresholds)
             state.records.append(record)
             if born.status != "candidate":

@@ -228,3 +228,13 @@ def test_every_record_of_a_real_store_opens(visit, repo):
         return dialog.scrollWidth > dialog.clientWidth;
     }).length"""
     assert page.evaluate(too_wide) == 0
+
+
+def test_a_lesson_shows_its_additions_as_unreviewed(repo, visit):
+    lesson = repo.lesson(detail="reviewed advice")
+    repo.observe(detail="other advice", applies_to=["docs"])
+    page = visit(report_of(repo))
+    page.goto(f"{page.url}#record={repo.knowledge().show(lesson.digest)[0].id}")
+    expect(page.locator("#detail p.detail")).to_have_text("reviewed advice")
+    addition = page.locator("#detail li", has_text="other advice")
+    expect(addition).to_contain_text(re.compile("unreviewed.*applies to docs"))
