@@ -277,3 +277,17 @@ def test_purge_asks_first(repo, start, answer, code, left):
     terminal.until("Purge it?")
     terminal.type(f"{answer}\n", "\n")
     assert (terminal.exit_code(), len(repo.files())) == (code, left)
+
+
+def test_additions_are_shown_and_settled_with_one_key(repo, start):
+    lessons = [lesson(repo, f"claim {number}", "lib/a.sh") for number in range(2)]
+    for number in range(2):
+        repo.observe(f"claim {number}", "lib/a.sh", detail="other advice")
+    desk = start()
+    assert "| other advice" in desk.card()
+    desk.card("a")
+    desk.card("r")
+    desk.press("q", "dropped")
+    assert desk.exit_code() == 0
+    assert sorted(record(repo, each).detail for each in lessons) == ["", "other advice"]
+    assert repo.knowledge().additions() == []

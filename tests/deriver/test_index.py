@@ -40,7 +40,7 @@ def everything(db):
     return {
         "records": lookup.records(db),
         "histories": {digest: lookup.history(db, digest) for digest in digests},
-        "loose ends": sorted(db.execute("SELECT digest, path, message FROM loose_ends")),
+        "remarks": sorted(db.execute("SELECT * FROM remarks")),
         "damaged": sorted(path for (path,) in db.execute("SELECT path FROM damage")),
     }
 
@@ -59,7 +59,7 @@ def folded(repo):
     return {
         "records": sorted(state.records, key=lambda record: record.id),
         "histories": {digest: steps for digest, steps in state.histories.items() if steps},
-        "loose ends": sorted(state.loose_ends),
+        "remarks": sorted(state.remarks),
         "damaged": sorted(damaged),
     }
 

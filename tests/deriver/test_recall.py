@@ -293,6 +293,7 @@ def test_a_lesson_is_served_for_the_files_of_what_counts_toward_it(repo):
     lesson = repo.lesson(key="greeting")
     repo.knowledge().merge(repo.observe("so does b.sh", "lib/b.sh").id, into=lesson.id)
     repo.observe("and the guide", "docs/guide.md", key="greeting")
+    repo.knowledge().amend(lesson.id, accept_additions=True)
     for path in ("lib/b.sh", "docs/guide.md"):
         assert found(repo, files=[path], strict=True) == [lesson.statement]
 

@@ -49,6 +49,12 @@ class Turn:
         )
         self.knowledge.amend(self.pick("lesson"), **change)
 
+    def additions(self):
+        lesson, _ = self.knowledge.show(self.pick("lesson"))
+        self.repo.observe(lesson.statement, lesson.about, detail=f"and {self.rng.randrange(3)}")
+        accept = self.rng.random() < 0.5
+        self.knowledge.amend(lesson.id, accept_additions=accept, drop_additions=not accept)
+
     def verify(self):
         lesson = self.pick("lesson")
         self.knowledge.amend(lesson, verified_by=self.rng.choice(["test -f lib/a.sh", "exit 1"]))
@@ -76,6 +82,7 @@ VERBS = {
     "archive": lambda t: t.knowledge.archive(t.pick("lesson", "candidate")),
     "restore": lambda t: t.knowledge.restore(t.pick("rejected", "retired", "archived", "merged")),
     "amend": Turn.amend,
+    "additions": Turn.additions,
     "settle": Turn.settle,
     "evidence": lambda t: t.knowledge.evidence(t.pick("lesson"), f"doc:{t.rng.randrange(99)}"),
     "feedback": lambda t: t.knowledge.feedback(

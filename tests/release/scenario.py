@@ -120,6 +120,10 @@ session end
 
 # Only today's code plays these, after the tour. A new kind of write is a new line here.
 NEWER_WRITES = """
+knowledge observe --kind friction --subject command:make "make needs a tty" --detail "Or a pty."
+knowledge amend @tty --accept-additions
+knowledge observe --kind friction --subject command:make "make needs a tty" --detail "Or luck."
+knowledge amend @tty --drop-additions
 """
 
 READS = """
