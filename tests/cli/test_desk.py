@@ -286,8 +286,8 @@ def test_additions_are_shown_and_settled_with_one_key(repo, start):
     desk = start()
     assert "| other advice" in desk.card()
     desk.card("a")
-    desk.card("r")
-    desk.press("q", "dropped")
+    desk.press("r", "That was the last")
+    desk.press("q", "1 accepted, 1 dropped")
     assert desk.exit_code() == 0
     assert sorted(record(repo, each).detail for each in lessons) == ["", "other advice"]
     assert repo.knowledge().additions() == []
