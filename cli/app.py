@@ -11,7 +11,7 @@ from typer.core import TyperGroup
 from hardwon.cli.console import console
 from hardwon.cli.failures import exit_code_for
 from hardwon.ledger import VERSION
-from hardwon.ledger.errors import InputError
+from hardwon.ledger.system.errors import InputError
 
 # Each command is "module:function", the module being in `hardwon.cli.commands`.
 COMMANDS: dict[str, dict[str, str]] = {
@@ -47,8 +47,8 @@ COMMANDS: dict[str, dict[str, str]] = {
         "restore": "verdicts:restore",
         "amend": "verdicts:amend",
         "purge": "purge:purge",
-        "list": "records:list_",
-        "show": "records:show",
+        "list": "listing:list_",
+        "show": "listing:show",
         "check": "health:check",
         "recall": "recall:recall",
         "brief": "recall:brief",

@@ -10,9 +10,9 @@ from typing import Any, TextIO, TypeVar
 
 import typer
 
-from hardwon.ledger.errors import HardwonError
-from hardwon.ledger.reporter import Reporter
-from hardwon.ledger.text import inert
+from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.reporter import Reporter
+from hardwon.ledger.system.text import inert
 
 Item = TypeVar("Item")
 
@@ -102,7 +102,7 @@ class Console(Reporter):
 
 
 def _as_plain(value: object) -> object:
-    from hardwon.ledger.plain import plain
+    from hardwon.ledger.system.plain import plain
 
     return plain(value)
 

@@ -7,8 +7,8 @@ import typer
 
 from hardwon.cli import INTERRUPTED
 from hardwon.cli.console import Styled, console
-from hardwon.ledger import bar
-from hardwon.ledger.errors import HardwonError, InputError, RefusedError, StorageError
+from hardwon.ledger.input import bar
+from hardwon.ledger.system.errors import HardwonError, InputError, RefusedError, StorageError
 
 
 def exit_code_for(raised: BaseException) -> int:

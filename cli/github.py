@@ -3,11 +3,11 @@
 import os
 from collections.abc import Sequence
 
+from hardwon.deriver.model.documents.render import code
 from hardwon.deriver.recall.answers import Result
-from hardwon.deriver.records.render import code
-from hardwon.ledger import globs
-from hardwon.ledger.routes import is_path
-from hardwon.ledger.text import one_line
+from hardwon.ledger.input.routes import is_path
+from hardwon.ledger.system import globs
+from hardwon.ledger.system.text import one_line
 
 _ANNOTATIONS = 10
 """GitHub shows no more than this many warnings for a step."""

@@ -6,8 +6,6 @@ import sys
 
 from hardwon.cli import INTERRUPTED
 
-_READERS = ("recall", "brief", "preflight", "candidates", "list", "show")
-
 
 def main() -> None:
     # Records hold no cycles, and looking for them makes a large store's cost grow faster than it.
@@ -31,10 +29,6 @@ def _run_hook(arguments: list[str]) -> int:
 
 
 def _run_command(arguments: list[str]) -> int:
-    if any(arguments[:2] == ["knowledge", name] for name in _READERS):
-        from hardwon.deriver.index.sweep import start_ahead
-
-        start_ahead(".")  # to run while Typer loads
     from hardwon.cli.app import run
 
     return run(arguments)

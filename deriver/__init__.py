@@ -15,73 +15,73 @@ if TYPE_CHECKING:
     from hardwon.deriver.episodes.derivation import Derivation as Derivation
     from hardwon.deriver.episodes.handle import Episode as Episode
     from hardwon.deriver.episodes.listing import EpisodeSummary as EpisodeSummary
-    from hardwon.deriver.exports.writing import Exported as Exported
-    from hardwon.deriver.groups import Group as Group
-    from hardwon.deriver.groups import Groups as Groups
-    from hardwon.deriver.groups import Offer as Offer
-    from hardwon.deriver.health.problems import Problem as Problem
-    from hardwon.deriver.importers.pipeline import Imported as Imported
+    from hardwon.deriver.exchange.exports.writing import Exported as Exported
+    from hardwon.deriver.exchange.importers.pipeline import Imported as Imported
     from hardwon.deriver.knowledge import Knowledge as Knowledge
-    from hardwon.deriver.overview import Overview as Overview
-    from hardwon.deriver.purge import Purge as Purge
+    from hardwon.deriver.maintenance.overview import Overview as Overview
+    from hardwon.deriver.maintenance.problems import Problem as Problem
+    from hardwon.deriver.maintenance.purge import Purge as Purge
+    from hardwon.deriver.model.record import Addition as Addition
+    from hardwon.deriver.model.record import Record as Record
+    from hardwon.deriver.model.record import Step as Step
     from hardwon.deriver.recall.answers import Brief as Brief
     from hardwon.deriver.recall.answers import Preflight as Preflight
     from hardwon.deriver.recall.answers import Recall as Recall
     from hardwon.deriver.recall.answers import Result as Result
-    from hardwon.deriver.record import Addition as Addition
-    from hardwon.deriver.record import Record as Record
-    from hardwon.deriver.record import Step as Step
+    from hardwon.deriver.recall.groups import Group as Group
+    from hardwon.deriver.recall.groups import Groups as Groups
+    from hardwon.deriver.recall.groups import Offer as Offer
     from hardwon.deriver.review.screening import Finding as Finding
     from hardwon.deriver.review.screening import Screening as Screening
     from hardwon.deriver.review.writing import Refusal as Refusal
     from hardwon.deriver.review.writing import Review as Review
-    from hardwon.deriver.selection import Selection as Selection
+    from hardwon.deriver.store.selection import Selection as Selection
     from hardwon.deriver.verification.outcomes import Verification as Verification
     from hardwon.deriver.verification.support import Shift as Shift
-    from hardwon.ledger.errors import DailyLimitError as DailyLimitError
-    from hardwon.ledger.errors import HardwonError as HardwonError
-    from hardwon.ledger.errors import InputError as InputError
-    from hardwon.ledger.errors import RefusedError as RefusedError
-    from hardwon.ledger.errors import StorageError as StorageError
-    from hardwon.ledger.reporter import Reporter as Reporter
+    from hardwon.ledger.system.errors import DailyLimitError as DailyLimitError
+    from hardwon.ledger.system.errors import HardwonError as HardwonError
+    from hardwon.ledger.system.errors import InputError as InputError
+    from hardwon.ledger.system.errors import RefusedError as RefusedError
+    from hardwon.ledger.system.errors import StorageError as StorageError
+    from hardwon.ledger.system.reporter import Reporter as Reporter
 
 _HOMES = {
-    "Addition": "deriver.record",
+    "Addition": "deriver.model.record",
     "Applied": "deriver.curation.reports",
     "Approval": "deriver.curation.approvals",
     "Brief": "deriver.recall.answers",
     "Capture": "deriver.episodes.capture",
     "Curation": "deriver.curation.reports",
-    "DailyLimitError": "ledger.errors",
+    "DailyLimitError": "ledger.system.errors",
     "Derivation": "deriver.episodes.derivation",
     "Episode": "deriver.episodes.handle",
     "EpisodeSummary": "deriver.episodes.listing",
-    "Exported": "deriver.exports.writing",
+    "Exported": "deriver.exchange.exports.writing",
     "Finding": "deriver.review.screening",
-    "Group": "deriver.groups",
-    "Groups": "deriver.groups",
-    "HardwonError": "ledger.errors",
-    "Imported": "deriver.importers.pipeline",
-    "InputError": "ledger.errors",
+    "Group": "deriver.recall.groups",
+    "Groups": "deriver.recall.groups",
+    "HardwonError": "ledger.system.errors",
+    "Imported": "deriver.exchange.importers.pipeline",
+    "InputError": "ledger.system.errors",
     "Knowledge": "deriver.knowledge",
-    "Offer": "deriver.groups",
-    "Overview": "deriver.overview",
+    "Offer": "deriver.recall.groups",
+    "Overview": "deriver.maintenance.overview",
     "Preflight": "deriver.recall.answers",
-    "Problem": "deriver.health.problems",
+    "Problem": "deriver.maintenance.problems",
     "Proposal": "deriver.curation.proposals",
-    "Purge": "deriver.purge",
+    "Purge": "deriver.maintenance.purge",
     "Recall": "deriver.recall.answers",
-    "Record": "deriver.record",
+    "Record": "deriver.model.record",
     "Refusal": "deriver.review.writing",
-    "RefusedError": "ledger.errors",
-    "Reporter": "ledger.reporter",
+    "RefusedError": "ledger.system.errors",
+    "Reporter": "ledger.system.reporter",
     "Result": "deriver.recall.answers",
     "Review": "deriver.review.writing",
     "Screening": "deriver.review.screening",
-    "Selection": "deriver.selection",
+    "Selection": "deriver.store.selection",
     "Shift": "deriver.verification.support",
-    "Step": "deriver.record",
-    "StorageError": "ledger.errors",
+    "Step": "deriver.model.record",
+    "StorageError": "ledger.system.errors",
     "Usage": "deriver.curation.items",
     "Verification": "deriver.verification.outcomes",
 }

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from hardwon.ledger.errors import InputError
+from hardwon.ledger.system.errors import InputError
 
 
 def _is_a(value: object, name: str) -> bool:

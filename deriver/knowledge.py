@@ -19,14 +19,14 @@ from hardwon.deriver.workspace import Workspace
 
 if TYPE_CHECKING:
     from hardwon.deriver.episodes.listing import EpisodeSummary
-    from hardwon.deriver.groups import Groups
-    from hardwon.deriver.health.problems import Problem
-    from hardwon.deriver.index.access import Answer, Question
-    from hardwon.deriver.overview import Overview
-    from hardwon.deriver.purge import Purge
-    from hardwon.deriver.record import Record, Step
-    from hardwon.ledger.reporter import Reporter
-    from hardwon.ledger.settings import Settings
+    from hardwon.deriver.maintenance.overview import Overview
+    from hardwon.deriver.maintenance.problems import Problem
+    from hardwon.deriver.maintenance.purge import Purge
+    from hardwon.deriver.model.record import Record, Step
+    from hardwon.deriver.recall.groups import Groups
+    from hardwon.deriver.store.access import Answer, Question
+    from hardwon.ledger.system.reporter import Reporter
+    from hardwon.ledger.system.settings import Settings
 
 
 class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
@@ -96,8 +96,8 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
         limit: int | None = None,
     ) -> Groups:
         """The subjects with a waiting or rejected record, most episodes first."""
-        from hardwon.deriver.groups import find_groups
-        from hardwon.deriver.selection import Selection
+        from hardwon.deriver.recall.groups import find_groups
+        from hardwon.deriver.store.selection import Selection
 
         select = Selection(about=about, route=route, kind=kind, min_episodes=min_episodes)
         return self._ask(lambda db: find_groups(self._workspace, db, select, limit))
@@ -113,7 +113,7 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
     ) -> list[Record]:
         """The records with one status, or `all`, in the order of their ids."""
         from hardwon.deriver.recall.answers import flagged
-        from hardwon.deriver.selection import Selection, find_records
+        from hardwon.deriver.store.selection import Selection, find_records
 
         select = Selection(about=about, route=route, kind=kind)
         found = self._ask(lambda db: find_records(self._workspace, db, status, select))
@@ -129,32 +129,32 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
     @storage_errors()
     def overview(self) -> Overview:
         """Every record and history, and what needs attention. It does not count as use."""
-        from hardwon.deriver.overview import overview
+        from hardwon.deriver.maintenance.overview import overview
 
         return overview(self._workspace, self.usage())
 
     @storage_errors()
     def purge(self, ref: str, *, dry_run: bool = False) -> Purge:
         """Remove a leaked claim from the records, the verdicts, the ledger and the index."""
-        from hardwon.deriver.purge import purge
+        from hardwon.deriver.maintenance.purge import purge
 
         return purge(self._workspace, ref, dry_run=dry_run)
 
     @storage_errors()
     def check(self) -> list[Problem]:
         """What is wrong with the tracked records."""
-        from hardwon.deriver.health.check import check
+        from hardwon.deriver.maintenance.check import check
 
         return check(self._workspace)
 
     @storage_errors()
     def doctor(self) -> list[Problem]:
         """What is wrong with this clone, or has been forgotten in it."""
-        from hardwon.deriver.health.doctor import doctor
+        from hardwon.deriver.maintenance.doctor import doctor
 
         return doctor(self._workspace)
 
     def _ask(self, question: Question[Answer]) -> Answer:
-        from hardwon.deriver.index.access import ask
+        from hardwon.deriver.store.access import ask
 
         return ask(self._workspace, question)

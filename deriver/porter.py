@@ -11,8 +11,8 @@ from hardwon.deriver.storage_errors import storage_errors
 from hardwon.deriver.workspace import Workspace
 
 if TYPE_CHECKING:
-    from hardwon.deriver.exports.writing import Exported
-    from hardwon.deriver.importers.pipeline import Imported
+    from hardwon.deriver.exchange.exports.writing import Exported
+    from hardwon.deriver.exchange.importers.pipeline import Imported
 
 
 class Porter:
@@ -30,7 +30,7 @@ class Porter:
         allow: Sequence[str] = (),
     ) -> Imported:
         """Bring another tool's records in as candidates. Doing it again adds nothing."""
-        from hardwon.deriver.importers.pipeline import import_notes
+        from hardwon.deriver.exchange.importers.pipeline import import_notes
 
         return import_notes(self._workspace, format, Path(path), dry_run=dry_run, allow=allow)
 
@@ -39,7 +39,7 @@ class Porter:
         self, format: str, output: str | os.PathLike[str] | None = None, *, check: bool = False
     ) -> Exported:
         """Bring an agent's rule files, or a Markdown page, up to date. `check` only compares."""
-        from hardwon.deriver.exports.writing import export
+        from hardwon.deriver.exchange.exports.writing import export
 
         path = None if output is None else os.fspath(output)
         return export(self._workspace, format, path, check=check)
@@ -47,13 +47,13 @@ class Porter:
     @storage_errors()
     def export_markdown(self) -> str:
         """The lessons as one page."""
-        from hardwon.deriver.exports import formats, writing
+        from hardwon.deriver.exchange.exports import formats, writing
 
         return formats.page(writing.lessons(self._workspace))
 
     @storage_errors()
     def export_jsonl(self, status: str = "all") -> Iterator[str]:
         """The records as JSON Lines, which `import_notes("jsonl", ...)` reads."""
-        from hardwon.deriver.exports.jsonl import export
+        from hardwon.deriver.exchange.exports.jsonl import export
 
         return export(self._workspace, status)

@@ -6,7 +6,7 @@ from itertools import chain, repeat
 from typing import Any, TypeVar, cast
 
 from hardwon.deriver.arguments import checked
-from hardwon.ledger.errors import StorageError
+from hardwon.ledger.system.errors import StorageError
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 

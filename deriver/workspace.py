@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from hardwon.ledger import callers
 from hardwon.ledger.episodes import Ledger
-from hardwon.ledger.reporter import Reporter
-from hardwon.ledger.repository import Repository
-from hardwon.ledger.settings import SETTINGS_FILE, Settings
+from hardwon.ledger.system import callers
+from hardwon.ledger.system.reporter import Reporter
+from hardwon.ledger.system.repository import Repository
+from hardwon.ledger.system.settings import SETTINGS_FILE, Settings
 
 
 class Workspace:

@@ -9,18 +9,18 @@ from __future__ import annotations
 import os
 import re
 
-from hardwon.ledger import clock, files
-from hardwon.ledger.errors import HardwonError, InputError
-from hardwon.ledger.locks import Lock, is_held
 from hardwon.ledger.log import EpisodeLog
+from hardwon.ledger.system import clock, files
+from hardwon.ledger.system.errors import HardwonError, InputError
+from hardwon.ledger.system.locks import Lock, is_held
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from hardwon.ledger.log import Line
-    from hardwon.ledger.reporter import Reporter
-    from hardwon.ledger.repository import Repository
+    from hardwon.ledger.system.reporter import Reporter
+    from hardwon.ledger.system.repository import Repository
 
 EPISODE_ID = r"[0-9]{8}-[0-9]{6}-[0-9a-f]{8}"
 

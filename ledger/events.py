@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from attrs import field, frozen
 
 from hardwon.ledger import event_names
-from hardwon.ledger.plain import sparse
+from hardwon.ledger.system.plain import sparse
 
 
 @frozen(kw_only=True)

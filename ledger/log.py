@@ -5,17 +5,18 @@ from __future__ import annotations
 import json
 import os
 
-from hardwon.ledger import FORMAT, clock, files
-from hardwon.ledger.errors import HardwonError, InDoubtError
+from hardwon.ledger import FORMAT
 from hardwon.ledger.event_names import BOUNDARIES, ENDED, RECALLED, STARTED
-from hardwon.ledger.locks import Lock
+from hardwon.ledger.system import clock, files
+from hardwon.ledger.system.errors import HardwonError, InDoubtError
+from hardwon.ledger.system.locks import Lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from hardwon.ledger.reporter import Reporter
+    from hardwon.ledger.system.reporter import Reporter
 
 Line = dict[str, "Any"]
 

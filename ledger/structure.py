@@ -11,8 +11,8 @@ from cattrs.gen import make_dict_structure_fn, override
 from cattrs.v import format_exception
 
 from hardwon.ledger.events import EVENTS, Event, Note
+from hardwon.ledger.input.subjects import is_outside
 from hardwon.ledger.log import EpisodeLog
-from hardwon.ledger.subjects import is_outside
 
 Shape = TypeVar("Shape")
 

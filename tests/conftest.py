@@ -5,7 +5,7 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from hardwon.deriver.index import access
+from hardwon.deriver.store import access
 from release.versions import RELEASES, Version
 from support import Repo, clear_environment
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from hardwon.deriver.records.verdict import VERBS
+from hardwon.deriver.model.documents.verdict import VERBS
 from hardwon.ledger.events import EVENTS
 from support import PROJECT
 

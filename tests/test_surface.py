@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from hardwon.cli import app
-from hardwon.ledger.settings import Settings
+from hardwon.ledger.system.settings import Settings
 from support import PAGES, PROJECT
 from surface import SNAPSHOTS
 

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from hardwon.deriver.records import front_matter
+from hardwon.deriver.model.documents import front_matter
 from hardwon.ledger.identity import claim_digest
 from payloads import Client
 from support import jsonl, observe_arguments

@@ -8,7 +8,7 @@ from typer import Argument
 
 from hardwon.cli.commands.options import Json
 from hardwon.cli.mcp import HOW_TO_INSTALL, MISSING
-from hardwon.ledger.errors import HardwonError, InputError
+from hardwon.ledger.system.errors import HardwonError, InputError
 
 
 def hook(

@@ -8,10 +8,10 @@ from typer import Option
 
 from hardwon.cli.commands import options
 from hardwon.cli.console import Line, Styled, console
-from hardwon.cli.lines import group_heading, more_line, settling_line
-from hardwon.deriver.groups import Group, Offer
-from hardwon.deriver.record import Addition, Record
-from hardwon.ledger.text import one_line, plural, shorten
+from hardwon.cli.rendering import group_heading, more_line, settling_line
+from hardwon.deriver.model.record import Addition, Record
+from hardwon.deriver.recall.groups import Group, Offer
+from hardwon.ledger.system.text import one_line, plural, shorten
 
 _CLAIMS_SHOWN = 10
 

@@ -13,9 +13,9 @@ from hardwon.cli.console import Line, Styled, console
 from hardwon.deriver.curation.approvals import Approval, ByVerdict, ballots, short_names
 from hardwon.deriver.curation.proposals import APPLICABLE, VERDICTS, Proposal
 from hardwon.deriver.curation.reports import Curation, evidence_of, headline
-from hardwon.ledger.errors import InputError
-from hardwon.ledger.text import plural
-from hardwon.ledger.vocabulary import choice
+from hardwon.ledger.input.vocabulary import choice
+from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.text import plural
 
 _SHOWN = 10
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hardwon.cli.commands.options import Json
 from hardwon.cli.console import Styled, console
-from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.system.errors import HardwonError
 
 _SCRIPT = """
 # A repository with one script in it.

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from hardwon.cli.commands.options import Json, open_knowledge
 from hardwon.cli.console import Styled, console
-from hardwon.ledger.errors import InputError
+from hardwon.ledger.system.errors import InputError
 
 
 def elevate(

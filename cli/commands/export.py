@@ -9,13 +9,13 @@ from typer import Argument, Exit, Option
 
 from hardwon.cli.commands.options import Json, a_real_path, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.cli.lines import more_line
-from hardwon.deriver.exports.formats import PAGE, RULES
-from hardwon.deriver.exports.writing import Exported
-from hardwon.ledger.errors import InputError
-from hardwon.ledger.plain import plain
-from hardwon.ledger.text import plural
-from hardwon.ledger.vocabulary import choice
+from hardwon.cli.rendering import more_line
+from hardwon.deriver.exchange.exports.formats import PAGE, RULES
+from hardwon.deriver.exchange.exports.writing import Exported
+from hardwon.ledger.input.vocabulary import choice
+from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.plain import plain
+from hardwon.ledger.system.text import plural
 
 _JSONL = "jsonl"
 _FORMATS = (*RULES, PAGE, _JSONL)

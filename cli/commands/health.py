@@ -7,10 +7,10 @@ import typer
 
 from hardwon.cli.commands.options import Json, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.deriver.health.problems import Problem
-from hardwon.ledger.errors import InputError
-from hardwon.ledger.settings import SETTINGS_FILE
-from hardwon.ledger.text import plural
+from hardwon.deriver.maintenance.problems import Problem
+from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.settings import SETTINGS_FILE
+from hardwon.ledger.system.text import plural
 
 Strict = Annotated[bool, typer.Option("--strict", help="Exit 1 on a warning too.")]
 

@@ -7,8 +7,8 @@ from typer import Argument
 
 from hardwon.cli.commands.options import Allow, DryRun, Json, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.deriver.importers.formats import FORMATS
-from hardwon.deriver.importers.pipeline import Imported
+from hardwon.deriver.exchange.importers.formats import FORMATS
+from hardwon.deriver.exchange.importers.pipeline import Imported
 
 
 def import_(

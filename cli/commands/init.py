@@ -10,8 +10,8 @@ from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.install import survey
 from hardwon.cli.install.agents import AGENTS
 from hardwon.cli.install.plan import Change, Plan
-from hardwon.ledger.repository import Repository
-from hardwon.ledger.vocabulary import choice
+from hardwon.ledger.input.vocabulary import choice
+from hardwon.ledger.system.repository import Repository
 
 _CHOICES = "|".join(AGENTS)
 

@@ -19,10 +19,10 @@ from hardwon.cli.commands.options import (
 )
 from hardwon.cli.console import Styled, console
 from hardwon.deriver.episodes.capture import Capture
-from hardwon.ledger.errors import InputError
 from hardwon.ledger.identity import digest_of
-from hardwon.ledger.text import plural, shorten
-from hardwon.ledger.vocabulary import KINDS
+from hardwon.ledger.input.vocabulary import KINDS
+from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.text import plural, shorten
 
 Statement = Annotated[
     str, Argument(metavar="STATEMENT", help="One line that stands on its own.", show_default=False)

@@ -9,9 +9,9 @@ from typer import Argument, Option
 from hardwon.cli.console import console
 from hardwon.deriver.episodes.handle import Recorder
 from hardwon.deriver.knowledge import Knowledge
-from hardwon.ledger.errors import InputError
-from hardwon.ledger.routes import ROUTES
-from hardwon.ledger.vocabulary import ORIGINS, SEVERITIES
+from hardwon.ledger.input.routes import ROUTES
+from hardwon.ledger.input.vocabulary import ORIGINS, SEVERITIES
+from hardwon.ledger.system.errors import InputError
 
 
 def either(choices: Iterable[str]) -> str:

@@ -8,10 +8,10 @@ import typer
 
 from hardwon.cli.commands.options import DryRun, Json, Ref, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.deriver.purge import Purge
-from hardwon.ledger.errors import InputError
-from hardwon.ledger.plain import plain
-from hardwon.ledger.text import plural
+from hardwon.deriver.maintenance.purge import Purge
+from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.plain import plain
+from hardwon.ledger.system.text import plural
 
 _ADVICE = (
     "rotate the secret: whoever saw it still has it. Then purge in any other clone or worktree "

@@ -8,14 +8,14 @@ from typer import Argument, Option
 
 from hardwon.cli.commands.options import Json, Limit, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.cli.lines import more_line
+from hardwon.cli.rendering import more_line
 from hardwon.deriver.recall.answers import Preflight, Recall, Result
 from hardwon.deriver.recall.preflight import LEVELS
 from hardwon.deriver.recall.query import AtLeast, explained
-from hardwon.ledger.errors import HardwonError
-from hardwon.ledger.settings import Settings
-from hardwon.ledger.text import plural
-from hardwon.ledger.vocabulary import choice
+from hardwon.ledger.input.vocabulary import choice
+from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.settings import Settings
+from hardwon.ledger.system.text import plural
 
 Files = Annotated[
     list[str] | None, Option("--file", metavar="PATH", help="A file in question. Repeatable.")

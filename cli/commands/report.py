@@ -9,10 +9,10 @@ from typer import Option
 from hardwon.cli.commands.options import Json, a_real_path, open_knowledge
 from hardwon.cli.console import console
 from hardwon.cli.report.page import render
-from hardwon.deriver.overview import report_path
-from hardwon.ledger import files
-from hardwon.ledger.repository import Repository
-from hardwon.ledger.text import plural
+from hardwon.deriver.maintenance.overview import report_path
+from hardwon.ledger.system import files
+from hardwon.ledger.system.repository import Repository
+from hardwon.ledger.system.text import plural
 
 
 def report(

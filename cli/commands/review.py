@@ -4,9 +4,9 @@ import sys
 
 from hardwon.cli.commands import options
 from hardwon.cli.console import console
-from hardwon.cli.desk.cards import stack
-from hardwon.cli.desk.sitting import Sitting
-from hardwon.ledger.errors import InputError
+from hardwon.cli.terminal_review.cards import stack
+from hardwon.cli.terminal_review.keys import Sitting
+from hardwon.ledger.system.errors import InputError
 
 
 def review(

@@ -11,10 +11,10 @@ import typer
 from hardwon.cli.commands.options import Json, Label, Origin, open_knowledge
 from hardwon.cli.console import console
 from hardwon.cli.failures import exit_code_for
-from hardwon.cli.lines import derivation_lines
+from hardwon.cli.rendering import derivation_lines
 from hardwon.deriver.episodes.current import EPISODE_VARIABLE
-from hardwon.ledger.errors import HardwonError
-from hardwon.ledger.plain import plain
+from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.plain import plain
 
 _PASSED_ON = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
 _FROM_THE_KEYBOARD = ("SIGINT", "SIGQUIT")

@@ -8,7 +8,7 @@ import typer
 from hardwon.cli.commands import observe, options
 from hardwon.cli.console import Line, Styled, console
 from hardwon.deriver.review.screening import Screening
-from hardwon.ledger.errors import BAR_CLASSES, HardwonError
+from hardwon.ledger.system.errors import BAR_CLASSES, HardwonError
 
 _STYLES = {"pass": "good", "refused": "bad"}
 

@@ -8,11 +8,11 @@ from typer import Argument, Option
 from hardwon.cli.commands import options
 from hardwon.cli.commands.options import DryRun, EpisodeId, Json, Limit, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.cli.lines import derivation_lines
+from hardwon.cli.rendering import derivation_lines
 from hardwon.deriver.episodes.derivation import Derivation
 from hardwon.deriver.episodes.handle import Episode
-from hardwon.ledger.errors import HardwonError, InputError
-from hardwon.ledger.text import plural, shorten
+from hardwon.ledger.system.errors import HardwonError, InputError
+from hardwon.ledger.system.text import plural, shorten
 
 Named = Annotated[
     str | None, Argument(metavar="[EPISODE]", help="By default the current one, or the last.")

@@ -8,11 +8,11 @@ from typer import Argument, Option
 from hardwon.cli.commands import options
 from hardwon.cli.commands.options import Allow, DryRun, Json, Reason, Ref, Refs, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.cli.lines import more_line, record_line
+from hardwon.cli.rendering import more_line, record_line
+from hardwon.deriver.model.rules import CLASSES
 from hardwon.deriver.review.writing import Review
-from hardwon.deriver.rules import CLASSES
-from hardwon.deriver.selection import Selection
-from hardwon.ledger.errors import RefusedError
+from hardwon.deriver.store.selection import Selection
+from hardwon.ledger.system.errors import RefusedError
 
 SomeRefs = Annotated[
     list[str] | None, Argument(metavar="[REF]...", help="Ids or digests; or select by filter.")

@@ -10,11 +10,11 @@ from typer import Argument, Exit, Option
 
 from hardwon.cli.commands.options import Allow, Json, Reason, Ref, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.deriver import ladder
+from hardwon.deriver.model import ladder
 from hardwon.deriver.verification.outcomes import EXIT_CODES, Verification
 from hardwon.deriver.verification.support import Shift
 from hardwon.ledger.identity import digest_of
-from hardwon.ledger.text import shorten
+from hardwon.ledger.system.text import shorten
 
 Timeout = Annotated[
     float | None, Option(min=0, metavar="SECONDS", help="For each command; by default 300.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import _thread  # `threading` takes milliseconds to import
 
-from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.system.errors import HardwonError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,10 +11,10 @@ from hardwon.cli.hooks.deadline import MissedDeadlineError, run_within_deadline
 from hardwon.cli.hooks.flow import Flow
 from hardwon.cli.hooks.payload import Happening
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.errors import HardwonError, InputError
-from hardwon.ledger.files import read_plain_file
-from hardwon.ledger.reporter import Reporter
-from hardwon.ledger.repository import Repository
+from hardwon.ledger.system.errors import HardwonError, InputError
+from hardwon.ledger.system.files import read_plain_file
+from hardwon.ledger.system.reporter import Reporter
+from hardwon.ledger.system.repository import Repository
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

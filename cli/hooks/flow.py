@@ -8,9 +8,9 @@ import re
 from hardwon.cli.hooks.payload import Happening, folders_entered, path_like_words
 from hardwon.deriver.agents.serving import Server
 from hardwon.deriver.agents.session import AgentSession
-from hardwon.ledger.errors import InputError
-from hardwon.ledger.subjects import parse_path
-from hardwon.ledger.text import plural
+from hardwon.ledger.input.subjects import parse_path
+from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.text import plural
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

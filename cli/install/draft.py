@@ -3,9 +3,9 @@
 import codecs
 import os
 
-from hardwon.ledger import files
-from hardwon.ledger.errors import HardwonError
-from hardwon.ledger.repository import Repository
+from hardwon.ledger.system import files
+from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.repository import Repository
 
 _LIMIT = 16 * 1024 * 1024
 WHOLE_FILE = ""

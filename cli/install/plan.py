@@ -9,9 +9,9 @@ from attrs import frozen
 
 from hardwon.cli.install.agents import AGENTS, Agent
 from hardwon.cli.install.draft import Draft, real_path
-from hardwon.ledger import files
-from hardwon.ledger.errors import HardwonError
-from hardwon.ledger.repository import Repository
+from hardwon.ledger.system import files
+from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.repository import Repository
 
 
 @frozen

@@ -6,8 +6,8 @@ from shutil import which
 
 from hardwon.cli.install.agents import AGENTS
 from hardwon.cli.mcp import HOW_TO_INSTALL, MISSING
-from hardwon.ledger import callers
-from hardwon.ledger.repository import Repository
+from hardwon.ledger.system import callers
+from hardwon.ledger.system.repository import Repository
 
 
 def detected(repository: Repository) -> list[str]:

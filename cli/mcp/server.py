@@ -18,9 +18,9 @@ from hardwon.cli.mcp.tools import READING, RECORDING, REVIEWING, Document, Tools
 from hardwon.deriver.knowledge import Knowledge
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import VERSION
-from hardwon.ledger.callers import Caller
-from hardwon.ledger.errors import HardwonError, InputError
-from hardwon.ledger.reporter import Reporter
+from hardwon.ledger.system.callers import Caller
+from hardwon.ledger.system.errors import HardwonError, InputError
+from hardwon.ledger.system.reporter import Reporter
 
 _INSTRUCTIONS = (
     "hardwon keeps what this repository's people and agents learned the hard way. Use "

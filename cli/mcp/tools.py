@@ -5,12 +5,12 @@ from typing import Annotated, Any
 from pydantic import WithJsonSchema
 
 from hardwon.deriver.knowledge import Knowledge
-from hardwon.deriver.record import Record
+from hardwon.deriver.model.record import Record
 from hardwon.deriver.review.writing import Review
 from hardwon.deriver.verification.support import Shift
-from hardwon.ledger.errors import HardwonError
-from hardwon.ledger.plain import plain
-from hardwon.ledger.text import shorten
+from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.plain import plain
+from hardwon.ledger.system.text import shorten
 
 Document = dict[str, Any]
 # The SDK quotes a value that it refuses, which may be a secret: so the library does the checking.

@@ -7,12 +7,12 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from hardwon.deriver import ladder
-from hardwon.deriver.overview import Overview
-from hardwon.deriver.record import STATUSES, Step
+from hardwon.deriver.maintenance.overview import Overview
+from hardwon.deriver.model import ladder
+from hardwon.deriver.model.record import STATUSES, Step
 from hardwon.ledger import VERSION
-from hardwon.ledger.plain import plain
-from hardwon.ledger.text import inert
+from hardwon.ledger.system.plain import plain
+from hardwon.ledger.system.text import inert
 
 # They share one scope, in this order.
 _SCRIPTS = ("store", "parts", "map", "timeline", "overview", "records", "detail", "main")

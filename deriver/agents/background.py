@@ -6,13 +6,13 @@ import os
 import sys
 import time
 
-from hardwon.ledger.locks import is_held
+from hardwon.ledger.system.locks import is_held
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from subprocess import Popen
 
-    from hardwon.ledger.repository import Repository
+    from hardwon.ledger.system.repository import Repository
 
 _SECONDS_BETWEEN_FAILURES = 60
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from hardwon.ledger import clock
-from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.system import clock
+from hardwon.ledger.system.errors import HardwonError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.ledger.repository import Repository
+    from hardwon.ledger.system.repository import Repository
 
 _LARGEST = 64 * 1024
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import time
 
-from hardwon.deriver.index.access import NotReadyError, ask_quickly
-from hardwon.deriver.recall import anchors, query
+from hardwon.deriver.recall import query
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.ranking import fields_of
-from hardwon.ledger import globs
+from hardwon.deriver.store import anchors
+from hardwon.deriver.store.access import NotReadyError, ask_quickly
+from hardwon.ledger.system import globs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import TypeVar
 
-    from hardwon.deriver.index.packing import Fields
+    from hardwon.deriver.store.packing import Fields
     from hardwon.deriver.workspace import Workspace
 
     Answer = TypeVar("Answer")
@@ -58,7 +59,7 @@ class Finder:
         try:
             return self._ask(lambda db: self._following_renames(db, guards, anchors.GUARDS))
         except NotReadyError:
-            from hardwon.deriver.index.guards import index_of_guards
+            from hardwon.deriver.store.guards import index_of_guards
 
             with index_of_guards(self._workspace) as db:
                 return self._following_renames(db, guards, anchors.GUARDS)

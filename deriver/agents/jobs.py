@@ -7,12 +7,12 @@ from collections.abc import Callable
 from hardwon.deriver.agents.background import Build
 from hardwon.deriver.agents.failures import cause_of, log_failure
 from hardwon.deriver.agents.session import AgentSession
-from hardwon.deriver.index import access
 from hardwon.deriver.recall import moves
+from hardwon.deriver.store import access
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import clock, files
-from hardwon.ledger.errors import HardwonError
-from hardwon.ledger.locks import Lock
+from hardwon.ledger.system import clock, files
+from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.locks import Lock
 
 _SECONDS_FOR_RENAMES = 600
 _LOCK_PATIENCE = 0.2

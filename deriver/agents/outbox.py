@@ -6,12 +6,12 @@ import os
 from _thread import allocate_lock
 from zlib import crc32
 
-from hardwon.ledger import files
+from hardwon.ledger.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.ledger.log import EpisodeLog, Line
-    from hardwon.ledger.repository import Repository
+    from hardwon.ledger.system.repository import Repository
 
 _SECONDS_FOR_AN_APPEND = 1
 

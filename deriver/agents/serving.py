@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from hardwon.deriver import sparse_checkout
 from hardwon.deriver.agents.finding import Finder
 from hardwon.deriver.agents.outbox import Outbox
 from hardwon.deriver.agents.session import has_notes
-from hardwon.deriver.index.access import NotReadyError
-from hardwon.deriver.recall import lines
-from hardwon.deriver.recall.served import recalled_event
+from hardwon.deriver.episodes.served import recalled_event
+from hardwon.deriver.recall import framing
+from hardwon.deriver.store import sparse_checkout
+from hardwon.deriver.store.access import NotReadyError
 from hardwon.ledger.event_names import FAILED, RECALLED, REMINDED, UNLOADED
 
 TYPE_CHECKING = False
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
     from hardwon.deriver.agents.session import AgentSession
-    from hardwon.deriver.index.packing import Fields
+    from hardwon.deriver.store.packing import Fields
     from hardwon.ledger.log import EpisodeLog, Line
 
 _UNASKED = ("brief", "file", "prompt", "failure", "guard")
@@ -163,19 +163,21 @@ class Server:
         seen = {lesson["id"].rpartition("-")[2] for event in told for lesson in event["lessons"]}
         new = [fields for fields in found if fields["digest"] not in seen]
         settings = self._workspace.settings
-        texts = ["\n".join(lines.whole_lesson(fields, settings.index_line_chars)) for fields in new]
+        texts = [
+            "\n".join(framing.whole_lesson(fields, settings.index_line_chars)) for fields in new
+        ]
         more = "+{} more: hardwon knowledge recall --file PATH --limit 0"
-        room = settings.hook_chars - len(lines.framed([more, _HELD]))
+        room = settings.hook_chars - len(framing.framed([more, _HELD]))
         # One that can never fit would keep every lesson after it out.
         texts = [
-            text if len(text) < room else lines.index_line(fields, settings.index_line_chars)
+            text if len(text) < room else framing.index_line(fields, settings.index_line_chars)
             for text, fields in zip(texts, new, strict=True)
         ]
-        count = lines.fitting([len(text) + 1 for text in texts], room)
+        count = framing.fitting([len(text) + 1 for text in texts], room)
         if not count:
             return
         omitted += len(new) - count
-        text = lines.framed(texts[:count] + [more.format(omitted)] * bool(omitted))
+        text = framing.framed(texts[:count] + [more.format(omitted)] * bool(omitted))
         if via == "guard":
             # Guards that did not fit count as told too: an edit is held only once.
             event = recalled_event(new, via, self._reader)

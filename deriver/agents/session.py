@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from hardwon.deriver.agents.outbox import Memo, clear_memos
 from hardwon.deriver.episodes.current import open_here
-from hardwon.ledger.callers import Caller
 from hardwon.ledger.event_names import ANSWERED, DECIDED, DERIVED, OBSERVED, RESUMED, STARTED
+from hardwon.ledger.system.callers import Caller
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from attrs import frozen
 
 from hardwon.deriver.curation.proposals import APPLICABLE, ONE_AT_A_TIME, VERDICTS, Proposal
-from hardwon.ledger.errors import InputError
 from hardwon.ledger.identity import digest_of
-from hardwon.ledger.reporter import Reporter
+from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.reporter import Reporter
 
 
 @frozen

@@ -9,11 +9,11 @@ from hardwon.deriver.curation.approvals import Approver, workable
 from hardwon.deriver.curation.items import lesson_items, memory_items
 from hardwon.deriver.curation.proposals import Item, propose
 from hardwon.deriver.curation.reports import Applied, Curation, save_report
-from hardwon.deriver.index import access, lookup
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.permission import require_reviewer
+from hardwon.deriver.store import access, lookup
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.errors import InputError
+from hardwon.ledger.system.errors import InputError
 
 
 def curate(

@@ -38,28 +38,28 @@ class Curator:
     @storage_errors()
     def restore_memory(self, name: str) -> list[str]:
         """Undo the last curation of an agent's native memory. Gives the paths that changed."""
-        from hardwon.deriver.claude.memory import restore
+        from hardwon.deriver.exchange.claude.memory import restore
 
         return restore(self._workspace, name)
 
     @storage_errors()
     def elevate(self, ref: str, *, personal: bool = False) -> str:
         """Put a lesson in the project's instruction file, or the user's own. Gives the file."""
-        from hardwon.deriver.instructions.elevation import elevate
+        from hardwon.deriver.exchange.instructions.elevation import elevate
 
         return elevate(self._workspace, ref, personal=personal)
 
     @storage_errors()
     def withdraw(self, ref: str) -> list[str]:
         """Undo `elevate`. Gives the files that held the lesson."""
-        from hardwon.deriver.instructions.elevation import digest_named, withdraw
+        from hardwon.deriver.exchange.instructions.elevation import digest_named, withdraw
 
         return withdraw(self._workspace, digest_named(self._workspace, ref))
 
     @storage_errors()
     def refresh_elevated(self) -> list[str]:
         """Write the project's blocks again, as after a merge. Gives the files that changed."""
-        from hardwon.deriver.instructions.elevation import refresh
+        from hardwon.deriver.exchange.instructions.elevation import refresh
 
         return refresh(self._workspace)
 

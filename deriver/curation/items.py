@@ -8,14 +8,14 @@ from functools import cache
 
 from attrs import asdict, frozen
 
-from hardwon.deriver.claude.memory import memories
-from hardwon.deriver.claude.memory_index import summary_of
 from hardwon.deriver.curation.proposals import Item
 from hardwon.deriver.curation.tally import Tally, Use, count
-from hardwon.deriver.index import access, lookup
-from hardwon.deriver.instructions.elevation import elevated
-from hardwon.deriver.recall.lines import index_line
-from hardwon.deriver.record import Record
+from hardwon.deriver.exchange.claude.memory import memories
+from hardwon.deriver.exchange.claude.memory_index import summary_of
+from hardwon.deriver.exchange.instructions.elevation import elevated
+from hardwon.deriver.model.record import Record
+from hardwon.deriver.recall.framing import index_line
+from hardwon.deriver.store import access, lookup
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import claim_digest, digest_of
 

@@ -6,11 +6,11 @@ from datetime import date, timedelta
 
 from attrs import frozen
 
-from hardwon.deriver.opposites import opposed
-from hardwon.deriver.review.overlap import OverlapFinder
-from hardwon.deriver.words import distinctive, jaccard
-from hardwon.ledger.settings import Settings
-from hardwon.ledger.text import plural, shorten
+from hardwon.deriver.model.wording.opposites import opposed
+from hardwon.deriver.model.wording.overlap import OverlapFinder
+from hardwon.deriver.model.wording.words import distinctive, jaccard
+from hardwon.ledger.system.settings import Settings
+from hardwon.ledger.system.text import plural, shorten
 
 APPLICABLE = ("merge", "compact", "archive", "elevate")
 VERDICTS = (*APPLICABLE, "harden")

@@ -6,12 +6,12 @@ from pathlib import Path
 from attrs import frozen
 
 from hardwon.deriver.curation.proposals import Proposal
-from hardwon.deriver.records.render import code, prose
-from hardwon.deriver.sole_writer import sole_writer
+from hardwon.deriver.model.documents.render import code, prose
+from hardwon.deriver.store.sole_writer import sole_writer
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import files
 from hardwon.ledger.episodes import new_id
-from hardwon.ledger.text import plural
+from hardwon.ledger.system import files
+from hardwon.ledger.system.text import plural
 
 
 @frozen(kw_only=True)

@@ -3,18 +3,18 @@
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 
-from hardwon.deriver.claude import memory
 from hardwon.deriver.curation.approvals import Approval
 from hardwon.deriver.curation.items import ADOPTED
 from hardwon.deriver.curation.reports import Applied
 from hardwon.deriver.episodes.held import held_episode
-from hardwon.deriver.index import access, lookup
-from hardwon.deriver.instructions import elevation
-from hardwon.deriver.record import Record, paths_of
+from hardwon.deriver.exchange.claude import memory
+from hardwon.deriver.exchange.instructions import elevation
+from hardwon.deriver.model.record import Record, paths_of
 from hardwon.deriver.review.reviewer import Reviewer
+from hardwon.deriver.store import access, lookup
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.errors import RefusedError
-from hardwon.ledger.text import plural
+from hardwon.ledger.system.errors import RefusedError
+from hardwon.ledger.system.text import plural
 
 Steps = Iterator[tuple[Sequence[str], list[str]]]
 """As each is done: the paths that it changed, and the `knowledge` command that undoes it."""

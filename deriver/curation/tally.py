@@ -6,19 +6,20 @@ from typing import NamedTuple
 
 from attrs import Factory, define
 
-from hardwon.deriver.claude.transcripts import harvest
-from hardwon.deriver.records.folder import Unreadable, usage_files
-from hardwon.deriver.records.render import markdown_file
-from hardwon.deriver.records.usage import USAGE, UsageFile
-from hardwon.deriver.sole_writer import sole_writer
+from hardwon.deriver.exchange.claude.transcripts import harvest
+from hardwon.deriver.model.documents.render import markdown_file
+from hardwon.deriver.model.documents.usage import USAGE, UsageFile
+from hardwon.deriver.store.record_files import Unreadable, usage_files
+from hardwon.deriver.store.sole_writer import sole_writer
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import FORMAT, clock, files
+from hardwon.ledger import FORMAT
 from hardwon.ledger.episodes import new_id
 from hardwon.ledger.event_names import CHECKED, DERIVED, ENDED, RECALLED
 from hardwon.ledger.identity import digest_of, fingerprint
 from hardwon.ledger.log import EpisodeLog
-from hardwon.ledger.plain import sparse
-from hardwon.ledger.text import plural
+from hardwon.ledger.system import clock, files
+from hardwon.ledger.system.plain import sparse
+from hardwon.ledger.system.text import plural
 
 _UNTARGETED = ("brief", "earlier")
 _USES_PER_FILE = 100_000

@@ -12,13 +12,13 @@ from hardwon.deriver.episodes.current import (
 )
 from hardwon.deriver.episodes.derivation import Derivation, derive_episode
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.errors import HardwonError
 from hardwon.ledger.events import Event, SessionEnded, SessionStarted
-from hardwon.ledger.fields import FieldChecker
-from hardwon.ledger.locks import Lock
+from hardwon.ledger.input.fields import FieldChecker
+from hardwon.ledger.input.vocabulary import ORIGINS, choice
 from hardwon.ledger.log import EpisodeLog
-from hardwon.ledger.text import plural
-from hardwon.ledger.vocabulary import ORIGINS, choice
+from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.locks import Lock
+from hardwon.ledger.system.text import plural
 
 
 def start_by_hand(workspace: Workspace, *, new: bool, label: str, origin: str | None) -> str:

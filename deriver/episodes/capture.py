@@ -7,20 +7,20 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from hardwon.deriver.agents.allowance import captures_today, spending
+from hardwon.deriver.episodes.allowance import captures_today, spending
 from hardwon.deriver.episodes.current import possible_episodes
 from hardwon.deriver.episodes.notes import pin_commits, warn_of_missing_paths
-from hardwon.deriver.index.access import NotReadyError, ask_quickly
+from hardwon.deriver.model.documents import CANDIDATES
+from hardwon.deriver.model.rules import apply_rule, note_digest
 from hardwon.deriver.recall import likeness
-from hardwon.deriver.records import CANDIDATES
-from hardwon.deriver.rules import apply_rule, note_digest
+from hardwon.deriver.store.access import NotReadyError, ask_quickly
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import files
 from hardwon.ledger.episodes import new_id
-from hardwon.ledger.errors import HardwonError, InDoubtError
 from hardwon.ledger.events import Event, LessonRecalled, Note, Served
 from hardwon.ledger.identity import record_id
 from hardwon.ledger.log import EpisodeLog
+from hardwon.ledger.system import files
+from hardwon.ledger.system.errors import HardwonError, InDoubtError
 
 _READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
 
@@ -89,8 +89,8 @@ def _through_the_ledger(
 
 def _without_the_ledger(workspace: Workspace, notes: list[Note]) -> str:
     """In a sandbox that makes .git read-only, the candidate itself is the only record."""
-    from hardwon.deriver.derive import derive
     from hardwon.deriver.episodes import boundaries, derivation
+    from hardwon.deriver.model.derive import derive
 
     episode = new_id()
     events: list[Event] = [boundaries.opening_event(workspace, "single"), *notes]

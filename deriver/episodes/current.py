@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from hardwon.ledger import clock
-from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.system import clock
+from hardwon.ledger.system.errors import HardwonError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterable, Sequence
 
 from attrs import frozen
 
-from hardwon.deriver import sparse_checkout
-from hardwon.deriver.derive import derive
-from hardwon.deriver.records import CANDIDATES
-from hardwon.deriver.records.candidate import Addendum, Candidate
-from hardwon.deriver.records.render import render
+from hardwon.deriver.model.derive import derive
+from hardwon.deriver.model.documents import CANDIDATES
+from hardwon.deriver.model.documents.candidate import Addendum, Candidate
+from hardwon.deriver.model.documents.render import render
+from hardwon.deriver.store import sparse_checkout
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import files, globs
 from hardwon.ledger.events import Event, KnowledgeDerived, Note, RepositoryChecked
-from hardwon.ledger.git import Git
+from hardwon.ledger.input.references import resolve
+from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.log import EpisodeLog
-from hardwon.ledger.references import resolve
-from hardwon.ledger.routes import is_path
+from hardwon.ledger.system import files, globs
+from hardwon.ledger.system.git import Git
 
 
 @frozen(kw_only=True)
@@ -101,7 +101,7 @@ def generated_among(workspace: Workspace, subjects: Iterable[str]) -> set[str]:
 def publish(workspace: Workspace, documents: Sequence[Candidate | Addendum]) -> None:
     if not documents:
         return
-    from hardwon.deriver.index.update import adding
+    from hardwon.deriver.store.update import adding
 
     for warning in sparse_checkout.warnings(workspace.repository):
         workspace.warn_once(warning)

@@ -5,11 +5,11 @@ from itertools import islice
 from attrs import frozen
 
 from hardwon.deriver.episodes.current import is_abandoned
-from hardwon.deriver.rules import RULES
+from hardwon.deriver.model.rules import RULES
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.errors import HardwonError
 from hardwon.ledger.event_names import BOUNDARIES, ENDED
 from hardwon.ledger.log import EpisodeLog
+from hardwon.ledger.system.errors import HardwonError
 
 
 @frozen(kw_only=True)

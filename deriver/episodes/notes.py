@@ -6,12 +6,13 @@ from typing import IO, TypeVar, cast
 
 import attrs
 
-from hardwon.deriver.rules import apply_rule
+from hardwon.deriver.model.rules import apply_rule
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import bar, clock, jsonl, references, subjects
-from hardwon.ledger.errors import HardwonError, InputError
 from hardwon.ledger.events import Note, ObservationRecorded, QuestionResolved
-from hardwon.ledger.fields import FieldChecker
+from hardwon.ledger.input import bar, json_lines, references, subjects
+from hardwon.ledger.input.fields import FieldChecker
+from hardwon.ledger.system import clock
+from hardwon.ledger.system.errors import HardwonError, InputError
 
 Typed = Mapping[str, object]
 Made = TypeVar("Made")
@@ -75,7 +76,7 @@ class NoteMaker:
         notes = []
         for place, given in self._workspace.reporter.track(entries, "Checking"):
             try:
-                typed = jsonl.parse_object(given) if isinstance(given, bytes) else given
+                typed = json_lines.parse_object(given) if isinstance(given, bytes) else given
                 if not isinstance(typed, Mapping):
                     raise InputError("not a mapping", "pass dicts, or a stream opened in binary")
                 notes.append(make(typed))
@@ -111,6 +112,6 @@ def warn_of_missing_paths(workspace: Workspace, named: Iterable[str]) -> None:
 
 def _places(source: Iterable[Typed] | IO[bytes]) -> Iterator[tuple[str, Typed | bytes]]:
     if isinstance(source, io.BufferedIOBase | io.RawIOBase):
-        return ((f"line {n}", raw) for n, raw in jsonl.numbered_lines(cast(IO[bytes], source)))
+        return ((f"line {n}", raw) for n, raw in json_lines.numbered_lines(cast(IO[bytes], source)))
     mappings = cast(Iterable[Typed], source)
     return ((f"observation {n}", typed) for n, typed in enumerate(mappings, 1))

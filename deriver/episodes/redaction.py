@@ -4,13 +4,14 @@ import json
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
-from hardwon.deriver.rules import RULES, apply_rule, note_digest
-from hardwon.ledger import FORMAT, files
+from hardwon.deriver.model.rules import RULES, apply_rule, note_digest
+from hardwon.ledger import FORMAT
 from hardwon.ledger.event_names import PURGED
 from hardwon.ledger.events import EVENTS, LessonRecalled, Note, RepositoryChecked
 from hardwon.ledger.identity import digest_of, record_id
 from hardwon.ledger.log import EpisodeLog, Line, encode
 from hardwon.ledger.structure import structure
+from hardwon.ledger.system import files
 
 _NOTES = {event.name: event for event in EVENTS if issubclass(event, Note)}
 _TYPED = ("question", "answer", "because", "detail")

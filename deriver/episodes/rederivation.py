@@ -7,9 +7,9 @@ from hardwon.deriver.episodes.derivation import Derivation, derive_episode
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
 from hardwon.ledger.events import KnowledgeDerived, SessionEnded
-from hardwon.ledger.git import Git
 from hardwon.ledger.log import EpisodeLog
 from hardwon.ledger.structure import read_events
+from hardwon.ledger.system.git import Git
 
 
 def derive_now(workspace: Workspace, episode: str | None, *, dry_run: bool) -> Derivation:

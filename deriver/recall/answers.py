@@ -6,18 +6,18 @@ from typing import Any
 
 from attrs import asdict, evolve, frozen
 
-from hardwon.deriver.index import lookup
-from hardwon.deriver.index.access import ask
+from hardwon.deriver.episodes.served import note_served
+from hardwon.deriver.model.record import Record, Step
 from hardwon.deriver.recall import brief as briefing
 from hardwon.deriver.recall import preflight as scoring
 from hardwon.deriver.recall import query as querying
 from hardwon.deriver.recall.flags import Flagger
-from hardwon.deriver.recall.served import note_served
-from hardwon.deriver.record import Record, Step
+from hardwon.deriver.store import lookup
+from hardwon.deriver.store.access import ask
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
-from hardwon.ledger.errors import InputError
-from hardwon.ledger.subjects import parse_path, split_position
+from hardwon.ledger.input.subjects import parse_path, split_position
+from hardwon.ledger.system.errors import InputError
 
 
 @frozen(kw_only=True)
@@ -109,8 +109,8 @@ def files_meant(workspace: Workspace, typed: Sequence[str], diff: str | None) ->
 
 
 def changed_files(workspace: Workspace, revision: str) -> list[str]:
-    from hardwon.ledger.git import Git
-    from hardwon.ledger.references import is_revision
+    from hardwon.ledger.input.references import is_revision
+    from hardwon.ledger.system.git import Git
 
     changed = Git(workspace.repository.root).changed(revision) if is_revision(revision) else None
     if changed is None:

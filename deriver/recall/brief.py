@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from hardwon.deriver.queue import waiting_summary
-from hardwon.deriver.recall import lines
-from hardwon.deriver.recall.anchors import WIDE
+from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.ranking import fields_of
-from hardwon.ledger.text import plural
+from hardwon.deriver.store.anchors import WIDE
+from hardwon.deriver.store.queue import waiting_summary
+from hardwon.ledger.system.text import plural
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from hardwon.deriver.index.packing import Fields
+    from hardwon.deriver.store.packing import Fields
     from hardwon.deriver.workspace import Workspace
 
 _SHORTEST_LINE = 25
@@ -29,7 +29,9 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Fields:
     )
     flagger = Flagger(workspace)
     lessons = [flagger.flagged(fields_of(db, number)) for (number,) in best]
-    entries = [lines.index_line(fields, workspace.settings.index_line_chars) for fields in lessons]
+    entries = [
+        framing.index_line(fields, workspace.settings.index_line_chars) for fields in lessons
+    ]
 
     statuses = "SELECT count(*) FROM records WHERE status = ?"
     on_files = db.execute(statuses, ("lesson",)).fetchone()[0] - count
@@ -45,9 +47,9 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Fields:
             contested and f"{plural(contested, 'claim')} contested, and not served.",
         ]
         body = [*entries[:shown], *(note for note in notes if isinstance(note, str) and note)]
-        return lines.framed(body) if body else ""
+        return framing.framed(body) if body else ""
 
-    shown = lines.fitting([len(entry) + 1 for entry in entries], budget - len(text(0)) - 1)
+    shown = framing.fitting([len(entry) + 1 for entry in entries], budget - len(text(0)) - 1)
     return {
         "text": text(shown) if len(text(shown)) < budget else "",
         "lessons": lessons[:shown],

@@ -6,15 +6,15 @@ import os
 from zlib import crc32
 
 from hardwon.deriver.recall.moves import Moves
-from hardwon.ledger import clock, files, globs
-from hardwon.ledger.routes import is_path
+from hardwon.ledger.input.routes import is_path
+from hardwon.ledger.system import clock, files, globs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.deriver.index.packing import Fields
-    from hardwon.deriver.verification.enforcement import Enforcers
+    from hardwon.deriver.recall.enforcement import Enforcers
+    from hardwon.deriver.store.packing import Fields
     from hardwon.deriver.workspace import Workspace
-    from hardwon.ledger.repository import Repository
+    from hardwon.ledger.system.repository import Repository
 
 _LARGEST = 16 * 1024 * 1024
 
@@ -55,7 +55,7 @@ class Flagger:
     def enforcer(self, command: str) -> str | None:
         """The tracked CI or hook file that runs `command`, if one does."""
         if self._enforcers is None:
-            from hardwon.deriver.verification.enforcement import Enforcers
+            from hardwon.deriver.recall.enforcement import Enforcers
 
             self._enforcers = Enforcers(self._workspace)
         return self._enforcers.running(command)

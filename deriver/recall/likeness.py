@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 
+from hardwon.deriver.model.wording.terms import query_terms
 from hardwon.deriver.recall.ranking import fields_of
-from hardwon.deriver.recall.search import search
-from hardwon.deriver.recall.terms import query_terms
+from hardwon.deriver.store.search import search
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Iterable
 
-    from hardwon.deriver.index.packing import Fields
+    from hardwon.deriver.store.packing import Fields
 
 _SHOWN = 3
 _POOL = 12

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import time
 
-from hardwon.deriver.index.packing import pack, unpack
-from hardwon.ledger.errors import HardwonError
+from hardwon.deriver.store.packing import pack, unpack
+from hardwon.ledger.system.errors import HardwonError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.deriver.index.packing import Fields
+    from hardwon.deriver.store.packing import Fields
     from hardwon.deriver.workspace import Workspace
-    from hardwon.ledger.repository import Repository
+    from hardwon.ledger.system.repository import Repository
 
     Renames = list[tuple[str, str]]
 
@@ -69,7 +69,7 @@ class Moves:
 
 def scan(repository: Repository, seconds: float) -> Renames:
     """Bring the cache up to date, asking git only about the commits that it does not cover."""
-    from hardwon.ledger.git import Git
+    from hardwon.ledger.system.git import Git
 
     git, cached = Git(repository.root), _cached(repository)
     stamps = {"stamp": _stamp(repository), "depth": repository.depth_stamp()}

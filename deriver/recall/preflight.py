@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from hardwon.deriver.model.wording.words import distinctive, jaccard
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.query import file_ties
 from hardwon.deriver.recall.ranking import fields_of, rank
-from hardwon.deriver.words import distinctive, jaccard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Sequence
 
-    from hardwon.deriver.index.packing import Fields
+    from hardwon.deriver.store.packing import Fields
     from hardwon.deriver.workspace import Workspace
 
 LEVELS = ("low", "medium", "high", "critical")

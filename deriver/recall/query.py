@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from hardwon.deriver.recall import lines
-from hardwon.deriver.recall.anchors import tied_to
+from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.ranking import fields_of, rank
+from hardwon.deriver.store.anchors import tied_to
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Sequence
 
-    from hardwon.deriver.index.packing import Fields
-    from hardwon.deriver.recall.anchors import Hit
+    from hardwon.deriver.store.anchors import Hit
+    from hardwon.deriver.store.packing import Fields
     from hardwon.deriver.workspace import Workspace
 
 _POOL, _LARGEST_POOL = 200, 10**6
@@ -71,7 +71,7 @@ def recall(
         results.append(fields | {"score": round(match.score, 3), "why": tuple(match.why)})
     width = workspace.settings.index_line_chars
     costs = [len("\n".join(explained(fields, width))) + 1 for fields in results]
-    shown = results[: lines.fitting(costs, None if budget is None else budget - _FOOTER)]
+    shown = results[: framing.fitting(costs, None if budget is None else budget - _FOOTER)]
     count = int if matches.is_whole else AtLeast
     return Recalled(shown, count(len(wanted) - len(shown)), count(len(matches) - len(wanted)))
 
@@ -93,5 +93,5 @@ def file_ties(
 
 
 def explained(fields: Fields, width: int) -> list[str]:
-    why = lines.as_data("; ".join(fields["why"]))
-    return [*lines.whole_lesson(fields, width), f"  why: {why}"[:width]]
+    why = framing.as_data("; ".join(fields["why"]))
+    return [*framing.whole_lesson(fields, width), f"  why: {why}"[:width]]

@@ -5,18 +5,18 @@ from __future__ import annotations
 import sqlite3
 from math import log
 
-from hardwon.deriver.index.packing import unpack
-from hardwon.deriver.recall.anchors import ON_THE_FILE, Hit
-from hardwon.deriver.recall.terms import path_terms, query_terms
-from hardwon.deriver.words import COMMON
+from hardwon.deriver.model.wording.terms import path_terms, query_terms
+from hardwon.deriver.model.wording.words import COMMON
+from hardwon.deriver.store.anchors import ON_THE_FILE, Hit
+from hardwon.deriver.store.packing import unpack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-    from hardwon.deriver.index.packing import Fields
-    from hardwon.deriver.recall.search import Found
-    from hardwon.ledger.settings import Settings
+    from hardwon.deriver.store.packing import Fields
+    from hardwon.deriver.store.search import Found
+    from hardwon.ledger.system.settings import Settings
 
 _NAME_WEIGHT, _FOLDER_WEIGHT = 1.0, 0.6
 _PATHS_BESIDE_WORDS = 0.45
@@ -73,7 +73,7 @@ def rank(
     words = query_terms(query[:_LONGEST_QUERY])[:_MOST_TERMS]
     # With no words to weigh, a strict recall is by anchors alone: hooks take this short way.
     if words or (ties and not strict):
-        from hardwon.deriver.recall.search import search
+        from hardwon.deriver.store.search import search
 
         weights = _path_weights(list(ties), bool(words)) | dict.fromkeys(words, 1.0)
         tied = sorted(matches, key=lambda number: (-matches[number].score, number))[: 4 * pool]

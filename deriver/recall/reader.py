@@ -63,8 +63,8 @@ class Reader:
     @storage_errors()
     def suggest_key(self, text: str) -> list[tuple[str, float]]:
         """The three keys in use that are closest to `text`, each with its overlap."""
-        from hardwon.deriver.index.access import ask
         from hardwon.deriver.recall.likeness import closest_keys, keys_in_use
+        from hardwon.deriver.store.access import ask
 
         keys = ask(self._workspace, keys_in_use)
         return closest_keys(text, keys, self._workspace.settings.key_overlap)

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from hardwon.deriver.episodes.derivation import generated_among
 from hardwon.deriver.episodes.notes import warn_of_missing_paths
-from hardwon.deriver.records.verdict import Value
-from hardwon.deriver.rules import CLASSES
+from hardwon.deriver.model.documents.verdict import Value
+from hardwon.deriver.model.rules import CLASSES
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import bar
-from hardwon.ledger.errors import InputError
-from hardwon.ledger.fields import FieldChecker
-from hardwon.ledger.routes import route
-from hardwon.ledger.vocabulary import choice
+from hardwon.ledger.input import bar
+from hardwon.ledger.input.fields import FieldChecker
+from hardwon.ledger.input.routes import route
+from hardwon.ledger.input.vocabulary import choice
+from hardwon.ledger.system.errors import InputError
 
 _NEVER_EMPTY = ("statement", "subject", "class")
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from hardwon.deriver.record import Record, paths_of
-from hardwon.deriver.records.verdict import Value
-from hardwon.ledger import globs
-from hardwon.ledger.errors import HardwonError
-from hardwon.ledger.routes import is_path
+from hardwon.deriver.model.documents.verdict import Value
+from hardwon.deriver.model.record import Record, paths_of
+from hardwon.ledger.input.routes import is_path
+from hardwon.ledger.system import globs
+from hardwon.ledger.system.errors import HardwonError
 
 _IN_FORCE = ("lesson", "candidate", "contested")
 

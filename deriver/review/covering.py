@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 
-from hardwon.deriver.record import REVIEWED, Addition, Record, Step
-from hardwon.deriver.records.covering import Covers, hashes_of, name_of
-from hardwon.deriver.records.verdict import Verdict
+from hardwon.deriver.model.documents.hashes import Covers, hashes_of, name_of
+from hardwon.deriver.model.documents.verdict import Verdict
+from hardwon.deriver.model.record import REVIEWED, Addition, Record, Step
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.errors import HardwonError
 from hardwon.ledger.identity import digest_of
+from hardwon.ledger.system.errors import HardwonError
 
 
 def as_shown(
     workspace: Workspace, record: Record, steps: Sequence[Step], paths: Sequence[str]
 ) -> Covers:
     """A waiting record shows all of its files, at `paths`; a lesson, nothing that is new."""
-    from hardwon.deriver.records.folder import Unreadable, read_or_fail
+    from hardwon.deriver.store.record_files import Unreadable, read_or_fail
 
     in_its_claim = record.status == "sighting" and digest_of(str(record.counts_toward))
     is_reviewed = record.status in REVIEWED or in_its_claim == record.digest

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import bar, references
-from hardwon.ledger.fields import FieldChecker
+from hardwon.ledger.input import bar, references
+from hardwon.ledger.input.fields import FieldChecker
 
 
 def grounds(

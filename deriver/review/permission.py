@@ -2,7 +2,7 @@
 
 from hardwon.deriver.episodes.current import open_here
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.errors import HardwonError
+from hardwon.ledger.system.errors import HardwonError
 
 
 def require_reviewer(workspace: Workspace) -> None:

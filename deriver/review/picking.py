@@ -3,12 +3,12 @@
 import sqlite3
 from collections.abc import Collection, Iterable, Sequence
 
-from hardwon.deriver.groups import find_groups
-from hardwon.deriver.index import lookup
-from hardwon.deriver.record import Record
-from hardwon.deriver.selection import Selection
+from hardwon.deriver.model.record import Record
+from hardwon.deriver.recall.groups import find_groups
+from hardwon.deriver.store import lookup
+from hardwon.deriver.store.selection import Selection
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.errors import HardwonError, InputError
+from hardwon.ledger.system.errors import HardwonError, InputError
 
 _WHAT_TO_DO = {
     "candidate": "promote or reject it: hardwon knowledge promote {id} --reason WHY",

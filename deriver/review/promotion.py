@@ -6,21 +6,21 @@ from typing import Any
 
 from attrs import evolve
 
-from hardwon.deriver.index import access, lookup
+from hardwon.deriver.model.rules import CLASSES
 from hardwon.deriver.review import picking
-from hardwon.deriver.review.bar import lesson_statements
 from hardwon.deriver.review.grounds import grounds
 from hardwon.deriver.review.permission import require_reviewer
+from hardwon.deriver.review.redundancy import lesson_statements
 from hardwon.deriver.review.screening import Screener
 from hardwon.deriver.review.writing import Aim, Refusal, Review, aim, record_verdict
-from hardwon.deriver.rules import CLASSES
-from hardwon.deriver.selection import Selection
+from hardwon.deriver.store import access, lookup
+from hardwon.deriver.store.selection import Selection
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import bar
-from hardwon.ledger.errors import BAR_CLASSES, InputError
 from hardwon.ledger.identity import digest_of
-from hardwon.ledger.text import plural
-from hardwon.ledger.vocabulary import choice
+from hardwon.ledger.input import bar
+from hardwon.ledger.input.vocabulary import choice
+from hardwon.ledger.system.errors import BAR_CLASSES, InputError
+from hardwon.ledger.system.text import plural
 
 
 def promote(

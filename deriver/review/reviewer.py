@@ -9,10 +9,10 @@ from hardwon.deriver.storage_errors import storage_errors
 from hardwon.deriver.workspace import Workspace
 
 if TYPE_CHECKING:
-    from hardwon.deriver.record import Addition, Record
+    from hardwon.deriver.model.record import Addition, Record
     from hardwon.deriver.review.screening import Screening
     from hardwon.deriver.review.writing import Review
-    from hardwon.deriver.selection import Selection
+    from hardwon.deriver.store.selection import Selection
 
 
 class Reviewer:
@@ -142,7 +142,7 @@ class Reviewer:
     @storage_errors()
     def additions(self, ref: str | None = None) -> list[Addition]:
         """What repeats would add to one lesson, or to any. None of it is reviewed or served."""
-        from hardwon.deriver.index import access, lookup
+        from hardwon.deriver.store import access, lookup
 
         return access.ask(
             self._workspace,
@@ -159,8 +159,8 @@ class Reviewer:
     @storage_errors()
     def similar_lessons(self, record: Record) -> list[Record]:
         """The few lessons that `record` is most likely to repeat, closest first."""
-        from hardwon.deriver.index.access import ask
         from hardwon.deriver.review.similar import similar_lessons
+        from hardwon.deriver.store.access import ask
 
         return ask(self._workspace, lambda db: similar_lessons(db, record))
 

@@ -6,11 +6,11 @@ from typing import IO, Any
 from attrs import asdict, frozen
 
 from hardwon.deriver.episodes.notes import NoteMaker, Typed
-from hardwon.deriver.index import access
-from hardwon.deriver.review.bar import Duplicates, derivable, lesson_statements
+from hardwon.deriver.review.redundancy import Duplicates, derivable, lesson_statements
+from hardwon.deriver.store import access
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import bar
-from hardwon.ledger.errors import BAR_CLASSES, HardwonError, RefusedError
+from hardwon.ledger.input import bar
+from hardwon.ledger.system.errors import BAR_CLASSES, HardwonError, RefusedError
 
 
 @frozen(kw_only=True)

@@ -3,10 +3,10 @@
 import sqlite3
 from itertools import islice
 
-from hardwon.deriver.index import lookup
-from hardwon.deriver.opposites import opposed
-from hardwon.deriver.record import Record
-from hardwon.deriver.words import distinctive, jaccard
+from hardwon.deriver.model.record import Record
+from hardwon.deriver.model.wording.opposites import opposed
+from hardwon.deriver.model.wording.words import distinctive, jaccard
+from hardwon.deriver.store import lookup
 
 _ALIKE = 0.2
 _MOST = 5

@@ -6,18 +6,18 @@ from typing import Any
 
 from attrs import evolve
 
-from hardwon.deriver.index import access, lookup
-from hardwon.deriver.record import Record, Step, paths_of
-from hardwon.deriver.records.verdict import AMENDABLE, Verdict
+from hardwon.deriver.model.documents.verdict import AMENDABLE, Verdict
+from hardwon.deriver.model.record import Record, Step, paths_of
 from hardwon.deriver.review import covering, picking
 from hardwon.deriver.review.carrying import inheritance
 from hardwon.deriver.review.grounds import grounds
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.writing import Aim, Review, aim, record_verdict
-from hardwon.deriver.selection import Selection
+from hardwon.deriver.store import access, lookup
+from hardwon.deriver.store.selection import Selection
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import bar
-from hardwon.ledger.errors import HardwonError, InputError
+from hardwon.ledger.input import bar
+from hardwon.ledger.system.errors import HardwonError, InputError
 
 Said = dict[str, Any]
 Plan = Callable[[sqlite3.Connection, Record], Aim | None]
@@ -141,7 +141,7 @@ def settle_additions(workspace: Workspace, ref: str, accept: bool, said: Said) -
 
 def settle(workspace: Workspace, ref: str, verdict: str) -> Review:
     """Say again what one side said, this time in sight of the other."""
-    from hardwon.deriver.records.folder import read
+    from hardwon.deriver.store.record_files import read
 
     require_reviewer(workspace)
 

@@ -7,20 +7,22 @@ from typing import Any
 from attrs import evolve, field, frozen
 
 from hardwon.deriver.episodes.current import named_episode, possible_episodes
-from hardwon.deriver.index import access, lookup
-from hardwon.deriver.index.update import adding
+from hardwon.deriver.model.documents import VERDICTS
+from hardwon.deriver.model.documents.hashes import ADDABLE, Covers
+from hardwon.deriver.model.documents.render import render_verdict
+from hardwon.deriver.model.documents.verdict import Target, Verdict
+from hardwon.deriver.model.record import ADDITIONS, Record, Step
 from hardwon.deriver.recall.flags import Flagger
-from hardwon.deriver.record import ADDITIONS, Record, Step
-from hardwon.deriver.records import VERDICTS
-from hardwon.deriver.records.covering import ADDABLE, Covers
-from hardwon.deriver.records.render import render_verdict
-from hardwon.deriver.records.verdict import Target, Verdict
 from hardwon.deriver.review import covering
-from hardwon.deriver.sole_writer import sole_writer
+from hardwon.deriver.store import access, lookup
+from hardwon.deriver.store.sole_writer import sole_writer
+from hardwon.deriver.store.update import adding
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import FORMAT, bar, clock, files
+from hardwon.ledger import FORMAT
 from hardwon.ledger.episodes import new_id
-from hardwon.ledger.git import Git
+from hardwon.ledger.input import bar
+from hardwon.ledger.system import clock, files
+from hardwon.ledger.system.git import Git
 
 _TARGETS_PER_FILE = 500
 

@@ -8,17 +8,17 @@ from contextlib import contextmanager
 
 from attrs import evolve
 
-from hardwon.deriver.index import access, lookup
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.writing import aim, record_verdict
+from hardwon.deriver.store import access, lookup
 from hardwon.deriver.verification.outcomes import Verification
 from hardwon.deriver.verification.running import Shell
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
-from hardwon.ledger.errors import HardwonError
-from hardwon.ledger.fields import FieldChecker
-from hardwon.ledger.git import Git
+from hardwon.ledger.input.fields import FieldChecker
+from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.git import Git
 
 _ENDED = {
     "passed": "passed",

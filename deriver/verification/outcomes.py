@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from hardwon.deriver.ladder import RUNGS, height
+from hardwon.deriver.model.ladder import RUNGS, height
 
 EXIT_CODES = {"retire": 9, "demote": 8, "inconclusive": 1}
 """The worst outcome gives a run's exit code."""

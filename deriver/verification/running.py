@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from attrs import frozen
 
-from hardwon.ledger import git
+from hardwon.ledger.system import git
 
 # Any other exit code is a failure. SIGKILL and SIGTERM come from outside, as when memory runs out.
 _RESULTS = (

@@ -6,18 +6,18 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from hardwon.deriver.agents.allowance import spending
-from hardwon.deriver.index import access, lookup
-from hardwon.deriver.ladder import FEEDBACK_STEPS
+from hardwon.deriver.episodes.allowance import spending
+from hardwon.deriver.episodes.served import note_served
+from hardwon.deriver.model.ladder import FEEDBACK_STEPS
+from hardwon.deriver.model.record import Record
 from hardwon.deriver.recall.answers import flagged
-from hardwon.deriver.recall.served import note_served
-from hardwon.deriver.record import Record
 from hardwon.deriver.review.grounds import grounds
 from hardwon.deriver.review.writing import Aim, aim, record_verdict, signed
+from hardwon.deriver.store import access, lookup
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.errors import InputError
-from hardwon.ledger.plain import plain
-from hardwon.ledger.vocabulary import RECEIPTS, choice
+from hardwon.ledger.input.vocabulary import RECEIPTS, choice
+from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.plain import plain
 
 
 @frozen(kw_only=True)

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from hardwon.deriver.index import access, lookup
-from hardwon.deriver.ladder import height
+from hardwon.deriver.model.ladder import height
+from hardwon.deriver.model.record import Record
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.recall.flags import Flagger
-from hardwon.deriver.record import Record
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.verbs import retiring
 from hardwon.deriver.review.writing import Aim, aim, record_verdict
+from hardwon.deriver.store import access, lookup
 from hardwon.deriver.verification.outcomes import Verification, consequence
 from hardwon.deriver.verification.running import Shell
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import clock
-from hardwon.ledger.git import Git
+from hardwon.ledger.system import clock
+from hardwon.ledger.system.git import Git
 
 
 def verify(

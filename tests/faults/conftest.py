@@ -3,7 +3,7 @@ import functools
 import pytest
 
 from hardwon.cli import app
-from hardwon.ledger.git import Git
+from hardwon.ledger.system.git import Git
 
 pytest.register_assert_rewrite("faults.scenarios")
 

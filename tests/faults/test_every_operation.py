@@ -8,7 +8,7 @@ import pytest
 
 from faults.disk import FAULTS, Disk
 from faults.scenarios import SCENARIOS
-from hardwon.ledger.files import UNFINISHED
+from hardwon.ledger.system.files import UNFINISHED
 from support import needs_posix
 
 pytestmark = needs_posix

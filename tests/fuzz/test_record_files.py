@@ -4,8 +4,8 @@ import contextlib
 import json
 
 from fuzz.mutations import as_json, changed_bytes, changed_value, rounds, survives
-from hardwon.deriver.records import front_matter
-from hardwon.deriver.records.candidate import Addendum
+from hardwon.deriver.model.documents import front_matter
+from hardwon.deriver.model.documents.candidate import Addendum
 from hardwon.ledger.identity import claim_digest, episode_of
 from hardwon.ledger.structure import structure
 from payloads import START, Client

@@ -4,12 +4,12 @@ import contextlib
 import json
 
 from fuzz.mutations import TEXTS, changed_bytes, changed_json, changed_text, rounds, survives
-from hardwon.ledger import globs
-from hardwon.ledger.errors import InputError
-from hardwon.ledger.references import parse_reference, resolve
-from hardwon.ledger.repository import Repository
-from hardwon.ledger.settings import Settings
-from hardwon.ledger.subjects import parse_subject
+from hardwon.ledger.input.references import parse_reference, resolve
+from hardwon.ledger.input.subjects import parse_subject
+from hardwon.ledger.system import globs
+from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.repository import Repository
+from hardwon.ledger.system.settings import Settings
 from payloads import START, Client
 from support import observe_arguments
 

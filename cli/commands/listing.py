@@ -1,0 +1,113 @@
+"""`knowledge list` and `knowledge show`."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from typer import Option
+
+from hardwon.cli.commands import options
+from hardwon.cli.console import Line, Styled, console
+from hardwon.cli.rendering import (
+    addition_lines,
+    detail_lines,
+    more_line,
+    record_line,
+    settling_line,
+    step_line,
+)
+from hardwon.deriver.model.record import STATUSES, Addition, Record, Step
+from hardwon.ledger.system.plain import plain
+
+Status = Annotated[
+    str, Option("--status", metavar="STATUS", help=options.either((*STATUSES, "all")))
+]
+
+_LISTED = 50
+
+
+def list_(
+    status: Status = "lesson",
+    about: options.About = None,
+    route: options.Route = None,
+    kind: options.KindFilter = None,
+    limit: options.Limit = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the lessons, or the records with another status.
+
+    Examples:
+        hardwon knowledge list --about lib
+        hardwon knowledge list --status all --json | jq -r '.records[].status' | sort | uniq -c
+    """
+    records = options.open_knowledge().records(status, about=about, route=route, kind=kind)
+    if limit is None and not console.as_json:
+        limit = _LISTED
+    shown = records[: limit or None]
+    omitted = len(records) - len(shown)
+    console.answer({"records": shown, "omitted": omitted}, _listing(shown, omitted, status))
+
+
+def show(ref: options.Ref, as_json: options.Json = False) -> None:
+    """Show one record, with its evidence, its history, and what repeats would add to it.
+
+    Examples:
+        hardwon knowledge show 3f9c2a71
+    """
+    knowledge = options.open_knowledge()
+    record, history = knowledge.show(ref, as_use=True)
+    additions = knowledge.additions(record.id) if record.status == "lesson" else []
+    console.answer(
+        plain(record) | {"history": history, "additions": additions},
+        [*_whole(record, history), *_offers(record, additions)],
+    )
+
+
+def _listing(records: list[Record], omitted: int, status: str) -> Iterator[Line]:
+    yield from map(record_line, records)
+    if omitted:
+        yield more_line(omitted, "--limit 0 shows all")
+    if not records:
+        yield "no records" if status == "all" else f"no records have the status {status}"
+
+
+def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
+    yield Styled("strong", record.statement)
+    yield from detail_lines(record)
+    facts = {
+        "id": record.id,
+        "status": record.status,
+        "contested on": ", ".join(record.contested),
+        "counts toward": record.counts_toward,
+        "replaced by": record.superseded_by,
+        "about": f"{record.about} (route {record.route})",
+        "moved to": record.moved_to,
+        "applies to": ", ".join(record.applies_to),
+        "also about": ", ".join(record.also_about),
+        "kind": f"{record.kind} ({record.class_})",
+        "severity": record.severity,
+        "guard": "holds an agent's first edit" if record.guard else "",
+        "summary": record.summary,
+        "key": record.key,
+        "seen": f"{record.frequency}x, first on {record.date} ({record.origin})",
+        "source": " ".join(f"{name}={value}" for name, value in record.source.items()),
+        "standing": f"{record.standing} (weight {record.weight:g})",
+        "rung": record.rung + (f", by {record.enforced_by}" if record.enforced_by else ""),
+        "verified by": record.verified_by,
+        "last passed": record.verified_on,
+        "recurred": f"{record.recurred}x although it was shown" if record.recurred else "",
+        "flags": ", ".join(record.flags),
+        "file": record.path,
+    }
+    yield from ((Styled("faint", f"{name:14}"), value) for name, value in facts.items() if value)
+    for number, step in enumerate(record.reckoning):
+        yield Styled("faint", f"{'' if number else 'confidence':14}"), step
+    if history:
+        yield Styled("faint", "history")
+        yield from map(step_line, history)
+
+
+def _offers(lesson: Record, additions: list[Addition]) -> Iterator[Line]:
+    if additions:
+        yield Styled("faint", "additions, which are not served")
+        yield from (line for addition in additions for line in addition_lines(addition, lesson))
+        yield settling_line(lesson.digest[:8])

@@ -1,0 +1,85 @@
+"""The cards of a review: their order, and how one is drawn."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve, frozen
+
+from hardwon.cli.console import Line, Styled
+from hardwon.cli.rendering import (
+    addition_lines,
+    detail_lines,
+    group_heading,
+    record_line,
+    step_line,
+)
+from hardwon.deriver.model.record import Addition, Record, Step
+from hardwon.deriver.recall.groups import Group, Groups
+from hardwon.ledger.system.text import one_line, plural
+
+_KEYS = "p promote  r reject  m merge  e edit  s skip  u undo  q quit  ? more"
+_CONTEST_KEYS = "1-9 take that side  {}s skip  u undo  q quit"
+_ADDITION_KEYS = "a accept the additions  r drop them  s skip  u undo  q quit"
+HELP = """p  promote          P  promote though the capture bar objects
+r  reject           x  reject, and mute later repeats
+w  reject, saying why                R  reject the rest of this group
+m  merge into a similar lesson       1-9  merge into that one
+M  merge into any record
+e  edit the statement                d  show the whole detail
+s  skip             S  skip the rest of this group
+u  undo             q  quit; every decision is already saved"""
+_DETAIL_LINES = 8
+
+
+@frozen
+class Card:
+    """One claim, by a record that waits. A contested one has `sides`; a lesson, `additions`."""
+
+    record: Record
+    group: Group | None = None
+    similar: Sequence[Record] = ()
+    sides: Sequence[Step] = ()
+    on_status: bool = False
+    """Whether the sides disagree on the status."""
+    additions: Sequence[Addition] = ()
+
+
+def stack(groups: Groups) -> list[Card]:
+    cards = [Card(record) for record in groups.contested]
+    for group in groups:
+        times = Counter(record.digest for record in group.candidates)
+        # Not by digest: that would name the retired record of a claim that has come back.
+        first = {record.digest: record for record in reversed(group.candidates)}
+        cards += [Card(first[digest], group) for digest, _ in times.most_common()]
+    return cards + [Card(offer.lesson, additions=offer.additions) for offer in groups.additions]
+
+
+def card_lines(card: Card, columns: int) -> Iterator[Line]:
+    record = card.record
+    state = Styled("note", "lesson") if card.additions else Styled("bad", "contested")
+    yield group_heading(card.group) if card.group else (state, f"  about {record.about}")
+    seen = f"  {record.kind}  seen {record.frequency}x  {record.date}  by {record.origin}"
+    yield Styled("id", record.digest[:8]), Styled("faint", seen)
+    wrapped = textwrap.wrap(one_line(record.statement), max(columns - 2, 20))
+    yield from (Styled("strong", line) for line in wrapped)
+    if record.applies_to:
+        yield Styled("faint", "  applies to "), ", ".join(record.applies_to)
+    if record.severity:
+        yield Styled("faint", "  severity "), record.severity
+    # Cut apart, so that a long detail cannot push the evidence off the card.
+    for part in (evolve(record, evidence=()), evolve(record, detail="")):
+        lines = list(detail_lines(part))
+        yield from lines[:_DETAIL_LINES]
+        if (more := len(lines) - _DETAIL_LINES) > 0:
+            yield Styled("faint", f"  +{plural(more, 'line')} (d shows all)")
+    if card.additions:
+        yield from (line for each in card.additions for line in addition_lines(each, record))
+        yield Styled("note", _ADDITION_KEYS)
+        return
+    if card.similar:
+        yield Styled("faint", "similar lessons")
+    choices = [*map(record_line, card.similar), *map(step_line, card.sides)]
+    yield from ((Styled("note", f"  {n} "), *line) for n, line in enumerate(choices, 1))
+    others = "p promote  r reject  " if card.on_status else ""
+    yield Styled("note", _CONTEST_KEYS.format(others) if card.sides else _KEYS)

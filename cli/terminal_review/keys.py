@@ -1,0 +1,258 @@
+"""One sitting at the desk: what each key decides, and how that is taken back."""
+
+import shutil
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import typer
+from attrs import define, evolve
+
+from hardwon.cli.console import Styled, console
+from hardwon.cli.rendering import detail_lines
+from hardwon.cli.terminal_review.cards import HELP, Card, card_lines
+from hardwon.deriver.knowledge import Knowledge
+from hardwon.deriver.model.documents.hashes import ADDABLE
+from hardwon.deriver.model.record import Record
+from hardwon.ledger.system.errors import BAR_CLASSES, HardwonError, RefusedError
+from hardwon.ledger.system.text import one_line
+
+_NOT_KEPT = "not kept in review"
+_OVERRIDABLE = tuple(name for name in BAR_CLASSES if name != "credential")
+
+
+@define
+class Decision:
+    """What was done at a card, and how to take it back, if it can be."""
+
+    position: int
+    outcome: str
+    count: int = 1
+    undo: Callable[[], object] | None = None
+
+
+class Sitting:
+    def __init__(self, knowledge: Knowledge, cards: list[Card]) -> None:
+        self._knowledge = knowledge
+        self._cards = cards
+        self._position = 0
+        self._card: Card
+        """The one at that position, as it stands now."""
+        self._decisions: list[Decision] = []
+        self._contests: dict[str, Card] = {}
+        """By digest, so that the sides can be offered again once one has won."""
+        self._settled: set[str] = set()
+
+    def run(self) -> None:
+        try:
+            while self._position < len(self._cards) or self._wants_to_undo_the_last():
+                if self._deal() and not self._take_keys():
+                    break
+        except EOFError:
+            pass
+        finally:
+            console.write(["", self._summary()])
+
+    def _deal(self) -> bool:
+        """Show the next card, unless an earlier decision has dealt with it."""
+        card = self._cards[self._position]
+        record, history = self._knowledge.show(card.record.id)
+        if record.status == "contested":
+            sides = [step for step in history if step.disputed]
+            self._card = Card(record, sides=sides, on_status="status" in record.contested)
+            self._contests[record.digest] = self._card
+        elif record.digest in self._settled:
+            self._card = evolve(self._contests[record.digest], record=record)
+        elif record.status == "candidate" and card.group:
+            self._card = Card(record, card.group, self._knowledge.similar_lessons(record))
+        elif card.additions and (additions := self._knowledge.additions(record.id)):
+            self._card = Card(record, additions=additions)
+        else:
+            self._position += 1
+            return False
+        place = Styled("faint", f"--- {self._position + 1} of {len(self._cards)} ---")
+        console.write(["", place, *card_lines(self._card, shutil.get_terminal_size().columns)])
+        return True
+
+    def _summary(self) -> str:
+        counts = Counter({"settled": len(self._settled)} if self._settled else {})
+        for decision in self._decisions:
+            if decision.outcome != "settled":
+                counts[decision.outcome] += decision.count
+        if not self._cards:
+            return "nothing waits for review"
+        done = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
+        saved = "; commit .hardwon to share it" if set(counts) - {"skipped"} else ""
+        return f"{done or 'nothing decided'}{saved}"
+
+    def _take_keys(self) -> bool:
+        """Read keys until one changes the card. False means quit."""
+        before = (self._position, len(self._decisions))
+        while (self._position, len(self._decisions)) == before:
+            key = typer.getchar()
+            if key == "q":
+                return False
+            if self._card_has_changed():
+                console.write([Styled("note", "it changed while you read it; look again")])
+                break
+            try:
+                self._actions().get(key, lambda: None)()
+            except HardwonError as error:
+                console.write([Styled("bad", error.message), Styled("faint", error.hint)])
+        return True
+
+    def _card_has_changed(self) -> bool:
+        """An agent may be recording meanwhile, and a verdict must cover only what was shown."""
+        shown = self._card.record
+        now, _ = self._knowledge.show(shown.id)
+        if self._card.additions and self._card.additions != self._knowledge.additions(shown.id):
+            return True
+        return any(getattr(now, name) != getattr(shown, name) for name in ADDABLE)
+
+    def _actions(self) -> dict[str, Callable[[], None]]:
+        actions: dict[str, Callable[[], None]] = {
+            "s": lambda: self._decided("skipped"),
+            " ": lambda: self._decided("skipped"),
+            "u": self._undo,
+            "d": lambda: console.write(detail_lines(self._card.record)),
+        }
+        if self._card.sides:
+            return actions | self._contest_actions()
+        if self._card.additions:
+            return actions | {"a": self._accept_additions, "r": self._drop_additions}
+        similar = self._card.similar
+        actions |= {str(n): partial(self._merge, into) for n, into in enumerate(similar, 1)}
+        return actions | {
+            "p": self._promote,
+            "P": lambda: self._promote(allow=_OVERRIDABLE),
+            "r": self._reject,
+            "x": lambda: self._reject(mute=True),
+            "w": self._reject_saying_why,
+            "R": lambda: self._reject(cards=self._rest_of_group()),
+            "S": lambda: self._decided("skipped", self._rest_of_group()),
+            "m": actions["1"] if len(similar) == 1 else self._choose_and_merge,
+            "M": self._choose_and_merge,
+            "e": self._edit,
+            "?": lambda: console.write(HELP.splitlines()),
+        }
+
+    def _contest_actions(self) -> dict[str, Callable[[], None]]:
+        digest = self._card.record.digest
+        ways: dict[str, Callable[[], object]] = {
+            str(number): partial(self._knowledge.settle, digest, verdict=side.verdict)
+            for number, side in enumerate(self._card.sides, 1)
+        }
+        if self._card.on_status:  # in a circle of merges, taking a side settles nothing
+            ways["p"] = self._write_promotion
+            ways["P"] = partial(self._write_promotion, _OVERRIDABLE)
+            ways["r"] = partial(self._knowledge.reject, digest, reason=_NOT_KEPT)
+        return {key: partial(self._settle, way) for key, way in ways.items()}
+
+    def _promote(self, allow: tuple[str, ...] = ()) -> None:
+        digest = self._card.record.digest
+        self._write_promotion(allow)
+        self._decided("promoted", undo=lambda: self._knowledge.restore(digest, reason="undone"))
+
+    def _write_promotion(self, allow: tuple[str, ...] = ()) -> None:
+        ref, reason = self._card.record.id, "kept in review"
+        refused = self._knowledge.promote(ref, reason=reason, dry_run=bool(allow)).refused
+        if allow:
+            # Only the classes that object are overridden, since the verdict records which.
+            waived: list[str] = []
+            while refused and refused[0].class_ in allow:
+                waived.append(refused[0].class_)
+                refused = self._knowledge.promote(ref, allow=waived, dry_run=True).refused
+            refused = self._knowledge.promote(ref, reason=reason, allow=waived).refused
+        if refused:
+            first = refused[0]
+            hint = "P promotes it anyway" if first.class_ in _OVERRIDABLE else first.hint
+            raise RefusedError(first.class_, first.message, hint)
+
+    def _accept_additions(self) -> None:
+        self._knowledge.amend(self._card.record.id, accept_additions=True)
+        self._decided("accepted", undo=None)
+
+    def _drop_additions(self) -> None:
+        self._knowledge.amend(self._card.record.id, drop_additions=True)
+        self._decided("dropped", undo=None)
+
+    def _reject_saying_why(self) -> None:
+        if reason := _ask("why: "):
+            self._reject(reason)
+
+    def _reject(self, reason: str = _NOT_KEPT, mute: bool = False, cards: int = 1) -> None:
+        ahead = self._cards[self._position :][:cards]
+        records = [self._knowledge.show(card.record.id)[0] for card in ahead]
+        waiting = [record.digest for record in records if record.status == "candidate"]
+        ids = [r.id for r in self._knowledge.reject(*waiting, reason=reason, mute=mute).records]
+        self._decided("rejected", cards, lambda: self._knowledge.restore(*ids, reason="undone"))
+
+    def _choose_and_merge(self) -> None:
+        if typed := _ask("merge into (a number above, or a REF): "):
+            numbered = {str(n): lesson for n, lesson in enumerate(self._card.similar, 1)}
+            self._merge(numbered.get(typed) or self._knowledge.show(typed)[0])
+
+    def _merge(self, into: Record) -> None:
+        [merged] = self._knowledge.merge(self._card.record.id, into=into.id).records
+        self._decided("merged", undo=lambda: self._knowledge.restore(merged.id, reason="undone"))
+
+    def _edit(self) -> None:
+        record = self._card.record
+        typed = _ask("statement: ", record.statement)
+        if typed and self._knowledge.amend(record.id, statement=typed).records:
+            undo = partial(
+                self._knowledge.amend, record.id, statement=record.statement, allow=record.allowed
+            )
+            self._decisions.append(Decision(self._position, "edited", undo=undo))
+
+    def _settle(self, write: Callable[[], object]) -> None:
+        """Undoing this only offers the sides again: a contest cannot be written back."""
+        write()
+        record, _ = self._knowledge.show(self._card.record.id)
+        if record.status == "contested":  # on another field as well
+            self._decisions.append(Decision(self._position, "settled"))
+        else:
+            self._settled.add(record.digest)
+            self._decided("settled", undo=None)
+
+    def _decided(
+        self, outcome: str, cards: int = 1, undo: Callable[[], object] | None = lambda: None
+    ) -> None:
+        self._decisions.append(Decision(self._position, outcome, cards, undo))
+        self._position += cards
+        console.write([Styled("good", outcome if cards == 1 else f"{outcome} {cards}")])
+
+    def _undo(self) -> None:
+        if self._decisions:
+            if self._decisions[-1].outcome in ("accepted", "dropped"):
+                console.write([Styled("note", "that stands; `amend` can change the lesson")])
+                return
+            if undo := self._decisions[-1].undo:
+                undo()
+            decision = self._decisions.pop()
+            self._position = decision.position
+            said = f"undone: {decision.outcome}" if undo else "that stands until you choose again"
+            console.write([Styled("good", said)])
+
+    def _wants_to_undo_the_last(self) -> bool:
+        if self._decisions:
+            console.write(
+                ["", Styled("note", "That was the last. u undoes it; any other key ends.")]
+            )
+            if typer.getchar() == "u":
+                self._undo()
+        return self._position < len(self._cards)
+
+    def _rest_of_group(self) -> int:
+        group = self._cards[self._position].group
+        return sum(card.group is group for card in self._cards[self._position :])
+
+
+def _ask(prompt: str, text: str = "") -> str:
+    """A line from the user, with `text` there to edit where the platform has readline."""
+    with suppress(ImportError, AttributeError):
+        import readline
+
+        readline.set_startup_hook(lambda: readline.insert_text(one_line(text)))
+    return input(prompt).strip()

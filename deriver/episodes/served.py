@@ -1,0 +1,33 @@
+"""Noting in the ledger which lessons were shown: it is how use and echoes are told later."""
+
+from __future__ import annotations
+
+from hardwon.deriver.episodes.current import possible_episodes
+from hardwon.ledger.event_names import RECALLED
+from hardwon.ledger.system.errors import HardwonError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from hardwon.deriver.store.packing import Fields
+    from hardwon.deriver.workspace import Workspace
+    from hardwon.ledger.log import Line
+
+
+def recalled_event(lessons: Sequence[Fields], via: str, reader: str = "") -> Line:
+    served = [{"id": f["id"], "about": f["about"], "key": f["key"] or ""} for f in lessons]
+    return {"event": RECALLED, "lessons": served, "via": via, "reader": reader}
+
+
+def note_served(workspace: Workspace, records: Sequence[Fields], via: str) -> None:
+    """In the current episode, else in the day's log of reads. Reading never fails for it."""
+    if not (lessons := [fields for fields in records if fields["status"] == "lesson"]):
+        return
+    try:
+        logs = [log for log in possible_episodes(workspace) if log.is_open()]
+        log = logs[0] if len(logs) == 1 else workspace.ledger.reads_today()
+        with log.lock:
+            log.append([recalled_event(lessons, via)])
+    except (HardwonError, OSError) as error:
+        workspace.reporter.warn(f"this use of the lessons was not counted: {error}")

@@ -1,0 +1,1 @@
+"""Other tools' files, in both directions: imports, exports, instructions and memories."""

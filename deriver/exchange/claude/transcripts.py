@@ -1,0 +1,150 @@
+"""Finding evidence of use in what is new in this repository's transcripts."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import cattrs
+from attrs import frozen
+from cattrs.preconf.json import make_converter
+
+from hardwon.deriver.exchange.claude import home, tool_calls, transcript_format
+from hardwon.deriver.exchange.claude.memory_index import is_topic
+from hardwon.deriver.exchange.claude.reads import Bookmark, Read, ReadLog
+from hardwon.deriver.exchange.claude.transcript_format import Answer, Call, Message
+from hardwon.deriver.model.documents import CANDIDATES
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.system import clock, files
+from hardwon.ledger.system.text import plural
+
+_LESSON_FILE = re.compile(r"(?:.*[^0-9a-f])?([0-9a-f]{16})(?:\.[0-9a-f]{8})?\.md")
+
+
+@frozen
+class Harvest:
+    days: frozenset[str]
+    """The UTC dates that a transcript covers."""
+    reads: tuple[Read, ...]
+    """Those that are use. A session's reads of one file on one day are one."""
+
+
+def harvest(workspace: Workspace) -> Harvest:
+    """All that this repository's transcripts have shown, now or before they were pruned."""
+    path = Path(workspace.repository.shared_state, "transcripts.json")
+    checkouts = home.Checkouts(workspace.repository)
+    transcripts = [
+        transcript
+        for folder in home.project_folders(checkouts.roots)
+        for transcript in filter(os.path.isfile, transcript_format.transcripts_in(folder))
+    ]
+    if not transcripts and not path.exists():
+        return Harvest(frozenset(), ())
+    converter = make_converter()
+    with workspace.ledger.lock("transcripts"):
+        log = _load(workspace, path)
+        before = converter.dumps(log)
+        _Reader(workspace, checkouts, log).catch_up(transcripts)
+        if (after := converter.dumps(log)) != before:
+            files.publish([(str(path), after.encode())])
+    return Harvest(frozenset(log.days), tuple(sorted(log.uses())))
+
+
+def _load(workspace: Workspace, path: Path) -> ReadLog:
+    try:
+        return make_converter().loads(path.read_bytes(), ReadLog)
+    except FileNotFoundError:
+        pass
+    except (ValueError, TypeError, cattrs.BaseValidationError):
+        os.replace(path, f"{path}.damaged")
+        workspace.warn_once(f"{path} was damaged: counting again from the transcripts left")
+    return ReadLog()
+
+
+class _Reader:
+    def __init__(self, workspace: Workspace, checkouts: home.Checkouts, log: ReadLog) -> None:
+        self._workspace = workspace
+        self._checkouts = checkouts
+        self._log = log
+        self._memory = os.path.realpath(home.memory_folder(workspace))
+        self._sessions_that_read: set[str] = set()
+
+    def catch_up(self, transcripts: list[Path]) -> None:
+        known = self._log.bookmarks
+        self._log.bookmarks = {str(p): known.get(str(p), Bookmark()) for p in transcripts}
+        for path in self._workspace.reporter.track(transcripts, "Reading transcripts"):
+            try:
+                with path.open("rb") as file:
+                    damaged = self._read(file, path, self._log.bookmarks[str(path)])
+            except OSError as error:
+                self._workspace.warn_once(f"{path} was passed over: {error.strerror}")
+                continue
+            if damaged:
+                self._workspace.warn_once(f"{path}: passed over {plural(damaged, 'damaged line')}")
+        if self._sessions_that_read:
+            self._log.note_sweeps(self._sessions_that_read, self._folder_sizes())
+
+    def _read(self, file: BinaryIO, path: Path, bookmark: Bookmark) -> int:
+        """Gives the number of damaged lines."""
+        if transcript_format.seal(file, bookmark.offset) != bookmark.seal:
+            bookmark.offset = 0
+        file.seek(bookmark.offset)
+        session = transcript_format.session_of(path)
+        damaged = 0
+        for line in transcript_format.lines(file):
+            try:
+                if message := transcript_format.parse(line):
+                    self._take(message, message.session or session, bookmark)
+            except (ValueError, RecursionError):
+                if not line.endswith(b"\n"):  # still being written
+                    break
+                damaged += 1
+            bookmark.offset = file.tell()
+        bookmark.seal = transcript_format.seal(file, bookmark.offset)
+        return damaged
+
+    def _take(self, message: Message, session: str, bookmark: Bookmark) -> None:
+        day = ""
+        if self._checkouts.hold(message.cwd):
+            day = clock.parse(message.timestamp).date().isoformat()
+            self._log.days.add(day)
+        for part in message.parts:
+            if isinstance(part, Answer):
+                self._answered(part, bookmark.unanswered.pop(part.call, []))
+            elif (asked := self._call(part, session, message.cwd, bool(day))) and day and part.id:
+                bookmark.unanswered[part.id] = [Read(session, day, *file) for file in asked]
+
+    def _call(self, call: Call, session: str, cwd: str, here: bool) -> list[tuple[str, str]]:
+        """Notes what a call says of its session, and gives the files that it asks to read."""
+        did = tool_calls.effects(call.tool, call.arguments, cwd)
+        if did.curates and here:
+            self._log.curating.add(session)
+        for _, name in self._recognise(did.written):
+            self._log.written.setdefault(session, set()).add(name)
+        return list(self._recognise(did.read))
+
+    def _answered(self, answer: Answer, reads: list[Read]) -> None:
+        for read in reads if answer.succeeded else ():
+            self._log.add(answer.call, read)
+            self._sessions_that_read.add(read.session)
+
+    def _recognise(self, paths: list[str]) -> Iterator[tuple[str, str]]:
+        """The kind and name of each lesson and memory among `paths`."""
+        for path in paths:
+            folder, name = os.path.split(path)
+            if not is_topic(name) or re.search(r"[*?$]", name):
+                continue
+            lesson = _LESSON_FILE.fullmatch(name)
+            if lesson and Path(folder).match(CANDIDATES):
+                if self._checkouts.hold(folder):
+                    yield "lesson", lesson[1]
+            elif os.path.realpath(folder) == self._memory:
+                yield "memory", name
+
+    def _folder_sizes(self) -> dict[str, int]:
+        candidates = Path(self._workspace.repository.root, CANDIDATES)
+        return {
+            kind: sum(is_topic(path.name) for path in folder.glob("*.md"))
+            for kind, folder in (("lesson", candidates), ("memory", Path(self._memory)))
+        }

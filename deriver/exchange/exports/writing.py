@@ -1,0 +1,128 @@
+"""Bringing exported files up to date, and touching no others."""
+
+import os
+import sqlite3
+
+from attrs import frozen
+
+from hardwon.deriver.exchange.exports import formats
+from hardwon.deriver.exchange.exports.formats import PAGE, RULES
+from hardwon.deriver.exchange.exports.scope import scope
+from hardwon.deriver.model.record import Record
+from hardwon.deriver.store import access, lookup
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.input.vocabulary import choice
+from hardwon.ledger.system import files
+from hardwon.ledger.system.errors import HardwonError, InputError
+
+_LARGEST = 200_000_000
+
+
+@frozen(kw_only=True)
+class Exported:
+    """What was done, or under `check` would be. `everywhere` counts lessons that have no path."""
+
+    format: str
+    path: str
+    lessons: int
+    everywhere: int
+    added: tuple[str, ...]
+    changed: tuple[str, ...]
+    removed: tuple[str, ...]
+    check: bool
+
+    @property
+    def differs(self) -> bool:
+        return bool(self.added or self.changed or self.removed)
+
+
+def export(workspace: Workspace, format: str, output: str | None, *, check: bool) -> Exported:
+    """Every refusal comes before the first write."""
+    format = choice("format", format, [*RULES, PAGE])
+    place = _place(workspace, format, output)
+    found = lessons(workspace)
+    if rules := RULES.get(format):
+        wanted = {
+            os.path.join(place, rules.name(lesson.digest)): formats.rule(format, lesson)
+            for lesson in found
+        }
+        spare = [path for path in rule_files(format, place) if path not in wanted]
+    else:
+        wanted, spare = {place: formats.page(found)}, []
+    present = {path: _own_text(workspace, format, path) for path in wanted if os.path.lexists(path)}
+    added = [path for path in wanted if path not in present]
+    changed = [path for path, text in present.items() if text != wanted[path]]
+    removed = [path for path in spare if formats.written_as(read(path)) == format]
+    if not check:
+        files.publish((path, wanted[path].encode()) for path in added + changed)
+        for path in removed:
+            files.remove(path)
+
+    def names(paths: list[str]) -> tuple[str, ...]:
+        return tuple(sorted(shown(workspace, path) for path in paths))
+
+    return Exported(
+        format=format,
+        path=shown(workspace, place),
+        lessons=len(found),
+        everywhere=sum(not scope(lesson) for lesson in found),
+        added=names(added),
+        changed=names(changed),
+        removed=names(removed),
+        check=check,
+    )
+
+
+def lessons(workspace: Workspace) -> list[Record]:
+    def question(db: sqlite3.Connection) -> list[Record]:
+        lookup.require_all_read(db)
+        return lookup.records(db, "status = 'lesson'")
+
+    return access.ask(workspace, question)
+
+
+def rule_files(format: str, folder: str) -> list[str]:
+    """Those with a name of ours. A copy under another name has been adopted, and stays."""
+    names = files.names_in(folder)
+    return [os.path.join(folder, name) for name in names if RULES[format].could_have_named(name)]
+
+
+def read(path: str) -> str:
+    """A file's text. A link, or anything else that no export wrote, has none."""
+    try:
+        return files.read_plain_file(path, _LARGEST).decode(errors="surrogateescape")
+    except (FileNotFoundError, ValueError):
+        return ""
+
+
+def shown(workspace: Workspace, path: str) -> str:
+    """From the repository's root, if it is inside."""
+    root = os.path.join(workspace.repository.root, "")
+    return path.removeprefix(root).replace(os.sep, "/") if path.startswith(root) else path
+
+
+def _place(workspace: Workspace, format: str, output: str | None) -> str:
+    repository = workspace.repository
+    if output is not None:
+        name = shown(workspace, os.path.abspath(os.path.join(repository.cwd, output)))
+    elif format in RULES:
+        name = RULES[format].folder
+    else:
+        raise InputError(f"{format} has no file of its own", "name one: --output LESSONS.md")
+    place = name if os.path.isabs(name) else repository.path(name)
+    if os.path.exists(place) and os.path.isdir(place) != (format in RULES):
+        needed = "folder" if format in RULES else "file"
+        raise InputError(f"{name} is not a {needed}", f"name a {needed} with --output")
+    return place
+
+
+def _own_text(workspace: Workspace, format: str, path: str) -> str:
+    """The text that an export may replace, as it was before a checkout or an editor saved it."""
+    text = read(path)
+    if formats.written_as(text) != format:
+        what = "is a symbolic link" if os.path.islink(path) else "was not written by this export"
+        raise HardwonError(
+            f"{shown(workspace, path)} {what}, so nothing was changed",
+            "move it away, or export to another place with --output",
+        )
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")

@@ -1,0 +1,197 @@
+"""Fitting an entry to a note's limits. What does not fit its field is kept in the detail."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from datetime import timedelta
+from functools import cache
+from itertools import zip_longest
+from typing import Any
+
+from attrs import asdict, evolve, frozen
+
+from hardwon.deriver.exchange.importers.entry import Entry
+from hardwon.deriver.model.rules import CLASSES
+from hardwon.deriver.store.selection import RECORD_KINDS
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.events import NoteImported
+from hardwon.ledger.identity import claim_digest
+from hardwon.ledger.input import bar
+from hardwon.ledger.input.fields import FieldChecker
+from hardwon.ledger.input.references import parse_reference
+from hardwon.ledger.input.subjects import parse_path, parse_subject
+from hardwon.ledger.input.vocabulary import choice
+from hardwon.ledger.system import clock
+from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.repository import Repository
+from hardwon.ledger.system.text import shorten
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_LATEST = clock.parse("9999-12-31T23:59:58")
+_SENTENCE_END = re.compile(r"[.!?](?= )|[\u3002\uff01\uff1f]")
+_BREAKS = ("\n\n", "\n", " ")
+_SMALLEST_PIECE = 4  # bytes; any character fits
+
+
+@frozen(kw_only=True)
+class Fitted:
+    """An entry as the notes of one claim: the first is its candidate, and the rest are addenda."""
+
+    entry: Entry
+    digest: str
+    notes: tuple[NoteImported, ...]
+    says: frozenset[str]
+    """The lines of its detail, without the bookkeeping."""
+
+
+class Fitter:
+    def __init__(
+        self, workspace: Workspace, tool: str, home: str, allowed: tuple[str, ...]
+    ) -> None:
+        self._settings = workspace.settings
+        self._source = {"tool": tool, "repository": home}
+        self._allowed = allowed
+        self._at = clock.stamp()
+        here = workspace.repository
+        root = Repository(here.root, here.root, here.git_dir)
+        checker = FieldChecker(root, workspace.settings)
+        parsers: dict[str, Callable[[str], str]] = {
+            "subject": lambda text: parse_subject(text, root),
+            "applies_to": lambda text: parse_path(text, root),
+            "evidence": lambda text: parse_reference(text, root),
+            "severity": lambda text: checker.clean({"severity": text}, classes=())["severity"],
+            "key": lambda text: checker.clean({"key": text}, classes=())["key"],
+            "date": lambda text: clock.stamp(clock.parse(text)),
+        }
+        self._parsers = {name: cache(_or_none(parse)) for name, parse in parsers.items()}
+
+    def fit(self, entry: Entry) -> Fitted:
+        """Raises RefusedError for what the bar stops, and InputError for what is no record."""
+        texts = {name: _storable(value) for name, value in asdict(entry, recurse=False).items()}
+        entry = Entry(**texts)
+        # Whole and as given: a cut or a change of case could hide a secret.
+        bar.require_clean({n: v for n, v in texts.items() if n != "place"}, ["credential"])
+        statement = _headline(entry.statement, self._settings.statement_chars)
+        if not statement:
+            raise InputError("it has no text")
+        valid, misfits = self._sorted_out(entry)
+        whole = "" if entry.statement in (statement, entry.detail) else entry.statement
+        run = f"Run: {entry.run}" if entry.run else ""
+        text = "\n\n".join(filter(None, (whole, entry.detail, run)))
+        remarks = "\n".join((*entry.remarks, *misfits))
+        source = {"tool": entry.tool, "repository": entry.repository}
+        note = NoteImported(
+            at=self._at,
+            kind=choice("kind", entry.kind, RECORD_KINDS),
+            class_=choice("class", entry.class_, CLASSES),
+            subject="".join(valid["subject"]) or self._topic_of(entry),
+            statement=statement,
+            severity="".join(valid["severity"]),
+            key="".join(valid["key"]),
+            recorded="".join(valid["date"]),
+            tags=tuple(dict.fromkeys(filter(None, entry.tags))),
+            source={name: source[name] or usual for name, usual in self._source.items()}
+            | {"id": entry.id},
+            confidence=entry.confidence if 0 <= (entry.confidence or 0) <= 1 else None,
+            allowed=self._allowed,
+        )
+        stored = {"statement": statement, "detail": [text, remarks], "tags": note.tags}
+        bar.require_clean(stored | valid | {"source": note.source}, allow=self._allowed)
+        pieces = list(_pieces(text, self._settings.detail_bytes))
+        return Fitted(
+            entry=entry,
+            digest=claim_digest(note.kind, note.subject, statement),
+            notes=tuple(self._spread(note, self._with_remarks(pieces, remarks), valid)),
+            says=frozenset(lines_of(pieces)),
+        )
+
+    def _sorted_out(self, entry: Entry) -> tuple[dict[str, list[str]], list[str]]:
+        """Each field's sound values as they are stored, and a remark for each of the others."""
+        valid, misfits = {}, []
+        for name, parse in self._parsers.items():
+            value = getattr(entry, name)
+            parsed = {t: parse(t) for t in ([value] if isinstance(value, str) else value) if t}
+            valid[name] = list(dict.fromkeys(filter(None, parsed.values())))
+            label = name.replace("_", " ").capitalize()
+            misfits += [f"{label} in the source: {t}" for t, sound in parsed.items() if not sound]
+        return valid, misfits
+
+    def _topic_of(self, entry: Entry) -> str:
+        return self._parsers["subject"](f"topic:{entry.topic}") or f"topic:{self._source['tool']}"
+
+    def _with_remarks(self, pieces: list[str], remarks: str) -> list[str]:
+        limit = self._settings.detail_bytes
+        ending = "\n\n".join([*pieces[-1:], remarks]).strip()
+        if len(ending.encode()) <= limit:
+            return [*pieces[:-1], ending]
+        return [*pieces, *_pieces(remarks, limit)]
+
+    def _spread(
+        self, note: NoteImported, details: list[str], valid: dict[str, list[str]]
+    ) -> Iterator[NoteImported]:
+        most = max(self._settings.references, 1)
+        references, anchors = (
+            [tuple(valid[name][at : at + most]) for at in range(0, len(valid[name]), most)]
+            for name in ("evidence", "applies_to")
+        )
+        shares = zip_longest(details, references, anchors)
+        for number, (detail, evidence, paths) in enumerate(shares):
+            if number:
+                # Addenda are read in the order of their times.
+                later = min(clock.parse(note.recorded or note.at), _LATEST) + timedelta(seconds=1)
+                note = evolve(note, recorded=clock.stamp(later))
+            yield evolve(note, detail=detail or "", evidence=evidence or (), applies_to=paths or ())
+
+
+def lines_of(texts: Iterable[str]) -> set[str]:
+    return {" ".join(line.split()) for text in texts for line in text.split("\n")} - {""}
+
+
+def _or_none(parse: Callable[[str], str]) -> Callable[[str], str | None]:
+    def attempt(text: str) -> str | None:
+        try:
+            return parse(text)
+        except (InputError, ValueError):
+            return None
+
+    return attempt
+
+
+def _storable(value: Any) -> Any:
+    if isinstance(value, str):
+        return _UNSTORABLE.sub("\ufffd", value).replace("\r\n", "\n").strip()
+    return tuple(map(_storable, value)) if isinstance(value, tuple) else value
+
+
+def _headline(text: str, limit: int) -> str:
+    """`text` as one line, and if that is too long, as many of its sentences as fit."""
+    if len(text) <= limit and len(text.splitlines()) == 1:
+        return text
+    line = " ".join(text.split())
+    if len(line) <= limit:
+        return line
+    end = max((found.end() for found in _SENTENCE_END.finditer(line, 0, limit)), default=0)
+    return line[:end] if end > limit / 2 else shorten(line, limit)
+
+
+def _pieces(text: str, limit: int) -> Iterator[str]:
+    """`text` in parts of at most `limit` bytes, cut between paragraphs, lines or words."""
+    seen: set[str] = set()
+    start = 0
+    while start < len(text):
+        piece = _cut(text, start, limit)
+        # A record shows equal details once, so a part that repeats is told apart.
+        label = f"(part {len(seen) + 1})\n" if piece.strip() in seen else ""
+        piece = _cut(text, start, limit - len(label)) if label else piece
+        start += len(piece)
+        if piece := label + piece.strip():
+            seen.add(piece)
+            yield piece
+
+
+def _cut(text: str, start: int, limit: int) -> str:
+    limit = max(limit, _SMALLEST_PIECE)
+    piece = text[start : start + limit].encode()[:limit].decode(errors="ignore")
+    if start + len(piece) == len(text):
+        return piece
+    ends = (piece.rfind(mark) for mark in _BREAKS)
+    return piece[: next((end for end in ends if end > len(piece) / 2), None)]

@@ -1,0 +1,178 @@
+"""Pull request review comments, as `gh api` prints them. A thread is one entry."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from attrs import frozen
+
+from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
+from hardwon.deriver.exchange.importers.source_files import read_text
+from hardwon.ledger.system.errors import InputError
+
+_FILE_BYTES = 256 * 1024 * 1024
+_MOST_DAMAGE = 200
+_HINT = 'save it with: gh api --paginate "repos/OWNER/REPO/pulls/comments?per_page=100" > FILE'
+_TYPES: dict[str, type] = {
+    **dict.fromkeys(("body", "path", "html_url", "pull_request_url", "created_at"), str),
+    **dict.fromkeys(("id", "in_reply_to_id", "line", "original_line"), int),
+    "user": dict,
+}
+_PULL = re.compile(r"/([\w.-]+/[\w.-]+)/pulls?/(\d+)")
+_CODE_OR_MENTION = re.compile(
+    r"(```.*?(?:```|\Z)|`[^`\n]*`)|(?<![\w/.@-])@[A-Za-z0-9][\w-]*+(?![/(]|\.\w)", re.DOTALL
+)
+_FENCED = re.compile(r"```[^\n]*\n?(.*?)(?:```|\Z)", re.DOTALL)
+_NO_WORDS = re.compile(r"^[ \t]*>.*|@someone|:[\w+-]{1,40}:|\b[0-9a-f]{7,40}\b", re.MULTILINE)
+_PLEASANTRIES = (
+    "ack(?:nowledged)?|agreed?|approved|got it|indeed|makes sense|ok|okay|right|sure|yeah|yep|yes",
+    "addressed|applied|changed|corrected|done|fixed|removed|resolved|updated|will (?:do|fix)",
+    "cool|lgtm|looks good(?: to me)?|perfect|sgtm|sounds good|you re right|1",
+    "(?:good|great|nice) (?:catch|point|call|idea|find)|great|nice|ditto|same(?: as above)?",
+    "thanks?(?: you)?(?: a lot)?|thx|ty|for (?:the review|catching|the catch|fixing)",
+    "ah|all|and|here|it|nit|now|oh|oops|that|this",
+    "in(?: the)?(?: latest| last| next)?(?: commit)?",
+)
+_ACKNOWLEDGEMENT = re.compile(f"(?:(?:{'|'.join(_PLEASANTRIES)}) )*+")
+
+
+@frozen
+class _Comment:
+    place: str
+    id: int
+    parent: int | None
+    body: str
+    is_bot: bool
+    path: str
+    line: int | None
+    url: str
+    pull: str
+    created: str
+
+
+def read(path: Path) -> Iterator[Entry | Unreadable]:
+    """The threads in a file of review comments, oldest first."""
+    try:
+        text = read_text(path, _FILE_BYTES)
+        found = [
+            item if isinstance(item, Unreadable) else _comment(*item)
+            for item in _items(text, path.name)
+        ]
+    except InputError as error:
+        raise error.within(path.name) from None
+    # Pages overlap when a comment is written during the download.
+    comments = {item.id: item for item in found if isinstance(item, _Comment)}
+    damage = [item for item in found if isinstance(item, Unreadable)]
+    if damage and not comments:
+        raise InputError(
+            f"no review comment was found ({damage[0].place}: {damage[0].message})", _HINT
+        )
+    yield from damage
+    for first, thread in _threads(comments).items():
+        said = [each for each in thread if not each.is_bot and not _is_acknowledgement(each.body)]
+        if said:
+            yield _entry(first, said)
+
+
+def _items(text: str, name: str) -> Iterator[tuple[str, object] | Unreadable]:
+    """The items of JSON values that follow one another, which covers every shape."""
+    decode = json.JSONDecoder().raw_decode
+    next_value, next_line = re.compile(r"[^\s\ufeff]"), re.compile(r"\n(?=[\[{])")
+    position, line, counted, damaged = 0, 1, 0, 0
+    while start := next_value.search(text, position):
+        line += text.count("\n", counted, start.start())
+        counted = start.start()
+        try:
+            value, position = decode(text, counted)
+        except (ValueError, RecursionError) as error:
+            damaged += 1
+            if damaged > _MOST_DAMAGE:
+                raise InputError(f"more than {_MOST_DAMAGE} lines are not JSON", _HINT) from None
+            stop = getattr(error, "lineno", line)
+            yield Unreadable(f"{name}:{line}", f"not JSON, or cut short, by line {stop}")
+            resumed = next_line.search(text, counted)
+            position = resumed.end() if resumed else len(text)
+            continue
+        if isinstance(value, list):
+            items = (
+                item for page in value for item in (page if isinstance(page, list) else [page])
+            )
+            for number, item in enumerate(items, 1):
+                yield f"{name}:{line} (item {number})", item
+        else:
+            yield f"{name}:{line}", value
+
+
+def _comment(place: str, item: Any) -> _Comment | Unreadable:
+    if not isinstance(item, dict) or any(item.get(key) is None for key in ("id", "body", "path")):
+        return Unreadable(place, "a review comment has an id, a body and a path")
+    for key, expected in _TYPES.items():
+        if item.get(key) is not None and type(item[key]) is not expected:
+            return Unreadable(place, f"its {key} has the wrong type")
+    user = item.get("user") or {}
+    body = item["body"].replace("\r\n", "\n").strip()
+    return _Comment(
+        place=place,
+        id=item["id"],
+        parent=item.get("in_reply_to_id"),
+        body=_CODE_OR_MENTION.sub(lambda found: found[1] or "@someone", body),
+        is_bot=user.get("type") == "Bot" or str(user.get("login")).endswith("[bot]"),
+        path=item["path"],
+        line=item.get("line") or item.get("original_line"),
+        url=item.get("html_url") or "",
+        pull=item.get("pull_request_url") or "",
+        created=item.get("created_at") or "",
+    )
+
+
+def _threads(comments: dict[int, _Comment]) -> dict[int, list[_Comment]]:
+    """By the id of the first comment, which `since` may have left out of the file."""
+    first_of: dict[int, int] = {}
+    threads: dict[int, list[_Comment]] = {}
+    # Ids grow with time, so a comment is met before its replies.
+    for id, comment in sorted(comments.items()):
+        first_of[id] = first_of.get(comment.parent, comment.parent) if comment.parent else id
+        threads.setdefault(first_of[id], []).append(comment)
+    return threads
+
+
+def _is_acknowledgement(body: str) -> bool:
+    without_links = re.sub(r"(?<=\bin )https://\S+", "", body.lower())
+    words = re.findall(r"\w+", _NO_WORDS.sub(" ", without_links))
+    return _ACKNOWLEDGEMENT.fullmatch("".join(f"{word} " for word in words)) is not None
+
+
+def _entry(first: int, thread: list[_Comment]) -> Entry:
+    opening, *replies = thread
+    statement = _statement(opening.body)
+    parts = [
+        opening.body if opening.body != statement else "",
+        *(f"Reply: {reply.body}" for reply in replies),
+    ]
+    pull = _PULL.search(f"{opening.pull[:500]} {opening.url[:500]}")
+    link = opening.url or opening.pull
+    position = f":{opening.line}" if opening.line else ""
+    pointers = (link and f"issue:{link}", opening.path and f"file:{opening.path}{position}")
+    return Entry(
+        place=opening.place,
+        id=str(first),
+        subject=opening.path or "topic:review",
+        statement=statement,
+        detail="\n\n".join(filter(None, parts)),
+        # Pointers, never a `review:` receipt: anyone can write a comment.
+        evidence=tuple(filter(None, pointers)),
+        date=opening.created,
+        repository=pull[1] if pull else "",
+        run=f"{pull[1]}#{pull[2]}" if pull else "",
+    )
+
+
+def _statement(body: str) -> str:
+    """The comment's own words: not what it quotes, and its code only if that is all it has."""
+    prose = re.sub(r"(?m)^[ \t]*>.*", "", _FENCED.sub("", body))
+    if _is_acknowledgement(prose):
+        code = " ".join(_FENCED.findall(body)).strip()
+        prose = f"Suggested change: {code or 'remove these lines'}"
+    return " ".join(prose.split())

@@ -1,0 +1,205 @@
+"""JUnit XML reports. A failing test is a defect, worded the same way each time that it fails."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from xml.parsers import expat
+
+from attrs import Factory, define
+from blake3 import blake3
+
+from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
+from hardwon.deriver.exchange.importers.source_files import read_each, read_text
+from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.text import shorten
+
+_FILE_BYTES = 128 * 1024 * 1024
+_DEEPEST = 100
+_INHERITED = ("name", "file", "timestamp")
+_LONGEST_REASON = 300
+_HINT = "give a JUnit XML report, such as the one from: pytest --junitxml=report.xml"
+_COLOUR = re.compile(r"(?:#x1B|\x1b|\ufffd)\[[\d;]{0,20}m")
+_HOME = re.compile(r"(?<![\w.])(?:/home|/Users|[A-Z]:\\{1,2}Users)[/\\]{1,2}[^/\\\s'\"]+")
+_REST = r"[^\s'\"),\]]*"
+_UNIT = r"(?:[nuµm]?s|secs?|(?:milli)?seconds?|min(?:ute)?s?)"
+_VARYING = tuple(
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (rf"(?<![\w.])(?:/private)?/(?:tmp|var/tmp|var/folders)/{_REST}", "<tmp>"),
+        (rf"(?:~|\b[A-Z]:)[\\/]+(?:AppData[\\/]+Local[\\/]+|Windows[\\/]+)?Temp\b{_REST}", "<tmp>"),
+        # pytest shortens a long value in the middle, which leaves half a path or address.
+        (rf"(?<![^\s'\"(]){_REST}?pytest-\d+{_REST}", "<tmp>"),
+        (r"\b0x[0-9a-fA-F]{6,}|\b0x[0-9a-f]*\.\.\.[0-9a-f]*", "<address>"),
+        (r"(?<=\.\.\.)[ at0]{0,5}x?[0-9a-f]{6,}(?=>)|(?<=\w@)[0-9a-f]{6,8}\b", "<address>"),
+        (r"(?<=id=')\d{9,}", "<address>"),
+        (r"\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b", "<uuid>"),
+        (r"\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?", "<time>"),
+        (r"\b\d{1,2}:\d\d:\d\d(?:\.\d+)?\b|\b1\d{9}(?:\d{3}|\.\d+)?\b", "<time>"),
+        (rf"(?<![\w.])(?:\d+[hm])*\d+(?:\.\d+)? ?{_UNIT}\b", "<duration>"),
+        (r"(localhost|\b\d{1,3}(?:\.\d{1,3}){3}|\[::1\]):\d+", r"\1:<port>"),
+        (r"(\.[A-Za-z]{1,5})(?::\d+){1,2}\b|(\.[A-Za-z]{1,5})\(\d+,\d+\)", r"\1\2"),
+        (r"(?i)\b(line|pid|port)[ =:]+\d+", r"\1 <n>"),
+    )
+)
+_SOURCE_FILE = re.compile(r"[^\s:]+\.(?:[cm]?[jt]sx?|py|rb|php|go|rs|exs|bats|sh)")
+_PYTHON_MODULE = re.compile(r"((?:[\w-]+\.)*(?:test_\w+|\w+_test|tests?))(?:\.[A-Z]\w*)*")
+_PLACEHOLDERS = {"", "failed", "failure", "error", "collection failure", "test failure"}
+
+
+@define
+class _Problem:
+    message: str
+    type: str
+    chunks: list[str] = Factory(list)
+
+
+@define
+class _Case:
+    line: int
+    attributes: dict[str, str]
+    suite: dict[str, str]
+    problems: list[_Problem] = Factory(list)
+
+
+class _Report:
+    """The failing cases of a report. It is read as a stream, so what passed costs no memory."""
+
+    def __init__(self, text: str) -> None:
+        self.failing: list[_Case] = []
+        self.fingerprint = blake3()
+        self._open: list[tuple[str, dict[str, str]]] = []
+        self._case: _Case | None = None
+        self._problem: _Problem | None = None
+        document = text.lstrip()
+        self._lines_above = text.count("\n", 0, len(text) - len(document))
+        self._parser = expat.ParserCreate()
+        self._parser.buffer_text = True
+        self._parser.StartDoctypeDeclHandler = self._refuse_doctype
+        self._parser.StartElementHandler = self._start
+        self._parser.EndElementHandler = self._end
+        self._parser.CharacterDataHandler = self._text
+        try:
+            self._parser.Parse(document, True)
+        except expat.ExpatError as error:
+            line, reason = error.lineno + self._lines_above, expat.ErrorString(error.code)
+            raise InputError(f"line {line} is not valid XML: {reason}", _HINT) from None
+
+    def _refuse_doctype(self, *_: object) -> None:
+        # Entities can only be declared there, so none is ever expanded or fetched.
+        raise InputError("it has a DOCTYPE, which a test report may not", _HINT)
+
+    def _start(self, qualified: str, attributes: dict[str, str]) -> None:
+        tag = qualified.rpartition(":")[2]
+        if not self._open and tag not in ("testsuites", "testsuite"):
+            raise InputError("its root element is not testsuites or testsuite", _HINT)
+        if len(self._open) > _DEEPEST:
+            raise InputError("its elements are nested too deeply", _HINT)
+        # Of values, not bytes: a report is the same run however it was saved.
+        self.fingerprint.update(repr((tag, sorted(attributes.items()))).encode())
+        if tag == "testcase":
+            suite = {key: value for _, outer in self._open for key, value in outer.items()}
+            self._case = _Case(
+                self._parser.CurrentLineNumber + self._lines_above, attributes, suite
+            )
+        elif tag in ("failure", "error") and self._case and self._open[-1][0] == "testcase":
+            if not self._case.problems:
+                self.failing.append(self._case)
+            self._problem = _Problem(attributes.get("message", ""), attributes.get("type", ""))
+            self._case.problems.append(self._problem)
+        inherited = {key: attributes[key] for key in _INHERITED if key in attributes}
+        self._open.append((tag, inherited))
+
+    def _end(self, _: str) -> None:
+        if self._open.pop()[0] in ("failure", "error"):
+            self._problem = None
+
+    def _text(self, text: str) -> None:
+        if self._problem:
+            self._problem.chunks.append(text)
+
+
+def read(path: Path) -> Iterator[Entry | Unreadable]:
+    """The failing tests in a report, or in the reports under a folder."""
+    return read_each(path, (".xml",), _read_report)
+
+
+def _read_report(file: Path, name: str) -> Iterator[Entry | Unreadable]:
+    report = _Report(read_text(file, _FILE_BYTES))
+    run = report.fingerprint.hexdigest()[:16]
+    # pytest lists a test twice when it fails and then its teardown does too.
+    tests: dict[tuple[str | None, ...], _Case] = {}
+    for case in report.failing:
+        if not case.attributes.get("name", "").strip():
+            yield Unreadable(f"{name}:{case.line}", "a failing testcase has no name")
+            continue
+        identity = (
+            case.suite.get("name"),
+            *map(case.attributes.get, ("file", "classname", "name")),
+        )
+        if tests.setdefault(identity, case) is not case:
+            tests[identity].problems += case.problems
+    for case in tests.values():
+        yield _entry(case, f"{name}:{case.line}", run)
+
+
+def _entry(case: _Case, place: str, run: str) -> Entry:
+    group, name = case.attributes.get("classname", "").strip(), case.attributes["name"].strip()
+    test = _steady(name if name.startswith(group) else f"{group}.{name}")
+    uncollected = case.problems[0].message == "collection failure"
+    outcome = "cannot be collected" if uncollected else "fails"
+    reason = _steady(_reason(case.problems[0]))
+    file = _test_file(case, name if uncollected else group)
+    texts = (text for problem in case.problems for text in _full_text(problem))
+    day = re.match(r"\d{4}-\d\d-\d\d", case.suite.get("timestamp", ""))
+    return Entry(
+        place=place,
+        id=test,
+        subject=file or f"topic:{_steady(group or case.suite.get('name', '')) or 'tests'}",
+        statement=f"{test} {outcome}: {reason}" if reason else f"{test} {outcome}",
+        detail=_HOME.sub("~", _COLOUR.sub("", "\n\n".join(texts))),
+        kind="defect",
+        # Not `test:`, which says that a test was seen to pass.
+        evidence=(f"file:{file}",) if file else (),
+        date=day[0] if day else "",
+        run=run,
+    )
+
+
+def _full_text(problem: _Problem) -> Iterator[str]:
+    text = "".join(problem.chunks).strip()
+    return filter(None, ("" if problem.message in text else problem.message, text))
+
+
+def _reason(problem: _Problem) -> str:
+    """The first line of the message; where that says nothing, the line of the text that does."""
+    message = _COLOUR.sub("", problem.message).strip()
+    if message.lower() not in _PLACEHOLDERS:
+        return message.partition("\n")[0]
+    lines = _COLOUR.sub("", "".join(problem.chunks)).split("\n")
+    raised = [line[1:] for line in lines if line.startswith("E   ")]
+    told = (line for line in lines if line.strip() and not re.match(r"\s*(===|---) [A-Z]", line))
+    return raised[-1] if raised else next(told, problem.type)
+
+
+def _steady(text: str) -> str:
+    """`text` without what differs from one run to the next."""
+    text = _HOME.sub("~", " ".join(text[: 4 * _LONGEST_REASON].split()))
+    for pattern, replacement in _VARYING:
+        text = pattern.sub(replacement, text)
+    return shorten(text, _LONGEST_REASON)
+
+
+def _test_file(case: _Case, group: str) -> str:
+    """The test's file, from the root. An absolute path is the runner's, and of no use here."""
+    group = group[:_LONGEST_REASON]
+    paths = [case.attributes.get("file", ""), case.suite.get("file", "")]
+    for name in (group, case.suite.get("name", "")[:_LONGEST_REASON]):
+        if _SOURCE_FILE.fullmatch(name):
+            paths.append(name)
+    if module := _PYTHON_MODULE.fullmatch(group):
+        path = module[1].replace(".", "/") + ".py"
+        # A Java package looks the same, so something else has to say that this is Python.
+        if case.suite.get("name") == "pytest" or ".py" in "".join(case.problems[0].chunks):
+            paths.append(path)
+    paths = [path.replace("\\", "/").removeprefix("./") for path in paths]
+    return next((path for path in paths if path and not re.match(r"/|\.\./|\w:", path)), "")

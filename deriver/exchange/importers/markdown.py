@@ -1,0 +1,120 @@
+"""Lessons kept in Markdown: lists, headed entries, one note a file, and an agent's memory."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from hardwon.deriver.exchange.claude import topic_files
+from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
+from hardwon.deriver.exchange.importers.markdown_fields import (
+    Fields,
+    front_matter_fields,
+    plain_words,
+)
+from hardwon.deriver.exchange.importers.markdown_lessons import as_collection, as_note, has_ids
+from hardwon.deriver.exchange.importers.markdown_outline import Section, outline
+from hardwon.deriver.exchange.importers.source_files import read_each, read_text
+from hardwon.deriver.model.documents import front_matter
+from hardwon.ledger.system.errors import InputError
+
+_FILE_BYTES = 16 * 1024 * 1024
+_SUFFIXES = (".md", ".markdown", ".mdx", ".mdc")
+_NOT_LESSONS = {"readme", "changelog", "license", "licence", "contributing", "code_of_conduct"}
+_NOTE_KEYS = {"name", "description", "type", "problem type", "module", "severity", "symptoms"}
+_INDEX = "MEMORY.md"
+_POINTER = re.compile(
+    r"^ {0,8}(?:[-+*] +)?\*{0,2}\[[^\]\n]{0,300}\]\((?:\./)?([^/\\:)\n]{1,250}\.md)\).*",
+    re.MULTILINE,
+)
+# Under a title, only a key that notes use tells front matter from text between two rules.
+_FRONT_MATTER = re.compile(
+    r"\s*(?=---[ \t]*\n(?:[ \t]*\n|#.*\n){0,5}[\w\"'-]+:)"
+    r"|\s*+.+\n\s*+(?=---[ \t]*\n\s*(?:title|name|description|type|date|module):)"
+)
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+_HINT = "give a Markdown file of lessons, or a folder of them; see docs/import-formats.md"
+
+
+def read(path: Path) -> Iterator[Entry | Unreadable]:
+    """The lessons in a Markdown file, or in those under a folder."""
+    indexed = cache(_indexed_notes)
+
+    def read_file(file: Path, name: str) -> Iterator[Entry]:
+        if file == path or file.stem.lower() not in _NOT_LESSONS:
+            yield from _lessons(file, name, is_memory=file.name in indexed(file.parent))
+
+    yield from read_each(path, _SUFFIXES, read_file)
+    if path.name == _INDEX and path.is_file():
+        # The index stands for its notes.
+        for name in indexed(path.parent):
+            try:
+                yield from _lessons(path.with_name(name), name, is_memory=True)
+            except InputError as error:
+                yield Unreadable(name, error.message)
+
+
+def _read_markdown(file: Path) -> str:
+    # Pasted text brings no-break spaces and colour codes, which would hide a heading or a bullet.
+    return _COLOUR.sub("", read_text(file, _FILE_BYTES).replace("\xa0", " "))
+
+
+def _indexed_notes(folder: Path) -> dict[str, None]:
+    """The names that a folder's memory index links to, in order."""
+    try:
+        text = _read_markdown(folder / _INDEX)
+    except InputError:
+        return {}
+    names = (unquote(name) for name in _POINTER.findall(text))
+    return dict.fromkeys(name for name in names if name != _INDEX and Path(name).name == name)
+
+
+def _lessons(file: Path, name: str, *, is_memory: bool) -> Iterator[Entry]:
+    text = _read_markdown(file)
+    if re.match(r'\s*(?:<\?xml|<!DOCTYPE|(?:\[\s*)?\{\s*")', text, re.IGNORECASE):
+        raise InputError("it is JSON, XML or HTML, not Markdown", _HINT)
+    fields, header, body = _split(text, is_memory)
+    if _is_about_the_user(file, fields, is_memory):
+        return
+    first_line = text.count("\n") - body.count("\n") + 1
+    if file.name == _INDEX:
+        # An index line repeats its note, which may be one about the user.
+        root = outline(_POINTER.sub("", body), first_line)
+        if any(section.blocks for section in root.walk()):
+            yield from as_collection(root, name)
+        return
+    root = outline(body, first_line)
+    if not has_ids(root) and (is_memory or _is_note(fields, root)):
+        yield from as_note(root, name, fields, header)
+    else:
+        yield from as_collection(root, name, header)
+
+
+def _split(text: str, is_memory: bool) -> tuple[Fields, str, str]:
+    """The front matter's values, the front matter as written, and the body."""
+    found = _FRONT_MATTER.match(text)
+    if not found:
+        return {}, "", text
+    # Blank lines in the title's place keep the line numbers in an error true.
+    padded = "\n" * text.count("\n", 0, found.end()) + text[found.end() :]
+    try:
+        values, body = (topic_files if is_memory else front_matter).split(padded)
+    except ValueError as error:
+        raise InputError(str(error), "correct it; quote a value that holds a colon") from None
+    written = padded[: len(padded) - len(body)].strip().split("\n")[1:-1]
+    header = "\n".join(line.rstrip() for line in written if line.strip())
+    return front_matter_fields(values), header, body
+
+
+def _is_about_the_user(file: Path, fields: Fields, is_memory: bool) -> bool:
+    if "type" in fields:
+        return "user" in map(plain_words, fields["type"])
+    return is_memory and topic_files.is_named_for_the_user(file.name)
+
+
+def _is_note(fields: Fields, root: Section) -> bool:
+    """A page of nothing but bullets may have front matter too, for a site generator."""
+    blocks = [block for section in root.walk() for block in section.blocks]
+    is_list = bool(blocks) and all(block.is_item for block in blocks)
+    return bool(fields) and (not is_list or not _NOTE_KEYS.isdisjoint(fields))

@@ -1,0 +1,137 @@
+"""mulch: a `.mulch` folder, with one JSON Lines file for each domain."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from attrs import frozen
+
+from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
+from hardwon.deriver.exchange.importers.values import (
+    Fields,
+    count_objects,
+    labelled,
+    number,
+    objects_by_line,
+    text,
+    texts,
+)
+from hardwon.ledger.system.errors import InputError
+
+
+@frozen
+class Shape:
+    """What a type of record becomes. Its statement is `fields`, joined by `joint`."""
+
+    class_: str
+    kind: str
+    fields: tuple[str, ...]
+    joint: str = ": "
+
+
+_SHAPES = {
+    "failure": Shape("lesson", "defect", ("description", "resolution"), " Fix: "),
+    "decision": Shape("convention", "decision", ("title", "rationale")),
+    "convention": Shape("convention", "decision", ("content",)),
+    "pattern": Shape("convention", "decision", ("name", "description")),
+    "guide": Shape("lesson", "workaround", ("name", "description")),
+    "reference": Shape("fact", "fact", ("name", "description")),
+}
+_TRACKERS = ("issue", "bead", "seeds", "gh", "linear")
+_REFERENCES = {"commit": "commit", "file": "file"} | dict.fromkeys(_TRACKERS, "issue")
+_BOOKKEEPING = ("classification", "status", "owner", "relates_to", "supersedes", "confidence")
+_HISTORY = ("outcome", "outcomes", "archived_at")
+_PUT_AWAY = ("archived", "deprecated")
+_FOLDERS = ("expertise", "archive")
+_HINT = "give a .mulch folder, the project that holds one, or one of its DOMAIN.jsonl files"
+
+
+def read(path: Path) -> Iterator[Entry | Unreadable]:
+    for file in _domain_files(path.resolve()):
+        name = f"{file.parent.name}/{file.name}"
+        if not _is_plain(file):
+            yield Unreadable(name, "it is reached by a symbolic link, or is not a regular file")
+            continue
+        for found in objects_by_line(file, name):
+            yield found if isinstance(found, Unreadable) else _entry(*found, file)
+
+
+def count(path: Path) -> int:
+    return sum(map(count_objects, filter(_is_plain, _domain_files(path.resolve()))))
+
+
+def _is_plain(file: Path) -> bool:
+    return file.is_file() and file.resolve() == file
+
+
+def _domain_files(path: Path) -> list[Path]:
+    if path.is_file() and path.suffix == ".jsonl":
+        return [path]
+    for store in (path / ".mulch", path):
+        if any((store / name).is_dir() for name in _FOLDERS):
+            return [file for name in _FOLDERS for file in sorted(store.glob(f"{name}/*.jsonl"))]
+    if path.is_dir() and path.name in _FOLDERS:
+        return sorted(path.glob("*.jsonl"))
+    raise InputError(f"{path} is not a mulch store", _HINT)
+
+
+def _entry(place: str, record: Fields, file: Path) -> Entry | Unreadable:
+    """Fields are taken out of `record` as they find their place, and the rest are the detail."""
+    type_ = text(record.pop("type", None)).lower()
+    if not type_:
+        return Unreadable(place, "it has no type, so it is not a mulch record")
+    if file.parent.name == "archive":
+        record["status"] = "archived"
+    status = text(record.get("status"))
+    id_, date = text(record.pop("id", None)), text(record.pop("recorded_at", None))
+    files, folders, tags = (texts(record.pop(n, None)) for n in ("files", "dir_anchors", "tags"))
+    evidence, other_evidence = _evidence(record.pop("evidence", None))
+    books = {name: record.pop(name, None) for name in (*_BOOKKEEPING, *_HISTORY)}
+
+    shape = _SHAPES.get(type_) or _nearest_shape(record)
+    parts = [said for name in shape.fields if (said := text(record.pop(name, None)))]
+    statement, detail = shape.joint.join(parts), "\n".join(labelled(record))
+    if not statement and type_ not in _SHAPES:
+        statement, detail = detail, ""
+    store = file.parent.parent
+    return Entry(
+        place=place,
+        id=id_ or _generated_id(type_, parts[0] if parts else statement),
+        subject=files[0] if files else f"topic:{file.stem}",
+        topic=file.stem,
+        statement=statement,
+        detail=detail,
+        kind=shape.kind,
+        class_=shape.class_,
+        evidence=evidence,
+        applies_to=(*files, *folders),
+        tags=(*tags, file.stem, status if status in _PUT_AWAY else ""),
+        date=date,
+        confidence=number(books["confidence"]),
+        repository=store.parent.name if store.name == ".mulch" else "",
+        remarks=labelled({"type": type_} | books | {"evidence": other_evidence}),
+    )
+
+
+def _nearest_shape(record: Fields) -> Shape:
+    """A custom type has the fields of the type that it extends, if it extends one."""
+    for shape in _SHAPES.values():
+        if all(name in record for name in shape.fields):
+            return shape
+    worded = ("name", "title", "summary", "content", "description")
+    return Shape("lesson", "friction", tuple(name for name in worded if name in record))
+
+
+def _evidence(given: object) -> tuple[tuple[str, ...], object]:
+    """The references, and what else stood under `evidence`."""
+    if not isinstance(given, dict):
+        return (), given
+    references = (
+        f"{kind}:{value}" for name, kind in _REFERENCES.items() for value in texts(given.get(name))
+    )
+    return tuple(references), {n: value for n, value in given.items() if n not in _REFERENCES}
+
+
+def _generated_id(type_: str, key: str) -> str:
+    """The id that mulch itself would give."""
+    return "mx-" + hashlib.sha256(f"{type_}:{key}".encode(errors="replace")).hexdigest()[:6]

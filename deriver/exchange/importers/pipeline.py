@@ -1,0 +1,150 @@
+"""From a source's entries to candidates: through the bar, the ledger and the rule table."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from hardwon.deriver.episodes import boundaries
+from hardwon.deriver.exchange.importers import formats
+from hardwon.deriver.exchange.importers.confidence import seeded_confidence
+from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
+from hardwon.deriver.exchange.importers.fitting import Fitted, Fitter
+from hardwon.deriver.exchange.importers.holdings import Holdings
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.events import Event, NoteImported
+from hardwon.ledger.input import bar
+from hardwon.ledger.input.vocabulary import choice
+from hardwon.ledger.system.errors import HardwonError, InputError, RefusedError
+from hardwon.ledger.system.repository import Repository
+
+_MALFORMED = "malformed"
+
+
+@frozen
+class Refusal:
+    """`class_` is one of the capture bar's, or `malformed`. The value is never given."""
+
+    place: str
+    class_: str
+    message: str
+
+
+@frozen(kw_only=True)
+class Imported:
+    """Counts of the source's records. `episode` is None where nothing was written."""
+
+    imported: int
+    known: int
+    refused: int
+    refusals: tuple[Refusal, ...]
+    episode: str | None
+    dry_run: bool
+
+
+def import_notes(
+    workspace: Workspace,
+    format: str,
+    path: Path,
+    *,
+    dry_run: bool = False,
+    allow: Iterable[str] = (),
+) -> Imported:
+    format = choice("format", format, formats.FORMATS)
+    allowed = bar.parse_allowed(allow)
+    path = Path(workspace.repository.cwd, path.expanduser())
+    entries = formats.read(format, path, workspace.settings.batch_records)
+    sound, refusals = _checked(workspace, Fitter(workspace, format, _home(path), allowed), entries)
+    episode = None
+    if dry_run:
+        imported, _ = _unknown(workspace, sound)
+    else:
+        # Held from the look to the write, so that two imports at once do not both add a record.
+        with workspace.ledger.lock("import"):
+            with workspace.ledger.lock("start"):
+                boundaries.recover(workspace)  # finishes an import that was killed
+            imported, claims = _unknown(workspace, sound)
+            if claims:
+                episode = _write(workspace, f"import {format}", _notes(claims, sound))
+    return Imported(
+        imported=imported,
+        known=len(sound) - imported,
+        refused=len(refusals),
+        refusals=tuple(refusals),
+        episode=episode,
+        dry_run=dry_run,
+    )
+
+
+def _home(path: Path) -> str:
+    """The name of the repository that the source lies in, else of its folder."""
+    folder = path.resolve() if path.is_dir() else path.resolve().parent
+    try:
+        return Path(Repository.find(folder).root).name
+    except HardwonError:
+        return folder.name
+
+
+def _checked(
+    workspace: Workspace, fitter: Fitter, entries: list[Entry | Unreadable]
+) -> tuple[list[Fitted], list[Refusal]]:
+    sound, refusals = [], []
+    for number, entry in enumerate(workspace.reporter.track(entries, "Checking"), 1):
+        try:
+            if isinstance(entry, Unreadable):
+                raise InputError(entry.message)
+            sound.append(fitter.fit(entry))
+        except (InputError, RefusedError) as error:
+            # A file's name can be the very thing that was refused.
+            unsafe = any(bar.refusal(name, {"place": entry.place}) for name in bar.EVERY_WRITE)
+            class_ = error.name if isinstance(error, RefusedError) else _MALFORMED
+            refusals.append(
+                Refusal(f"record {number}" if unsafe else entry.place, class_, str(error))
+            )
+    return sound, refusals
+
+
+def _unknown(workspace: Workspace, sound: list[Fitted]) -> tuple[int, list[list[Fitted]]]:
+    """How many entries say something new, and the entries to write, claim by claim."""
+    holdings = Holdings(workspace)
+    claims: dict[str, list[Fitted]] = defaultdict(list)
+    imported = 0
+    for fitted in workspace.reporter.track(sound, "Comparing"):
+        new = not holdings.has(fitted)
+        if new:
+            holdings.add(fitted)
+            imported += 1
+        # A repeat within the source may still bring evidence, anchors or tags.
+        if new or fitted.digest in claims:
+            claims[fitted.digest].append(fitted)
+    return imported, list(claims.values())
+
+
+def _notes(claims: list[list[Fitted]], sound: list[Fitted]) -> Iterator[NoteImported]:
+    saying: dict[str, set[str]] = defaultdict(set)
+    for fitted in sound:
+        saying[_gist(fitted)].add(fitted.entry.id)
+    for claim in claims:
+        first, *rest = (note for fitted in claim for note in fitted.notes)
+        # An addendum has no place for tags or a confidence, so the candidate takes the claim's.
+        tags = dict.fromkeys(tag for note in (first, *rest) for tag in note.tags)
+        own = (note.confidence for note in (first, *rest) if note.confidence is not None)
+        confidence = max(own, default=seeded_confidence(len(saying[_gist(claim[0])])))
+        yield evolve(first, tags=tuple(tags), confidence=confidence)
+        yield from rest
+
+
+def _gist(fitted: Fitted) -> str:
+    """What records that say the same have in common, whichever file each is about."""
+    return fitted.notes[0].key or " ".join(fitted.notes[0].statement.casefold().split())
+
+
+def _write(workspace: Workspace, label: str, notes: Iterable[NoteImported]) -> str:
+    events: list[Event] = [boundaries.opening_event(workspace, "single", label), *notes]
+    log, hold = boundaries.create(workspace, events)
+    try:
+        boundaries.end(workspace, log, events=events)
+    finally:
+        hold.release()
+    return log.episode

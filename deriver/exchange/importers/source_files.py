@@ -1,0 +1,66 @@
+"""Finding and reading the files of a source that is one file or a folder of them."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
+from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.files import read_plain_file
+
+_NEVER_ENTERED = {".git", ".hardwon", ".venv", "node_modules"}
+
+
+def read_text(path: Path, limit: int) -> str:
+    """A file's text, with Unix line ends."""
+    try:
+        text = read_plain_file(str(path), limit).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"line {line} is not UTF-8", "save the file as UTF-8") from None
+    except ValueError as error:
+        raise InputError(str(error), "name a plain file, and split one that is too large") from None
+    except OSError as error:
+        raise InputError(str(error.strerror), "check the path and its permissions") from None
+    if "\0" in text:
+        raise InputError("it holds NUL bytes, so it is not UTF-8 text", "save the file as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_each(
+    path: Path,
+    suffixes: Sequence[str],
+    read_file: Callable[[Path, str], Iterable[Entry | Unreadable]],
+) -> Iterator[Entry | Unreadable]:
+    """Call `read_file(file, name)` for a file, or for each in a folder, where one may be bad."""
+    if path.is_symlink() or not path.is_dir():
+        try:
+            yield from read_file(path, path.name)
+        except InputError as error:
+            raise error.within(path.name) from None
+        return
+    closed: list[OSError] = []
+    files = list(_walk(path, suffixes, closed.append))
+    if not files and not closed:
+        raise InputError(
+            f"there is no {suffixes[0]} file in {path}", "name the file, or the folder it is in"
+        )
+    for failure in closed:
+        yield Unreadable(str(failure.filename), str(failure.strerror))
+    for file in files:
+        name = file.relative_to(path).as_posix()
+        try:
+            yield from read_file(file, name)
+        except InputError as error:
+            yield Unreadable(name, error.message)
+
+
+def _walk(
+    root: Path, suffixes: Sequence[str], on_error: Callable[[OSError], None]
+) -> Iterator[Path]:
+    for folder, folders, names in os.walk(root, onerror=on_error):
+        folders[:] = sorted(set(folders) - _NEVER_ENTERED)
+        for name in sorted(names):
+            # macOS leaves a binary `._NAME` beside each file in an archive.
+            if name.lower().endswith(tuple(suffixes)) and not name.startswith("._"):
+                yield Path(folder, name)

@@ -1,0 +1,92 @@
+"""Reading other tools' JSON, in which any field may be absent or of another type than promised."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any
+
+from hardwon.deriver.exchange.importers.entry import Unreadable
+
+Fields = dict[str, Any]
+
+_LINE_BYTES = 32 * 1024 * 1024
+_DEEPEST = 50
+
+
+def loads(source: str) -> Any:
+    """JSON that is shallow enough for `text`, which recurses. Raises ValueError for any other."""
+    try:
+        value = json.loads(source)
+    except RecursionError:
+        raise ValueError from None
+    level = [value]
+    for _ in range(_DEEPEST):
+        nests = [item for item in level if isinstance(item, list | dict)]
+        if not nests:
+            return value
+        level = [x for nest in nests for x in (nest.values() if isinstance(nest, dict) else nest)]
+    raise ValueError
+
+
+def objects_by_line(path: Path, name: str) -> Iterator[tuple[str, Fields] | Unreadable]:
+    """Each JSON object of a file, with its place. Blank lines and `#` comments are passed over."""
+    with path.open("rb") as file:
+        for number, raw in enumerate(_lines(file), 1):
+            place = f"{name}:{number}"
+            if len(raw) > _LINE_BYTES:
+                yield Unreadable(place, f"it is over {_LINE_BYTES:,} bytes; the rest was not read")
+                return
+            try:
+                line = raw.decode("utf-8-sig").strip()
+                if not line or line.startswith("#"):
+                    continue
+                value = loads(line)
+            except UnicodeDecodeError:
+                yield Unreadable(place, "it is not UTF-8 text")
+            except ValueError:
+                yield Unreadable(place, "it is not JSON")
+            else:
+                is_object = isinstance(value, dict)
+                yield (place, value) if is_object else Unreadable(place, "it is not a JSON object")
+
+
+def count_objects(path: Path) -> int:
+    """How many lines of a file start as a JSON object does."""
+    with path.open("rb") as file:
+        return sum(line.lstrip(b"\xef\xbb\xbf \t").startswith(b"{") for line in _lines(file))
+
+
+def _lines(file: IO[bytes]) -> Iterator[bytes]:
+    """Up to the start of the first that is too long, which might fill memory."""
+    while line := file.readline(_LINE_BYTES + 1):
+        yield line
+        if len(line) > _LINE_BYTES:
+            return
+
+
+def text(value: object) -> str:
+    """Any value as text that a person can read."""
+    if isinstance(value, list):
+        return "; ".join(texts(value))
+    if isinstance(value, dict):
+        return ", ".join(labelled(value))
+    if isinstance(value, bytes):
+        return value.decode(errors="replace").strip()
+    return "" if value is None else str(value).strip()
+
+
+def texts(value: object) -> tuple[str, ...]:
+    """A list, or a lone value in a list's place."""
+    return tuple(filter(None, map(text, value if isinstance(value, list) else [value])))
+
+
+def labelled(fields: Mapping[str, object]) -> tuple[str, ...]:
+    """`name: value` for each field that has one."""
+    return tuple(f"{name}: {said}" for name, value in fields.items() if (said := text(value)))
+
+
+def number(value: object) -> float | None:
+    try:
+        return float(text(value))
+    except ValueError:
+        return None

@@ -1,1 +1,0 @@
-"""`check` and `doctor`: finding what is wrong, each with its remedy."""

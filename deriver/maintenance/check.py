@@ -1,0 +1,95 @@
+"""Whether the tracked records are sound."""
+
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+
+from hardwon.deriver.exchange.instructions import elevation
+from hardwon.deriver.exchange.instructions.markdown import item
+from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out
+from hardwon.deriver.model.documents import VERDICTS, front_matter
+from hardwon.deriver.store import access, survey
+from hardwon.deriver.store.record_files import Unreadable, usage_files
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.episodes import EPISODE_ID
+from hardwon.ledger.identity import DIGEST
+from hardwon.ledger.input import bar
+from hardwon.ledger.system import files
+from hardwon.ledger.system.text import inert
+
+
+def check(workspace: Workspace) -> list[Problem]:
+    def in_the_records(db: sqlite3.Connection) -> list[Problem]:
+        return [*in_the_fold(db), *_outdated_elevations(workspace, db)]
+
+    found = access.ask(workspace, in_the_records, report=False)
+    probes = (_damaged_usage, _strays, _conflicted_blocks, _leaks, left_out)
+    return found + [problem for probe in probes for problem in probe(workspace)]
+
+
+def _damaged_usage(workspace: Workspace) -> Iterator[Problem]:
+    for path, found in usage_files(workspace):
+        if isinstance(found, Unreadable):
+            yield Problem("error", "damaged", path, found.message, found.remedy)
+
+
+def _strays(workspace: Workspace) -> Iterator[Problem]:
+    for path in survey.strays(workspace.repository):
+        message = "it is not read or screened, since no record has such a name"
+        yield Problem("warning", "stray", inert(path), message, "rename it or move it away")
+
+
+def _conflicted_blocks(workspace: Workspace) -> Iterator[Problem]:
+    for path in elevation.conflicted(workspace):
+        message = "its block of elevated lessons holds conflict markers"
+        remedy = "run: hardwon knowledge elevate --refresh"
+        yield Problem("error", "elevated", path, message, remedy)
+
+
+def _outdated_elevations(workspace: Workspace, db: sqlite3.Connection) -> Iterator[Problem]:
+    for path, digest, line in elevation.in_project(workspace):
+        record = elevation.record_of(db, digest)
+        named = f"the elevated lesson {digest[:8]}"
+        remedy = f"run: hardwon knowledge elevate {digest[:8]}"
+        if record is None or record.status != "lesson":
+            message = f"{named} no longer stands: {elevation.fate(record)}"
+            yield Problem("error", "elevated", path, message, f"{remedy} --remove")
+        elif line != item(record):
+            yield Problem("warning", "elevated", path, f"{named} has been reworded", remedy)
+
+
+def _leaks(workspace: Workspace) -> Iterator[Problem]:
+    """Files are screened whole, since an edit or an older release may have put anything in one."""
+    paths = sorted(survey.record_paths(workspace.repository))
+    for path in workspace.reporter.track(paths, "Screening"):
+        try:
+            full_path = os.path.join(workspace.repository.root, path)
+            data = files.read_plain_file(full_path, workspace.settings.record_bytes)
+        except (OSError, ValueError):
+            continue  # it is reported as damaged
+        text = data.decode("utf-8-sig", errors="replace")
+        try:
+            values, body = front_matter.split(text)
+        except ValueError:
+            values, body = {}, text
+        fields = {"the front matter": values, "the body": re.sub(r"\\(?=[\\<\[])", "", body)}
+        waived = "personal" in str(values.get("allowed"))
+        for name in bar.EVERY_WRITE[: 1 if waived else None]:
+            if refused := bar.refusal(name, fields):
+                message = refused.message.replace(f"refused as {name}: ", f"{name}: ")
+                yield Problem("error", name, path, message, _leak_remedy(name, path, body))
+                break
+
+
+def _leak_remedy(name: str, path: str, body: str) -> str:
+    """A purge takes a whole claim, so it is advised only where the claim itself is at fault."""
+    if path.startswith(VERDICTS):
+        quotes = re.findall(r"^[-*] `([0-9a-f]{8})` (.*)", body, re.MULTILINE)
+        leaky = [digest for digest, text in quotes if bar.refusal(name, {"quote": text})]
+    else:
+        leaky = re.findall(rf"/{EPISODE_ID}-({DIGEST})\.", path)
+    if leaky:
+        return f"run: hardwon knowledge purge {leaky[0]}"
+    rotate = ", and rotate the secret" if name == "credential" else ""
+    return f"take it out of the file and out of git's history{rotate}"

@@ -1,0 +1,100 @@
+"""Whether this clone is sound, and what was forgotten in it."""
+
+import sqlite3
+from collections.abc import Iterator
+
+from hardwon.deriver.agents import failures, jobs
+from hardwon.deriver.agents.background import Build
+from hardwon.deriver.episodes import current, rederivation
+from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out, narrowed
+from hardwon.deriver.store import access, survey
+from hardwon.deriver.store.queue import waiting_summary
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.system.git import Git
+from hardwon.ledger.system.settings import SETTINGS_FILE
+from hardwon.ledger.system.text import plural
+
+
+def doctor(workspace: Workspace) -> list[Problem]:
+    def in_the_records(db: sqlite3.Connection) -> list[Problem]:
+        errors = [problem for problem in in_the_fold(db) if problem.level == "error"]
+        return [*errors, *narrowed(db), *_long_queue(workspace, db)]
+
+    found = access.ask(workspace, in_the_records, report=False)
+    probes = (
+        _unknown_settings,
+        left_out,
+        _ignored,
+        _uncommitted,
+        _forgotten_episodes,
+        _failed_hooks,
+        _failed_builds,
+    )
+    return found + [problem for probe in probes for problem in probe(workspace)]
+
+
+def _long_queue(workspace: Workspace, db: sqlite3.Connection) -> Iterator[Problem]:
+    count, days, sentence = waiting_summary(db)
+    if count > workspace.settings.queue_size or days > workspace.settings.queue_days:
+        yield Problem("warning", "queue", None, sentence, "run: hardwon knowledge review")
+
+
+def _unknown_settings(workspace: Workspace) -> Iterator[Problem]:
+    for name in workspace.settings.unknown:
+        remedy = "correct its spelling, or upgrade hardwon"
+        yield Problem("warning", "settings", SETTINGS_FILE, f"{name} is not a setting", remedy)
+
+
+def _ignored(workspace: Workspace) -> Iterator[Problem]:
+    git = Git(workspace.repository.root)
+    for rule in dict.fromkeys(git.ignore_rule(f"{folder}/new.md") for folder in survey.FOLDERS):
+        if rule:
+            message = f"git ignores the records, by the rule at {rule}"
+            remedy = "remove the rule, or follow it with two lines: !.hardwon/ and !.hardwon/**"
+            yield Problem("error", "ignored", None, message, remedy)
+
+
+def _uncommitted(workspace: Workspace) -> Iterator[Problem]:
+    leftovers = survey.unfinished(workspace.repository)
+    for path in leftovers:
+        yield Problem("warning", "unfinished", path, "a killed command left it", "delete the file")
+    if paths := set(Git(workspace.repository.root).uncommitted_records()) - set(leftovers):
+        message = f"{plural(len(paths), 'uncommitted file')} in .hardwon, at risk from git clean"
+        yield Problem(
+            "warning", "uncommitted", None, message, "run: git add .hardwon && git commit"
+        )
+
+
+def _forgotten_episodes(workspace: Workspace) -> Iterator[Problem]:
+    living = workspace.repository.living_worktrees()
+    for log in workspace.ledger.marked_open():
+        start = log.start()
+        gone = "worktree_id" in start and start["worktree_id"] not in living
+        if not gone and log.is_open() and current.is_abandoned(workspace, log, start):
+            folder = f" in {start['worktree']}" if "worktree" in start else ""
+            remedy = f"run{folder}: hardwon session end --episode {log.episode}"
+            yield Problem(
+                "warning", "abandoned", None, f"episode {log.episode} is abandoned", remedy
+            )
+    if count := rederivation.adopt_stranded(workspace, None, dry_run=True).written:
+        message = f"removed worktrees left {plural(count, 'stranded record')} on no branch"
+        yield Problem(
+            "warning", "stranded", None, message, "run: hardwon knowledge derive --stranded"
+        )
+
+
+def _failed_builds(workspace: Workspace) -> Iterator[Problem]:
+    for name in jobs.BUILDS:
+        build = Build(workspace.repository, name)
+        if failed := build.failures():
+            times = plural(len(failed), "time")
+            message = f"the hooks' build of the {name} failed {times}; the last at {failed[-1]}"
+            remedy = f"mend the cause, then delete {build.attempts_path}"
+            yield Problem("warning", "hook", None, message, remedy)
+
+
+def _failed_hooks(workspace: Workspace) -> Iterator[Problem]:
+    if logged := failures.logged_failures(workspace.repository):
+        message = f"{plural(len(logged), 'hook')} failed; the last at {logged[-1]}"
+        remedy = f"mend the cause, then delete {failures.log_path(workspace.repository)}"
+        yield Problem("warning", "hook", None, message, remedy)

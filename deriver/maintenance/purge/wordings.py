@@ -1,0 +1,83 @@
+"""Recognising a claim's text in a copy that may be escaped, rewrapped or cut short."""
+
+import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable, Iterator
+from os.path import commonprefix
+
+from hardwon.deriver.model.documents.verdict import Verdict
+from hardwon.deriver.model.fold.claims import Document
+from hardwon.ledger.system.text import canonical
+
+# Lengths in characters, without punctuation.
+_SHORTEST = 6  # anything shorter is everywhere
+_OPENING = 20  # so much is a copy if an ellipsis follows
+_LINE = 40  # a line so long is a wording of its own
+_TELLING = 60  # so much is a copy whatever follows
+
+_WORDED = ("statement", "detail", "summary")
+# However many backslashes there are, so that a text and its escaped copies come out the same.
+_CHARACTER = re.compile(r"(?<!\\)\\+u([0-9a-fA-F]{4})")
+_SPACING = re.compile(r"(?<!\\)\\+(?:[nrt]|U[0-9a-f]{8})|&(?:lt|gt|amp|quot|#x?\w+);")
+_WORD = re.compile(r"[^\W_\U00010000-\U0010ffff]+|…")
+
+
+def wordings_in(document: Document) -> Iterator[str]:
+    """Of a verdict, what it amended."""
+    for name in _WORDED:
+        if isinstance(document, Verdict):
+            yield str(document.set.get(name, ""))
+        else:
+            yield getattr(document, name, "")
+
+
+def is_short(phrase: str) -> bool:
+    """Whether others may well have written the same by chance."""
+    return len(phrase) < _OPENING
+
+
+class Phrases:
+    """Wordings, reduced to their words. `skipped` says that one was too short to look for."""
+
+    def __init__(self, wordings: Iterable[str]) -> None:
+        texts = set(wordings)
+        whole = {_words(text) for text in texts}
+        lines = {_words(line) for text in texts for line in text.splitlines()}
+        sought = {phrase for phrase in whole if len(phrase) >= _SHORTEST}
+        self.skipped = sought != whole
+        sought |= {line for line in lines if len(line) >= _LINE}
+        self._clues = {phrase: _clues(phrase) for phrase in sought}
+
+    def found_in(self, data: bytes) -> set[str]:
+        if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # as PowerShell's `>` writes
+            data = data.decode("utf-16", errors="replace").encode()
+        lowered = data.lower()
+        likely = [
+            phrase for phrase, clues in self._clues.items() if all(c in lowered for c in clues)
+        ]
+        text = f" {_words(data.decode(errors='replace'))} " if likely else ""
+        return {phrase for phrase in likely if _quotes(text, phrase)}
+
+
+def _words(text: str) -> str:
+    text = _CHARACTER.sub(lambda found: chr(int(found[1], 16)), text)
+    text = _SPACING.sub(" ", canonical(text)).replace("...", "…")
+    return " ".join(_WORD.findall(text.lower()))
+
+
+def _clues(phrase: str) -> list[bytes]:
+    """What no escaping changes in any copy, and so rules most files out cheaply."""
+    runs = re.findall(rb"[a-z0-9]+", phrase[:_OPENING].encode())
+    return sorted(runs, key=len, reverse=True)
+
+
+def _quotes(text: str, phrase: str) -> bool:
+    if is_short(phrase):
+        # Only scripts with spaces have whole words to compare.
+        return (f" {phrase} " if phrase.isascii() else phrase) in text
+    for found in re.finditer(f"(?={re.escape(phrase[:_OPENING])})", text):
+        there = text[found.start() : found.start() + _TELLING + 2]
+        shared = len(commonprefix([there, phrase]))  # noqa: RUF071 - these are not paths
+        if shared >= min(len(phrase), _TELLING) or there[shared:].lstrip().startswith("…"):
+            return True
+    return False

@@ -1,0 +1,79 @@
+"""What a candidate's file holds, and what an addendum to it does."""
+
+import json
+
+from attrs import field, frozen
+
+from hardwon.deriver.model.documents import CANDIDATES
+from hardwon.ledger.identity import digest_of, fingerprint
+
+
+@frozen
+class Provenance:
+    derived_from: tuple[str, ...]
+    """The session, then the references that resolved."""
+
+
+@frozen(kw_only=True)
+class Candidate:
+    """One claim, as one episode saw it."""
+
+    format: int
+    id: str
+    class_: str
+    epistemics: str
+    status: str
+    kind: str
+    about: str
+    route: str
+    statement: str
+    date: str
+    at: str = ""
+    origin: str
+    provenance: Provenance
+    detail: str = ""
+    evidence: tuple[str, ...] = ()
+    severity: str = ""
+    applies_to: tuple[str, ...] = ()
+    key: str = ""
+    tags: tuple[str, ...] = ()
+    source: dict[str, str] = field(factory=dict)
+    confidence: float | None = None
+    shown: tuple[str, ...] = ()
+    allowed: tuple[str, ...] = ()
+
+    @property
+    def path(self) -> str:
+        return candidate_path(self.id)
+
+
+@frozen(kw_only=True)
+class Addendum:
+    """What a repeat within the episode added. It shares the candidates' folder: see ADR 1."""
+
+    format: int
+    adds_to: str
+    at: str
+    origin: str
+    provenance: Provenance
+    detail: str = ""
+    evidence: tuple[str, ...] = ()
+    severity: str = ""
+    applies_to: tuple[str, ...] = ()
+    key: str = ""
+    allowed: tuple[str, ...] = ()
+
+    @property
+    def path(self) -> str:
+        content = [self.provenance.derived_from, self.detail, self.evidence]
+        content += [self.severity, self.applies_to, self.key]
+        return candidate_path(f"{self.adds_to}.{fingerprint(json.dumps(content))[:8]}")
+
+
+def candidate_path(name: str) -> str:
+    return f"{CANDIDATES}/{name}.md"
+
+
+def digest_in(path: str) -> str:
+    """The claim that a candidate's or an addendum's file is named for."""
+    return digest_of(path.rpartition("/")[2].partition(".")[0])

@@ -1,0 +1,38 @@
+"""The hashes by which a verdict says which values its author saw.
+
+They are of parsed values, so that a formatter or a change of line ends is no edit.
+"""
+
+import json
+
+from hardwon.deriver.model.documents.candidate import Addendum, Candidate
+from hardwon.ledger.identity import fingerprint
+
+Part = Candidate | Addendum
+"""One of the files that a lesson's text and scope can come from."""
+
+Covers = dict[str, dict[str, str]]
+"""By a part's name, the hash of each field that is covered."""
+
+ADDABLE = ("detail", "applies_to", "severity")
+"""What a repeat can add to a lesson, once a reviewer accepts it."""
+
+HASHED = ("class", *ADDABLE, "evidence", "key", "tags", "source")
+"""The kind, subject and statement need no hash, since the file's name is one."""
+
+
+def name_of(part: Part) -> str:
+    return part.path.rpartition("/")[2].removesuffix(".md")
+
+
+def value_of(part: Part, field: str) -> object:
+    """None where it is empty, or is not a field of an addendum."""
+    return getattr(part, "class_" if field == "class" else field, None) or None
+
+
+def hash_of(part: Part, field: str) -> str:
+    return fingerprint(json.dumps(value_of(part, field), sort_keys=True))
+
+
+def hashes_of(part: Part) -> dict[str, str]:
+    return {field: hash_of(part, field) for field in HASHED if value_of(part, field)}

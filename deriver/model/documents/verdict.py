@@ -1,0 +1,97 @@
+"""What a verdict's file holds: one later fact about one claim or many."""
+
+from attrs import field, frozen
+
+from hardwon.deriver.model.documents import VERDICTS
+from hardwon.deriver.model.documents.hashes import Covers
+from hardwon.ledger.input.vocabulary import RECEIPTS
+
+STATUS_VERBS = ("promote", "reject", "merge", "retire", "archive", "restore")
+VERBS = (*STATUS_VERBS, "amend", "evidence", "feedback", "verify", "gate")
+
+AMENDABLE = {
+    "statement": str,
+    "detail": str,
+    "about": str,
+    "route": str,
+    "applies_to": tuple,
+    "summary": str,
+    "severity": str,
+    "verified_by": str,
+    "class": str,
+    "guard": bool,
+}
+"""The fields that a verdict may set. Each is a register of its own, as `status` is."""
+
+Value = str | bool | tuple[str, ...]
+
+
+@frozen(kw_only=True)
+class Target:
+    """`after` is the verdicts that this one overrides: all that its author saw on those registers.
+
+    `saw` is the further records that a `retire` or `restore` covers. `status` is where a `restore`
+    leads. `content` marks what the subject's file held, where the verdict confirms the claim.
+    """
+
+    id: str
+    digest: str
+    after: tuple[str, ...] = ()
+    saw: tuple[str, ...] = ()
+    status: str = ""
+    content: str = ""
+    rung: str = ""
+    """Where a check, or a receipt after it, leaves the lesson. With it go the next two."""
+    command: str = ""
+    result: str = ""
+    covers: Covers = field(factory=dict)
+    """What its author saw and wants served. A file with no hashes means: nothing new."""
+    drops: Covers = field(factory=dict)
+    """The additions that its author saw and does not want."""
+
+
+@frozen(kw_only=True)
+class Verdict:
+    format: int
+    id: str
+    verb: str
+    author: str
+    origin: str
+    at: str
+    episode: str = ""
+    reason: str = ""
+    evidence: tuple[str, ...] = ()
+    unresolved: tuple[str, ...] = ()
+    into: str = ""
+    by: str = ""
+    mute: bool = False
+    feedback: str = ""
+    commit: str = ""
+    breaker: str = ""
+    set: dict[str, Value] = field(factory=dict)
+    allowed: tuple[str, ...] = ()
+    targets: tuple[Target, ...]
+
+    @property
+    def path(self) -> str:
+        return f"{VERDICTS}/{self.id}.md"
+
+    @property
+    def vote(self) -> tuple[str, str, str]:
+        """Feedback counts once for each of these: an episode, or else an author's day."""
+        return self.feedback, self.origin, self.episode or f"{self.author} {self.at[:10]}"
+
+    def registers(self, target: Target) -> tuple[str, ...]:
+        status = ("status",) * (self.verb in STATUS_VERBS)
+        return status + ("rung",) * bool(target.rung) + tuple(self.set)
+
+    def confirms(self, target: Target) -> bool:
+        """Whether its author vouched for the claim, with the file as it then was."""
+        reworded = not self.set.keys().isdisjoint(("statement", "detail", "about"))
+        receipt = self.origin != "agent" and any(
+            item.partition(":")[0] in RECEIPTS and item not in self.unresolved
+            for item in self.evidence
+        )
+        return (
+            reworded or receipt or target.result == "passed" or self.verb in ("promote", "restore")
+        )

@@ -1,0 +1,143 @@
+"""How sure we are of a claim: its standing, its confidence and its rung."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from itertools import pairwise
+from typing import Any
+
+from attrs import frozen
+
+from hardwon.deriver.model import ladder
+from hardwon.deriver.model.documents.candidate import Addendum, Candidate
+from hardwon.deriver.model.fold.claims import Act, Claim, standing
+from hardwon.ledger.identity import digest_of, episode_of
+from hardwon.ledger.input.vocabulary import RECEIPTS
+from hardwon.ledger.system.text import plural
+
+_A_PERSONS_WORD = ("user", "review")
+
+
+@frozen
+class Thresholds:
+    """The settings that the fold reads."""
+
+    sighting_seconds: float = 30.0
+    agent_ceiling: float = 0.70
+
+
+@frozen
+class Grounds:
+    """All that counts toward one record. `claim` is its own; `acts` are of merged ones too."""
+
+    claim: Claim
+    sightings: Sequence[Candidate]
+    parts: Sequence[Candidate | Addendum]
+    acts: Sequence[Act]
+    command: str
+    severity: str
+
+
+def weigh(grounds: Grounds, thresholds: Thresholds) -> dict[str, Any]:
+    """The record's fields that say how far to trust it. `reckoning` shows the arithmetic."""
+    receipts = set(_receipts(grounds))
+    checks = _checks(grounds, bool(receipts))
+    passed = ladder.height(checks["rung"]) >= ladder.height("reproduced")
+    types = sorted({kind for kind, _ in receipts} | ({"test"} if passed else set()))
+    name, confidence, weight = ladder.STANDINGS[min(len(types), len(ladder.STANDINGS) - 1)]
+    reckoning = [f"{confidence:.2f} {name}: {', '.join(types) or 'no receipt'}"]
+
+    def move(to: float, why: str) -> None:
+        nonlocal confidence
+        if round(to, 4) != confidence:
+            confidence = round(to, 4)
+            reckoning.append(f"{confidence:.2f} {why}")
+
+    sightings = grounds.sightings
+    if seeds := [record.confidence for record in sightings if record.confidence is not None]:
+        move(max(*seeds, confidence if types else 0), "seeded by its import")
+    echoes = _echoes(sightings)
+    if len(sightings) > 1:
+        fresh = [record for record in sightings if record.id not in echoes]
+        count = _independent(fresh, thresholds.sighting_seconds)
+        floor = next((floor for least, floor in ladder.SIGHTING_FLOORS if count >= least), 0)
+        move(max(confidence, floor), f"at least, for {count} independent sightings")
+    if step := ladder.SEVERITY_STEPS.get(grounds.severity):
+        move(confidence + step, f"for severity {grounds.severity}")
+    votes = _votes(grounds.acts)
+    for verdict, step in ladder.FEEDBACK_STEPS.items():
+        if times := sum(vote[0] == verdict for vote in votes):
+            move(confidence + step * times, f"for {plural(times, 'vote')} of {verdict}")
+    move(min(max(confidence, ladder.LEAST), ladder.MOST), "at the end of the scale")
+
+    origins = {origin for _, origin in receipts} | {record.origin for record in grounds.sightings}
+    origins |= {origin for verdict, origin, *_ in votes if verdict == "helpful"}
+    # A command that an agent chose for itself, such as `true`, is one more thing that it typed.
+    authors = (act.verdict.origin for act in standing(grounds.claim.on("verified_by")))
+    if origins <= {"agent"} and not (passed and any(origin != "agent" for origin in authors)):
+        move(min(confidence, thresholds.agent_ceiling), "at most, while only agents vouch for it")
+    return checks | {
+        "standing": name,
+        "confidence": confidence,
+        "weight": weight,
+        "reckoning": tuple(reckoning),
+        "recurred": len({episode_of(record) for record in echoes}),
+    }
+
+
+def _receipts(grounds: Grounds) -> Iterator[tuple[str, str]]:
+    """Each receipt that counts: its type, and the origin of whoever gave it."""
+    given = [(part.provenance.derived_from, part.origin) for part in grounds.parts]
+    for verdict in (act.verdict for act in grounds.acts):
+        given.append((tuple(set(verdict.evidence) - set(verdict.unresolved)), verdict.origin))
+    promoted = any(
+        (act.verdict.verb, act.verdict.origin) == ("promote", "person")
+        for act in grounds.claim.acts
+    )
+    for references, origin in given:
+        for reference in references:
+            kind = reference.partition(":")[0]
+            if kind in RECEIPTS and (promoted or origin != "agent" or kind not in _A_PERSONS_WORD):
+                yield kind, origin
+
+
+def _checks(grounds: Grounds, has_receipt: bool) -> dict[str, Any]:
+    """The rung. Only results of the present command count, and of two apart the lower stands."""
+    results = grounds.claim.on("rung")
+    own = [act for act in results if act.target.command == grounds.command]
+    if not own:
+        # The command was never set here, yet a result stands on one: files are missing.
+        unbacked = results and not grounds.claim.on("verified_by")
+        return {
+            "rung": "observed" if has_receipt else "asserted",
+            "flags": ("unbacked",) * bool(unbacked),
+        }
+    latest = standing(own)
+    passes = [act.verdict.at[:10] for act in own if act.target.result == "passed"]
+    return {
+        "rung": min((act.target.rung for act in latest), key=ladder.height),
+        "verified_on": max(passes, default=None),
+        "flags": ("failing",) * any(act.target.result in ("failed", "missing") for act in latest),
+    }
+
+
+def _echoes(sightings: Sequence[Candidate]) -> set[str]:
+    """The sightings from episodes that had been shown this very lesson."""
+    digests = {digest_of(record.id) for record in sightings}
+    return {
+        record.id for record in sightings if not digests.isdisjoint(map(digest_of, record.shown))
+    }
+
+
+def _independent(sightings: Sequence[Candidate], seconds: float) -> int:
+    """How many occasions: an episode is one, and so is a burst of sightings close together."""
+    first: dict[str, float] = {}
+    for record in sightings:
+        moment = datetime.fromisoformat(record.at or record.date)
+        time = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        first[episode_of(record.id)] = min(time, first.get(episode_of(record.id), time))
+    times = sorted(first.values())
+    return 1 + sum(later - earlier > seconds for earlier, later in pairwise(times))
+
+
+def _votes(acts: Sequence[Act]) -> set[tuple[str, str, str]]:
+    return {act.verdict.vote for act in acts if act.verdict.feedback}

@@ -1,0 +1,132 @@
+"""A record as it stands now, which is what every listing gives."""
+
+from attrs import field, frozen
+
+from hardwon.ledger.input.routes import is_path
+
+STATUSES = (
+    "candidate",
+    "lesson",
+    "sighting",
+    "rejected",
+    "merged",
+    "retired",
+    "archived",
+    "contested",
+)
+REVIEWED = ("lesson", "archived", "retired", "contested")
+"""With these statuses, a claim that was ever promoted shows only what its verdicts covered."""
+
+ADDITIONS = "additions"
+"""In a step's `set`, whether it `accepted` or `dropped` them."""
+
+
+@frozen(kw_only=True)
+class Record:
+    """The record that stands for a claim also carries the evidence and episodes of the others."""
+
+    id: str
+    digest: str
+    status: str
+    kind: str
+    class_: str
+    about: str
+    route: str
+    statement: str
+    detail: str = ""
+    episode: str
+    date: str
+    evidence: tuple[str, ...] = ()
+    path: str
+    """From the repository's root."""
+    origin: str
+    unresolved: tuple[str, ...] = ()
+    """The evidence that counts for nothing."""
+    severity: str | None = None
+    applies_to: tuple[str, ...] = ()
+    also_about: tuple[str, ...] = ()
+    """The subjects of what was merged into it, or accepted. It is served for those too."""
+    cites: tuple[str, ...] = ()
+    """The files in its evidence for which it is served: those that a reviewer saw."""
+    key: str | None = None
+    tags: tuple[str, ...] = ()
+    source: dict[str, str] = field(factory=dict)
+    allowed: tuple[str, ...] = ()
+    summary: str | None = None
+    verified_by: str | None = None
+    guard: bool = False
+    """Whether it holds an agent's first edit of its file."""
+    frequency: int = 1
+    episodes: tuple[str, ...] = ()
+    counts_toward: str | None = None
+    """For a sighting or a merged record, the record that stands for it."""
+    superseded_by: str | None = None
+    promoted: str | None = None
+    contested: tuple[str, ...] = ()
+    """The fields on which verdicts disagree."""
+    standing: str = "claim"
+    confidence: float = 0.5
+    weight: float = 0.2
+    reckoning: tuple[str, ...] = ()
+    """How the confidence came about: each step's value, and why."""
+    rung: str = "asserted"
+    verified_on: str | None = None
+    confirmed_on: str | None = None
+    """The last day on which a verdict vouched for it."""
+    enforced_by: str | None = None
+    recurred: int = 0
+    """In how many episodes it was seen again although the lesson had been shown."""
+    contents: tuple[str, ...] = ()
+    """Marks of what its file held whenever the lesson was confirmed."""
+    flags: tuple[str, ...] = ()
+    moved_to: str | None = None
+
+
+def paths_of(record: Record) -> list[str]:
+    """The paths and globs that it is about. A repository-wide record has none."""
+    return [path for path in (record.about, *record.applies_to) if is_path(path) and path != "."]
+
+
+@frozen(kw_only=True)
+class Addition:
+    """What one file would add to `lesson`. Nobody has reviewed it, so it is not served."""
+
+    lesson: str
+    record: str
+    statement: str
+    """The words of `record`, which differ from the lesson's if a key or a merge ties them."""
+    origin: str
+    date: str
+    path: str
+    detail: str
+    applies_to: tuple[str, ...]
+    about: str | None
+    severity: str | None
+    edited: bool
+    """Whether the file was changed after its review."""
+    hashes: dict[str, str]
+    """What a verdict lists to accept or drop it."""
+
+
+@frozen(kw_only=True)
+class Step:
+    """One verdict on a claim. `set` is what it set; `disputed`, that it is a side in a contest."""
+
+    verdict: str
+    verb: str
+    record: str
+    author: str
+    origin: str
+    at: str
+    episode: str
+    reason: str
+    evidence: tuple[str, ...]
+    set: dict[str, str | bool | tuple[str, ...]]
+    into: str | None
+    vote: tuple[str, ...]
+    """For feedback: helpful or wrong, then what it is counted once for."""
+    command: str | None
+    result: str | None
+    commit: str
+    disputed: bool
+    path: str

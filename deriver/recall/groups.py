@@ -1,0 +1,82 @@
+"""The grouper: the same trouble, seen in several episodes, as one thing."""
+
+import sqlite3
+
+from attrs import frozen
+
+from hardwon.deriver.model.record import Addition, Record
+from hardwon.deriver.store import lookup
+from hardwon.deriver.store.selection import Selection, condition
+from hardwon.deriver.workspace import Workspace
+
+
+@frozen(kw_only=True)
+class Group:
+    """What has been said of one subject, and in which episodes."""
+
+    about: str
+    route: str
+    candidates: tuple[Record, ...]
+    rejected: tuple[Record, ...]
+    lessons: tuple[Record, ...]
+    episodes: tuple[str, ...]
+
+
+@frozen(kw_only=True)
+class Offer:
+    """A lesson, and what repeats would add to it."""
+
+    lesson: Record
+    additions: tuple[Addition, ...]
+
+
+class Groups(list[Group]):
+    """A list of groups that also knows what a limit left out, and what else waits for review."""
+
+    omitted: int = 0
+    """How many more groups there are."""
+    waiting: int = 0
+    """How many candidates wait, in all the groups."""
+    contested: tuple[Record, ...] = ()
+    additions: tuple[Offer, ...] = ()
+
+
+def find_groups(
+    workspace: Workspace, db: sqlite3.Connection, selection: Selection, limit: int | None = None
+) -> Groups:
+    """The subjects with a waiting or rejected record: most episodes first, then by subject."""
+    where, values = condition(workspace, db, selection, subject="grouped")
+    subjects = db.execute(
+        f"""SELECT grouped, sum(status = 'candidate') FROM records WHERE {where} GROUP BY grouped
+            HAVING sum(status IN ('candidate', 'rejected')) AND count(DISTINCT episode) >= ?
+            ORDER BY count(DISTINCT episode) DESC, grouped""",
+        [*values, min(selection.min_episodes, 2**31)],
+    ).fetchall()
+    groups = Groups(
+        _group(about, lookup.records(db, f"grouped = ? AND {where}", about, *values))
+        for about, _ in subjects[: limit or None]
+    )
+    groups.omitted = len(subjects) - len(groups)
+    groups.waiting = sum(waiting for _, waiting in subjects)
+    groups.contested = tuple(lookup.records(db, f"status = 'contested' AND {where}", *values))
+    repeated = f"digest IN (SELECT digest FROM additions) AND +status = 'lesson' AND {where}"
+    groups.additions = tuple(
+        Offer(lesson=lesson, additions=tuple(lookup.additions(db, lesson.digest)))
+        for lesson in lookup.records(db, repeated, *values)
+    )
+    return groups
+
+
+def _group(about: str, members: list[Record]) -> Group:
+    def having(status: str) -> tuple[Record, ...]:
+        return tuple(record for record in members if record.status == status)
+
+    candidates, rejected = having("candidate"), having("rejected")
+    return Group(
+        about=about,
+        route=(candidates or rejected)[-1].route,
+        candidates=candidates,
+        rejected=rejected,
+        lessons=having("lesson"),
+        episodes=tuple(sorted({record.episode for record in members})),
+    )

@@ -1,0 +1,141 @@
+"""The capture bar's classes that look beyond the text: duplicate and derivable."""
+
+import math
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+
+from hardwon.deriver.model.wording.opposites import opposed, topic
+from hardwon.deriver.model.wording.overlap import OverlapFinder
+from hardwon.deriver.model.wording.words import distinctive, jaccard
+from hardwon.deriver.store.packing import unpack
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.system.git import Git
+
+_MOST_PATTERNS = 200
+_MOST_COMPARED = 50
+
+Lesson = tuple[str, str]
+"""An id and a statement."""
+
+
+def lesson_statements(db: sqlite3.Connection) -> list[tuple[str, str]]:
+    found = db.execute("SELECT id, data FROM records WHERE status = 'lesson' ORDER BY id")
+    return [(id_, unpack(data)["statement"]) for id_, data in found]
+
+
+class _Alike:
+    """Lessons by their words, to find those that overlap enough with one of `coming`."""
+
+    def __init__(
+        self,
+        lessons: Iterable[tuple[Lesson, frozenset[str]]],
+        coming: Mapping[str, frozenset[str]],
+        share: float,
+        fewest: int,
+    ) -> None:
+        self._coming, self._share, self._fewest = coming, share, fewest
+        self._sets: list[frozenset[str]] = []
+        self._lessons: dict[frozenset[str], list[Lesson]] = {}
+        wanted = frozenset().union(*coming.values())
+        known = [pair for pair in lessons if len(pair[1] & wanted) >= share * len(pair[1]) - 1e-9]
+        self._finder = OverlapFinder([*coming.values(), *(words for _, words in known)], share)
+        for lesson, words in known:
+            self._add(lesson, words)
+
+    def closest(self, statement: str) -> Iterator[tuple[Lesson, float]]:
+        words = self._coming[statement]
+        if len(words) < self._fewest:
+            return
+        near = (self._sets[number] for number in sorted(self._finder.near(words, mutual=True)))
+        overlaps = [(jaccard(words, other), other) for other in near]
+        for overlap, other in sorted(overlaps, key=lambda pair: -pair[0]):
+            if overlap >= self._share:
+                yield from ((lesson, overlap) for lesson in self._lessons[other])
+
+    def admit(self, lesson: Lesson) -> None:
+        self._add(lesson, self._coming[lesson[1]])
+
+    def _add(self, lesson: Lesson, words: frozenset[str]) -> None:
+        if len(words) >= self._fewest:
+            if words not in self._lessons:
+                self._finder.add(len(self._sets), words)
+                self._sets.append(words)
+            self._lessons.setdefault(words, []).append(lesson)
+
+
+class Duplicates:
+    """Finds the lesson that a statement repeats or contradicts. `coming` may join the lessons."""
+
+    def __init__(
+        self, workspace: Workspace, lessons: Sequence[Lesson], coming: Sequence[str]
+    ) -> None:
+        self._reporter = workspace.reporter
+        share, fewest = workspace.settings.duplicate_overlap, workspace.settings.distinctive_words
+        known = [(lesson, distinctive(lesson[1])) for lesson in lessons]
+        words = {statement: distinctive(statement) for statement in coming}
+        self._by_words = _Alike(known, words, share, fewest)
+        self._by_topic = _Alike(
+            ((lesson, topic(its_words)) for lesson, its_words in known),
+            {statement: topic(its_words) for statement, its_words in words.items()},
+            share,
+            fewest=2,
+        )
+
+    def find(self, statement: str) -> tuple[str, float] | None:
+        """The id and overlap of the closest lesson that says the same, if that is enough."""
+        for (id_, other), overlap in islice(self._by_words.closest(statement), _MOST_COMPARED):
+            if not opposed(statement, other):
+                return id_, overlap
+        return None
+
+    def admit(self, id_: str, statement: str) -> None:
+        """Count a promoted statement as a lesson, with a note if it contradicts one."""
+        if old := self._contradicted(statement):
+            self._reporter.warn(
+                f"{id_} may contradict lesson {old}; if it replaces that, run: "
+                f"hardwon knowledge retire {old} --by {id_} --reason WHY"
+            )
+        self._by_words.admit((id_, statement))
+        self._by_topic.admit((id_, statement))
+
+    def _contradicted(self, statement: str) -> str | None:
+        for alike in (self._by_words, self._by_topic):
+            for (id_, other), _ in islice(alike.closest(statement), _MOST_COMPARED):
+                if opposed(statement, other):
+                    return id_
+        return None
+
+
+def derivable(workspace: Workspace, statements: Sequence[str]) -> dict[str, str]:
+    """The statements that a tracked line already makes, each with that line's place.
+
+    Raises HardwonError if git cannot search, or not in time.
+    """
+    settings = workspace.settings
+    worded = [(statement, distinctive(statement)) for statement in dict.fromkeys(statements)]
+    worded = [entry for entry in worded if len(entry[1]) >= settings.distinctive_words]
+    if not worded:
+        return {}
+    finder = OverlapFinder((words for _, words in worded), settings.derivable_share)
+    patterns: set[str] = set()
+    for number, (_, words) in enumerate(worded):
+        finder.add(number, words)
+        # A line that has enough of the words has one of any so many; the longest are the rarest.
+        spare = len(words) - math.ceil(settings.derivable_share * len(words) - 1e-9)
+        patterns.update(sorted(words, key=lambda word: (word.isascii(), len(word)))[-spare - 1 :])
+    narrow = len(patterns) <= _MOST_PATTERNS and all(map(str.isascii, patterns))
+
+    places: dict[str, str] = {}
+    lines = Git(workspace.repository.root).grep(
+        sorted(patterns) if narrow else [""], settings.derivable_seconds
+    )
+    for place, line in lines:
+        if len(line) <= settings.derivable_line_chars:
+            present = distinctive(line)
+            for number in finder.near(present, mutual=False):
+                statement, words = worded[number]
+                enough = len(words & present) >= settings.derivable_share * len(words) - 1e-9
+                if enough and statement not in places and not opposed(statement, line):
+                    places[statement] = place
+    return places

@@ -1,0 +1,1 @@
+"""The record files, and the disposable SQLite index of them. All SQL is in this package."""

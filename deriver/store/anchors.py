@@ -1,0 +1,97 @@
+"""Which records are tied to a file, and how closely."""
+
+from __future__ import annotations
+
+import sqlite3
+
+from hardwon.ledger.system import globs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+
+WIDE = "/"
+"""What repository-wide records are filed under. No path is spelled so."""
+GUARDS = "/!"
+"""What a guard's keys start with, when it is filed a second time."""
+
+
+class Tie:
+    ANCHOR, CITED, MENTIONED = range(3)
+
+
+# How a record is tied to a file: (its rank among ties, its weight in a score, how `why` says it).
+ON_THE_FILE = (2, 1.0, "about {file}")
+BY_GLOB = (1, 0.5, "about {pattern}")
+BY_FOLDER = (0, 0.25, "about {pattern}/")
+INSIDE_IT = (0, 0.5, "about {pattern}")
+CITES_IT = (0, 0.7, "cites {file}")
+NAMES_IT = (0, 0.6, "names {pattern}")
+
+
+class Hit:
+    __slots__ = ("file", "pattern", "priority", "rank", "weight", "wording")
+
+    def __init__(
+        self, how: tuple[int, float, str], file: str, pattern: str, priority: float
+    ) -> None:
+        self.rank, self.weight, self.wording = how
+        self.file, self.pattern, self.priority = file, pattern, priority
+
+    @property
+    def why(self) -> str:
+        return self.wording.format(file=self.file, pattern=self.pattern)
+
+
+def tied_to(
+    db: sqlite3.Connection,
+    file: str,
+    former_names: Sequence[str],
+    exists: Callable[[str], bool],
+    shelf: str = "",
+) -> dict[int, Hit]:
+    """The closest tie of each record to `file`, by the record's number."""
+    hits: dict[int, Hit] = {}
+    for name in (*former_names, file):
+        for number, pattern, priority, how in _ties(db, name, exists, shelf):
+            if name != file:
+                # A lesson follows its file, but stays with a folder or a name that is still there.
+                literal = f"{name}/".startswith(f"{pattern}/")  # as `app/[id]` may be
+                if how is NAMES_IT or exists(pattern if literal else globs.fixed_part(pattern)):
+                    continue
+                how = (how[0], how[1], "about {pattern}, since renamed")
+            if number not in hits or how[:2] >= (hits[number].rank, hits[number].weight):
+                hits[number] = Hit(how, file, pattern, priority)
+    return hits
+
+
+def _ties(
+    db: sqlite3.Connection, file: str, exists: Callable[[str], bool], shelf: str
+) -> Iterator[tuple[int, str, float, tuple[int, float, str]]]:
+    names = file.split("/")
+    keys = [f":{names[-1]}", *("/".join(names[:count]) for count in range(len(names) + 1))]
+    inside = "SELECT number, pattern, priority FROM anchors WHERE key > ? AND key < ? AND tie = ?"
+    below = (f"{shelf}{file}/", f"{shelf}{file}0")  # for a folder; "0" is the character after "/"
+    for number, pattern, priority in db.execute(inside, (*below, Tie.ANCHOR)):
+        yield number, pattern, priority, INSIDE_IT
+    covered: dict[str, bool] = {}
+    for key in keys:
+        rows = db.execute(
+            "SELECT number, pattern, tie, priority FROM anchors WHERE key = ?", (shelf + key,)
+        )
+        for number, pattern, tie, priority in rows:
+            if tie == Tie.MENTIONED:
+                if f"/{file}".endswith(f"/{pattern}"):
+                    yield number, pattern, priority, NAMES_IT
+            elif pattern == file:
+                yield number, pattern, priority, ON_THE_FILE if tie == Tie.ANCHOR else CITES_IT
+            elif tie == Tie.ANCHOR:
+                if pattern not in covered:
+                    covered[pattern] = globs.covers(pattern, file, exists)
+                if covered[pattern]:
+                    yield (
+                        number,
+                        pattern,
+                        priority,
+                        BY_GLOB if globs.is_glob(pattern) else BY_FOLDER,
+                    )

@@ -1,0 +1,81 @@
+"""BM25 over the index, a term at a time, so that the answer can say which terms matched."""
+
+from __future__ import annotations
+
+import re
+import sqlite3
+from math import log
+
+from hardwon.deriver.model.wording.words import CJK
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Mapping
+
+_BM25 = "bm25(search, 1.0, 1.0, 0.3, 1.0)"  # statement, body, paths, tags
+_MOST_TERMS = 48
+
+
+class Found:
+    """What a search found. `rarity` is of every term asked for, found or not."""
+
+    def __init__(self, rarity: dict[str, float]) -> None:
+        self.rarity = rarity
+        self.scores: dict[int, dict[str, float]] = {}
+        """By record number: what each term that it holds is worth there."""
+        self.is_whole = True
+        """Whether every record that holds a term was scored."""
+
+
+def search(
+    db: sqlite3.Connection,
+    weights: Mapping[str, float],
+    *,
+    pool: int,
+    effort: int,
+    also: Collection[int] = (),
+    whole_up_to: int = 0,
+) -> Found:
+    """Score the best `pool` lessons and `pool` candidates, and those in `also`.
+
+    The pool is drawn by the rarest terms, as many as together occur about `effort` times.
+    If all the terms occur no more than `whole_up_to` times, every match is scored.
+    """
+    total = db.execute("SELECT value FROM meta WHERE name = 'searchable'").fetchone()[0]
+    counting = "SELECT count(*) FROM search WHERE search MATCH ?"
+    counts = {term: db.execute(counting, (_quoted(term),)).fetchone()[0] for term in weights}
+    found = Found({term: log(1 + (total - n + 0.5) / (n + 0.5)) for term, n in counts.items()})
+    present = sorted(filter(counts.__getitem__, counts), key=counts.__getitem__)[:_MOST_TERMS]
+    if not present:
+        return found
+
+    if sum(counts.values()) <= whole_up_to:
+        pool = effort = max(pool, whole_up_to)
+    drawing = present[:1]
+    for term in present[1:]:
+        if sum(counts[each] for each in drawing) + counts[term] <= effort:
+            drawing.append(term)
+    found.is_whole = len(drawing) == len(present)
+    numbers = set(also)
+    for bound in ("> 0", "< 0"):
+        best = f"""SELECT rowid FROM search WHERE search MATCH ? AND rowid {bound}
+                   ORDER BY {_BM25}, rowid LIMIT ?"""
+        rows = db.execute(best, (" OR ".join(map(_quoted, drawing)), pool)).fetchall()
+        found.is_whole &= len(rows) < pool
+        numbers.update(number for (number,) in rows)
+
+    chosen = f"+rowid IN ({','.join(map(str, numbers))})"
+    for term in present:
+        # FTS5's own rarity is all but zero for a word that half of a small store has: swap it.
+        its_own = max(log((total - counts[term] + 0.5) / (counts[term] + 0.5)), 0) or 1e-6
+        scale = -weights[term] * found.rarity[term] / its_own
+        scoring = f"SELECT rowid, {_BM25} FROM search WHERE search MATCH ? AND {chosen}"
+        for number, score in db.execute(scoring, (_quoted(term),)):
+            found.scores.setdefault(number, {})[term] = score * scale
+    return found
+
+
+def _quoted(term: str) -> str:
+    """A term holds only letters and digits; the quotes keep `NOT` and `NEAR` from being syntax."""
+    in_pairs = len(term) == 1 and re.match(f"[{CJK}]", term)  # a word of one such character
+    return f'"{term}"*' if in_pairs else f'"{term}"'

@@ -1,0 +1,91 @@
+"""Telling cheaply whether the record files have changed."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.deriver.model.documents import CANDIDATES, VERDICTS
+from hardwon.ledger.system.files import UNFINISHED, names_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from hardwon.ledger.system.repository import Repository
+
+FOLDERS = (CANDIDATES, VERDICTS)
+_MODULUS = 2**61
+
+
+def folder_times(repository: Repository) -> str:
+    """Changes when a file is added, removed or replaced, which is all that git does to one."""
+    times = []
+    for folder in FOLDERS:
+        try:
+            status = os.stat(repository.path(folder))
+            times.append(f"{status.st_ino}:{status.st_mtime_ns}:{status.st_ctime_ns}")
+        except (FileNotFoundError, NotADirectoryError):
+            times.append("")
+    return " ".join(times)
+
+
+def record_paths(repository: Repository) -> Iterator[str]:
+    return (f"{folder}/{name}" for folder, name in _names(repository) if _is_record(name))
+
+
+def signatures(repository: Repository) -> Iterator[tuple[str | None, int]]:
+    """For each file, a number that changes when it does; and its path, if it is a record."""
+    for folder in FOLDERS:
+        full_path = repository.path(folder)
+        if not os.path.isdir(full_path):
+            continue
+        # Through a descriptor, each stat is spared the walk from the root.
+        opened = os.open(full_path, os.O_RDONLY) if os.scandir in os.supports_fd else None
+        try:
+            with os.scandir(full_path if opened is None else opened) as entries:
+                yield from _signed(folder, entries)
+        finally:
+            if opened is not None:
+                os.close(opened)
+
+
+def _signed(folder: str, entries: Iterable[os.DirEntry[str]]) -> Iterator[tuple[str | None, int]]:
+    for entry in entries:
+        path = f"{folder}/{entry.name}" if _is_record(entry.name) else None
+        try:
+            yield path, signature(entry.stat(follow_symlinks=False))
+        except FileNotFoundError:
+            continue
+
+
+def signature(status: os.stat_result) -> int:
+    # The hash of numbers is the same in every process. A new name shows in the folder's times.
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def checksum(numbers: Iterable[int]) -> int:
+    """One number for many signatures, in any order, so that none need be held in memory."""
+    return sum(numbers) % _MODULUS
+
+
+def strays(repository: Repository) -> list[str]:
+    """The files among the records whose names keep them from being read. Hidden ones aside."""
+    return sorted(
+        f"{folder}/{name}"
+        for folder, name in _names(repository)
+        if name[0] != "." and not _is_record(name)
+    )
+
+
+def unfinished(repository: Repository) -> list[str]:
+    """The temporary files that killed commands left among the records."""
+    names = _names(repository)
+    return sorted(f"{folder}/{name}" for folder, name in names if name.endswith(UNFINISHED))
+
+
+def _names(repository: Repository) -> Iterator[tuple[str, str]]:
+    return ((folder, name) for folder in FOLDERS for name in names_in(repository.path(folder)))
+
+
+def _is_record(name: str) -> bool:
+    return name.endswith(".md") and name[0] != "." and name.isprintable()

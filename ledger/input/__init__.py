@@ -1,0 +1,1 @@
+"""What may be written: fields, subjects, references and the capture bar."""

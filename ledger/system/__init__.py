@@ -1,0 +1,1 @@
+"""What any program needs from its machine: git, files, locks, the clock, settings and errors."""

@@ -1,0 +1,292 @@
+"""The one place that runs git. Nothing here stages, commits, fetches or pushes."""
+
+import os
+import subprocess
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import IO, NamedTuple
+
+from hardwon.ledger import STORE
+from hardwon.ledger.system.errors import HardwonError
+
+# git sets these for its hooks; they would override the repository that was found.
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX")
+
+# No personal setting may change an answer. The next four tables overrule those that could, and
+# leave alone what describes the user or the disk: user.name, safe.directory, ignore rules, filters.
+_SETTINGS = {
+    "clone.rejectShallow": "false",
+    "color.diff": "false",
+    "color.grep": "false",
+    "color.ui": "false",
+    "core.attributesFile": os.devnull,
+    "core.fsmonitor": "",
+    "core.hooksPath": os.devnull,
+    "diff.algorithm": "myers",
+    "diff.autoRefreshIndex": "true",
+    "diff.ignoreSubmodules": "untracked",
+    "diff.orderFile": os.devnull,
+    "diff.relative": "false",
+    "diff.renameLimit": "1000",
+    "diff.renames": "false",
+    "grep.column": "false",
+    "i18n.logOutputEncoding": "UTF-8",
+    "log.date": "default",
+    "log.follow": "false",
+    "log.showRoot": "true",
+    "log.showSignature": "false",
+    "status.renames": "false",
+    "submodule.recurse": "false",
+}
+_NO_DRIVERS = ("--no-ext-diff", "--no-textconv")
+_OPTIONS = {"diff": _NO_DRIVERS, "log": _NO_DRIVERS}
+_PERSONAL_VARIABLES = (
+    "GIT_ATTR_SOURCE",
+    "GIT_CONFIG",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+)
+_VARIABLES = {"GIT_ATTR_NOSYSTEM": "1", "GIT_NO_LAZY_FETCH": "1"}
+
+
+def environment() -> dict[str, str]:
+    """This process's environment, less whatever points git at some other work tree."""
+    return {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+
+
+class Stored(NamedTuple):
+    """A file that git keeps outside the history. `place` is as in `stash@{1}^3`, or `staged`."""
+
+    place: str
+    path: str
+    blob: str
+
+
+class Git:
+    """Questions to git about the work tree at `root`."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+
+    def run(self, *arguments: str, stdin: str = "", fine: Collection[int] = (0,)) -> str:
+        """The output, if the exit code is a `fine` one. Other modules ask by the names below."""
+        return os.fsdecode(self._run(arguments, stdin, fine, subprocess.PIPE))
+
+    def head(self) -> str:
+        """The full name of HEAD; empty before the first commit."""
+        return self.commits(["HEAD"]).get("HEAD", "")
+
+    def commits(self, revisions: Collection[str]) -> dict[str, str]:
+        """The full name of each revision that is a commit."""
+        if not revisions:
+            return {}
+        asked = "".join(f"{revision}^{{commit}}\n" for revision in revisions)
+        answers = self.run("cat-file", "--batch-check", stdin=asked).splitlines()
+        return {
+            revision: answer.split()[0]
+            for revision, answer in zip(revisions, answers, strict=True)
+            if answer.split()[1:2] == ["commit"]
+        }
+
+    def generated(self, paths: Collection[str]) -> set[str]:
+        """Those of `paths` that `.gitattributes` marks `linguist-generated`."""
+        if not paths:
+            return set()
+        answer = self.run("check-attr", "-z", "--stdin", "linguist-generated", stdin=_joined(paths))
+        fields = answer.split("\0")
+        values = zip(fields[0::3], fields[2::3], strict=False)
+        return {path for path, value in values if value in ("set", "true")}
+
+    def merge_base(self, revision: str) -> str:
+        """Where HEAD's history left `revision`'s; empty if that is not known."""
+        return self.run("merge-base", revision, "HEAD", fine=(0, 1, 128)).strip()
+
+    def changed(self, revision: str) -> list[str] | None:
+        """The files of a range, or changed or new since `revision`. None if it is unknown."""
+        ends = [end for end in revision.replace("...", "..").split("..") if end]
+        if len(self.commits(set(ends))) < len(set(ends)):
+            unborn = revision == "HEAD"
+            return self.unignored() if unborn else None
+        diff = ("diff", "--name-only", "-z")
+        if ".." in revision:
+            return self._names(*diff, revision, "--")
+        untracked = self._names("ls-files", "-z", "-o", "--exclude-standard")
+        return self._names(*diff, self.merge_base(revision) or revision, "--") + untracked
+
+    def renames(self, revisions: str, seconds: float) -> list[tuple[str, str]]:
+        """Each file's old and new name, newest first."""
+        options = ("-M", "--diff-filter=R", "--name-status", "-z", "--format=", "--topo-order")
+        arguments = ("log", *options, revisions, "--", f":!{STORE}")
+        fields = os.fsdecode(self._run(arguments, "", (0,), subprocess.PIPE, seconds)).split("\0")
+        return list(zip(fields[1::3], fields[2::3], strict=False))
+
+    def copy_at(self, commit: str, folder: str) -> None:
+        """Check `commit` out in a new repository, which borrows this one's objects and no more."""
+        self.run(
+            "clone", "-q", "--shared", "--no-checkout", "--template=", "-o", "source", ".", folder
+        )
+        copy = Git(folder)
+        copy.run("checkout", "-q", "--detach", commit)
+        if copy.run("ls-files", "--deleted"):  # a checkout skips what is missing, and succeeds
+            raise _not_fetched("checkout")
+        copy.run("remote", "remove", "source")
+
+    def user_name(self) -> str:
+        return self.run("config", "user.name", fine=(0, 1)).strip()
+
+    def grep(self, words: Iterable[str], seconds: float) -> Iterator[tuple[str, str]]:
+        """The place and text of each tracked line, outside the store, that has one of `words`."""
+        from tempfile import TemporaryFile
+
+        patterns = [part for word in words for part in ("-e", word)]
+        with TemporaryFile() as found:  # not a pipe, so that one timeout covers the search
+            self._run(["grep", "-IFinz", *patterns, "--", f":!{STORE}"], "", (0, 1), found, seconds)
+            found.seek(0)
+            for raw in found:
+                path, *rest = raw.decode(errors="replace").rstrip("\r\n").split("\0", 2)
+                if len(rest) == 2:
+                    yield f"{path}:{rest[0]}", rest[1]
+
+    def unignored(self) -> list[str]:
+        """The files, tracked or not. A repository inside this one is listed as its folder."""
+        return self._names("ls-files", "-z", "-co", "--exclude-standard")
+
+    def ignored(self) -> list[str]:
+        """The ignored files. A folder that holds nothing else is listed in their stead."""
+        return self._names("ls-files", "-z", "-oi", "--exclude-standard", "--directory")
+
+    def stashes(self) -> list[list[str]]:
+        """Newest first, the commits of each: itself, its base, its index, any untracked files."""
+        if not self.commits(["refs/stash"]):
+            return []
+        listing = self.run("log", "--walk-reflogs", "--format=%H %P", "refs/stash", "--")
+        return [line.split() for line in listing.splitlines()]
+
+    def set_aside(self) -> Iterator[Stored]:
+        """What is staged, and what each stash adds to the commit that it was made on."""
+        yield from self._stored("staged", "diff", "--cached")
+        for number, (stash, *parents) in enumerate(self.stashes()):
+            name = f"stash@{{{number}}}"
+            changed = list(self._stored(name, "diff", *parents[:1], stash))
+            yield from changed
+            listed = {(file.path, file.blob) for file in changed}
+            for index in parents[1:2]:
+                staged = self._stored(f"{name}^2", "diff", parents[0], index)
+                yield from (file for file in staged if (file.path, file.blob) not in listed)
+            for untracked in parents[2:]:
+                yield from self._stored(f"{name}^3", "log", "--format=", untracked)
+
+    def contents(self, blobs: Sequence[str]) -> Iterator[bytes]:
+        """The bytes of each blob in turn."""
+        from tempfile import TemporaryFile
+
+        if not blobs:
+            return
+        with TemporaryFile() as found:  # a stash can be larger than memory
+            self._run(["cat-file", "--batch"], "".join(f"{blob}\n" for blob in blobs), (0,), found)
+            found.seek(0)
+            for blob in blobs:
+                size = found.readline().split()[-1]
+                if not size.isdigit():
+                    raise HardwonError(f"git lacks the object {blob}", "check with: git fsck")
+                yield found.read(int(size))
+                found.readline()
+
+    def records_outside_sparse_set(self) -> bool:
+        listing = self._names("ls-files", "-t", "-z", "--", STORE)
+        return any(entry.startswith("S ") for entry in listing)
+
+    def uncommitted_records(self) -> list[str]:
+        listing = self._names("status", "--porcelain", "-z", "-uall", "--", STORE)
+        return [entry[3:] for entry in listing]
+
+    def ignore_rule(self, path: str) -> str | None:
+        """The file, line and pattern by which git ignores `path`, if it does."""
+        answer = self.run("check-ignore", "-vz", "--no-index", "--stdin", stdin=path, fine=(0, 1))
+        source, line, pattern = [*answer.split("\0"), "", ""][:3]
+        return f"{source}:{line}: {pattern}" if pattern and pattern[0] != "!" else None
+
+    def tracked(self, *pathspecs: str) -> set[str]:
+        return set(self._names("ls-files", "-z", "--", *pathspecs))
+
+    def ever_held(self, pattern: str, *pathspecs: str) -> set[str]:
+        """The files to which any commit added, or from which it took, a line that matches."""
+        return self._ever_changed("--text", f"-G{pattern}", "--", *pathspecs)
+
+    def records_in_history(self) -> set[str]:
+        """Every record file that any branch, tag or stash holds or once held."""
+        return self._ever_changed("--", STORE)
+
+    def _ever_changed(self, *limits: str) -> set[str]:
+        # `--all` has only the newest stash, and without `-c` a merge shows no changes of its own.
+        stashes = "".join(f"{stash}\n" for stash, *_ in self.stashes())
+        options = ("--all", "--stdin", "--full-history", "-c", "--format=", "--name-only", "-z")
+        return set(self.run("log", *options, *limits, stdin=stashes).split("\0")) - {""}
+
+    def _stored(self, place: str, *command: str) -> Iterator[Stored]:
+        fields = self._names(*command, "--raw", "--no-abbrev", "-z", "--")
+        for change, path in zip(fields[0::2], fields[1::2], strict=True):
+            _, mode, _, blob, _ = change.split()
+            if mode.startswith("100"):  # not deleted, a link or a submodule
+                yield Stored(place, path, blob)
+
+    def _names(self, *arguments: str, fine: Collection[int] = (0,)) -> list[str]:
+        return list(filter(None, self.run(*arguments, fine=fine).split("\0")))
+
+    def _run(
+        self,
+        arguments: Sequence[str],
+        stdin: str,
+        fine: Collection[int],
+        stdout: int | IO[bytes],
+        seconds: float | None = None,
+    ) -> bytes:
+        command, *rest = arguments
+        settings = [part for name, value in _SETTINGS.items() for part in ("-c", f"{name}={value}")]
+        line = [*settings, command, *_OPTIONS.get(command, ()), *rest]
+        try:
+            done = subprocess.run(
+                [_program(), "--no-optional-locks", "-C", self._root, *line],
+                input=os.fsencode(stdin),
+                stdout=stdout,
+                stderr=subprocess.PIPE,
+                timeout=seconds,
+                env=_environment_for(command),
+            )
+        except FileNotFoundError:
+            raise HardwonError("git was not found", "install git and put it on PATH") from None
+        except subprocess.TimeoutExpired:
+            raise HardwonError(f"git {command} took over {seconds:g} seconds") from None
+        if done.returncode not in fine:
+            reason = " ".join(done.stderr.decode(errors="replace").split())
+            if "promisor" in reason:
+                raise _not_fetched(command)
+            raise HardwonError(f"git {command} failed: {reason}", "check with: git status")
+        return done.stdout
+
+
+def _not_fetched(command: str) -> HardwonError:
+    return HardwonError(
+        f"git {command} needs objects that this partial clone has not fetched",
+        "hardwon never fetches; use a clone made without --filter",
+    )
+
+
+def _environment_for(command: str) -> dict[str, str]:
+    kept = {name: value for name, value in environment().items() if name not in _PERSONAL_VARIABLES}
+    # An older git has no GIT_NO_LAZY_FETCH, but cannot fetch either if it may use no transport.
+    return kept | _VARIABLES | {"GIT_ALLOW_PROTOCOL": "file" if command == "clone" else "none"}
+
+
+def _program() -> str:
+    """By its full path: Windows would look in the current folder first, which is the clone."""
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        path = os.path.join(folder, "git.exe" if os.name == "nt" else "git")
+        if os.path.isfile(path) and os.access(path, os.X_OK):
+            return path
+    raise FileNotFoundError
+
+
+def _joined(paths: Iterable[str]) -> str:
+    return "".join(f"{path}\0" for path in paths)

@@ -1,0 +1,112 @@
+"""Where a repository keeps things. It is found without running git, which hooks cannot afford."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.ledger.system import files
+from hardwon.ledger.system.errors import HardwonError, InputError
+
+MAIN_WORKTREE = "main"
+_WORKTREE_ID_FILE = "hardwon-worktree"
+_REFTABLE = "reftable/tables.list"
+
+
+class Repository:
+    """One worktree of a git repository, seen from the folder `cwd`. Paths are absolute."""
+
+    def __init__(self, cwd: str, root: str, git_dir: str) -> None:
+        self.cwd = cwd
+        self.root = root
+        self.git_dir = git_dir
+        common = _read_line(os.path.join(git_dir, "commondir"))
+        self.common_dir = os.path.realpath(os.path.join(git_dir, common)) if common else git_dir
+        self.shared_state = os.path.join(self.common_dir, "hardwon")
+        self.local_state = os.path.join(git_dir, "hardwon")
+
+    @classmethod
+    def find(cls, start: str | os.PathLike[str]) -> Repository:
+        """The nearest repository that holds `start`."""
+        root = cwd = os.path.realpath(start)
+        if not os.path.isdir(cwd):
+            raise InputError(f"{start} is not a folder", "name a folder inside a git repository")
+        while not (git_dir := _git_dir_of(root)):
+            if os.path.dirname(root) == root:
+                raise HardwonError(
+                    f"{cwd} is not inside a git repository's work tree",
+                    "go to one, pass -C DIR, or run: git init",
+                )
+            root = os.path.dirname(root)
+        return cls(cwd, root, git_dir)
+
+    def path(self, relative: str) -> str:
+        """Where a file or folder of hardwon's own is in the work tree. Links are refused."""
+        return files.inside(self.root, relative)
+
+    def exists(self, relative: str) -> bool:
+        return os.path.lexists(os.path.join(self.root, relative))
+
+    def head_stamp(self) -> str:
+        """Changes whenever HEAD names another commit, and sometimes besides."""
+        head = _read_line(os.path.join(self.git_dir, "HEAD"))
+        shared = (head.removeprefix("ref: "), "packed-refs", _REFTABLE)
+        paths = [os.path.join(self.common_dir, name) for name in shared]
+        # With reftable, a linked worktree's HEAD is in tables of its own.
+        return " ".join([head, *map(_stamp, [*paths, os.path.join(self.git_dir, _REFTABLE)])])
+
+    def depth_stamp(self) -> str:
+        """Changes when a shallow clone gains or loses history."""
+        return _stamp(os.path.join(self.common_dir, "shallow"))
+
+    def worktree_id(self) -> str:
+        """A name for this worktree that outlives a move and is never given to another."""
+        if self.git_dir == self.common_dir:
+            return MAIN_WORKTREE
+        # git reuses a removed worktree's name, so a linked one keeps a random id in its git dir.
+        path = os.path.join(self.git_dir, _WORKTREE_ID_FILE)
+        if not _read_line(path) and os.access(self.git_dir, os.W_OK):
+            with open(path, "a", encoding="utf-8") as file:  # of two racers, the first line wins
+                file.write(os.urandom(6).hex() + "\n")
+        return _read_line(path)
+
+    def git_dirs(self) -> list[str]:
+        """The main worktree's git dir, then each linked one's."""
+        folder = os.path.join(self.common_dir, "worktrees")
+        return [self.common_dir, *(os.path.join(folder, name) for name in files.names_in(folder))]
+
+    def living_worktrees(self) -> set[str]:
+        """The ids of the worktrees that still exist."""
+        living = {MAIN_WORKTREE, self.worktree_id()}
+        for git_dir in self.git_dirs()[1:]:
+            checkout = os.path.join(git_dir, _read_line(os.path.join(git_dir, "gitdir")))
+            if os.path.exists(checkout) or os.path.exists(os.path.join(git_dir, "locked")):
+                living.add(_read_line(os.path.join(git_dir, _WORKTREE_ID_FILE)))
+        return living
+
+
+def _git_dir_of(folder: str) -> str | None:
+    git_dir = os.path.join(folder, ".git")
+    if os.path.isfile(git_dir):
+        git_dir = os.path.join(folder, _read_line(git_dir).removeprefix("gitdir: "))
+        if not os.path.isdir(git_dir):
+            raise HardwonError(
+                f"{folder}/.git points to a repository that is not there",
+                "run `git worktree repair` in the main checkout",
+            )
+    return os.path.realpath(git_dir) if os.path.exists(os.path.join(git_dir, "HEAD")) else None
+
+
+def _stamp(path: str) -> str:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{status.st_ino}:{status.st_mtime_ns}"
+
+
+def _read_line(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline(65536)).rstrip("\r\n")
+    except FileNotFoundError:
+        return ""

@@ -1,0 +1,63 @@
+"""The guards that are found from the files alone are those of the whole index."""
+
+import pytest
+
+from hardwon.deriver.store import access, guards, lookup
+from hardwon.deriver.store.anchors import GUARDS
+from hardwon.deriver.workspace import Workspace
+
+
+def guards_in(db):
+    patterns = db.execute("SELECT pattern FROM anchors WHERE key GLOB ?", (f"{GUARDS}*",))
+    lessons = lookup.records(db, "status = 'lesson'")
+    return {pattern for (pattern,) in patterns}, [lesson for lesson in lessons if lesson.guard]
+
+
+def guarded_paths(repo):
+    workspace = Workspace(repo.root)
+    with guards.index_of_guards(workspace) as db:
+        found = guards_in(db)
+    assert found == access.ask(workspace, guards_in)
+    return found[0]
+
+
+@pytest.mark.parametrize("statement", ["a.sh prints the wrong word", "the same in other words"])
+def test_a_repeat_widens_a_guard_only_once_it_is_accepted(repo, statement):
+    lesson = repo.lesson(key="word")
+    repo.knowledge().amend(lesson.id, guard=True)
+    repo.observe(statement, key="word", detail="other advice", applies_to=["docs/**"])
+    assert guarded_paths(repo) == {"lib/a.sh"}
+    repo.knowledge().amend(lesson.id, accept_additions=True)
+    assert guarded_paths(repo) == {"lib/a.sh", "docs/**"}
+
+
+def test_a_guard_gains_the_files_of_what_is_merged_into_it(repo):
+    paths = ["lib/a.sh", "lib/b.sh", "docs/guide.md"]
+    first, second, third = (repo.lesson(f"on {path}", path).id for path in paths)
+    repo.knowledge().merge(third, into=second)
+    repo.knowledge().merge(second, into=first)
+    repo.knowledge().amend(first, guard=True)
+    assert guarded_paths(repo) == set(paths)
+
+
+@pytest.mark.parametrize("verb", ["merge", "retire"])
+def test_a_guard_that_was_carried_over_is_found(repo, verb):
+    old, heir = repo.lesson().id, repo.lesson("on b", "lib/b.sh").id
+    repo.knowledge().amend(old, guard=True)
+    if verb == "merge":
+        repo.knowledge().merge(old, into=heir)
+    else:
+        repo.knowledge().retire(old, by=heir, reason="said better")
+    assert guarded_paths(repo) == {"lib/a.sh", "lib/b.sh"}
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_of_a_verdict_on_many_claims_only_the_guard_is_parsed(repo, monkeypatch, line_end):
+    lessons = repo.lessons([("lib/a.sh", f"fault {number}") for number in range(20)])
+    repo.knowledge().amend(lessons[7].id, guard=True)
+    for path in repo.files("verdicts"):
+        path.write_bytes(path.read_bytes().replace(b"\n", line_end))
+    parsed, parse = [], guards.parse
+    monkeypatch.setattr(guards, "parse", lambda *both: parsed.append(both[1]) or parse(*both))
+    assert guarded_paths(repo) == {"lib/a.sh"}
+    assert [each for each in lessons if each.digest.encode() in b"".join(parsed)] == [lessons[7]]

@@ -1,0 +1,16 @@
+import json
+
+import pytest
+
+from hardwon.ledger.input.json_lines import parse_object
+from hardwon.ledger.system.errors import InputError
+
+
+@pytest.mark.parametrize(
+    ("document", "remedy"), [({"kind": "drift"}, "jq -c . "), ([{"kind": "drift"}], "jq -c '.[]'")]
+)
+def test_indented_json_is_refused_with_the_command_that_reshapes_it(document, remedy):
+    first_line = json.dumps(document, indent=2).splitlines()[0]
+    with pytest.raises(InputError) as refused:
+        parse_object(first_line.encode())
+    assert remedy in refused.value.hint
