@@ -3,40 +3,48 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
-from hardwon.deriver.curation.curator import Curator
 from hardwon.deriver.episodes.current import current_episode
-from hardwon.deriver.episodes.handle import Episode, Recorder
-from hardwon.deriver.porter import Porter
-from hardwon.deriver.recall.reader import Reader
-from hardwon.deriver.review.reviewer import Reviewer
-from hardwon.deriver.storage_errors import storage_errors
-from hardwon.deriver.verification.verifier import Verifier
+from hardwon.deriver.episodes.handle import Episode
+from hardwon.deriver.storage_errors import guarded
 from hardwon.deriver.workspace import Workspace
 
 if TYPE_CHECKING:
+    from hardwon.deriver.curation.approvals import Approver
+    from hardwon.deriver.curation.items import Usage
+    from hardwon.deriver.curation.reports import Curation
     from hardwon.deriver.episodes.listing import EpisodeSummary
+    from hardwon.deriver.exchange.exports.writing import Exported
+    from hardwon.deriver.exchange.importers.pipeline import Imported
     from hardwon.deriver.maintenance.overview import Overview
     from hardwon.deriver.maintenance.problems import Problem
     from hardwon.deriver.maintenance.purge import Purge
-    from hardwon.deriver.model.record import Record, Step
+    from hardwon.deriver.model.record import Addition, Record, Step
+    from hardwon.deriver.recall.answers import Brief, Preflight, Recall
     from hardwon.deriver.recall.groups import Groups
+    from hardwon.deriver.review.screening import Screening
+    from hardwon.deriver.review.writing import Review
     from hardwon.deriver.store.access import Answer, Question
+    from hardwon.deriver.store.selection import Selection
+    from hardwon.deriver.verification.outcomes import Verification
+    from hardwon.deriver.verification.support import Shift
     from hardwon.ledger.system.reporter import Reporter
     from hardwon.ledger.system.settings import Settings
 
 
-class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
-    """What one git worktree knows. What is recorded through it goes to the current episode.
+@guarded
+class Knowledge:
+    """What one git worktree knows. What is recorded through it goes to the current episode."""
 
-    Each base class holds the methods of one topic, and lives beside the code that they call.
-    """
+    def __init__(self, workspace: Workspace, episode: str | None = None) -> None:
+        self._workspace = workspace
+        self._episode = episode
 
     @classmethod
-    @storage_errors()
     def open(
         cls, folder: str | os.PathLike[str] = ".", *, reporter: Reporter | None = None
     ) -> Knowledge:
@@ -51,6 +59,14 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
     def settings(self) -> Settings:
         return self._workspace.settings
 
+    # Recording, and episodes.
+
+    observe = Episode.observe
+    observe_many = Episode.observe_many
+    decide = Episode.decide
+    answer = Episode.answer
+    derive = Episode.derive
+
     def session(
         self, *, label: str = "", origin: str | None = None
     ) -> AbstractContextManager[Episode]:
@@ -59,7 +75,6 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
 
         return held_episode(self._workspace, label, origin)
 
-    @storage_errors()
     def start(self, *, new: bool = False, label: str = "", origin: str | None = None) -> Episode:
         """An episode that outlives this process. Unless `new`, the one already open here."""
         from hardwon.deriver.episodes import boundaries
@@ -67,25 +82,346 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
         started = boundaries.start_by_hand(self._workspace, new=new, label=label, origin=origin)
         return Episode(self._workspace, started)
 
-    @storage_errors()
     def episode(self, episode: str) -> Episode:
         """The episode with this id."""
         return Episode(self._workspace, self._workspace.ledger.existing(episode.strip()).episode)
 
-    @storage_errors()
     def current_episode(self) -> Episode | None:
         """The episode that commands mean; with none open, the one that ended last here."""
         log = current_episode(self._workspace)
         return Episode(self._workspace, log.episode) if log else None
 
-    @storage_errors()
     def episodes(self, *, limit: int | None = None) -> list[EpisodeSummary]:
         """The episodes of every worktree of this clone, newest first."""
         from hardwon.deriver.episodes.listing import list_episodes
 
         return list_episodes(self._workspace, limit)
 
-    @storage_errors()
+    # Review. A ref is the start of an id or digest.
+
+    def promote(
+        self,
+        *refs: str,
+        reason: str | None = None,
+        evidence: Sequence[str] = (),
+        class_: str | None = None,
+        guard: bool = False,
+        select: Selection | None = None,
+        allow: Sequence[str] = (),
+        dry_run: bool = False,
+    ) -> Review:
+        """Make lessons of claims. What the capture bar keeps out is in the answer's `refused`."""
+        from hardwon.deriver.review.promotion import promote
+
+        return promote(
+            self._workspace,
+            refs,
+            select=select,
+            reason=reason,
+            evidence=evidence,
+            class_=class_,
+            guard=guard,
+            allow=allow,
+            dry_run=dry_run,
+        )
+
+    def reject(
+        self,
+        *refs: str,
+        reason: str,
+        mute: bool = False,
+        select: Selection | None = None,
+        allow: Sequence[str] = (),
+        dry_run: bool = False,
+    ) -> Review:
+        """Take records out of the queue. With `mute`, later ones of the claim stay out too."""
+        from hardwon.deriver.review import verbs
+
+        said = verbs.reasoned(self._workspace, reason, allow, required=not dry_run)
+        said["mute"] = bool(mute)
+        return verbs.reject(self._workspace, refs, said, select=select, dry_run=dry_run)
+
+    def merge(
+        self, *refs: str, into: str, reason: str | None = None, allow: Sequence[str] = ()
+    ) -> Review:
+        """Count claims toward another that says the same."""
+        from hardwon.deriver.review import verbs
+
+        said = verbs.reasoned(self._workspace, reason, allow)
+        return verbs.merge(self._workspace, refs, into, said)
+
+    def retire(
+        self, *refs: str, reason: str, by: str | None = None, allow: Sequence[str] = ()
+    ) -> Review:
+        """End lessons that stopped being true. `by` names what replaces them."""
+        from hardwon.deriver.review import verbs
+
+        said = verbs.reasoned(self._workspace, reason, allow, required=True)
+        return verbs.retire(self._workspace, refs, by, said)
+
+    def archive(self, *refs: str, reason: str | None = None, allow: Sequence[str] = ()) -> Review:
+        """Stop serving lessons that may still be true."""
+        from hardwon.deriver.review import verbs
+
+        return verbs.archive(self._workspace, refs, verbs.reasoned(self._workspace, reason, allow))
+
+    def restore(self, *refs: str, reason: str | None = None, allow: Sequence[str] = ()) -> Review:
+        """Take back a status: what was a lesson is one again, and anything else waits again."""
+        from hardwon.deriver.review import verbs
+
+        return verbs.restore(self._workspace, refs, verbs.reasoned(self._workspace, reason, allow))
+
+    def amend(
+        self,
+        ref: str,
+        *,
+        statement: str | None = None,
+        detail: str | None = None,
+        subject: str | None = None,
+        applies_to: Sequence[str] | None = None,
+        summary: str | None = None,
+        severity: str | None = None,
+        verified_by: str | None = None,
+        class_: str | None = None,
+        guard: bool | None = None,
+        accept_additions: bool = False,
+        drop_additions: bool = False,
+        reason: str | None = None,
+        allow: Sequence[str] = (),
+    ) -> Review:
+        """Change a claim's fields, or settle what repeats would add. An empty value clears one."""
+        from hardwon.deriver.review import amendments, verbs
+
+        typed = {
+            "statement": statement,
+            "detail": detail,
+            "subject": subject,
+            "applies_to": applies_to,
+            "summary": summary,
+            "severity": severity,
+            "verified_by": verified_by,
+            "class": class_,
+            "guard": guard,
+        }
+        said = verbs.reasoned(self._workspace, reason, allow)
+        if accept_additions or drop_additions:
+            amendments.require_alone(typed, accept_additions and drop_additions)
+            return verbs.settle_additions(self._workspace, ref, accept_additions, said)
+        changes = amendments.changes(self._workspace, typed, allow)
+        return verbs.amend(self._workspace, ref, changes, said)
+
+    def additions(self, ref: str | None = None) -> list[Addition]:
+        """What repeats would add to one lesson, or to any. None of it is reviewed or served."""
+        from hardwon.deriver.store import lookup
+
+        return self._ask(lambda db: lookup.additions(db, ref and lookup.claim_head(db, ref).digest))
+
+    def settle(self, ref: str, *, verdict: str) -> Review:
+        """Settle a contested claim for one side, named by the `verdict` of its step in `show`."""
+        from hardwon.deriver.review import verbs
+
+        return verbs.settle(self._workspace, ref, verdict)
+
+    def similar_lessons(self, record: Record) -> list[Record]:
+        """The few lessons that `record` is most likely to repeat, closest first."""
+        from hardwon.deriver.review.similar import similar_lessons
+
+        return self._ask(lambda db: similar_lessons(db, record))
+
+    def screen(
+        self, observations: Iterable[Mapping[str, Any]] | IO[bytes], *, allow: Sequence[str] = ()
+    ) -> list[Screening]:
+        """Put what `observe_many` takes to all five classes of the capture bar. Writes nothing."""
+        from hardwon.deriver.review.screening import screen_observations
+
+        return screen_observations(self._workspace, observations, allow)
+
+    # Finding lessons. `diff` adds the files changed since then.
+
+    def recall(
+        self,
+        query: str = "",
+        *,
+        files: Sequence[str] = (),
+        diff: str | None = None,
+        limit: int | None = None,
+        budget: int | None = None,
+        include_pending: bool = False,
+        strict: bool = False,
+    ) -> Recall:
+        """The lessons that bear on some words and files, best first. A `limit` of 0 is none."""
+        from hardwon.deriver.recall import answers
+
+        return answers.recall(
+            self._workspace,
+            query,
+            answers.files_meant(self._workspace, files, diff),
+            limit=self._workspace.settings.recall_limit if limit is None else limit,
+            budget=budget,
+            include_pending=include_pending,
+            strict=strict,
+        )
+
+    def brief(self, *, budget: int | None = None) -> Brief:
+        """What to know at the start of a session."""
+        from hardwon.deriver.recall import answers
+
+        return answers.brief(self._workspace, budget)
+
+    def preflight(
+        self, task: str = "", *, files: Sequence[str] = (), diff: str | None = None
+    ) -> Preflight:
+        """The risk that a task, or a change to some files, repeats a known mistake."""
+        from hardwon.deriver.recall import answers
+
+        return answers.preflight(
+            self._workspace, task, answers.files_meant(self._workspace, files, diff)
+        )
+
+    def suggest_key(self, text: str) -> list[tuple[str, float]]:
+        """The three keys in use that are closest to `text`, each with its overlap."""
+        from hardwon.deriver.recall.likeness import closest_keys, keys_in_use
+
+        keys = self._ask(keys_in_use)
+        return closest_keys(text, keys, self._workspace.settings.key_overlap)
+
+    # Whether lessons are true. Where commands run, `announce` hears each first, and their output
+    # goes to the file descriptor `output`, or nowhere.
+
+    def evidence(
+        self, ref: str, *references: str, reason: str | None = None, allow: Sequence[str] = ()
+    ) -> Shift:
+        """Add receipts or pointers to a claim."""
+        from hardwon.deriver.verification.support import add_evidence
+
+        return add_evidence(self._workspace, ref, references, reason, allow)
+
+    def feedback(
+        self, ref: str, feedback: str, *, reason: str | None = None, allow: Sequence[str] = ()
+    ) -> Shift:
+        """Say that a lesson was `helpful` or `wrong`. Each counts once an episode."""
+        from hardwon.deriver.verification.support import add_feedback
+
+        return add_feedback(self._workspace, ref, feedback, reason, allow)
+
+    def verify(
+        self,
+        *refs: str,
+        run: bool = False,
+        changed: bool = False,
+        record: bool = True,
+        timeout: float | None = None,
+        announce: Callable[[str], None] | None = None,
+        output: int | None = None,
+    ) -> list[Verification]:
+        """Say which lessons' commands would run. Only with `run` are they executed."""
+        from hardwon.deriver.verification.running import Shell
+        from hardwon.deriver.verification.verify import verify
+
+        shell = Shell(timeout or self._workspace.settings.check_seconds, announce, output)
+        return verify(self._workspace, refs, shell if run else None, changed=changed, record=record)
+
+    def gate(
+        self,
+        ref: str,
+        *,
+        breaker: str,
+        timeout: float | None = None,
+        announce: Callable[[str], None] | None = None,
+        output: int | None = None,
+    ) -> Verification:
+        """Prove, in a scratch copy, that a lesson's command fails once `breaker` has run."""
+        from hardwon.deriver.verification.gate import gate
+        from hardwon.deriver.verification.running import Shell
+
+        shell = Shell(timeout or self._workspace.settings.check_seconds, announce, output)
+        return gate(self._workspace, ref, breaker, shell)
+
+    # Keeping the store small.
+
+    def curate(
+        self,
+        *,
+        lessons: bool = True,
+        memories: bool = True,
+        nominate: Sequence[str] = (),
+        approve: Approver | None = None,
+    ) -> Curation:
+        """Propose. `approve` is given the proposals, and gives back approvals, or None."""
+        from hardwon.deriver.curation.curate import curate
+
+        return curate(
+            self._workspace, lessons=lessons, memories=memories, nominate=nominate, approve=approve
+        )
+
+    def restore_memory(self, name: str) -> list[str]:
+        """Undo the last curation of an agent's native memory. Gives the paths that changed."""
+        from hardwon.deriver.exchange.claude.memory import restore
+
+        return restore(self._workspace, name)
+
+    def elevate(self, ref: str, *, personal: bool = False) -> str:
+        """Put a lesson in the project's instruction file, or the user's own. Gives the file."""
+        from hardwon.deriver.exchange.instructions.elevation import elevate
+
+        return elevate(self._workspace, ref, personal=personal)
+
+    def withdraw(self, ref: str) -> list[str]:
+        """Undo `elevate`. Gives the files that held the lesson."""
+        from hardwon.deriver.exchange.instructions.elevation import digest_named, withdraw
+
+        return withdraw(self._workspace, digest_named(self._workspace, ref))
+
+    def refresh_elevated(self) -> list[str]:
+        """Write the project's blocks again, as after a merge. Gives the files that changed."""
+        from hardwon.deriver.exchange.instructions.elevation import refresh
+
+        return refresh(self._workspace)
+
+    def usage(self) -> dict[str, Usage]:
+        """Each lesson's use and observed days, by digest."""
+        from hardwon.deriver.curation.items import usage
+
+        return usage(self._workspace)
+
+    # Carrying records in and out.
+
+    def import_notes(
+        self,
+        format: str,
+        path: str | os.PathLike[str],
+        *,
+        dry_run: bool = False,
+        allow: Sequence[str] = (),
+    ) -> Imported:
+        """Bring another tool's records in as candidates. Doing it again adds nothing."""
+        from hardwon.deriver.exchange.importers.pipeline import import_notes
+
+        return import_notes(self._workspace, format, Path(path), dry_run=dry_run, allow=allow)
+
+    def export(
+        self, format: str, output: str | os.PathLike[str] | None = None, *, check: bool = False
+    ) -> Exported:
+        """Bring an agent's rule files, or a Markdown page, up to date. `check` only compares."""
+        from hardwon.deriver.exchange.exports.writing import export
+
+        path = None if output is None else os.fspath(output)
+        return export(self._workspace, format, path, check=check)
+
+    def export_markdown(self) -> str:
+        """The lessons as one page."""
+        from hardwon.deriver.exchange.exports import formats, writing
+
+        return formats.page(writing.lessons(self._workspace))
+
+    def export_jsonl(self, status: str = "all") -> Iterator[str]:
+        """The records as JSON Lines, which `import_notes("jsonl", ...)` reads."""
+        from hardwon.deriver.exchange.exports.jsonl import export
+
+        return export(self._workspace, status)
+
+    # Looking through the store, and looking after it.
+
     def groups(
         self,
         *,
@@ -102,7 +438,6 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
         select = Selection(about=about, route=route, kind=kind, min_episodes=min_episodes)
         return self._ask(lambda db: find_groups(self._workspace, db, select, limit))
 
-    @storage_errors()
     def records(
         self,
         status: str = "lesson",
@@ -119,35 +454,30 @@ class Knowledge(Recorder, Reviewer, Reader, Verifier, Curator, Porter):
         found = self._ask(lambda db: find_records(self._workspace, db, status, select))
         return flagged(self._workspace, found)
 
-    @storage_errors()
     def show(self, ref: str, *, as_use: bool = False) -> tuple[Record, list[Step]]:
         """One record, and the verdicts on its claim, oldest first. `as_use` counts it as read."""
         from hardwon.deriver.recall.answers import show
 
         return show(self._workspace, ref, as_use)
 
-    @storage_errors()
     def overview(self) -> Overview:
         """Every record and history, and what needs attention. It does not count as use."""
         from hardwon.deriver.maintenance.overview import overview
 
         return overview(self._workspace, self.usage())
 
-    @storage_errors()
     def purge(self, ref: str, *, dry_run: bool = False) -> Purge:
         """Remove a leaked claim from the records, the verdicts, the ledger and the index."""
         from hardwon.deriver.maintenance.purge import purge
 
         return purge(self._workspace, ref, dry_run=dry_run)
 
-    @storage_errors()
     def check(self) -> list[Problem]:
         """What is wrong with the tracked records."""
         from hardwon.deriver.maintenance.check import check
 
         return check(self._workspace)
 
-    @storage_errors()
     def doctor(self) -> list[Problem]:
         """What is wrong with this clone, or has been forgotten in it."""
         from hardwon.deriver.maintenance.doctor import doctor

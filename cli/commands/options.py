@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hardwon.cli.console import console
-from hardwon.deriver.episodes.handle import Recorder
+from hardwon.deriver.episodes.handle import Episode
 from hardwon.deriver.knowledge import Knowledge
 from hardwon.ledger.input.routes import ROUTES
 from hardwon.ledger.input.vocabulary import ORIGINS, SEVERITIES
@@ -80,6 +80,6 @@ def open_knowledge() -> Knowledge:
     return Knowledge.open(".", reporter=console)
 
 
-def open_recorder(episode: str | None) -> Recorder:
+def open_recorder(episode: str | None) -> Knowledge | Episode:
     knowledge = open_knowledge()
     return knowledge.episode(episode) if episode else knowledge

@@ -10,7 +10,9 @@ from hardwon.deriver.episodes.held import held_episode
 from hardwon.deriver.exchange.claude import memory
 from hardwon.deriver.exchange.instructions import elevation
 from hardwon.deriver.model.record import Record, paths_of
-from hardwon.deriver.review.reviewer import Reviewer
+from hardwon.deriver.review import amendments, verbs
+from hardwon.deriver.review.promotion import promote
+from hardwon.deriver.review.writing import Review
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.errors import RefusedError
@@ -34,7 +36,6 @@ def carry_out(workspace: Workspace, approval: Approval) -> Iterator[Applied]:
 class _Applier:
     def __init__(self, workspace: Workspace, approval: Approval) -> None:
         self._workspace = workspace
-        self._reviewer = Reviewer(workspace)
         self._approval = approval
         self._first, *self._others = approval.proposal.records
         self._statement = approval.proposal.statements[0]
@@ -43,19 +44,19 @@ class _Applier:
 
     def merge_lessons(self) -> Steps:
         if self._approval.text:  # first, as the capture bar may refuse it
-            review = self._reviewer.amend(self._first, statement=self._text, reason=self._reason)
+            review = self._amend(self._first, statement=self._text)
             yield review.paths, ["amend", self._first, f"--statement={self._statement}"]
         yield from self._widen()
-        review = self._reviewer.merge(*self._others, into=self._first, reason=self._reason)
+        review = verbs.merge(self._workspace, self._others, self._first, self._grounds())
         yield review.paths, ["restore", *self._others]
 
     def compact_lesson(self) -> Steps:
         before = self._record(self._first).summary or ""
-        review = self._reviewer.amend(self._first, summary=self._text, reason=self._reason)
+        review = self._amend(self._first, summary=self._text)
         yield review.paths, ["amend", self._first, f"--summary={before}"]
 
     def archive_lesson(self) -> Steps:
-        review = self._reviewer.archive(self._first, reason=self._reason)
+        review = verbs.archive(self._workspace, [self._first], self._grounds())
         yield review.paths, ["restore", self._first]
 
     def elevate_lesson(self) -> Steps:
@@ -76,7 +77,7 @@ class _Applier:
         with held_episode(self._workspace, "curation", "person") as episode:
             root = self._workspace.repository.root
             adopted = episode.observe(kind=ADOPTED["kind"], subject=root, statement=self._statement)
-        review = self._reviewer.promote(adopted.id, reason=self._reason)
+        review = promote(self._workspace, [adopted.id], reason=self._reason)
         for refusal in review.refused:
             raise RefusedError(refusal.class_, refusal.message, refusal.hint)
         paths = [self._record(adopted.id).path, *review.paths]
@@ -109,9 +110,17 @@ class _Applier:
                 f"{kept.digest[:8]} cannot take {plural(len(left_out), 'more path')}; "
                 "amend its --applies-to with a glob that covers them"
             )
-        review = self._reviewer.amend(kept.id, applies_to=paths[:most], reason=self._reason)
+        review = self._amend(kept.id, applies_to=paths[:most])
         before = (f"--applies-to={path}" for path in kept.applies_to or [""])
         yield review.paths, ["amend", kept.id, *before]
+
+    def _amend(self, ref: str, **typed: object) -> Review:
+        said = self._grounds()
+        changes = amendments.changes(self._workspace, typed, ())
+        return verbs.amend(self._workspace, ref, changes, said)
+
+    def _grounds(self) -> verbs.Said:
+        return verbs.reasoned(self._workspace, self._reason, ())
 
     def _record(self, ref: str) -> Record:
         return access.ask(self._workspace, lambda db: lookup.with_history(db, ref))[0]

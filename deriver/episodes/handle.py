@@ -1,11 +1,11 @@
-"""The public face of recording: into the current episode, or into one that is held."""
+"""One episode, as the library's callers hold it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, Protocol
 
-from hardwon.deriver.storage_errors import storage_errors
+from hardwon.deriver.storage_errors import guarded
 from hardwon.deriver.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -14,15 +14,30 @@ if TYPE_CHECKING:
     from hardwon.ledger.events import Note
 
 
-class Recorder:
-    """What `Knowledge` and `Episode` share. `allow` names capture bar classes to override."""
+class _Destination(Protocol):
+    """All that the recording methods use, so that `Knowledge` can have the same ones."""
 
-    def __init__(self, workspace: Workspace, episode: str | None = None) -> None:
+    _workspace: Workspace
+    _episode: str | None  # None is the current one
+
+
+@guarded
+class Episode:
+    """One episode, from `Knowledge.session`, `Knowledge.start` or `Knowledge.episode`.
+
+    `allow` names classes of the capture bar to override.
+    """
+
+    def __init__(self, workspace: Workspace, episode: str) -> None:
         self._workspace = workspace
-        self._episode = episode
+        self._episode: str | None = episode
+        self.id = episode
+
+    def __repr__(self) -> str:
+        return f"Episode({self.id!r})"
 
     def observe(
-        self,
+        self: _Destination,
         *,
         kind: str,
         subject: str,
@@ -37,7 +52,8 @@ class Recorder:
         """Record something that was run into. It is durable when this returns."""
         from hardwon.ledger.events import ObservationRecorded
 
-        return self._record(
+        return _record(
+            self,
             ObservationRecorded,
             allow,
             kind=kind,
@@ -50,9 +66,11 @@ class Recorder:
             key=key,
         )
 
-    @storage_errors()
     def observe_many(
-        self, observations: Iterable[Mapping[str, Any]] | IO[bytes], *, allow: Sequence[str] = ()
+        self: _Destination,
+        observations: Iterable[Mapping[str, Any]] | IO[bytes],
+        *,
+        allow: Sequence[str] = (),
     ) -> list[Capture]:
         """Record all or none. Each has `observe`'s keys; a binary stream is read as JSON Lines."""
         from hardwon.deriver.episodes.capture import capture
@@ -62,7 +80,7 @@ class Recorder:
         return capture(self._workspace, notes, self._episode)
 
     def decide(
-        self,
+        self: _Destination,
         *,
         subject: str,
         statement: str,
@@ -75,12 +93,12 @@ class Recorder:
         from hardwon.ledger.events import DecisionRecorded
 
         said = {"statement": statement, "because": because}
-        return self._record(
-            DecisionRecorded, allow, subject=subject, evidence=evidence, key=key, **said
+        return _record(
+            self, DecisionRecorded, allow, subject=subject, evidence=evidence, key=key, **said
         )
 
     def answer(
-        self,
+        self: _Destination,
         *,
         subject: str,
         question: str,
@@ -93,13 +111,12 @@ class Recorder:
         from hardwon.ledger.events import QuestionResolved
 
         said = {"question": question, "answer": answer}
-        return self._record(
-            QuestionResolved, allow, subject=subject, evidence=evidence, key=key, **said
+        return _record(
+            self, QuestionResolved, allow, subject=subject, evidence=evidence, key=key, **said
         )
 
-    @storage_errors()
     def derive(
-        self, *, dry_run: bool = False, restore: bool = False, stranded: bool = False
+        self: _Destination, *, dry_run: bool = False, restore: bool = False, stranded: bool = False
     ) -> Derivation:
         """Write the candidates now, without ending the episode.
 
@@ -112,33 +129,20 @@ class Recorder:
         run = rederivation.restore if restore else rederivation.derive_now
         return run(self._workspace, self._episode, dry_run=dry_run)
 
-    @storage_errors()
-    def _record(self, shape: type[Note], allow: Sequence[str], **typed: object) -> Capture:
-        from hardwon.deriver.episodes.capture import capture_one
-        from hardwon.deriver.episodes.notes import NoteMaker
-
-        note = NoteMaker(self._workspace, shape, allow).one(typed)
-        return capture_one(self._workspace, note, self._episode)
-
-
-class Episode(Recorder):
-    """One episode, from `Knowledge.session`, `Knowledge.start` or `Knowledge.episode`."""
-
-    def __init__(self, workspace: Workspace, episode: str) -> None:
-        super().__init__(workspace, episode)
-        self.id = episode
-
-    def __repr__(self) -> str:
-        return f"Episode({self.id!r})"
-
-    @storage_errors()
     def end(self) -> Derivation:
         """Derive the episode and close it. Safe to repeat."""
         from hardwon.deriver.episodes import boundaries
 
         return boundaries.end(self._workspace, self._workspace.ledger.existing(self.id))
 
-    @storage_errors()
     def events(self) -> list[dict[str, Any]]:
         """The episode's ledger lines, oldest first, unknown ones too."""
         return [line for _, line in self._workspace.ledger.existing(self.id).numbered_lines()]
+
+
+def _record(to: _Destination, shape: type[Note], allow: Sequence[str], **typed: object) -> Capture:
+    from hardwon.deriver.episodes.capture import capture_one
+    from hardwon.deriver.episodes.notes import NoteMaker
+
+    note = NoteMaker(to._workspace, shape, allow).one(typed)
+    return capture_one(to._workspace, note, to._episode)

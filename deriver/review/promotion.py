@@ -27,13 +27,13 @@ def promote(
     workspace: Workspace,
     refs: Sequence[str],
     *,
-    select: Selection | None,
-    reason: str | None,
-    evidence: Sequence[str],
-    class_: str | None,
-    guard: bool,
-    allow: Sequence[str],
-    dry_run: bool,
+    select: Selection | None = None,
+    reason: str | None = None,
+    evidence: Sequence[str] = (),
+    class_: str | None = None,
+    guard: bool = False,
+    allow: Sequence[str] = (),
+    dry_run: bool = False,
 ) -> Review:
     require_reviewer(workspace)
     picking.require_one_way(refs, select)
