@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from hardwon.deriver.model.documents.render import code
-from hardwon.deriver.recall.answers import Result
+from hardwon.deriver.model.record import Result
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import globs
 from hardwon.ledger.system.text import one_line

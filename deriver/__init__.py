@@ -23,11 +23,11 @@ if TYPE_CHECKING:
     from hardwon.deriver.maintenance.purge import Purge as Purge
     from hardwon.deriver.model.record import Addition as Addition
     from hardwon.deriver.model.record import Record as Record
+    from hardwon.deriver.model.record import Result as Result
     from hardwon.deriver.model.record import Step as Step
     from hardwon.deriver.recall.answers import Brief as Brief
     from hardwon.deriver.recall.answers import Preflight as Preflight
     from hardwon.deriver.recall.answers import Recall as Recall
-    from hardwon.deriver.recall.answers import Result as Result
     from hardwon.deriver.recall.groups import Group as Group
     from hardwon.deriver.recall.groups import Groups as Groups
     from hardwon.deriver.recall.groups import Offer as Offer
@@ -75,7 +75,7 @@ _HOMES = {
     "Refusal": "deriver.review.writing",
     "RefusedError": "ledger.system.errors",
     "Reporter": "ledger.system.reporter",
-    "Result": "deriver.recall.answers",
+    "Result": "deriver.model.record",
     "Review": "deriver.review.writing",
     "Screening": "deriver.review.screening",
     "Selection": "deriver.store.selection",

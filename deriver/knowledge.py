@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 from hardwon.deriver.episodes.current import current_episode
 from hardwon.deriver.episodes.handle import Episode
+from hardwon.deriver.episodes.served import note_served
 from hardwon.deriver.storage_errors import guarded
 from hardwon.deriver.workspace import Workspace
 
@@ -224,9 +225,9 @@ class Knowledge:
 
     def similar_lessons(self, record: Record) -> list[Record]:
         """The few lessons that `record` is most likely to repeat, closest first."""
-        from hardwon.deriver.review.similar import similar_lessons
+        from hardwon.deriver.recall.likeness import merge_targets
 
-        return self._ask(lambda db: similar_lessons(db, record))
+        return self._ask(lambda db: merge_targets(db, record))
 
     def screen(
         self, observations: Iterable[Mapping[str, Any]] | IO[bytes], *, allow: Sequence[str] = ()
@@ -252,7 +253,7 @@ class Knowledge:
         """The lessons that bear on some words and files, best first. A `limit` of 0 is none."""
         from hardwon.deriver.recall import answers
 
-        return answers.recall(
+        found = answers.recall(
             self._workspace,
             query,
             answers.files_meant(self._workspace, files, diff),
@@ -261,12 +262,16 @@ class Knowledge:
             include_pending=include_pending,
             strict=strict,
         )
+        note_served(self._workspace, found.results, "recall")
+        return found
 
     def brief(self, *, budget: int | None = None) -> Brief:
         """What to know at the start of a session."""
         from hardwon.deriver.recall import answers
 
-        return answers.brief(self._workspace, budget)
+        found = answers.brief(self._workspace, budget)
+        note_served(self._workspace, found.lessons, "brief")
+        return found
 
     def preflight(
         self, task: str = "", *, files: Sequence[str] = (), diff: str | None = None
@@ -274,15 +279,19 @@ class Knowledge:
         """The risk that a task, or a change to some files, repeats a known mistake."""
         from hardwon.deriver.recall import answers
 
-        return answers.preflight(
-            self._workspace, task, answers.files_meant(self._workspace, files, diff)
+        paths = answers.files_meant(self._workspace, files, diff)
+        found = answers.preflight(self._workspace, task, paths)
+        note_served(
+            self._workspace, found.matches[: self.settings.recall_limit or None], "preflight"
         )
+        return found
 
     def suggest_key(self, text: str) -> list[tuple[str, float]]:
         """The three keys in use that are closest to `text`, each with its overlap."""
-        from hardwon.deriver.recall.likeness import closest_keys, keys_in_use
+        from hardwon.deriver.recall.likeness import closest_keys
+        from hardwon.deriver.store.quick import keys_starting
 
-        keys = self._ask(keys_in_use)
+        keys = self._ask(keys_starting)
         return closest_keys(text, keys, self._workspace.settings.key_overlap)
 
     # Whether lessons are true. Where commands run, `announce` hears each first, and their output
@@ -458,7 +467,9 @@ class Knowledge:
         """One record, and the verdicts on its claim, oldest first. `as_use` counts it as read."""
         from hardwon.deriver.recall.answers import show
 
-        return show(self._workspace, ref, as_use)
+        record, history = show(self._workspace, ref)
+        note_served(self._workspace, [record] if as_use else [], "show")
+        return record, history
 
     def overview(self) -> Overview:
         """Every record and history, and what needs attention. It does not count as use."""

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Annotated
 
-from attrs import asdict
 from typer import Argument, Option
 
 from hardwon.cli.commands.options import Json, Limit, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.rendering import more_line
-from hardwon.deriver.recall.answers import Preflight, Recall, Result
+from hardwon.deriver.model.record import Result
+from hardwon.deriver.recall.answers import Preflight, Recall
 from hardwon.deriver.recall.preflight import LEVELS
 from hardwon.deriver.recall.query import AtLeast, explained
 from hardwon.ledger.input.vocabulary import choice
@@ -150,7 +150,7 @@ def _risk(found: Preflight) -> str:
 
 def _results(results: Sequence[Result], width: int) -> Iterator[Line]:
     for result in results:
-        *lesson, why = explained(asdict(result, recurse=False), width)
+        *lesson, why = explained(result, width)
         yield from lesson
         yield Styled("faint", why)
 

@@ -6,9 +6,9 @@ import time
 
 from hardwon.deriver.recall import query
 from hardwon.deriver.recall.flags import Flagger
-from hardwon.deriver.recall.ranking import fields_of
 from hardwon.deriver.store import anchors
 from hardwon.deriver.store.access import NotReadyError, ask_quickly
+from hardwon.deriver.store.quick import record_at
 from hardwon.ledger.system import globs
 
 TYPE_CHECKING = False
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import TypeVar
 
-    from hardwon.deriver.store.packing import Fields
+    from hardwon.deriver.model.record import Record
+    from hardwon.deriver.recall.brief import Briefing
     from hardwon.deriver.workspace import Workspace
 
     Answer = TypeVar("Answer")
@@ -35,7 +36,7 @@ class Finder:
         self.is_complete = True
         """False if a lesson's file is gone, and it is not yet known where to."""
 
-    def brief(self, budget: int) -> Fields:
+    def brief(self, budget: int) -> Briefing:
         from hardwon.deriver.recall.brief import brief
 
         return self._ask(lambda db: brief(self._workspace, db, budget), _FILES_AT_START)
@@ -48,13 +49,13 @@ class Finder:
 
         return self._ask(lambda db: self._following_renames(db, recall))
 
-    def guards(self, files: Sequence[str]) -> list[Fields]:
+    def guards(self, files: Sequence[str]) -> list[Record]:
         """Unlike the others, it never raises NotReadyError."""
 
-        def guards(db: sqlite3.Connection) -> list[Fields]:
+        def guards(db: sqlite3.Connection) -> list[Record]:
             flagger = Flagger(self._workspace)
             ties = query.file_ties(self._workspace, db, files, flagger, anchors.GUARDS)
-            return [flagger.flagged(fields_of(db, n)) for n in sorted(set().union(*ties.values()))]
+            return [flagger.flagged(record_at(db, n)) for n in sorted(set().union(*ties.values()))]
 
         try:
             return self._ask(lambda db: self._following_renames(db, guards, anchors.GUARDS))
@@ -92,7 +93,7 @@ class Finder:
         answer = question(db)
         if not workspace.used_old_renames or not self.is_complete:
             return answer
-        patterns = _patterns(db, shelf)
+        patterns = anchors.patterns(db, shelf, _PATHS_LOOKED_AT)
         if not any(map(self._is_gone, patterns)):
             if len(patterns) >= _PATHS_LOOKED_AT:
                 self._wanted.add("renames")
@@ -117,14 +118,3 @@ class Finder:
             process.poll() is None if process else even_if_running and build.is_running()
         ):
             time.sleep(0.005)
-
-
-def _patterns(db: sqlite3.Connection, shelf: str) -> list[str]:
-    """The paths of all guards, or of some lessons."""
-    distinct = "SELECT DISTINCT pattern FROM anchors WHERE"
-    if shelf:
-        rows = db.execute(f"{distinct} key BETWEEN ? AND ?", (shelf, f"{shelf}\U0010ffff"))
-    else:
-        some = f"{distinct} +number > 0 AND tie != ? LIMIT ?"
-        rows = db.execute(some, (anchors.Tie.MENTIONED, _PATHS_LOOKED_AT))
-    return [pattern for (pattern,) in rows]

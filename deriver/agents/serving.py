@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
     from hardwon.deriver.agents.session import AgentSession
-    from hardwon.deriver.store.packing import Fields
+    from hardwon.deriver.model.record import Record
     from hardwon.ledger.log import EpisodeLog, Line
 
 _UNASKED = ("brief", "file", "prompt", "failure", "guard")
@@ -71,15 +71,15 @@ class Server:
             self.brief_owed.set()
             self.not_ready()
             return
-        if found["text"]:
-            text = f"{found['text']}\n{_HOW_TO_OBSERVE}"
+        if found.text:
+            text = f"{found.text}\n{_HOW_TO_OBSERVE}"
             if (said := sum(map(len, self.outbox.texts))) and said + len(text) > _LONGEST_ANSWER:
                 return
             log = self._session.log()
             with log.lock:
                 # A resumed session replays what it was told before.
                 if not any(event.get("via") == "brief" for event in self._in_context(log)):
-                    event = recalled_event(found["lessons"], "brief", self._reader)
+                    event = recalled_event(found.lessons, "brief", self._reader)
                     self.outbox.tell(log, event, text)
         self.brief_owed.clear()
         self._knows_not_ready.clear()
@@ -158,20 +158,20 @@ class Server:
             log.append([{"event": UNLOADED, "reader": self._reader}])
 
     def _tell(
-        self, log: EpisodeLog, found: list[Fields], told: Iterator[Line], via: str, omitted: int
+        self, log: EpisodeLog, found: Sequence[Record], told: Iterator[Line], via: str, omitted: int
     ) -> None:
         seen = {lesson["id"].rpartition("-")[2] for event in told for lesson in event["lessons"]}
-        new = [fields for fields in found if fields["digest"] not in seen]
+        new = [record for record in found if record.digest not in seen]
         settings = self._workspace.settings
         texts = [
-            "\n".join(framing.whole_lesson(fields, settings.index_line_chars)) for fields in new
+            "\n".join(framing.whole_lesson(record, settings.index_line_chars)) for record in new
         ]
         more = "+{} more: hardwon knowledge recall --file PATH --limit 0"
         room = settings.hook_chars - len(framing.framed([more, _HELD]))
         # One that can never fit would keep every lesson after it out.
         texts = [
-            text if len(text) < room else framing.index_line(fields, settings.index_line_chars)
-            for text, fields in zip(texts, new, strict=True)
+            text if len(text) < room else framing.index_line(record, settings.index_line_chars)
+            for text, record in zip(texts, new, strict=True)
         ]
         count = framing.fitting([len(text) + 1 for text in texts], room)
         if not count:

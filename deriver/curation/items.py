@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from attrs import asdict, frozen
+from attrs import frozen
 
 from hardwon.deriver.curation.proposals import Item
 from hardwon.deriver.curation.tally import Tally, Use, count
@@ -55,8 +55,7 @@ def lesson_items(workspace: Workspace, tally: Tally) -> list[Item]:
 
     def item(db: sqlite3.Connection, record: Record) -> Item:
         since = (record.promoted or "9999")[:10]
-        merged = db.execute("SELECT digest FROM records WHERE head = ?", (record.id,))
-        uses = {use for name in {record.digest, *(d for (d,) in merged)} for use in by_name[name]}
+        uses = {use for name in lookup.digests_counting_toward(db, record) for use in by_name[name]}
         steps = lookup.history(db, record.digest) if uses else []
         authors = {record.episode, *(step.episode for step in steps if step.verb in _AUTHORING)}
         return Item(
@@ -64,7 +63,7 @@ def lesson_items(workspace: Workspace, tally: Tally) -> list[Item]:
             store="lessons",
             text=record.statement,
             summary=record.summary or record.statement,
-            line_chars=len(index_line(asdict(record, recurse=False), 10**6)),
+            line_chars=len(index_line(record, 10**6)),
             days=days_after(since),
             uses=sorted(use for use in uses if use[0] not in authors and use[1] >= since),
             served=record.status == "lesson",
@@ -76,7 +75,7 @@ def lesson_items(workspace: Workspace, tally: Tally) -> list[Item]:
         )
 
     def items(db: sqlite3.Connection) -> list[Item]:
-        records = lookup.records(db, "status IN ('lesson', 'candidate')")
+        records = lookup.records(db, "lesson", "candidate")
         claims = {record.digest: record for record in reversed(records)}
         return [item(db, record) for record in sorted(claims.values(), key=lambda r: r.id)]
 

@@ -115,10 +115,10 @@ def _known_like(workspace: Workspace, note: Note) -> dict[str, Any]:
     except NotReadyError:
         return {"skipped": ("similar",)}
     close = likeness.closest_keys(note.key or statement, named, workspace.settings.key_overlap)
-    keys = dict.fromkeys([*(fields["key"] for fields in records), *(key for key, _ in close)])
+    keys = dict.fromkeys([*(record.key for record in records), *(key for key, _ in close)])
     names = ("id", "status", "about", "statement", "key")
     return {
-        "similar": tuple({name: fields[name] for name in names} for fields in records),
+        "similar": tuple({name: getattr(each, name) for name in names} for each in records),
         "similar_keys": tuple(key for key in keys if key and key != note.key)[:3],
     }
 

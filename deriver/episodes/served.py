@@ -10,19 +10,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from hardwon.deriver.store.packing import Fields
+    from hardwon.deriver.model.record import Record
     from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.log import Line
 
 
-def recalled_event(lessons: Sequence[Fields], via: str, reader: str = "") -> Line:
-    served = [{"id": f["id"], "about": f["about"], "key": f["key"] or ""} for f in lessons]
+def recalled_event(lessons: Sequence[Record], via: str, reader: str = "") -> Line:
+    served = [{"id": each.id, "about": each.about, "key": each.key or ""} for each in lessons]
     return {"event": RECALLED, "lessons": served, "via": via, "reader": reader}
 
 
-def note_served(workspace: Workspace, records: Sequence[Fields], via: str) -> None:
+def note_served(workspace: Workspace, records: Sequence[Record], via: str) -> None:
     """In the current episode, else in the day's log of reads. Reading never fails for it."""
-    if not (lessons := [fields for fields in records if fields["status"] == "lesson"]):
+    if not (lessons := [record for record in records if record.status == "lesson"]):
         return
     try:
         logs = [log for log in possible_episodes(workspace) if log.is_open()]

@@ -8,7 +8,7 @@ from hardwon.deriver.agents.background import Build
 from hardwon.deriver.episodes import current, rederivation
 from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out, narrowed
 from hardwon.deriver.store import access, survey
-from hardwon.deriver.store.queue import waiting_summary
+from hardwon.deriver.store.quick import waiting_summary
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.settings import SETTINGS_FILE

@@ -11,8 +11,7 @@ from hardwon.deriver.model.record import Addition, Record, Step
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.store import lookup
 from hardwon.deriver.store.access import ask
-from hardwon.deriver.store.packing import unpack
-from hardwon.deriver.store.queue import waiting_summary
+from hardwon.deriver.store.quick import waiting_summary
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system import clock
 
@@ -56,7 +55,12 @@ class Overview:
 def overview(workspace: Workspace, usage: Mapping[str, Usage]) -> Overview:
     found, histories, subjects, days = ask(
         workspace,
-        lambda db: (lookup.records(db), _histories(db), _subjects(db), waiting_summary(db)[1]),
+        lambda db: (
+            lookup.records(db),
+            lookup.histories(db),
+            _subjects(db),
+            waiting_summary(db)[1],
+        ),
     )
     records = flagged(workspace, found)
     lessons = [record for record in records if record.status == "lesson"]
@@ -88,20 +92,8 @@ def report_path(git_dir: str) -> str:
     return os.path.join(git_dir, "hardwon", "report.html")
 
 
-def _histories(db: sqlite3.Connection) -> dict[str, list[Step]]:
-    histories: dict[str, list[Step]] = {}
-    for digest, data in db.execute("SELECT digest, data FROM steps ORDER BY rowid"):
-        histories.setdefault(digest, []).append(Step(**unpack(data)))
-    return dict(sorted(histories.items()))
-
-
 def _subjects(db: sqlite3.Connection) -> list[Subject]:
-    rows = db.execute(
-        """SELECT grouped, count(DISTINCT episode), count(*),
-                sum(status IN ('candidate', 'contested')), sum(status = 'lesson')
-            FROM records WHERE grouped IS NOT NULL GROUP BY grouped ORDER BY 2 DESC, 3 DESC, 1"""
-    )
     return [
         Subject(about=about, episodes=episodes, records=records, waiting=waiting, lessons=lessons)
-        for about, episodes, records, waiting, lessons in rows
+        for about, episodes, records, waiting, lessons in lookup.subject_counts(db)
     ]

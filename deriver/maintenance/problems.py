@@ -21,12 +21,12 @@ class Problem:
 
 
 def in_the_fold(db: sqlite3.Connection) -> Iterator[Problem]:
-    for path, message, remedy in db.execute("SELECT * FROM damage ORDER BY path"):
+    for path, message, remedy in lookup.damaged_files(db):
         yield Problem("error", "damaged", path, message, remedy)
-    for record in lookup.records(db, "status = 'contested'"):
+    for record in lookup.records(db, "contested"):
         message = f"it is contested: verdicts disagree on its {', '.join(record.contested)}"
         yield Problem("error", "contested", record.path, message, "run: hardwon knowledge review")
-    for record in lookup.records(db, "status = 'lesson'"):
+    for record in lookup.records(db, "lesson"):
         if "unbacked" in record.flags:
             remedy = f"give it one: hardwon knowledge amend {record.digest[:8]} --verified-by CMD"
             yield Problem("error", "damaged", record.path, "it has a rung but no command", remedy)

@@ -82,6 +82,16 @@ class Record:
     moved_to: str | None = None
 
 
+@frozen(kw_only=True)
+class Result(Record):
+    """A record that was found, through `file` if by an anchor. Only `preflight` sets `overlap`."""
+
+    score: float
+    why: tuple[str, ...]
+    file: str | None
+    overlap: float | None = None
+
+
 def paths_of(record: Record) -> list[str]:
     """The paths and globs that it is about. A repository-wide record has none."""
     return [path for path in (record.about, *record.applies_to) if is_path(path) and path != "."]

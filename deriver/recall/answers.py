@@ -4,30 +4,21 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from attrs import asdict, evolve, frozen
+from attrs import frozen
 
-from hardwon.deriver.episodes.served import note_served
-from hardwon.deriver.model.record import Record, Step
+from hardwon.deriver.model.light import in_full
+from hardwon.deriver.model.record import Record, Result, Step
 from hardwon.deriver.recall import brief as briefing
 from hardwon.deriver.recall import preflight as scoring
 from hardwon.deriver.recall import query as querying
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.store import lookup
 from hardwon.deriver.store.access import ask
+from hardwon.deriver.store.quick import waiting_summary
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
 from hardwon.ledger.input.subjects import parse_path, split_position
 from hardwon.ledger.system.errors import InputError
-
-
-@frozen(kw_only=True)
-class Result(Record):
-    """A record that was found, through `file` if by an anchor. Only `preflight` sets `overlap`."""
-
-    score: float
-    why: tuple[str, ...]
-    file: str | None
-    overlap: float | None = None
 
 
 @frozen(kw_only=True)
@@ -59,41 +50,34 @@ class Preflight:
 
 def recall(workspace: Workspace, query: str, files: Sequence[str], **options: Any) -> Recall:
     found = ask(workspace, lambda db: querying.recall(workspace, db, query, files, **options))
-    note_served(workspace, found.results, "recall")
-    results = tuple(Result(**fields) for fields in found.results)
+    results = tuple(in_full(result, Result) for result in found.results)
     return Recall(results=results, omitted=found.omitted, pending=found.pending)
 
 
 def brief(workspace: Workspace, budget: int | None) -> Brief:
     chars = workspace.settings.brief_chars if budget is None else budget
-    found = ask(workspace, lambda db: briefing.brief(workspace, db, chars))
-    note_served(workspace, found["lessons"], "brief")
-    found["lessons"] = tuple(Record(**fields) for fields in found["lessons"])
-    return Brief(**found)
+    found, (waiting, days, _) = ask(
+        workspace, lambda db: (briefing.brief(workspace, db, chars), waiting_summary(db))
+    )
+    lessons = tuple(in_full(lesson, Record) for lesson in found.lessons)
+    return Brief(
+        text=found.text, lessons=lessons, omitted=found.omitted, waiting=waiting, oldest_days=days
+    )
 
 
 def preflight(workspace: Workspace, task: str, files: Sequence[str]) -> Preflight:
     risk, score, matches = ask(workspace, lambda db: scoring.preflight(workspace, db, task, files))
-    note_served(workspace, matches[: workspace.settings.recall_limit or None], "preflight")
-    return Preflight(risk=risk, score=score, matches=tuple(Result(**fields) for fields in matches))
+    return Preflight(risk=risk, score=score, matches=tuple(in_full(m, Result) for m in matches))
 
 
-def show(workspace: Workspace, ref: str, as_use: bool) -> tuple[Record, list[Step]]:
+def show(workspace: Workspace, ref: str) -> tuple[Record, list[Step]]:
     record, history = ask(workspace, lambda db: lookup.with_history(db, ref))
-    if as_use:
-        note_served(workspace, [asdict(record, recurse=False)], "show")
-    return flagged(workspace, [record])[0], history
+    return Flagger(workspace).flagged(record), history
 
 
 def flagged(workspace: Workspace, records: Sequence[Record]) -> list[Record]:
     """The records, each lesson with the flags that the work tree gives it."""
-    flagger = Flagger(workspace)
-    return [
-        evolve(record, **flagger.additions(asdict(record, recurse=False)))
-        if record.status == "lesson"
-        else record
-        for record in records
-    ]
+    return list(map(Flagger(workspace).flagged, records))
 
 
 def files_meant(workspace: Workspace, typed: Sequence[str], diff: str | None) -> list[str]:

@@ -4,39 +4,38 @@ from __future__ import annotations
 
 from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
-from hardwon.deriver.recall.ranking import fields_of
-from hardwon.deriver.store.anchors import WIDE
-from hardwon.deriver.store.queue import waiting_summary
+from hardwon.deriver.store.anchors import repository_wide
+from hardwon.deriver.store.quick import count_of, record_at, waiting_summary
 from hardwon.ledger.system.text import plural
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
+    from collections.abc import Sequence
 
-    from hardwon.deriver.store.packing import Fields
+    from hardwon.deriver.model.record import Record
     from hardwon.deriver.workspace import Workspace
 
 _SHORTEST_LINE = 25
 
 
-def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Fields:
-    """`text` fits `budget`, and is empty when there is nothing to say."""
-    wide = "FROM anchors WHERE key = ? AND number > 0"
-    count = db.execute(f"SELECT count(*) {wide}", (WIDE,)).fetchone()[0]
-    best = db.execute(
-        f"SELECT number {wide} ORDER BY priority DESC, number LIMIT ?",
-        (WIDE, min(budget // _SHORTEST_LINE, count)),
-    )
+class Briefing:
+    """`text` fits the budget, and is empty when there is nothing to say."""
+
+    def __init__(self, text: str, lessons: Sequence[Record], omitted: int) -> None:
+        self.text, self.lessons, self.omitted = text, lessons, omitted
+
+
+def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing:
+    best, count = repository_wide(db, budget // _SHORTEST_LINE)
     flagger = Flagger(workspace)
-    lessons = [flagger.flagged(fields_of(db, number)) for (number,) in best]
+    lessons = [flagger.flagged(record_at(db, number)) for number in best]
     entries = [
-        framing.index_line(fields, workspace.settings.index_line_chars) for fields in lessons
+        framing.index_line(record, workspace.settings.index_line_chars) for record in lessons
     ]
 
-    statuses = "SELECT count(*) FROM records WHERE status = ?"
-    on_files = db.execute(statuses, ("lesson",)).fetchone()[0] - count
-    contested = db.execute(statuses, ("contested",)).fetchone()[0]
-    waiting, days, queue = waiting_summary(db)
+    on_files, contested = count_of(db, "lesson") - count, count_of(db, "contested")
+    queue = waiting_summary(db)[2]
 
     def text(shown: int) -> str:
         notes = [
@@ -50,10 +49,6 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Fields:
         return framing.framed(body) if body else ""
 
     shown = framing.fitting([len(entry) + 1 for entry in entries], budget - len(text(0)) - 1)
-    return {
-        "text": text(shown) if len(text(shown)) < budget else "",
-        "lessons": lessons[:shown],
-        "omitted": count - shown,
-        "waiting": waiting,
-        "oldest_days": days,
-    }
+    return Briefing(
+        text(shown) if len(text(shown)) < budget else "", lessons[:shown], count - shown
+    )

@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 from zlib import crc32
 
+from hardwon.deriver.model.light import altered
 from hardwon.deriver.recall.moves import Moves
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import clock, files, globs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.deriver.model.light import Shape
     from hardwon.deriver.recall.enforcement import Enforcers
-    from hardwon.deriver.store.packing import Fields
     from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.system.repository import Repository
 
@@ -29,28 +30,26 @@ class Flagger:
         self.moves = Moves(workspace)
         self._seen: dict[str, tuple[str | None, str]] = {}
 
-    def flagged(self, fields: Fields) -> Fields:
-        return fields | self.additions(fields)
-
-    def additions(self, fields: Fields) -> Fields:
-        """A lesson's `flags`, `moved_to` if its file was renamed, and the `enforced` rung."""
-        if fields["status"] != "lesson":
-            return {}
-        flags = list(fields["flags"])
-        place, content = self.look_at(fields["about"])
-        was_a_file = bool(fields["contents"]) and globs.may_be_literal(fields["about"])
+    def flagged(self, record: Shape) -> Shape:
+        """A lesson with its `flags`, `moved_to` after a rename, and the `enforced` rung."""
+        if record.status != "lesson":
+            return record
+        flags = list(record.flags)
+        place, content = self.look_at(record.about)
+        was_a_file = bool(record.contents) and globs.may_be_literal(record.about)
         if place is None or (was_a_file and not self._repository.exists(place)):
             flags.append("missing")
-        elif content and fields["contents"] and content not in fields["contents"]:
+        elif content and record.contents and content not in record.contents:
             flags.append("changed")
-        age = clock.days_since(fields["verified_on"] or fields["confirmed_on"])
+        age = clock.days_since(record.verified_on or record.confirmed_on or "")
         if age >= self._workspace.settings.stale_days:
             flags.append("stale")
-        added = {"flags": tuple(flags), "moved_to": None if place == fields["about"] else place}
-        holding = fields["rung"] == "gated" and "failing" not in flags
-        if holding and (file := self.enforcer(fields["verified_by"])):
-            added |= {"rung": "enforced", "enforced_by": file}
-        return added
+        moved_to = None if place == record.about else place
+        record = altered(record, flags=tuple(flags), moved_to=moved_to)
+        holding = record.rung == "gated" and "failing" not in flags
+        if holding and (file := self.enforcer(record.verified_by or "")):
+            return altered(record, rung="enforced", enforced_by=file)
+        return record
 
     def enforcer(self, command: str) -> str | None:
         """The tracked CI or hook file that runs `command`, if one does."""

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from hardwon.deriver.store.packing import Fields
+    from hardwon.deriver.model.record import Record
 
 FRAME = (
     "<hardwon-lessons>",
@@ -28,17 +28,17 @@ _WORRIES = {
 }
 
 
-def index_line(fields: Fields, width: int) -> str:
+def index_line(record: Record, width: int) -> str:
     """`- digest subject: statement · marker`, in at most `width` characters."""
-    subject = shorten(as_data(fields.get("moved_to") or fields["about"]), _LONGEST_SUBJECT)
-    start = f"- {fields['digest'][:8]} " + ("" if subject == "." else f"{subject}: ")
-    end = f" · {marker(fields)}"
-    return start + shorten(_text(fields), max(width - len(start) - len(end), 1)) + end
+    subject = shorten(as_data(record.moved_to or record.about), _LONGEST_SUBJECT)
+    start = f"- {record.digest[:8]} " + ("" if subject == "." else f"{subject}: ")
+    end = f" · {marker(record)}"
+    return start + shorten(_text(record), max(width - len(start) - len(end), 1)) + end
 
 
-def whole_lesson(fields: Fields, width: int) -> list[str]:
+def whole_lesson(record: Record, width: int) -> list[str]:
     """The index line, then what did not fit in it, and the start of the detail."""
-    line, text = index_line(fields, width), _text(fields)
+    line, text = index_line(record, width), _text(record)
     lines = [line]
     if text not in line:
         shown = line[: line.rindex("… · ")]
@@ -46,25 +46,21 @@ def whole_lesson(fields: Fields, width: int) -> list[str]:
             text[n:] for n in range(min(len(shown), len(text)), -1, -1) if shown.endswith(text[:n])
         )
         lines += [f"  …{part}" for part in _wrapped(rest.strip(), max(width - 3, _NARROWEST))]
-    opening = fields["detail"].partition("\n\n")[0][: 2 * width + len(text)]
+    opening = record.detail.partition("\n\n")[0][: 2 * width + len(text)]
     detail = as_data(opening).removeprefix(text).strip()
     # An import's detail may be only its source's `name: value` bookkeeping.
-    if (
-        detail
-        and not fields["summary"]
-        and not (fields["source"] and re.match(r"[a-z_]+: ", detail))
-    ):
+    if detail and not record.summary and not (record.source and re.match(r"[a-z_]+: ", detail)):
         lines.append(shorten(f"  detail: {detail}", width))
     return lines
 
 
-def marker(fields: Fields) -> str:
+def marker(record: Record) -> str:
     """The one thing most worth knowing about how far to trust it."""
-    if fields["status"] != "lesson":
+    if record.status != "lesson":
         return "unreviewed"
-    worry = next((_WORRIES[flag] for flag in _WORRIES if flag in fields["flags"]), "")
-    day = as_data(fields["verified_on"] or fields["confirmed_on"] or "")
-    return f"{worry or fields['rung']} {day}".strip()
+    worry = next((_WORRIES[flag] for flag in _WORRIES if flag in record.flags), "")
+    day = as_data(record.verified_on or record.confirmed_on or "")
+    return f"{worry or record.rung} {day}".strip()
 
 
 def framed(lines: Iterable[str]) -> str:
@@ -94,8 +90,8 @@ def fitting(costs: Sequence[int], budget: int | None) -> int:
     return len(costs)
 
 
-def _text(fields: Fields) -> str:
-    return as_data(fields["summary"] or fields["statement"])
+def _text(record: Record) -> str:
+    return as_data(record.summary or record.statement)
 
 
 def _wrapped(text: str, width: int) -> list[str]:

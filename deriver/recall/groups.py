@@ -6,7 +6,7 @@ from attrs import frozen
 
 from hardwon.deriver.model.record import Addition, Record
 from hardwon.deriver.store import lookup
-from hardwon.deriver.store.selection import Selection, condition
+from hardwon.deriver.store.selection import Queue, Selection
 from hardwon.deriver.workspace import Workspace
 
 
@@ -45,24 +45,15 @@ def find_groups(
     workspace: Workspace, db: sqlite3.Connection, selection: Selection, limit: int | None = None
 ) -> Groups:
     """The subjects with a waiting or rejected record: most episodes first, then by subject."""
-    where, values = condition(workspace, db, selection, subject="grouped")
-    subjects = db.execute(
-        f"""SELECT grouped, sum(status = 'candidate') FROM records WHERE {where} GROUP BY grouped
-            HAVING sum(status IN ('candidate', 'rejected')) AND count(DISTINCT episode) >= ?
-            ORDER BY count(DISTINCT episode) DESC, grouped""",
-        [*values, min(selection.min_episodes, 2**31)],
-    ).fetchall()
-    groups = Groups(
-        _group(about, lookup.records(db, f"grouped = ? AND {where}", about, *values))
-        for about, _ in subjects[: limit or None]
-    )
+    queue = Queue(workspace, db, selection)
+    subjects = queue.subjects()
+    groups = Groups(_group(about, queue.about(about)) for about, _ in subjects[: limit or None])
     groups.omitted = len(subjects) - len(groups)
     groups.waiting = sum(waiting for _, waiting in subjects)
-    groups.contested = tuple(lookup.records(db, f"status = 'contested' AND {where}", *values))
-    repeated = f"digest IN (SELECT digest FROM additions) AND +status = 'lesson' AND {where}"
+    groups.contested = tuple(queue.contested())
     groups.additions = tuple(
         Offer(lesson=lesson, additions=tuple(lookup.additions(db, lesson.digest)))
-        for lesson in lookup.records(db, repeated, *values)
+        for lesson in queue.lessons_with_additions()
     )
     return groups
 

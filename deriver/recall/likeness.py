@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from hardwon.deriver.model.wording.terms import query_terms
-from hardwon.deriver.recall.ranking import fields_of
+from hardwon.deriver.store.quick import keys_starting, record_at
 from hardwon.deriver.store.search import search
 
 TYPE_CHECKING = False
@@ -13,40 +14,50 @@ if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Iterable
 
-    from hardwon.deriver.store.packing import Fields
+    from hardwon.deriver.model.record import Record
 
 _SHOWN = 3
-_POOL = 12
+_MERGE_TARGETS = 5
 _ALIKE = 0.3
 _SAME_SUBJECT = 0.1
 _MOST_TERMS = 24
 
 
-def similar(db: sqlite3.Connection, statement: str, subject: str) -> list[Fields]:
+def similar(
+    db: sqlite3.Connection, statement: str, subject: str, most: int = _SHOWN
+) -> list[Record]:
     """The lessons and candidates that share many of their words with `statement`, best first."""
     words = query_terms(statement)[:_MOST_TERMS]
-    found = search(db, dict.fromkeys(words, 1.0), pool=_POOL, effort=1000)
-    scored: dict[str, tuple[float, Fields]] = {}
+    found = search(db, dict.fromkeys(words, 1.0), pool=4 * most, effort=300 * most)
+    scored: dict[str, tuple[float, Record]] = {}
     for number, terms in sorted(found.scores.items()):
-        fields = fields_of(db, number)
-        own = query_terms(fields["statement"])
+        record = record_at(db, number)
+        own = query_terms(record.statement)
         likeness = 2 * len(terms) / (len(words) + max(len(own), len(terms)))
-        likeness += _SAME_SUBJECT * (fields["about"] == subject)
+        likeness += _SAME_SUBJECT * (record.about == subject)
         if likeness >= _ALIKE and len(terms) >= 2:
-            scored[fields["digest"]] = likeness, fields
-    best = sorted(scored.values(), key=lambda entry: (-entry[0], entry[1]["id"]))
-    return [fields for _, fields in best[:_SHOWN]]
+            scored[record.digest] = likeness, record
+    best = sorted(scored.values(), key=lambda entry: (-entry[0], entry[1].id))
+    return [record for _, record in best[:most]]
 
 
-def keys_in_use(db: sqlite3.Connection) -> list[str]:
-    return [key for (key,) in db.execute("SELECT DISTINCT key FROM records WHERE key IS NOT NULL")]
+def merge_targets(db: sqlite3.Connection, record: Record) -> list[Record]:
+    """The lessons in like words, then those on the same subject. Never an opposite."""
+    from hardwon.deriver.model.wording.opposites import opposed
+    from hardwon.deriver.store import lookup
+
+    alike = similar(db, record.statement, record.about, most=10 * _MERGE_TARGETS)
+    found = [*lookup.by_ids(db, (each.id for each in alike)), *lookup.about(db, record.about)]
+    lessons = {each.digest: each for each in found if each.status == "lesson"}
+    lessons.pop(record.digest, None)
+    agreeing = (each for each in lessons.values() if not opposed(record.statement, each.statement))
+    return list(islice(agreeing, _MERGE_TARGETS))
 
 
 def keys_near(db: sqlite3.Connection, text: str) -> list[str]:
     """Keys that start with one of the words of `text`, or nearly: few enough to compare."""
-    query = "SELECT DISTINCT key FROM records WHERE key >= ? AND key < ? LIMIT 20"
     starts = {word[:4] for word in _words(text)[:_MOST_TERMS] if len(word) > 2}
-    return sorted({key for s in starts for (key,) in db.execute(query, (s, f"{s}\U0010ffff"))})
+    return sorted({key for start in starts for key in keys_starting(db, start, most=20)})
 
 
 def closest_keys(text: str, keys: Iterable[str], least: float) -> list[tuple[str, float]]:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from hardwon.deriver.model.light import altered
 from hardwon.deriver.model.wording.words import distinctive, jaccard
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.query import file_ties
-from hardwon.deriver.recall.ranking import fields_of, rank
+from hardwon.deriver.recall.ranking import rank
+from hardwon.deriver.store.quick import record_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Sequence
 
-    from hardwon.deriver.store.packing import Fields
+    from hardwon.deriver.model.record import Result
     from hardwon.deriver.workspace import Workspace
 
 LEVELS = ("low", "medium", "high", "critical")
@@ -21,7 +23,7 @@ _POOL = 500
 
 def preflight(
     workspace: Workspace, db: sqlite3.Connection, task: str, files: Sequence[str]
-) -> tuple[str, float, list[Fields]]:
+) -> tuple[str, float, list[Result]]:
     """The risk, its score, and the matches that add up to it, heaviest first."""
     settings = workspace.settings
     flagger = Flagger(workspace)
@@ -29,21 +31,16 @@ def preflight(
     ties = file_ties(workspace, db, files, flagger)
     by_words = rank(db, settings, task, {}, strict=False, pool=_POOL)
     by_files = rank(db, settings, "", ties, strict=True, pool=_POOL)
-    matches: list[Fields] = []
+    matches: list[Result] = []
     for match in {m.number: m for m in (*by_words, *by_files) if m.number > 0}.values():
-        fields = fields_of(db, match.number)
-        worded = jaccard(words, distinctive(fields["statement"]))
+        record = record_at(db, match.number)
+        worded = jaccard(words, distinctive(record.statement))
         overlap = max(worded, match.hit.weight if match.hit else 0)
         if overlap >= settings.preflight_overlap:
-            score = fields["frequency"] * fields["confidence"] * fields["weight"] * overlap
-            found = {
-                "overlap": round(overlap, 4),
-                "score": round(score, 4),
-                "why": tuple(match.why),
-                "file": match.hit and match.hit.file,
-            }
-            matches.append(flagger.flagged(fields) | found)
-    matches.sort(key=lambda fields: (-fields["score"], fields["id"]))
-    total = round(sum(fields["score"] for fields in matches), 4)
+            score = record.frequency * record.confidence * record.weight * overlap
+            result = match.result(db, flagger)
+            matches.append(altered(result, overlap=round(overlap, 4), score=round(score, 4)))
+    matches.sort(key=lambda result: (-result.score, result.id))
+    total = round(sum(record.score for record in matches), 4)
     bounds = (settings.risk_medium, settings.risk_high, settings.risk_critical)
     return LEVELS[sum(total >= bound for bound in bounds)], total, matches

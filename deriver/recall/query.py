@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
-from hardwon.deriver.recall.ranking import fields_of, rank
+from hardwon.deriver.recall.ranking import rank
 from hardwon.deriver.store.anchors import tied_to
 
 TYPE_CHECKING = False
@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Sequence
 
+    from hardwon.deriver.model.record import Result
     from hardwon.deriver.store.anchors import Hit
-    from hardwon.deriver.store.packing import Fields
     from hardwon.deriver.workspace import Workspace
 
 _POOL, _LARGEST_POOL = 200, 10**6
@@ -28,9 +28,9 @@ class AtLeast(int):
 
 
 class Recalled:
-    """`results` are records' fields with `score` and `why`; `pending`, a count of candidates."""
+    """`results` are in the light form, and `pending` is a count of candidates."""
 
-    def __init__(self, results: list[Fields], omitted: int, pending: int) -> None:
+    def __init__(self, results: list[Result], omitted: int, pending: int) -> None:
         self.results = results
         self.omitted = omitted
         self.pending = pending
@@ -64,13 +64,9 @@ def recall(
     )
     wanted = [match for match in matches if include_pending or match.number > 0]
 
-    results = []
-    for match in wanted[: limit or None]:
-        fields = flagger.flagged(fields_of(db, match.number))
-        fields["file"] = match.hit and match.hit.file
-        results.append(fields | {"score": round(match.score, 3), "why": tuple(match.why)})
+    results = [match.result(db, flagger) for match in wanted[: limit or None]]
     width = workspace.settings.index_line_chars
-    costs = [len("\n".join(explained(fields, width))) + 1 for fields in results]
+    costs = [len("\n".join(explained(record, width))) + 1 for record in results]
     shown = results[: framing.fitting(costs, None if budget is None else budget - _FOOTER)]
     count = int if matches.is_whole else AtLeast
     return Recalled(shown, count(len(wanted) - len(shown)), count(len(matches) - len(wanted)))
@@ -92,6 +88,6 @@ def file_ties(
     }
 
 
-def explained(fields: Fields, width: int) -> list[str]:
-    why = framing.as_data("; ".join(fields["why"]))
-    return [*framing.whole_lesson(fields, width), f"  why: {why}"[:width]]
+def explained(record: Result, width: int) -> list[str]:
+    why = framing.as_data("; ".join(record.why))
+    return [*framing.whole_lesson(record, width), f"  why: {why}"[:width]]

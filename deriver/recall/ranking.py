@@ -5,16 +5,18 @@ from __future__ import annotations
 import sqlite3
 from math import log
 
+from hardwon.deriver.model.light import altered
 from hardwon.deriver.model.wording.terms import path_terms, query_terms
 from hardwon.deriver.model.wording.words import COMMON
-from hardwon.deriver.store.anchors import ON_THE_FILE, Hit
-from hardwon.deriver.store.packing import unpack
+from hardwon.deriver.store.anchors import ON_THE_FILE, Hit, priority_of
+from hardwon.deriver.store.quick import record_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-    from hardwon.deriver.store.packing import Fields
+    from hardwon.deriver.model.record import Result
+    from hardwon.deriver.recall.flags import Flagger
     from hardwon.deriver.store.search import Found
     from hardwon.ledger.system.settings import Settings
 
@@ -44,16 +46,16 @@ class Match:
         reasons = [self.hit.why] if self.hit else []
         return [*reasons, f"words: {', '.join(words)}"] if words else reasons
 
+    def result(self, db: sqlite3.Connection, flagger: Flagger) -> Result:
+        found = {"score": round(self.score, 3), "why": tuple(self.why)}
+        record = flagger.flagged(record_at(db, self.number))
+        return altered(record, file=self.hit and self.hit.file, **found)
+
 
 class Ranking(list[Match]):
     """Matches, best first. Unless it `is_whole`, there may be more that were never scored."""
 
     is_whole = True
-
-
-def fields_of(db: sqlite3.Connection, number: int) -> Fields:
-    row = db.execute("SELECT data FROM records WHERE number = ?", (abs(number),)).fetchone()
-    return unpack(row[0])
 
 
 def rank(
@@ -92,7 +94,8 @@ def rank(
             match.terms = terms
             match.score += sum(terms.values())
     for match in matches.values():
-        match.score *= 1 + _TRUST_WEIGHT * _priority(db, match)
+        priority = match.hit.priority if match.hit else priority_of(db, match.number)
+        match.score *= 1 + _TRUST_WEIGHT * priority
 
     ordered = sorted(matches.values(), key=lambda match: (-match.score, match.number))
     own = {m.number for m in ordered if m.number > 0 and _closeness(m) == ON_THE_FILE[0]}
@@ -143,16 +146,9 @@ def _is_strong(
     # An error's text is long, and only a line of it is the lesson's.
     if len(shared) < 3:
         return False
-    own = query_terms(fields_of(db, number)["statement"])
+    own = query_terms(record_at(db, number).statement)
     common = len(set(own) & set(words))
     return common >= 3 and common >= (0.35 if common >= 6 else 0.5) * len(own)
-
-
-def _priority(db: sqlite3.Connection, match: Match) -> float:
-    if match.hit:
-        return match.hit.priority
-    row = db.execute("SELECT priority FROM anchors WHERE number = ?", (match.number,)).fetchone()
-    return float(row[0])
 
 
 def _closeness(match: Match) -> int:

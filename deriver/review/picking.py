@@ -26,11 +26,9 @@ def require_one_way(refs: Sequence[str], select: Selection | None) -> None:
 
 def waiting(workspace: Workspace, db: sqlite3.Connection, select: Selection) -> list[Record]:
     """The candidates that `candidates` shows under the same filters, oldest first."""
-    if select.episode is not None:
-        # Another clone's episode is known only by its records.
-        known = db.execute("SELECT 1 FROM records WHERE episode = ?", (select.episode,))
-        if not known.fetchone():
-            workspace.ledger.existing(select.episode)
+    # Another clone's episode is known only by its records.
+    if select.episode is not None and not lookup.has_episode(db, select.episode):
+        workspace.ledger.existing(select.episode)
     groups = find_groups(workspace, db, select)
     found = (record for group in groups for record in group.candidates)
     wanted = (record for record in found if select.episode in (None, record.episode))

@@ -10,10 +10,10 @@ from hardwon.deriver.model.rules import CLASSES
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.grounds import grounds
 from hardwon.deriver.review.permission import require_reviewer
-from hardwon.deriver.review.redundancy import lesson_statements
 from hardwon.deriver.review.screening import Screener
 from hardwon.deriver.review.writing import Aim, Refusal, Review, aim, record_verdict
 from hardwon.deriver.store import access, lookup
+from hardwon.deriver.store.lookup import lesson_statements
 from hardwon.deriver.store.selection import Selection
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of

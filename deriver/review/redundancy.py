@@ -1,14 +1,12 @@
 """The capture bar's classes that look beyond the text: duplicate and derivable."""
 
 import math
-import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from hardwon.deriver.model.wording.opposites import opposed, topic
 from hardwon.deriver.model.wording.overlap import OverlapFinder
 from hardwon.deriver.model.wording.words import distinctive, jaccard
-from hardwon.deriver.store.packing import unpack
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.git import Git
 
@@ -17,11 +15,6 @@ _MOST_COMPARED = 50
 
 Lesson = tuple[str, str]
 """An id and a statement."""
-
-
-def lesson_statements(db: sqlite3.Connection) -> list[tuple[str, str]]:
-    found = db.execute("SELECT id, data FROM records WHERE status = 'lesson' ORDER BY id")
-    return [(id_, unpack(data)["statement"]) for id_, data in found]
 
 
 class _Alike:

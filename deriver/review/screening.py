@@ -6,8 +6,9 @@ from typing import IO, Any
 from attrs import asdict, frozen
 
 from hardwon.deriver.episodes.notes import NoteMaker, Typed
-from hardwon.deriver.review.redundancy import Duplicates, derivable, lesson_statements
+from hardwon.deriver.review.redundancy import Duplicates, derivable
 from hardwon.deriver.store import access
+from hardwon.deriver.store.lookup import lesson_statements
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input import bar
 from hardwon.ledger.system.errors import BAR_CLASSES, HardwonError, RefusedError

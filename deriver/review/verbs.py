@@ -81,7 +81,7 @@ def retire(workspace: Workspace, refs: Sequence[str], by: str | None, said: Said
 
 
 def retiring(db: sqlite3.Connection, record: Record) -> Aim:
-    seen = lookup.records(db, "digest = ? OR head = ?", record.digest, record.id)
+    seen = lookup.counting_toward(db, record)
     return evolve(aim(db, record), saw=tuple(other.id for other in seen if other.id != record.id))
 
 

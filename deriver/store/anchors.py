@@ -65,6 +65,29 @@ def tied_to(
     return hits
 
 
+def priority_of(db: sqlite3.Connection, number: int) -> float:
+    row = db.execute("SELECT priority FROM anchors WHERE number = ?", (number,)).fetchone()
+    return float(row[0])
+
+
+def repository_wide(db: sqlite3.Connection, most: int) -> tuple[list[int], int]:
+    """The numbers of the best lessons that are on no path, and how many there are in all."""
+    wide = "FROM anchors WHERE key = ? AND number > 0"
+    count = db.execute(f"SELECT count(*) {wide}", (WIDE,)).fetchone()[0]
+    best = f"SELECT number {wide} ORDER BY priority DESC, number LIMIT ?"
+    return [number for (number,) in db.execute(best, (WIDE, min(most, count)))], count
+
+
+def patterns(db: sqlite3.Connection, shelf: str, most: int) -> list[str]:
+    """The paths of all that is on a shelf, or with none, of `most` lessons."""
+    distinct = "SELECT DISTINCT pattern FROM anchors WHERE"
+    if shelf:
+        rows = db.execute(f"{distinct} key BETWEEN ? AND ?", (shelf, f"{shelf}\U0010ffff"))
+    else:
+        rows = db.execute(f"{distinct} +number > 0 AND tie != ? LIMIT ?", (Tie.MENTIONED, most))
+    return [pattern for (pattern,) in rows]
+
+
 def _ties(
     db: sqlite3.Connection, file: str, exists: Callable[[str], bool], shelf: str
 ) -> Iterator[tuple[int, str, float, tuple[int, float, str]]]:

@@ -12,9 +12,53 @@ from hardwon.ledger.input import bar
 from hardwon.ledger.system.errors import HardwonError, InputError
 
 
-def records(db: sqlite3.Connection, where: str = "1", *values: object) -> list[Record]:
-    found = db.execute(f"SELECT data FROM records WHERE {where} ORDER BY id", values)
+def where(db: sqlite3.Connection, condition: str, *values: object) -> list[Record]:
+    """For this package alone. Others ask by the names below."""
+    found = db.execute(f"SELECT data FROM records WHERE {condition} ORDER BY id", values)
     return [Record(**unpack(data)) for (data,) in found]
+
+
+def records(db: sqlite3.Connection, *statuses: str) -> list[Record]:
+    """Those with one of `statuses`; with none, all."""
+    marks = ", ".join("?" * len(statuses))
+    return where(db, f"status IN ({marks})" if statuses else "1", *statuses)
+
+
+def about(db: sqlite3.Connection, subject: str) -> list[Record]:
+    return where(db, "grouped = ?", subject)
+
+
+def counting_toward(db: sqlite3.Connection, record: Record) -> list[Record]:
+    """The records of its claim, and those that a merge or a key ties to it."""
+    return where(db, "digest = ? OR head = ?", record.digest, record.id)
+
+
+def digests_counting_toward(db: sqlite3.Connection, record: Record) -> set[str]:
+    found = db.execute("SELECT digest FROM records WHERE head = ?", (record.id,))
+    return {record.digest, *(digest for (digest,) in found)}
+
+
+def lesson_statements(db: sqlite3.Connection) -> list[tuple[str, str]]:
+    found = db.execute("SELECT id, data FROM records WHERE status = 'lesson' ORDER BY id")
+    return [(id_, unpack(data)["statement"]) for id_, data in found]
+
+
+def has_episode(db: sqlite3.Connection, episode: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM records WHERE episode = ?", (episode,)).fetchone())
+
+
+def damaged_files(db: sqlite3.Connection) -> list[tuple[str, str, str]]:
+    """The path of each, what is wrong with it, and the remedy."""
+    return db.execute("SELECT * FROM damage ORDER BY path").fetchall()
+
+
+def subject_counts(db: sqlite3.Connection) -> list[tuple[str, int, int, int, int]]:
+    """Each subject's episodes, records, waiting records and lessons, most episodes first."""
+    return db.execute(
+        """SELECT grouped, count(DISTINCT episode), count(*),
+                sum(status IN ('candidate', 'contested')), sum(status = 'lesson')
+            FROM records WHERE grouped IS NOT NULL GROUP BY grouped ORDER BY 2 DESC, 3 DESC, 1"""
+    ).fetchall()
 
 
 def require_all_read(db: sqlite3.Connection, folder: str = STORE) -> None:
@@ -26,11 +70,11 @@ def require_all_read(db: sqlite3.Connection, folder: str = STORE) -> None:
 
 
 def by_ids(db: sqlite3.Connection, ids: Iterable[str]) -> list[Record]:
-    return [record for id_ in ids for record in records(db, "id = ?", id_)]
+    return [record for id_ in ids for record in where(db, "id = ?", id_)]
 
 
 def of_claim(db: sqlite3.Connection, digest: str) -> list[Record]:
-    return records(db, "digest = ?", digest)
+    return where(db, "digest = ?", digest)
 
 
 def named(db: sqlite3.Connection, reference: str) -> list[Record]:
@@ -68,10 +112,17 @@ def history(db: sqlite3.Connection, digest: str) -> list[Step]:
     return [Step(**unpack(data)) for (data,) in found]
 
 
+def histories(db: sqlite3.Connection) -> dict[str, list[Step]]:
+    found: dict[str, list[Step]] = {}
+    for digest, data in db.execute("SELECT digest, data FROM steps ORDER BY digest, rowid"):
+        found.setdefault(digest, []).append(Step(**unpack(data)))
+    return found
+
+
 def additions(db: sqlite3.Connection, digest: str | None = None) -> list[Addition]:
     """Those that wait on one lesson, or on all."""
-    where, values = ("digest = ?", [digest]) if digest else ("1", [])
-    found = db.execute(f"SELECT data FROM additions WHERE {where} ORDER BY digest, rowid", values)
+    which, values = ("digest = ?", [digest]) if digest else ("1", [])
+    found = db.execute(f"SELECT data FROM additions WHERE {which} ORDER BY digest, rowid", values)
     return [Addition(**unpack(data)) for (data,) in found]
 
 

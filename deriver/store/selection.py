@@ -29,7 +29,7 @@ class Selection:
     min_episodes: int = 1
 
 
-def condition(
+def _condition(
     workspace: Workspace, db: sqlite3.Connection, selection: Selection, subject: str = "about"
 ) -> tuple[str, list[str]]:
     """A selection, but for its episodes, as SQL over the records table, and its values."""
@@ -49,9 +49,39 @@ def condition(
 def find_records(
     workspace: Workspace, db: sqlite3.Connection, status: str, selection: Selection
 ) -> list[Record]:
-    where, values = condition(workspace, db, selection)
+    where, values = _condition(workspace, db, selection)
     status = choice("status", status, (*STATUSES, "all"))
-    return lookup.records(db, f"{where} AND ? IN (status, 'all')", *values, status)
+    return lookup.where(db, f"{where} AND ? IN (status, 'all')", *values, status)
+
+
+class Queue:
+    """What waits for review among the selected records, each under its group's subject."""
+
+    def __init__(self, workspace: Workspace, db: sqlite3.Connection, selection: Selection) -> None:
+        self._db, self._least = db, min(selection.min_episodes, 2**31)
+        self._terms, self._values = _condition(workspace, db, selection, subject="grouped")
+
+    def subjects(self) -> list[tuple[str, int]]:
+        """Those with a waiting or rejected record, most episodes first, and how many wait."""
+        return self._db.execute(
+            f"""SELECT grouped, sum(status = 'candidate') FROM records WHERE {self._terms}
+                GROUP BY grouped
+                HAVING sum(status IN ('candidate', 'rejected')) AND count(DISTINCT episode) >= ?
+                ORDER BY count(DISTINCT episode) DESC, grouped""",
+            [*self._values, self._least],
+        ).fetchall()
+
+    def about(self, subject: str) -> list[Record]:
+        return self._also("grouped = ?", subject)
+
+    def contested(self) -> list[Record]:
+        return self._also("status = 'contested'")
+
+    def lessons_with_additions(self) -> list[Record]:
+        return self._also("digest IN (SELECT digest FROM additions) AND +status = 'lesson'")
+
+    def _also(self, term: str, *values: str) -> list[Record]:
+        return lookup.where(self._db, f"{term} AND {self._terms}", *values, *self._values)
 
 
 def _covers(workspace: Workspace, about: str, subject: str) -> bool:

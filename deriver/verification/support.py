@@ -17,7 +17,6 @@ from hardwon.deriver.store import access, lookup
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input.vocabulary import RECEIPTS, choice
 from hardwon.ledger.system.errors import InputError
-from hardwon.ledger.system.plain import plain
 
 
 @frozen(kw_only=True)
@@ -69,7 +68,7 @@ def add_feedback(
     vote = signed(workspace, "feedback", said).vote
     repeated = any(step.vote == vote for step in target.steps)
     if said["feedback"] == "helpful" and not repeated:
-        note_served(workspace, [plain(target.record)], "feedback")
+        note_served(workspace, [target.record], "feedback")
     return _shift(workspace, "feedback", target, None if repeated else said)
 
 

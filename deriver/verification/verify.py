@@ -57,7 +57,7 @@ def verify(
 
 def _lessons(workspace: Workspace, refs: Sequence[str], changed: bool) -> list[Aim]:
     def find(db: sqlite3.Connection) -> list[Aim]:
-        found = picking.claims(db, refs) if refs else lookup.records(db, "status = 'lesson'")
+        found = picking.claims(db, refs) if refs else lookup.records(db, "lesson")
         records = flagged(workspace, found)
         if changed:
             records = [r for r in records if r.moved_to or {"changed", "missing"} & set(r.flags)]

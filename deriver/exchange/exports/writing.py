@@ -76,7 +76,7 @@ def export(workspace: Workspace, format: str, output: str | None, *, check: bool
 def lessons(workspace: Workspace) -> list[Record]:
     def question(db: sqlite3.Connection) -> list[Record]:
         lookup.require_all_read(db)
-        return lookup.records(db, "status = 'lesson'")
+        return lookup.records(db, "lesson")
 
     return access.ask(workspace, question)
 
