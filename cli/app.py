@@ -14,14 +14,62 @@ from hardwon.ledger import VERSION
 from hardwon.ledger.system.errors import InputError
 
 # Each command is "module:function", the module being in `hardwon.cli.commands`.
+_KNOWLEDGE_SECTIONS = {
+    "Every day": {
+        "observe": "observe:observe",
+        "recall": "recall:recall",
+        "candidates": "candidates:candidates",
+        "promote": "verdicts:promote",
+        "review": "review:review",
+    },
+    "Record": {
+        "decide": "observe:decide",
+        "answer": "observe:answer",
+        "derive": "session:derive",
+        "screen": "screen:screen",
+        "suggest-key": "recall:suggest_key",
+    },
+    "Look up": {
+        "list": "listing:list_",
+        "show": "listing:show",
+        "brief": "recall:brief",
+        "preflight": "recall:preflight",
+    },
+    "Decide and correct": {
+        "reject": "verdicts:reject",
+        "merge": "verdicts:merge",
+        "amend": "verdicts:amend",
+        "retire": "verdicts:retire",
+        "archive": "verdicts:archive",
+        "restore": "verdicts:restore",
+    },
+    "Verify": {
+        "evidence": "verification:evidence",
+        "feedback": "verification:feedback",
+        "verify": "verification:verify",
+        "gate": "verification:gate",
+        "tiers": "verification:tiers",
+    },
+    "Maintain": {
+        "check": "health:check",
+        "curate": "curate:curate",
+        "restore-memory": "memory:restore_memory",
+        "purge": "purge:purge",
+    },
+    "Import and export": {
+        "import": "imports:import_",
+        "export": "export:export",
+        "elevate": "elevate:elevate",
+    },
+}
 COMMANDS: dict[str, dict[str, str]] = {
     "hardwon": {
         "init": "init:init",
         "doctor": "health:doctor",
         "report": "report:report",
         "demo": "demo:demo",
-        "hook": "agents:hook",
-        "mcp": "agents:mcp",
+        "hook": "hook:hook",
+        "mcp": "mcp:mcp",
     },
     "session": {
         "start": "session:start",
@@ -30,40 +78,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "list": "session:list_",
         "show": "session:show",
     },
-    "knowledge": {
-        "observe": "observe:observe",
-        "decide": "observe:decide",
-        "answer": "observe:answer",
-        "derive": "session:derive",
-        "screen": "screen:screen",
-        "suggest-key": "recall:suggest_key",
-        "candidates": "candidates:candidates",
-        "review": "review:review",
-        "promote": "verdicts:promote",
-        "reject": "verdicts:reject",
-        "merge": "verdicts:merge",
-        "retire": "verdicts:retire",
-        "archive": "verdicts:archive",
-        "restore": "verdicts:restore",
-        "amend": "verdicts:amend",
-        "purge": "purge:purge",
-        "list": "listing:list_",
-        "show": "listing:show",
-        "check": "health:check",
-        "recall": "recall:recall",
-        "brief": "recall:brief",
-        "preflight": "recall:preflight",
-        "evidence": "verification:evidence",
-        "feedback": "verification:feedback",
-        "verify": "verification:verify",
-        "gate": "verification:gate",
-        "tiers": "verification:tiers",
-        "curate": "curate:curate",
-        "elevate": "elevate:elevate",
-        "restore-memory": "memory:restore_memory",
-        "import": "imports:import_",
-        "export": "export:export",
-    },
+    "knowledge": dict(row for rows in _KNOWLEDGE_SECTIONS.values() for row in rows.items()),
 }
 _GROUP_HELP = {
     "session": "Start, end and look at episodes: the stretches of work in which things are seen.",
@@ -92,6 +107,17 @@ class LazyGroup(TyperGroup):
         if args[0] in _TAKING_DIFF:
             args = _with_default_revision(args)
         return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        if self.name != "knowledge":
+            super().format_commands(ctx, formatter)
+            return
+        width = max(map(len, self._table))
+        for title, rows in _KNOWLEDGE_SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(width), _build(name, rows[name]).short_help) for name in rows]
+                )
 
     @property
     def _table(self) -> dict[str, str]:

@@ -8,16 +8,16 @@ from typer import Option
 from hardwon.cli.commands.options import DryRun, Json, either
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.install import survey
-from hardwon.cli.install.agents import AGENTS
 from hardwon.cli.install.plan import Change, Plan
 from hardwon.ledger.input.vocabulary import choice
+from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.repository import Repository
 
-_CHOICES = "|".join(AGENTS)
+_CHOICES = "|".join(CLIENTS)
 
 Agents = Annotated[
     list[str] | None,
-    Option("--agent", metavar="NAME", help=f"{either(AGENTS)} Repeatable."),
+    Option("--agent", metavar="NAME", help=f"{either(CLIENTS)} Repeatable."),
 ]
 
 
@@ -38,8 +38,8 @@ def init(
         hardwon init --remove
     """
     console.consequence = "nothing changed"
-    chosen = {choice("agent", name, AGENTS) for name in agents or ()}
-    names = [name for name in AGENTS if name in chosen]
+    chosen = {choice("agent", name, CLIENTS) for name in agents or ()}
+    names = [name for name in CLIENTS if name in chosen]
     repository = Repository.find(".")
     plan = Plan(repository)
     if remove:
@@ -59,7 +59,7 @@ def init(
     if not (names or remove):
         console.warn(f"found no coding agent here; name one: hardwon init --agent {_CHOICES}")
     changes = plan.changes()
-    approvals = [f"{AGENTS[name].title} {AGENTS[name].approval}" for name in set_up]
+    approvals = [f"{CLIENTS[name].title} {CLIENTS[name].approval}" for name in set_up]
     console.answer(
         {"agents": names, "changes": changes, "approvals": approvals, "dry_run": dry_run},
         _lines(set_up, changes, approvals, dry_run),

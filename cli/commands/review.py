@@ -5,7 +5,7 @@ import sys
 from hardwon.cli.commands import options
 from hardwon.cli.console import console
 from hardwon.cli.terminal_review.cards import stack
-from hardwon.cli.terminal_review.keys import Sitting
+from hardwon.cli.terminal_review.keys import TerminalReview
 from hardwon.ledger.system.errors import InputError
 
 
@@ -32,4 +32,4 @@ def review(
         )
     knowledge = options.open_knowledge()
     groups = knowledge.groups(about=about, route=route, kind=kind, min_episodes=min_episodes or 1)
-    Sitting(knowledge, stack(groups)).run()
+    TerminalReview(knowledge, stack(groups)).run()

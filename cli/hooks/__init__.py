@@ -1,1 +1,1 @@
-"""`hardwon hook`: agents as rows of a table, over one shared flow. Standard library only."""
+"""`hardwon hook`: it translates agents' payloads and answers. Standard library only."""

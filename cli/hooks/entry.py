@@ -6,11 +6,11 @@ import json
 import os
 import sys
 
-from hardwon.cli.hooks.agents import AGENTS, calling_agent
 from hardwon.cli.hooks.deadline import MissedDeadlineError, run_within_deadline
-from hardwon.cli.hooks.flow import Flow
-from hardwon.cli.hooks.payload import Happening
+from hardwon.cli.hooks.payload import Payload
+from hardwon.deriver.agents.moments import Responder
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.errors import HardwonError, InputError
 from hardwon.ledger.system.files import read_plain_file
 from hardwon.ledger.system.reporter import Reporter
@@ -20,7 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from hardwon.cli.hooks.agents import Agent, Answer
+    from hardwon.ledger.system.clients import Client, Json
 
 _LARGEST_PAYLOAD = 16 * 1024 * 1024
 _CHUNK = 256 * 1024
@@ -46,45 +46,49 @@ class _Call:
     """One run of the hook, with as much as it has learnt so far."""
 
     def __init__(self, words: list[str]) -> None:
-        self._named = next((word for word in words if word in AGENTS), "")
-        self._event = next((word for word in words if word not in AGENTS), "")
+        self._named = next((word for word in words if word in CLIENTS), "")
+        self._event = next((word for word in words if word not in CLIENTS), "")
         self._folder = "."
-        self._flow: Flow | None = None
-        self._answer_without_flow: Answer | None = None
+        self._responder: Responder | None = None
+        self._client: Client
+        self._heard = False
+        self._settings_are_missed = False
 
     def run(self) -> None:
         error = self._attempt(lambda: run_within_deadline(self._work))
-        if (flow := self._flow) is None:
-            self._answer(self._answer_without_flow)
+        if (responder := self._responder) is None:
+            if self._settings_are_missed:
+                self._attempt(lambda: self._answer(_NO_SETTINGS))
             return
         if error:
-            self._attempt(flow.cut_short)
-        self._answer(flow.answer())
-        self._attempt(lambda: flow.hand_over(late=isinstance(error, MissedDeadlineError)))
+            self._attempt(responder.cut_short)
+        outbox = responder.outbox
+        self._attempt(lambda: self._answer("\n".join(outbox.texts), outbox.denial))
+        self._attempt(lambda: responder.hand_over(late=isinstance(error, MissedDeadlineError)))
 
     def _work(self) -> None:
-        payload = _read_payload()
-        happening = Happening(payload, self._event)
-        self._folder, self._event = happening.cwd, happening.event
-        if not happening.moment:
+        payload = Payload(_read_payload(), self._event)
+        self._folder, self._event = payload.cwd, payload.event
+        if not payload.moment:
             return
-        agent = calling_agent(self._named, payload, os.environ)
-        repository = Repository.find(happening.cwd)
-        if self._named not in ("", agent.name) and _has_its_own_hooks(repository, agent):
+        client = self._client = payload.sender(self._named)
+        self._heard = payload.moment in client.hears
+        repository = Repository.find(payload.cwd)
+        if self._named not in ("", client.name) and _has_its_own_hooks(repository, client):
             return
         try:
-            workspace = Workspace(happening.cwd, _Silent(), hurried=True)
+            workspace = Workspace(payload.cwd, _Silent(), hurried=True)
         except (HardwonError, OSError):
-            matters = happening.moment == "start" or happening.action == "edit"
-            if matters and happening.moment in agent.hears:
-                self._answer_without_flow = agent.context(happening.event, _NO_SETTINGS)
+            self._settings_are_missed = payload.moment == "start" or payload.action == "edit"
             raise
-        self._flow = Flow(workspace, agent, happening)
-        self._flow.run()
+        self._responder = Responder(workspace, client, payload)
+        self._responder.run()
 
-    def _answer(self, answer: Answer | None) -> None:
-        if answer:
-            self._attempt(lambda: _say(answer))
+    def _answer(self, context: str, denial: str = "") -> None:
+        if denial:
+            _say(self._client.denial(self._event, denial))
+        elif context and self._heard:
+            _say(self._client.context(self._event, context))
 
     def _attempt(self, step: Callable[[], None]) -> BaseException | None:
         try:
@@ -118,7 +122,7 @@ def _parsed(data: bytearray) -> dict[str, object] | None:
     return payload if isinstance(payload, dict) else None
 
 
-def _say(answer: Answer) -> None:
+def _say(answer: Json) -> None:
     try:
         print(json.dumps(answer), flush=True)
     except OSError:
@@ -126,9 +130,10 @@ def _say(answer: Answer) -> None:
         raise
 
 
-def _has_its_own_hooks(repository: Repository, agent: Agent) -> bool:
+def _has_its_own_hooks(repository: Repository, client: Client) -> bool:
     try:
-        return b"hardwon hook" in read_plain_file(repository.path(agent.config), _LARGEST_PAYLOAD)
+        path = repository.path(client.hooks_file)
+        return b"hardwon hook" in read_plain_file(path, _LARGEST_PAYLOAD)
     except (OSError, ValueError, HardwonError):
         return False
 

@@ -1,13 +1,14 @@
 """Hardwon's entries among the hooks of an agent's settings."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from attrs import field, frozen
+from attrs import frozen
 
 from hardwon.cli.install.draft import Draft
 from hardwon.cli.install.json_text import JsonText, Place
+from hardwon.ledger.system.clients import Client
 
 # Anything more around the call is somebody's own work, such as `uv run hardwon hook …`.
 _AS_WRITTEN = re.compile(r"hardwon hook \w+ \w+( 2>/dev/null)?( \|\| true)?")
@@ -17,18 +18,13 @@ _AS_WRITTEN = re.compile(r"hardwon hook \w+ \w+( 2>/dev/null)?( \|\| true)?")
 class Hooks:
     what: ClassVar[str] = "hooks"
     name: str
-    agent: str
-    events: dict[str, str] = field(eq=False)
-    """Each event, with the tools that it is limited to."""
-    handler: Callable[[str], dict[str, Any]]
-    grouped: bool = True
-    """Whether handlers stand in groups under a matcher. If not, the file states a version."""
+    client: Client
 
     def add(self, draft: Draft) -> None:
         document = self._document(draft)
-        for event in document.get(("hooks",), dict).keys() - self.events.keys():
+        for event in document.get(("hooks",), dict).keys() - self.client.events.keys():
             self._drop(document, event)
-        for event in self.events:
+        for event in self.client.events:
             entry = self._entry(event)
             if entry in document.get(("hooks", event), list):
                 continue
@@ -43,16 +39,13 @@ class Hooks:
             if any(self._calls(document, event)):
                 draft.notes.append(f"{draft.name}: left the {event} hook, which was edited by hand")
 
-    def are_in(self, draft: Draft) -> bool:
-        return f"hardwon hook {self.agent} " in draft.text
-
     def _document(self, draft: Draft) -> JsonText:
-        return JsonText(draft, None if self.grouped else {"version": 1})
+        return JsonText(draft, None if self.client.grouped else {"version": 1})
 
     def _entry(self, event: str) -> dict[str, Any]:
-        handler = self.handler(f"hardwon hook {self.agent} {event}")
-        matcher = {"matcher": self.events[event]} if self.events[event] else {}
-        return matcher | ({"hooks": [handler]} if self.grouped else handler)
+        handler = self.client.handler(f"hardwon hook {self.client.name} {event}")
+        matcher = {"matcher": tools} if (tools := self.client.events[event]) else {}
+        return matcher | ({"hooks": [handler]} if self.client.grouped else handler)
 
     def _drop(self, document: JsonText, event: str) -> None:
         # Last first, so that the places still to come stay right.
@@ -69,6 +62,6 @@ class Hooks:
             for within, handler in enumerate(handlers):
                 fields = handler if isinstance(handler, dict) else {}
                 command = str(fields.get("command") or fields.get("bash"))
-                if f"hardwon hook {self.agent} " in command:
+                if f"hardwon hook {self.client.name} " in command:
                     place = ("hooks", event, at)
                     yield (*place, "hooks", within) if len(handlers) > 1 else place, command

@@ -7,9 +7,12 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from hardwon.cli.install.agents import AGENTS, Agent
 from hardwon.cli.install.draft import Draft, real_path
+from hardwon.cli.install.hooks import Hooks
+from hardwon.cli.install.servers import JsonServer, TomlServer
+from hardwon.cli.install.skill import Skill
 from hardwon.ledger.system import files
+from hardwon.ledger.system.clients import CLIENTS, Client
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.repository import Repository
 
@@ -33,7 +36,7 @@ class Plan:
         self._found_empty = _read_memo(self._memo)
 
     def install(self, names: Sequence[str]) -> None:
-        for part in (part for name in names for part in AGENTS[name].parts):
+        for part in (part for name in names for part in _parts(name)):
             draft = self._draft(part.name)
             before = draft.after
             part.add(draft)
@@ -41,9 +44,9 @@ class Plan:
 
     def remove(self, names: Sequence[str]) -> None:
         """Take out these agents' parts, or with no names, all that can be reached."""
-        staying = [a for n, a in AGENTS.items() if names and n not in names and self._has(a)]
-        shared = {(self._path(part.name), part.what) for agent in staying for part in agent.parts}
-        for part in (part for name in names or AGENTS for part in AGENTS[name].parts):
+        staying = [n for n, c in CLIENTS.items() if names and n not in names and self._has(c)]
+        shared = {(self._path(part.name), part.what) for name in staying for part in _parts(name)}
+        for part in (part for name in names or CLIENTS for part in _parts(name)):
             path = self._path(part.name)
             if (path, part.what) in shared or not (path or names):
                 continue
@@ -55,7 +58,7 @@ class Plan:
                 self._credit(draft, part.what, before)
 
     def installed(self) -> list[str]:
-        return [name for name, agent in AGENTS.items() if self._has(agent)]
+        return [name for name, client in CLIENTS.items() if self._has(client)]
 
     def changes(self) -> list[Change]:
         return [Change(d.name, _action(d), self._parts[d.path]) for d in self._changed()]
@@ -80,9 +83,9 @@ class Plan:
     def _changed(self) -> list[Draft]:
         return [draft for draft in self._drafts.values() if draft.after != draft.before]
 
-    def _has(self, agent: Agent) -> bool:
-        name = agent.hooks.name
-        return bool(self._path(name)) and agent.hooks.are_in(self._draft(name))
+    def _has(self, client: Client) -> bool:
+        name = client.hooks_file
+        return bool(self._path(name)) and f"hardwon hook {client.name} " in self._draft(name).text
 
     def _path(self, name: str) -> str | None:
         return real_path(self._repository, name)
@@ -118,6 +121,13 @@ class Plan:
                 files.publish([(self._memo, json.dumps(memo).encode())])
             else:
                 files.remove(self._memo)
+
+
+def _parts(name: str) -> tuple[Hooks | JsonServer | TomlServer | Skill, ...]:
+    client = CLIENTS[name]
+    path = client.mcp_file
+    mcp = TomlServer(path) if path.endswith(".toml") else JsonServer(path, client.mcp_states_type)
+    return Hooks(client.hooks_file, client), mcp, Skill(client.skill_file)
 
 
 def _action(draft: Draft) -> str:

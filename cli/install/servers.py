@@ -19,7 +19,7 @@ _TABLE = tomlkit.dumps({"mcp_servers": {_NAME: _SERVER}}).strip()
 class JsonServer:
     what: ClassVar[str] = "MCP server"
     name: str
-    typed: bool = False
+    typed: bool
 
     def add(self, draft: Draft) -> None:
         document = JsonText(draft)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from shutil import which
 
-from hardwon.cli.install.agents import AGENTS
 from hardwon.cli.mcp import HOW_TO_INSTALL, MISSING
 from hardwon.ledger.system import callers
+from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.repository import Repository
 
 
@@ -14,10 +14,10 @@ def detected(repository: Repository) -> list[str]:
     calling = {caller.agent for caller in callers.from_environment()}
     return [
         name
-        for name, agent in AGENTS.items()
+        for name, client in CLIENTS.items()
         if name in calling
-        or any(map(repository.exists, agent.signs))
-        or any(map(which, agent.programs))
+        or any(map(repository.exists, client.signs))
+        or any(map(which, client.programs))
     ]
 
 

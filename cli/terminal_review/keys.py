@@ -1,4 +1,4 @@
-"""One sitting at the desk: what each key decides, and how that is taken back."""
+"""A review in the terminal: what each key decides, and how that is taken back."""
 
 import shutil
 from collections import Counter
@@ -32,7 +32,7 @@ class Decision:
     undo: Callable[[], object] | None = None
 
 
-class Sitting:
+class TerminalReview:
     def __init__(self, knowledge: Knowledge, cards: list[Card]) -> None:
         self._knowledge = knowledge
         self._cards = cards

@@ -45,7 +45,7 @@ _UNCHECKED = (
 )
 
 
-class Server:
+class LessonFeed:
     """What one reader is told: the main agent, whose name is "", or a subagent."""
 
     def __init__(self, session: AgentSession, reader: str, *, heard: bool) -> None:

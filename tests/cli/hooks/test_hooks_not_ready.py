@@ -9,8 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from hardwon.cli.hooks import flow
-from hardwon.deriver.agents import background, finding, jobs
+from hardwon.deriver.agents import background, finding, jobs, moments
 from hardwon.deriver.store import access
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.errors import HardwonError
@@ -198,15 +197,15 @@ def test_settings_that_cannot_be_read_do_not_end_guards_in_silence(repo, agent):
 
 def test_what_was_noted_as_told_is_printed_though_the_hook_is_cut_short(claude, monkeypatch):
     claude.repo.lesson()
-    monkeypatch.setattr(flow.Server, "catch_up", broken)
+    monkeypatch.setattr(moments.LessonFeed, "catch_up", broken)
     assert LESSON in claude.hears(PROMPT, prompt="fix lib/a.sh")
 
 
 def test_work_that_outlasts_the_deadline_notes_nothing_as_told(claude, handed_over, monkeypatch):
     claude.repo.lesson()
-    run, unfinished = flow.Flow.run, []
+    run, unfinished = moments.Responder.run, []
     with monkeypatch.context() as patch:
-        patch.setattr(flow.Flow, "run", lambda self: broken(unfinished.append(self)))
+        patch.setattr(moments.Responder, "run", lambda self: broken(unfinished.append(self)))
         assert "not ready" in claude.hears(PROMPT, prompt="fix lib/a.sh")
     with pytest.raises(TimeoutError):
         run(*unfinished)

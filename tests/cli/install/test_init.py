@@ -13,12 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon.cli.install import survey
-from hardwon.cli.install.agents import AGENTS
 from hardwon.cli.install.draft import Draft
+from hardwon.cli.install.hooks import Hooks
 from hardwon.ledger.system import files
+from hardwon.ledger.system.clients import CLIENTS
 from support import Repo, needs_posix
 
-ALL = [word for name in AGENTS for word in ("--agent", name)]
+ALL = [word for name in CLIENTS for word in ("--agent", name)]
 CLAUDE = ".claude/settings.json"
 CODEX = ".codex/config.toml"
 SKILL = ".agents/skills/hardwon/SKILL.md"
@@ -61,7 +62,7 @@ def read(repo, name):
 
 
 def commands(repo, agent):
-    for event, entries in read(repo, AGENTS[agent].hooks.name)["hooks"].items():
+    for event, entries in read(repo, CLIENTS[agent].hooks_file)["hooks"].items():
         for handler in (handler for entry in entries for handler in entry.get("hooks", [entry])):
             yield event, handler.get("command") or handler["bash"]
 
@@ -127,9 +128,10 @@ def test_removing_undoes_adding_for_any_settings(tmp_path, hooks, others, indent
     path = tmp_path / "settings.json"
     path.write_text(json.dumps({"hooks": hooks} | others, indent=indent))
     draft = Draft(path.name, str(path), {})
-    AGENTS["claude"].hooks.add(draft)
+    ours = Hooks(draft.name, CLIENTS["claude"])
+    ours.add(draft)
     assert json.loads(draft.text)["hooks"]["Stop"][:-1] == hooks.get("Stop", [])
-    AGENTS["claude"].hooks.remove(draft)
+    ours.remove(draft)
     assert draft.after == draft.before
 
 
@@ -177,7 +179,7 @@ def test_older_entries_are_replaced_and_edited_ones_are_left(repo):
     repo.write(".mcp.json", '{"mcpServers": {"hardwon": {"command": "uvx"}}}')
     skill = repo.write(".claude/skills/hardwon/SKILL.md", "our own hardwon skill")
     repo.cli("init", "--agent", "claude")
-    assert sorted(e for e, _ in commands(repo, "claude")) == sorted(AGENTS["claude"].hooks.events)
+    assert sorted(e for e, _ in commands(repo, "claude")) == sorted(CLIENTS["claude"].events)
     assert repo.cli("init", "--remove").err.count("by hand") == 3
     assert read(repo, CLAUDE) == {"hooks": {"Stop": own}}
     assert read(repo, ".mcp.json")["mcpServers"]["hardwon"] == {"command": "uvx"}
@@ -231,12 +233,12 @@ def test_skill_folders_may_be_linked_to_each_other(repo):
     assert tree(repo) == before
 
 
-@pytest.mark.parametrize("staying", AGENTS)
+@pytest.mark.parametrize("staying", CLIENTS)
 def test_removing_some_leaves_what_another_shares(repo, tmp_path, staying):
     alone = Repo.create(tmp_path / "alone")
     alone.cli("init", "--agent", staying)
     repo.cli("init", *ALL)
-    for name in sorted(AGENTS.keys() - {staying}):
+    for name in sorted(CLIENTS.keys() - {staying}):
         repo.cli("init", "--remove", "--agent", name)
     assert tree(repo) == tree(alone)
 
@@ -293,7 +295,7 @@ def test_it_warns_of_what_would_keep_an_agent_from_running_it(repo, no_agent_on_
 
 
 @needs_posix
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", CLIENTS)
 def test_hook_commands_run_from_an_odd_folder_and_are_silent_without_hardwon(tmp_path, agent):
     repo = Repo.create(tmp_path / "a b" / "é" / "repo")
     repo.cli("init", "--agent", agent)

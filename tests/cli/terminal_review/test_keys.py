@@ -112,81 +112,81 @@ def unseen_by_each_other(repo, one, other):
 def test_each_deciding_key_and_its_undo(repo, start):
     claim, _ = queue(repo, "lib/a.sh", "lib/b.sh")
     kept = lesson(repo, "about the same file")
-    desk = start()
-    assert "about the same file" in desk.card()
+    terminal = start()
+    assert "about the same file" in terminal.card()
     outcomes = {"p": "lesson", "r": "rejected", "x": "rejected", "m": "merged", "1": "merged"}
     for key, status in (outcomes | {"s": "candidate", " ": "candidate"}).items():
-        assert "2 of 2" in desk.card(key)
+        assert "2 of 2" in terminal.card(key)
         assert record(repo, claim).status == status
         assert record(repo, claim).counts_toward == (kept.id if status == "merged" else None)
-        assert "1 of 2" in desk.card("u")
+        assert "1 of 2" in terminal.card("u")
         assert record(repo, claim).status == "candidate"
-    desk.card("x")
-    desk.press("q", "1 rejected; commit .hardwon")
-    assert desk.exit_code() == 0
+    terminal.card("x")
+    terminal.press("q", "1 rejected; commit .hardwon")
+    assert terminal.exit_code() == 0
     assert record(repo, repo.observe("claim 0")).flags == ("muted",)
 
 
 def test_the_keys_that_ask_for_a_line(repo, start):
     edited, rejected, merged, _ = queue(repo, "topic:a", "topic:b", "topic:c", "topic:d")
-    desk = start()
-    desk.card()
-    desk.press("e", "statement: ")
-    assert "claim 0, reworded" in desk.type("\x15claim 0, reworded\n", "q quit")
+    terminal = start()
+    terminal.card()
+    terminal.press("e", "statement: ")
+    assert "claim 0, reworded" in terminal.type("\x15claim 0, reworded\n", "q quit")
     assert record(repo, edited).statement == "claim 0, reworded"
-    desk.card("u")
+    terminal.card("u")
     assert record(repo, edited).statement == "claim 0"
-    desk.card("p")
+    terminal.card("p")
 
-    desk.press("w", "why: ")
-    desk.type("\n", "\n")
-    desk.press("w", "why: ")
-    desk.type(f"{TOKEN}\n", "refused as credential")
-    desk.press("w", "why: ")
-    desk.type("fixed since\n", "q quit")
+    terminal.press("w", "why: ")
+    terminal.type("\n", "\n")
+    terminal.press("w", "why: ")
+    terminal.type(f"{TOKEN}\n", "refused as credential")
+    terminal.press("w", "why: ")
+    terminal.type("fixed since\n", "q quit")
     assert [step.reason for step in repo.knowledge().show(rejected.id)[1]] == ["fixed since"]
 
-    desk.press("M", "merge into")
-    desk.type("ffffffff\n", "no record starts with ffffffff")
-    desk.press("M", "merge into")
-    desk.type(f"{edited.digest[:8]}\n", "4 of 4")
+    terminal.press("M", "merge into")
+    terminal.type("ffffffff\n", "no record starts with ffffffff")
+    terminal.press("M", "merge into")
+    terminal.type(f"{edited.digest[:8]}\n", "4 of 4")
     assert record(repo, merged).counts_toward == edited.id
 
 
 def test_the_keys_for_a_whole_group_and_undoing_the_last_card(repo, start):
     claims = queue(repo, "lib/a.sh", "lib/a.sh", "lib/b.sh", "lib/b.sh")
-    desk = start()
-    desk.card()
-    assert "3 of 4" in desk.card("S")
-    desk.press("R", "That was the last")
+    terminal = start()
+    terminal.card()
+    assert "3 of 4" in terminal.card("S")
+    terminal.press("R", "That was the last")
     assert [record(repo, c).status for c in claims] == ["candidate"] * 2 + ["rejected"] * 2
-    assert "3 of 4" in desk.card("u")
+    assert "3 of 4" in terminal.card("u")
     assert len(repo.waiting()) == 4
-    desk.press("R", "That was the last")
-    desk.press("\r", "2 skipped, 2 rejected")
-    assert desk.exit_code() == 0
+    terminal.press("R", "That was the last")
+    terminal.press("\r", "2 skipped, 2 rejected")
+    assert terminal.exit_code() == 0
 
 
 def test_a_card_shows_inert_text_evidence_and_on_request_the_rest(repo, start):
     detail = "\n".join(f"line {number}" for number in range(1, 13))
     repo.observe("it clears \x1b[2J the screen", detail=detail, evidence=["issue:7"])
-    desk = start()
-    card = desk.card()
+    terminal = start()
+    card = terminal.card()
     assert "line 8\n  +4 lines (d shows all)\n  evidence issue:7" in card
     assert "\x1b" not in card
-    desk.press("d", "line 12")
-    desk.press("?", "every decision is already saved")
-    desk.press("q", "nothing decided")
+    terminal.press("d", "line 12")
+    terminal.press("?", "every decision is already saved")
+    terminal.press("q", "nothing decided")
 
 
 def test_a_refusal_keeps_the_card_until_it_is_overridden(repo, start):
     lesson(repo, WORDY)
     claim = repo.observe(WORDY.replace("drops", "stalls"))
-    desk = start()
-    desk.card()
-    assert "refused as duplicate" in desk.press("p", "P promotes it anyway")
+    terminal = start()
+    terminal.card()
+    assert "refused as duplicate" in terminal.press("p", "P promotes it anyway")
     assert record(repo, claim).status == "candidate"
-    desk.press("P", "That was the last")
+    terminal.press("P", "That was the last")
     assert (record(repo, claim).status, record(repo, claim).allowed) == ("lesson", ("duplicate",))
 
 
@@ -201,18 +201,18 @@ def test_contested_comes_first_and_then_the_most_recurrent(repo, start):
         lambda: knowledge.promote(claim.id, reason="saw it"),
         lambda: knowledge.reject(claim.id, reason="could not"),
     )
-    desk = start()
-    card = desk.card()
+    terminal = start()
+    card = terminal.card()
     sides = {line.split()[2]: line.split()[0] for line in card.splitlines() if "(disputed)" in line}
     assert "contested  about topic:z" in card
-    assert "\ntwice\n" in desk.card(sides["promote"])
+    assert "\ntwice\n" in terminal.card(sides["promote"])
     assert record(repo, claim).status == "lesson"
-    assert "stands until you choose again" in desk.card("u")
-    desk.card(sides["reject"])
+    assert "stands until you choose again" in terminal.card("u")
+    terminal.card(sides["reject"])
     assert record(repo, claim).status == "rejected"
-    assert "\nclaim 1\n" in desk.card("s")
-    assert "\nclaim 0\n" in desk.card("s")
-    desk.press("q", "1 settled, 2 skipped")
+    assert "\nclaim 1\n" in terminal.card("s")
+    assert "\nclaim 0\n" in terminal.card("s")
+    terminal.press("q", "1 settled, 2 skipped")
 
 
 def test_a_circle_of_merges_can_be_settled(repo, start):
@@ -221,9 +221,9 @@ def test_a_circle_of_merges_can_be_settled(repo, start):
     unseen_by_each_other(
         repo, lambda: knowledge.merge(a.id, into=b.id), lambda: knowledge.merge(b.id, into=a.id)
     )
-    desk = start()
-    desk.card()
-    assert "2 of 2" not in desk.press("p", "That was the last")
+    terminal = start()
+    terminal.card()
+    assert "2 of 2" not in terminal.press("p", "That was the last")
     assert sorted(record(repo, claim).status for claim in (a, b)) == ["lesson", "merged"]
 
 
@@ -232,36 +232,36 @@ def test_a_retired_claim_that_came_back_is_offered(repo, start, set_clock):
     repo.knowledge().retire(old.id, reason="fixed")
     set_clock("2026-12-26T00:00:00Z")
     new = repo.observe()
-    desk = start()
-    desk.card()
-    desk.press("r", "That was the last")
+    terminal = start()
+    terminal.card()
+    terminal.press("r", "That was the last")
     assert (record(repo, old).status, record(repo, new).status) == ("retired", "rejected")
 
 
 @pytest.mark.parametrize("at_a_prompt", [False, True])
 def test_ctrl_c_loses_no_decision(repo, start, at_a_prompt):
     claims = queue(repo, "topic:a", "topic:b", "topic:c")
-    desk = start()
-    desk.card()
-    desk.card("p")
-    desk.card("r")
+    terminal = start()
+    terminal.card()
+    terminal.card("p")
+    terminal.card("r")
     if at_a_prompt:
-        desk.press("w", "why: ")
-        desk.type("half", "half")
+        terminal.press("w", "why: ")
+        terminal.type("half", "half")
         # Python's readline holds a signal that comes just before it waits, until the line ends.
-        said = desk.type("\x03\n", "1 promoted, 1 rejected")
+        said = terminal.type("\x03\n", "1 promoted, 1 rejected")
     else:
-        said = desk.press("\x03", "1 promoted, 1 rejected")
+        said = terminal.press("\x03", "1 promoted, 1 rejected")
     assert "Traceback" not in said
-    assert desk.exit_code() == 130
+    assert terminal.exit_code() == 130
     assert [record(repo, claim).status for claim in claims] == ["lesson", "rejected", "candidate"]
 
 
 def test_a_filter_that_leaves_nothing(repo, start):
     repo.observe()
-    desk = start("review", "--about", "docs")
-    desk.until("nothing waits for review")
-    assert desk.exit_code() == 0
+    terminal = start("review", "--about", "docs")
+    terminal.until("nothing waits for review")
+    assert terminal.exit_code() == 0
 
 
 def test_without_a_terminal_it_names_the_commands_to_use(repo):
@@ -283,11 +283,11 @@ def test_additions_are_shown_and_settled_with_one_key(repo, start):
     for number in range(2):
         lesson(repo, f"claim {number}", "lib/a.sh")
         repo.observe(f"claim {number}", "lib/a.sh", detail="other advice")
-    desk = start()
-    assert "| other advice" in desk.card()
-    desk.card("a")
-    desk.press("r", "That was the last")
-    desk.press("q", "1 accepted, 1 dropped")
-    assert desk.exit_code() == 0
+    terminal = start()
+    assert "| other advice" in terminal.card()
+    terminal.card("a")
+    terminal.press("r", "That was the last")
+    terminal.press("q", "1 accepted, 1 dropped")
+    assert terminal.exit_code() == 0
     assert sorted(each.detail for each in repo.knowledge().records()) == ["", "other advice"]
     assert repo.knowledge().additions() == []

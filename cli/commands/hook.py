@@ -1,14 +1,12 @@
-"""The commands that agents run: `hook` and `mcp`."""
+"""`hardwon hook`, for its help and for a person who types it. Agents come by way of `main`."""
 
 import sys
-from importlib.util import find_spec
 from typing import Annotated
 
 from typer import Argument
 
 from hardwon.cli.commands.options import Json
-from hardwon.cli.mcp import HOW_TO_INSTALL, MISSING
-from hardwon.ledger.system.errors import HardwonError, InputError
+from hardwon.ledger.system.errors import InputError
 
 
 def hook(
@@ -32,16 +30,3 @@ def hook(
     if sys.stdin.isatty():
         raise InputError("a hook is run by an agent, not by hand", "set it up with: hardwon init")
     run(names or [])
-
-
-def mcp(as_json: Json = False) -> None:
-    """Serve hardwon's tools to a coding agent, over MCP on stdio. `hardwon init` registers it.
-
-    Examples:
-        hardwon mcp
-    """
-    if find_spec("mcp") is None:
-        raise HardwonError(MISSING, HOW_TO_INSTALL)
-    from hardwon.cli.mcp.server import build
-
-    build(".").run()

@@ -1,0 +1,68 @@
+"""What a prompt or a shell command gives away: the files that it names, and whether it stages."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from hardwon.ledger.input.subjects import parse_path
+from hardwon.ledger.system.errors import InputError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from hardwon.ledger.system.repository import Repository
+
+_TEXT_READ = 20_000
+_MOST_WORDS, _MOST_FOLDERS, _MOST_NAMED = 200, 3, 20
+# A name with a space or a bracket in it is either quoted or escaped.
+_QUOTED = r"(?<!\w)(?:'([^'\n]+)'|\"([^\"\n]+)\"|`([^`\n]+)`)"
+_BARE = r"(?:\\[ ()]|[^\s\"'`;|&<>(),=:])+"
+_MARKUP = r"^[*\[“‘@]+|(?:#L?\d[\dL-]{0,20})?[*\]”’.,;:?!]{0,9}$"
+_CHANGES_FOLDER = r"(?:^|[;&(\n])[ \t]{0,9}cd {1,9}[\"']?([^\"';&|\n]{0,200}[^\s\"';&|])"
+_STAGING = r"\bgit\b[^|;&\n]{0,200}\s(?:add|commit)\b"
+
+
+def files_in_prompt(prompt: str, repository: Repository) -> list[str]:
+    return _existing(_path_like_words(prompt[:_TEXT_READ]), repository)
+
+
+def files_in_command(command: str, repository: Repository) -> list[str]:
+    words = _path_like_words(command[:_TEXT_READ])
+    entered = re.findall(_CHANGES_FOLDER, command[:_TEXT_READ])[:_MOST_FOLDERS]
+    moved = [f"{folder}/{word}" for folder in entered for word in words]
+    return _existing([*moved, *words], repository)
+
+
+def paths_inside(paths: Iterable[str], repository: Repository) -> list[str]:
+    inside = []
+    for path in paths:
+        try:
+            inside.append(parse_path(path, repository))
+        except InputError:
+            continue
+    return inside
+
+
+def stages(command: str) -> bool:
+    """By its two ends, since no deadline can interrupt a search."""
+    ends = {command[:_TEXT_READ], command[-_TEXT_READ:]}
+    return any("git" in end and re.search(_STAGING, end) for end in ends)
+
+
+def _existing(words: list[str], repository: Repository) -> list[str]:
+    folders = {repository.cwd, repository.root}
+    found = (w for w in words if any(os.path.isfile(os.path.join(f, w)) for f in folders))
+    return paths_inside(found, repository)[:_MOST_NAMED]
+
+
+def _path_like_words(text: str) -> list[str]:
+    """The words of a prompt or a command that could be a file's name."""
+    quoted = ["".join(found) for found in re.findall(_QUOTED, text)]
+    bare = [re.sub(r"\\([ ()])", r"\1", word) for word in re.findall(_BARE, text)]
+    marked = [re.sub(_MARKUP, "", word) for word in text.split() if "." in word]
+    words = (word.lstrip("@").rstrip(".?!") for word in (*quoted, *bare, *marked))
+    distinct = dict.fromkeys(word for word in words if word and word[0] != "-")
+    # The likeliest first, so that a long text's prose does not crowd them out.
+    return sorted(distinct, key=lambda word: "." not in word and "/" not in word)[:_MOST_WORDS]

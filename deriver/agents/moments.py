@@ -1,0 +1,132 @@
+"""What happens at each moment of an agent's session, whichever agent it is."""
+
+from __future__ import annotations
+
+from hardwon.deriver.agents import mentions
+from hardwon.deriver.agents.serving import LessonFeed
+from hardwon.deriver.agents.session import AgentSession
+from hardwon.ledger.system.text import plural
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from hardwon.deriver.workspace import Workspace
+    from hardwon.ledger.system.clients import Client
+
+_MOST_EDITED = 500
+
+
+class Activity:
+    """What an agent is doing, in words that are the same for every agent."""
+
+    moment = ""
+    """The name of one of Responder's methods."""
+    session = ""
+    reader = ""
+    after_compaction = False
+    prompt = ""
+    action = ""
+    """What its tool does: read, edit or shell."""
+    paths: Sequence[str] = ()
+    command = ""
+    failure: str | None = None
+    """The end of the command's output, if it failed."""
+
+
+class Responder:
+    """Each moment is a method. What the agent should hear collects in `outbox`."""
+
+    def __init__(self, workspace: Workspace, client: Client, activity: Activity) -> None:
+        self._repository = workspace.repository
+        self._activity = activity
+        self._session = AgentSession(workspace, client.name, activity.session)
+        self._heard = activity.moment in client.hears
+        self._feed = LessonFeed(self._session, activity.reader, heard=self._heard)
+        self.outbox = self._feed.outbox
+        self._guards_due = (activity.moment, activity.action) == ("before_tool", "edit")
+
+    def run(self) -> None:
+        if self._guards_due:
+            self._feed.guard(self._files())
+            self._guards_due = False
+        if not self.outbox.denial:
+            getattr(self, self._activity.moment)()
+            self._feed.catch_up()
+
+    def cut_short(self) -> None:
+        """After `run` failed or took too long: say what is missing from the answer."""
+        self.outbox.close()
+        if self._guards_due:
+            self._feed.guards_unchecked()
+        elif self._activity.moment in ("start", "subagent"):
+            self._feed.brief_owed.set()
+        self._feed.not_ready()
+
+    def hand_over(self, *, late: bool) -> None:
+        """Leave to other processes what this one has no time for."""
+        if late:
+            self._session.hand_over()
+        self._feed.finder.hand_over()
+
+    def start(self) -> None:
+        self._session.start()
+        if self._activity.after_compaction:
+            self._feed.compacted()
+        self._feed.brief()
+        self._feed.warn_of_a_sparse_checkout()
+
+    def subagent(self) -> None:
+        self._feed.brief()
+
+    def prompt(self) -> None:
+        self._session.log()
+        if self._heard:
+            named = mentions.files_in_prompt(self._activity.prompt, self._repository)
+            self._feed.lessons("prompt", named)
+
+    def before_tool(self) -> None:
+        command = self._activity.command
+        if command:
+            self._session.log()  # the command may be an `observe`, which must find its episode
+        written = self._session.derive() if mentions.stages(command) else 0
+        self._lessons_on_files()
+        if written:
+            files = plural(written, "file")
+            news = f"hardwon wrote {files} in .hardwon/, to be committed with this work."
+            self.outbox.texts.append(news)
+
+    def after_tool(self) -> None:
+        self._lessons_on_files()
+        error = self._activity.failure
+        if error is not None and self._heard:
+            # Two servings could pass an agent's limit; a lesson that is not shown now keeps.
+            if not self.outbox.texts:
+                self._feed.lessons("failure", [], _telling_part(error))
+            self._feed.count_failure()
+
+    tool_failed = after_tool
+
+    def pause(self) -> None:
+        self._session.derive()
+
+    def compaction(self) -> None:
+        self._feed.compacted()
+        self._session.derive()
+
+    def end(self) -> None:
+        self._session.end()
+
+    def _lessons_on_files(self) -> None:
+        if self._heard:
+            self._feed.lessons("file", self._files())
+
+    def _files(self) -> list[str]:
+        if self._activity.action == "shell":
+            return mentions.files_in_command(self._activity.command, self._repository)
+        return mentions.paths_inside(self._activity.paths[:_MOST_EDITED], self._repository)
+
+
+def _telling_part(output: str) -> str:
+    """A tool says what went wrong at the start of its output or at the end."""
+    return output if len(output) < 3000 else f"{output[-2000:]}\n{output[:1000]}"

@@ -1,0 +1,157 @@
+"""The coding agents that hardwon knows, one row each: how to tell, set up and answer it."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Json = dict[str, Any]
+
+_SECONDS = 30  # a session's start may have to build the index
+
+
+def _sh(call: str) -> str:
+    """Agents take a failing hook, or a missing program, as a reason to block the tool."""
+    return f"{call} 2>/dev/null || true"
+
+
+def _nested(event: str, text: str) -> Json:
+    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+
+
+def _nested_denial(event: str, text: str) -> Json:
+    return {"hookSpecificOutput": {"hookEventName": event, **_flat_denial(event, text)}}
+
+
+def _flat_denial(_event: str, text: str) -> Json:
+    return {"permissionDecision": "deny", "permissionDecisionReason": text}
+
+
+class Client:
+    def __init__(
+        self,
+        name: str,
+        *,
+        title: str,
+        variables: tuple[str, str],  # one holds its session's id, the other only shows the agent
+        signs: tuple[str, ...],  # paths that show a repository to be used with it
+        programs: tuple[str, ...],
+        approval: str,  # what it asks of the user before any of this runs
+        skill_file: str = ".agents/skills/hardwon/SKILL.md",
+        mcp_file: str = ".mcp.json",
+        mcp_states_type: bool = False,
+        hooks_file: str,
+        events: str,
+        matchers: dict[str, str] | None = None,  # the tools that an event is limited to
+        grouped: bool = True,  # handlers stand under a matcher; if not, the file states a version
+        handler: Callable[[str], Json],
+        hears: str = "start subagent prompt before_tool after_tool tool_failed",
+        context: Callable[[str, str], Json] = _nested,
+        denial: Callable[[str, str], Json] = _nested_denial,
+    ) -> None:
+        """`hears` is the moments whose context reaches the model; nothing is spent at others."""
+        self.name, self.title, self.approval = name, title, approval
+        self.session_variable, self.marker_variable = variables
+        self.signs, self.programs = signs, programs
+        self.skill_file, self.hooks_file = skill_file, hooks_file
+        self.mcp_file, self.mcp_states_type = mcp_file, mcp_states_type
+        self.events = dict.fromkeys(events.split(), "") | (matchers or {})
+        self.grouped, self.handler = grouped, handler
+        self.hears, self.context, self.denial = hears.split(), context, denial
+
+
+_ROWS = (
+    Client(
+        "claude",
+        title="Claude Code",
+        # CLAUDECODE is no sign: editors set it in people's own terminals.
+        variables=("CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION"),
+        signs=(".claude", "CLAUDE.md"),
+        programs=("claude",),
+        approval="asks you to trust the folder, and once to approve the hardwon MCP server",
+        skill_file=".claude/skills/hardwon/SKILL.md",
+        hooks_file=".claude/settings.json",
+        events="SessionStart SubagentStart UserPromptSubmit PreToolUse PostToolUseFailure "
+        "Stop PreCompact SessionEnd",
+        matchers={
+            "PreToolUse": "Read|Edit|Write|MultiEdit|NotebookEdit|Bash",
+            "PostToolUseFailure": "Bash",
+        },
+        handler=lambda call: {"type": "command", "command": _sh(call), "timeout": _SECONDS},
+    ),
+    Client(
+        "codex",
+        title="Codex",
+        variables=("CODEX_THREAD_ID", "CODEX_SESSION_ID"),
+        signs=(".codex",),
+        programs=("codex",),
+        approval="runs no hook until you trust the project and approve each one in /hooks",
+        mcp_file=".codex/config.toml",
+        hooks_file=".codex/hooks.json",
+        events="SessionStart SubagentStart UserPromptSubmit PreToolUse PostToolUse "
+        "Stop PreCompact SessionEnd",
+        matchers={"PreToolUse": "Bash|apply_patch", "PostToolUse": "Bash"},
+        handler=lambda call: {
+            "type": "command",
+            "command": _sh(call),
+            "commandWindows": f'cmd /c "{call} 2>nul & exit 0"',
+            "timeout": 3 if call.endswith("SessionEnd") else _SECONDS,  # it allows no more there
+        },
+        hears="start subagent prompt before_tool after_tool",
+    ),
+    Client(
+        "gemini",
+        title="Gemini CLI",
+        variables=("GEMINI_SESSION_ID", "GEMINI_CLI"),
+        signs=(".gemini", "GEMINI.md"),
+        programs=("gemini",),
+        approval="asks you to trust the folder, and warns once of the new hooks",
+        mcp_file=".gemini/settings.json",
+        hooks_file=".gemini/settings.json",
+        events="SessionStart BeforeAgent BeforeTool AfterTool AfterAgent PreCompress SessionEnd",
+        handler=lambda call: {"type": "command", "command": _sh(call), "timeout": _SECONDS * 1000},
+        hears="start prompt after_tool",
+        denial=lambda _, text: {"decision": "deny", "reason": text},
+    ),
+    Client(
+        "copilot",
+        title="Copilot CLI",
+        variables=("COPILOT_AGENT_SESSION_ID", "COPILOT_CLI"),
+        signs=(".github/copilot-instructions.md", ".github/instructions", ".github/hooks"),
+        programs=("copilot",),
+        approval="asks you to trust the folder",
+        hooks_file=".github/hooks/hardwon.json",
+        events="sessionStart subagentStart userPromptSubmitted preToolUse postToolUse "
+        "postToolUseFailure agentStop preCompact sessionEnd",
+        grouped=False,
+        handler=lambda call: {
+            "type": "command",
+            "bash": _sh(call),
+            "powershell": f"try {{ {call} }} catch {{}}; exit 0",
+            "timeoutSec": _SECONDS,
+        },
+        context=lambda _, text: {"additionalContext": text},
+        denial=_flat_denial,
+    ),
+    Client(
+        "cursor",
+        title="Cursor",
+        variables=("CURSOR_CONVERSATION_ID", "CURSOR_AGENT"),
+        signs=(".cursor", ".cursorrules"),
+        programs=("cursor", "cursor-agent"),
+        approval="runs hooks only in a trusted workspace, and may ask you to enable the MCP server",
+        mcp_file=".cursor/mcp.json",
+        mcp_states_type=True,
+        hooks_file=".cursor/hooks.json",
+        events="sessionStart beforeSubmitPrompt preToolUse postToolUse postToolUseFailure "
+        "stop preCompact sessionEnd",
+        grouped=False,
+        handler=lambda call: {"command": _sh(call), "timeout": _SECONDS},
+        hears="start after_tool",
+        context=lambda _, text: {"additional_context": text},
+        denial=lambda _, text: {"permission": "deny", "agent_message": text},
+    ),
+)
+CLIENTS = {client.name: client for client in _ROWS}
