@@ -13,8 +13,7 @@ from hardwon.cli.console import Styled, console
 from hardwon.cli.rendering import detail_lines
 from hardwon.cli.terminal_review.cards import HELP, Card, card_lines
 from hardwon.deriver.knowledge import Knowledge
-from hardwon.deriver.model.documents.hashes import ADDABLE
-from hardwon.deriver.model.record import Record
+from hardwon.deriver.model.record import ADDABLE, Record
 from hardwon.ledger.system.errors import BAR_CLASSES, HardwonError, RefusedError
 from hardwon.ledger.system.text import one_line
 

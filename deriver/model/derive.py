@@ -1,11 +1,16 @@
 """The deriver: a pure function from one episode's events to its record files."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from attrs import evolve
 
-from hardwon.deriver.model.documents.candidate import Addendum, Candidate, Provenance
+from hardwon.deriver.model.documents.candidate import (
+    ADDENDUM_FIELDS,
+    Addendum,
+    Candidate,
+    Provenance,
+)
+from hardwon.deriver.model.record import RECORDED
 from hardwon.deriver.model.rules import apply_rule
 from hardwon.ledger import FORMAT
 from hardwon.ledger.events import (
@@ -19,8 +24,6 @@ from hardwon.ledger.events import (
 )
 from hardwon.ledger.identity import claim_digest, digest_of, record_id
 from hardwon.ledger.input.routes import route
-
-_ADDABLE = ("detail", "evidence", "severity", "applies_to", "key")
 
 
 def derive(episode: str, events: Iterable[Event]) -> list[Candidate | Addendum]:
@@ -63,10 +66,11 @@ def _candidate(episode: str, origin: str, note: Note, served: Iterable[Served]) 
     row = apply_rule(note)
     digest = claim_digest(row.kind, note.subject, row.statement)
     at = note.at
-    imported: dict[str, Any] = {}
+    given = {name: getattr(note, name) for name in RECORDED if hasattr(note, name)}
+    given |= {"statement": row.statement, "detail": row.detail}
     if isinstance(note, NoteImported):
         at = note.recorded or at
-        imported = {"source": note.source, "tags": note.tags, "confidence": note.confidence}
+        given["confidence"] = note.confidence
     shown = {
         lesson.id
         for lesson in served
@@ -83,19 +87,13 @@ def _candidate(episode: str, origin: str, note: Note, served: Iterable[Served]) 
         kind=row.kind,
         about=note.subject,
         route=route(note.subject),
-        statement=row.statement,
         date=at[:10],
         at=at,
         origin=note.origin or origin,
         provenance=Provenance((f"session:{episode}",)),
-        detail=row.detail,
-        evidence=note.evidence,
-        severity=note.severity,
-        applies_to=note.applies_to,
-        key=note.key,
         shown=tuple(sorted(shown)),
         allowed=note.allowed,
-        **imported,
+        **given,
     )
 
 
@@ -113,7 +111,7 @@ def _with_findings(candidate: Candidate, resolved: dict[str, str], generated: bo
 
 def _what_it_says(candidate: Candidate) -> set[tuple[str, str]]:
     says = {("resolved", reference) for reference in candidate.provenance.derived_from}
-    for name in _ADDABLE:
+    for name in ADDENDUM_FIELDS:
         if value := getattr(candidate, name):
             says.update((name, item) for item in ([value] if isinstance(value, str) else value))
     return says
@@ -127,5 +125,5 @@ def _as_addendum(repeat: Candidate) -> Addendum:
         origin=repeat.origin,
         provenance=repeat.provenance,
         allowed=repeat.allowed,
-        **{name: getattr(repeat, name) for name in _ADDABLE},
+        **{name: getattr(repeat, name) for name in ADDENDUM_FIELDS},
     )

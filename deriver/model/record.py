@@ -1,4 +1,4 @@
-"""A record as it stands now, which is what every listing gives."""
+"""A record as it stands now, which is what every listing gives, and the table of its fields."""
 
 from attrs import field, frozen
 
@@ -19,6 +19,50 @@ REVIEWED = ("lesson", "archived", "retired", "contested")
 
 ADDITIONS = "additions"
 """In a step's `set`, whether it `accepted` or `dropped` them."""
+
+
+@frozen
+class Field:
+    """One value that people give. `name` is its key in files and in JSON."""
+
+    name: str
+    type: type = str
+    recorded: bool = False
+    """It passes from a note to its candidate, and from there to the record."""
+    hashed: bool = False
+    """A verdict lists its hash, so that a later edit is not served."""
+    addable: bool = False
+    """A repeat can add to it, once a reviewer accepts that."""
+    amendable: bool = False
+    """A verdict may set it. It is then a register of its own, as `status` is."""
+    required: bool = False
+
+
+FIELDS = (
+    # These need no hash, since a candidate's name is made from them.
+    Field("statement", recorded=True, amendable=True, required=True),
+    Field("about", recorded=True, amendable=True, required=True),
+    Field("route", recorded=True, amendable=True, required=True),
+    Field("class", recorded=True, hashed=True, amendable=True, required=True),
+    Field("detail", recorded=True, hashed=True, addable=True, amendable=True),
+    Field("applies_to", tuple, recorded=True, hashed=True, addable=True, amendable=True),
+    Field("severity", recorded=True, hashed=True, addable=True, amendable=True),
+    Field("evidence", tuple, recorded=True, hashed=True),
+    Field("key", recorded=True, hashed=True),
+    Field("tags", tuple, recorded=True, hashed=True),
+    Field("source", dict, recorded=True, hashed=True),
+    Field("summary", amendable=True),
+    Field("verified_by", amendable=True),
+    Field("guard", bool, amendable=True),
+)
+RECORDED = {each.name: each for each in FIELDS if each.recorded}
+HASHED = {each.name: each for each in FIELDS if each.hashed}
+ADDABLE = {each.name: each for each in FIELDS if each.addable}
+AMENDABLE = {each.name: each for each in FIELDS if each.amendable}
+
+
+def attribute(name: str) -> str:
+    return "class_" if name == "class" else name
 
 
 @frozen(kw_only=True)

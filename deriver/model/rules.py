@@ -27,8 +27,6 @@ RULES: Mapping[str, Rule] = {
     IMPORTED: Rule("{class_}", "imported", "{kind}"),
 }
 
-CLASSES = ("lesson", "convention", "fact")
-
 
 def apply_rule(note: Note) -> Rule:
     """The note's row, filled in."""

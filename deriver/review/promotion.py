@@ -6,7 +6,6 @@ from typing import Any
 
 from attrs import evolve
 
-from hardwon.deriver.model.rules import CLASSES
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.grounds import grounds
 from hardwon.deriver.review.permission import require_reviewer
@@ -18,7 +17,7 @@ from hardwon.deriver.store.selection import Selection
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of
 from hardwon.ledger.input import bar
-from hardwon.ledger.input.vocabulary import choice
+from hardwon.ledger.input.vocabulary import CLASSES, choice
 from hardwon.ledger.system.errors import BAR_CLASSES, InputError
 from hardwon.ledger.system.text import plural
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from attrs import evolve
 
-from hardwon.deriver.model.documents.verdict import AMENDABLE, Verdict
-from hardwon.deriver.model.record import Record, Step, paths_of
+from hardwon.deriver.model.documents.verdict import Verdict
+from hardwon.deriver.model.record import AMENDABLE, Record, Step, attribute, paths_of
 from hardwon.deriver.review import covering, picking
 from hardwon.deriver.review.carrying import inheritance
 from hardwon.deriver.review.grounds import grounds
@@ -107,7 +107,7 @@ def restore(workspace: Workspace, refs: Sequence[str], said: Said) -> Review:
 
 def amend(workspace: Workspace, ref: str, changes: Mapping[str, Any], said: Said) -> Review:
     def plan(db: sqlite3.Connection, record: Record) -> Aim | None:
-        now = {name: getattr(record, "class_" if name == "class" else name) for name in changes}
+        now = {name: getattr(record, attribute(name)) for name in changes}
         same = all((now[name] or None) == (value or None) for name, value in changes.items())
         return None if same and not set(changes) & set(record.contested) else aim(db, record)
 

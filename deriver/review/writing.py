@@ -8,10 +8,10 @@ from attrs import evolve, field, frozen
 
 from hardwon.deriver.episodes.current import named_episode, possible_episodes
 from hardwon.deriver.model.documents import VERDICTS
-from hardwon.deriver.model.documents.hashes import ADDABLE, Covers
+from hardwon.deriver.model.documents.hashes import Covers
 from hardwon.deriver.model.documents.render import render_verdict
 from hardwon.deriver.model.documents.verdict import Target, Verdict
-from hardwon.deriver.model.record import ADDITIONS, Record, Step
+from hardwon.deriver.model.record import ADDABLE, ADDITIONS, Record, Step
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.review import covering
 from hardwon.deriver.store import access, lookup

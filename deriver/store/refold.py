@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from hardwon.deriver.model.documents import VERDICTS
 from hardwon.deriver.model.documents.candidate import digest_in
 from hardwon.deriver.model.fold import fold
-from hardwon.deriver.model.fold.claims import Act, Document, Filed, claim_of, unbundled
-from hardwon.deriver.model.fold.partitions import lots, ties
+from hardwon.deriver.model.fold.claims import ClaimEntry, Document, VerdictStep, claim_of, unbundled
+from hardwon.deriver.model.fold.partitions import partitions, ties
 from hardwon.deriver.model.fold.trust import Thresholds
 from hardwon.deriver.store import rows
 from hardwon.deriver.workspace import Workspace
@@ -44,11 +44,11 @@ def changes(
     _store(workspace, db, (file for file in files if claim_of(file) in touched))
 
 
-def _store(workspace: Workspace, db: sqlite3.Connection, files: Iterable[Filed]) -> None:
+def _store(workspace: Workspace, db: sqlite3.Connection, files: Iterable[ClaimEntry]) -> None:
     thresholds = Thresholds(workspace.settings.sighting_seconds, workspace.settings.agent_ceiling)
-    for lot in lots(files):
-        db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", _links(lot))
-        rows.store(db, fold(lot, thresholds))
+    for partition in partitions(files):
+        db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", _links(partition))
+        rows.store(db, fold(partition, thresholds))
 
 
 def _in_order(
@@ -56,8 +56,8 @@ def _in_order(
     db: sqlite3.Connection,
     paths: Collection[str],
     at_hand: Mapping[str, Document],
-) -> Iterator[Filed]:
-    """As `lots` wants them: the verdicts first, then each claim's files together."""
+) -> Iterator[ClaimEntry]:
+    """As `partitions` wants them: the verdicts first, then each claim's files together."""
     ordered = sorted(paths, key=lambda path: "" if path.startswith(VERDICTS) else digest_in(path))
     return unbundled(_read(workspace, db, ordered, at_hand))
 
@@ -85,9 +85,9 @@ def _read(
             db.execute("UPDATE files SET signature = NULL WHERE path = ?", (path,))
 
 
-def _links(files: Iterable[Filed]) -> Iterator[tuple[str, str, str]]:
+def _links(files: Iterable[ClaimEntry]) -> Iterator[tuple[str, str, str]]:
     for file in files:
-        path = file.verdict.path if isinstance(file, Act) else file.path
+        path = file.verdict.path if isinstance(file, VerdictStep) else file.path
         for other in ties(file) or [""]:
             yield path, claim_of(file), other
 

@@ -12,10 +12,8 @@ from hardwon.deriver.store import lookup
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input.routes import ROUTES, is_path
 from hardwon.ledger.input.subjects import parse_subject
-from hardwon.ledger.input.vocabulary import KINDS, choice
+from hardwon.ledger.input.vocabulary import CLASS_OF_KIND, choice
 from hardwon.ledger.system import globs
-
-RECORD_KINDS = (*KINDS, "decision", "fact")
 
 
 @frozen(kw_only=True)
@@ -35,7 +33,7 @@ def _condition(
     """A selection, but for its episodes, as SQL over the records table, and its values."""
     wanted = {
         "route": selection.route and choice("route", selection.route, ROUTES),
-        "kind": selection.kind and choice("kind", selection.kind, RECORD_KINDS),
+        "kind": selection.kind and choice("kind", selection.kind, CLASS_OF_KIND),
     }
     given = {name: value for name, value in wanted.items() if value is not None}
     terms = [f"{subject} IS NOT NULL", *(f"{name} = ?" for name in given)]

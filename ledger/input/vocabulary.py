@@ -5,7 +5,14 @@ from collections.abc import Collection
 from hardwon.ledger.input import bar
 from hardwon.ledger.system.errors import InputError
 
-KINDS = ("friction", "workaround", "defect", "drift", "repetition")
+CLASS_OF_KIND = {
+    **dict.fromkeys(("friction", "workaround", "defect", "drift", "repetition"), "lesson"),
+    "decision": "convention",
+    "fact": "fact",
+}
+KINDS = tuple(kind for kind, class_ in CLASS_OF_KIND.items() if class_ == "lesson")
+"""Those that `observe` takes. The others come from `decide` and `answer`."""
+CLASSES = tuple(dict.fromkeys(CLASS_OF_KIND.values()))
 SEVERITIES = ("info", "warning", "error")
 ORIGINS = ("person", "script", "agent")
 POINTERS = ("file", "issue", "claim")

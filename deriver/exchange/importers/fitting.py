@@ -10,8 +10,6 @@ from typing import Any
 from attrs import asdict, evolve, frozen
 
 from hardwon.deriver.exchange.importers.entry import Entry
-from hardwon.deriver.model.rules import CLASSES
-from hardwon.deriver.store.selection import RECORD_KINDS
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.events import NoteImported
 from hardwon.ledger.identity import claim_digest
@@ -19,7 +17,7 @@ from hardwon.ledger.input import bar
 from hardwon.ledger.input.fields import FieldChecker
 from hardwon.ledger.input.references import parse_reference
 from hardwon.ledger.input.subjects import parse_path, parse_subject
-from hardwon.ledger.input.vocabulary import choice
+from hardwon.ledger.input.vocabulary import CLASS_OF_KIND, CLASSES, choice
 from hardwon.ledger.system import clock
 from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.repository import Repository
@@ -81,7 +79,7 @@ class Fitter:
         source = {"tool": entry.tool, "repository": entry.repository}
         note = NoteImported(
             at=self._at,
-            kind=choice("kind", entry.kind, RECORD_KINDS),
+            kind=choice("kind", entry.kind, CLASS_OF_KIND),
             class_=choice("class", entry.class_, CLASSES),
             subject="".join(valid["subject"]) or self._topic_of(entry),
             statement=statement,

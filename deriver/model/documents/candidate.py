@@ -7,6 +7,8 @@ from attrs import field, frozen
 from hardwon.deriver.model.documents import CANDIDATES
 from hardwon.ledger.identity import digest_of, fingerprint
 
+ADDENDUM_FIELDS = ("detail", "evidence", "severity", "applies_to", "key")
+
 
 @frozen
 class Provenance:
@@ -49,7 +51,10 @@ class Candidate:
 
 @frozen(kw_only=True)
 class Addendum:
-    """What a repeat within the episode added. It shares the candidates' folder: see ADR 1."""
+    """What a repeat within the episode added. It shares the candidates' folder: see ADR 1.
+
+    Its name is a hash of its fields, so format 1 can give it no further one.
+    """
 
     format: int
     adds_to: str
@@ -65,8 +70,7 @@ class Addendum:
 
     @property
     def path(self) -> str:
-        content = [self.provenance.derived_from, self.detail, self.evidence]
-        content += [self.severity, self.applies_to, self.key]
+        content = [self.provenance.derived_from, *(getattr(self, f) for f in ADDENDUM_FIELDS)]
         return candidate_path(f"{self.adds_to}.{fingerprint(json.dumps(content))[:8]}")
 
 

@@ -6,6 +6,7 @@ They are of parsed values, so that a formatter or a change of line ends is no ed
 import json
 
 from hardwon.deriver.model.documents.candidate import Addendum, Candidate
+from hardwon.deriver.model.record import HASHED, attribute
 from hardwon.ledger.identity import fingerprint
 
 Part = Candidate | Addendum
@@ -14,12 +15,6 @@ Part = Candidate | Addendum
 Covers = dict[str, dict[str, str]]
 """By a part's name, the hash of each field that is covered."""
 
-ADDABLE = ("detail", "applies_to", "severity")
-"""What a repeat can add to a lesson, once a reviewer accepts it."""
-
-HASHED = ("class", *ADDABLE, "evidence", "key", "tags", "source")
-"""The kind, subject and statement need no hash, since the file's name is one."""
-
 
 def name_of(part: Part) -> str:
     return part.path.rpartition("/")[2].removesuffix(".md")
@@ -27,7 +22,7 @@ def name_of(part: Part) -> str:
 
 def value_of(part: Part, field: str) -> object:
     """None where it is empty, or is not a field of an addendum."""
-    return getattr(part, "class_" if field == "class" else field, None) or None
+    return getattr(part, attribute(field), None) or None
 
 
 def hash_of(part: Part, field: str) -> str:

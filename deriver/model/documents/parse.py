@@ -6,9 +6,10 @@ from typing import Any
 from hardwon.deriver.model.documents import VERDICTS, front_matter
 from hardwon.deriver.model.documents.candidate import Addendum, Candidate
 from hardwon.deriver.model.documents.usage import UsageFile
-from hardwon.deriver.model.documents.verdict import AMENDABLE, VERBS, Verdict
+from hardwon.deriver.model.documents.verdict import VERBS, Verdict
 from hardwon.deriver.model.fold.claims import Document
 from hardwon.deriver.model.ladder import FEEDBACK_STEPS, RUNGS
+from hardwon.deriver.model.record import AMENDABLE
 from hardwon.ledger import FORMAT
 from hardwon.ledger.episodes import EPISODE_ID
 from hardwon.ledger.identity import DIGEST, claim_digest, digest_of
@@ -97,7 +98,7 @@ def _verdict(values: dict[str, Any]) -> Verdict:
     if verdict.verb == "merge" and not verdict.into:
         raise ValueError("it merges into nothing")
     for name, value in verdict.set.items():
-        if not isinstance(value, AMENDABLE[name]):
+        if not isinstance(value, AMENDABLE[name].type):
             raise ValueError(f"it sets {name} to the wrong type of value")
         if name in ("about", "applies_to") and not isinstance(value, bool):
             _require_inside(*([value] if isinstance(value, str) else value))

@@ -9,20 +9,6 @@ from hardwon.ledger.input.vocabulary import RECEIPTS
 STATUS_VERBS = ("promote", "reject", "merge", "retire", "archive", "restore")
 VERBS = (*STATUS_VERBS, "amend", "evidence", "feedback", "verify", "gate")
 
-AMENDABLE = {
-    "statement": str,
-    "detail": str,
-    "about": str,
-    "route": str,
-    "applies_to": tuple,
-    "summary": str,
-    "severity": str,
-    "verified_by": str,
-    "class": str,
-    "guard": bool,
-}
-"""The fields that a verdict may set. Each is a register of its own, as `status` is."""
-
 Value = str | bool | tuple[str, ...]
 
 

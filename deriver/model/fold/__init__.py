@@ -1,9 +1,9 @@
 """The fold: a pure function from a set of files to the state of every record.
 
-`claims` sorts the files, `registers` and `merges` weigh the verdicts, and `places` gives each
+`claims` sorts the files, `registers` and `merges` weigh the verdicts, and `statuses` gives each
 record a status. `coverage` says what was reviewed, `content` makes a text and scope of that, and
-`additions` offers the rest. `trust` says how sure a record is, and `records` puts the answers
-together. `lots` says which files can be folded apart from the rest.
+`additions` offers the rest. `trust` says how sure a record is, and `assembly` puts the answers
+together. `partitions` says which files can be folded apart from the rest.
 """
 
 from collections import defaultdict
@@ -15,12 +15,12 @@ from hardwon.deriver.model.documents.candidate import candidate_path
 from hardwon.deriver.model.fold import history
 from hardwon.deriver.model.fold.additions import offered
 from hardwon.deriver.model.fold.assembly import assemble
-from hardwon.deriver.model.fold.claims import Act, Claim, Document, Member, gather
+from hardwon.deriver.model.fold.claims import Claim, Document, Member, VerdictStep, gather
 from hardwon.deriver.model.fold.content import Content, as_recorded, as_reviewed
 from hardwon.deriver.model.fold.coverage import Coverage, coverage_of
 from hardwon.deriver.model.fold.merges import settle
-from hardwon.deriver.model.fold.places import place
-from hardwon.deriver.model.fold.registers import Ruling
+from hardwon.deriver.model.fold.registers import VerdictOutcome
+from hardwon.deriver.model.fold.statuses import statuses_of
 from hardwon.deriver.model.fold.trust import Thresholds
 from hardwon.deriver.model.record import REVIEWED, Addition, Record, Step
 from hardwon.ledger.identity import digest_of
@@ -38,10 +38,10 @@ class State:
     remarks: list[tuple[str, str, str, str]] = Factory(list)
 
 
-def fold(documents: Iterable[Document | Act], thresholds: Thresholds = _USUAL) -> State:
+def fold(documents: Iterable[Document | VerdictStep], thresholds: Thresholds = _USUAL) -> State:
     claims = gather(documents)
-    rulings, ends = settle(claims)
-    places = place(claims, rulings, ends)
+    outcomes, ends = settle(claims)
+    statuses = statuses_of(claims, outcomes, ends)
 
     followers: dict[str, list[Member]] = defaultdict(list)
     merged_into: dict[str, list[Claim]] = defaultdict(list)
@@ -49,44 +49,44 @@ def fold(documents: Iterable[Document | Act], thresholds: Thresholds = _USUAL) -
         if digest in ends and claim.records:
             merged_into[digest_of(ends[digest])].append(claim)
         for born in claim.records:
-            if head := places[born.id].head:
+            if head := statuses[born.id].head:
                 followers[head].append((claim, born))
 
     state = State()
     for digest, claim in claims.items():
-        ruling = rulings[digest]
-        waiting = sum(places[record.id].status == "candidate" for record in claim.records)
+        outcome = outcomes[digest]
+        waiting = sum(statuses[record.id].status == "candidate" for record in claim.records)
         for born in claim.records:
-            here = places[born.id]
+            here = statuses[born.id]
             others = sorted(followers.get(born.id, ()), key=lambda member: member[1].id)
             members = [(claim, born), *others]
             merged = merged_into.get(digest, []) if others else []
             coverage = coverage_of(claim, merged, claims) if here.status in REVIEWED else None
-            subjects = [_subject(other, rulings[other.digest]) for other in merged]
+            subjects = [_subject(other, outcomes[other.digest]) for other in merged]
             reviewed = (
-                (coverage, as_reviewed(claim, coverage, claims, rulings)) if coverage else None
+                (coverage, as_reviewed(claim, coverage, claims, outcomes)) if coverage else None
             )
-            record = assemble(members, ruling, here, reviewed, subjects, waiting, thresholds)
+            record = assemble(members, outcome, here, reviewed, subjects, waiting, thresholds)
             state.records.append(record)
             if born.status != "candidate":
                 message = "its status was edited, and only a verdict can change one"
                 state.remarks.append((digest, "edited", born.path, message))
             if coverage:
-                _note_the_unreviewed(state, record, members, ruling, coverage)
-        if claim.acts or claim.addenda:
-            state.histories[digest] = history.steps(claim, ruling)
+                _note_the_unreviewed(state, record, members, outcome, coverage)
+        if claim.steps or claim.addenda:
+            state.histories[digest] = history.of_claim(claim, outcome)
             state.remarks += [
                 (digest, "dangling", *end) for end in history.loose_ends(claim, claims)
             ]
     return state
 
 
-def _subject(claim: Claim, ruling: Ruling) -> str:
-    return str(ruling.fields.get("about", claim.records[0].about))
+def _subject(claim: Claim, outcome: VerdictOutcome) -> str:
+    return str(outcome.fields.get("about", claim.records[0].about))
 
 
 def _note_the_unreviewed(
-    state: State, record: Record, members: list[Member], ruling: Ruling, coverage: Coverage
+    state: State, record: Record, members: list[Member], outcome: VerdictOutcome, coverage: Coverage
 ) -> None:
     for name, fields in coverage.edited.items():
         message = f"its {' and '.join(fields)} changed after it was reviewed"
@@ -96,17 +96,17 @@ def _note_the_unreviewed(
     additions = list(offered(record, members, coverage))
     state.additions += additions
     if additions and coverage.lacks_hashes:
-        lost = list(_no_longer_served(record, members, ruling, additions))
+        lost = list(_no_longer_served(record, members, outcome, additions))
         message = f"lesson {record.digest[:8]} no longer has the {' and '.join(lost)} of a repeat"
         state.remarks += [(record.digest, "narrowed", record.path, message)] * bool(lost)
 
 
 def _no_longer_served(
-    lesson: Record, members: list[Member], ruling: Ruling, additions: list[Addition]
+    lesson: Record, members: list[Member], outcome: VerdictOutcome, additions: list[Addition]
 ) -> Iterator[str]:
     """A release that wrote no hashes served all that the files said."""
     own, *others = (claim.parts_of(record.id) for claim, record in members)
-    before = as_recorded(own, [part for parts in others for part in parts], ruling)
+    before = as_recorded(own, [part for parts in others for part in parts], outcome)
     now = Content(lesson.detail, lesson.applies_to, lesson.severity or "")
     if before.detail != now.detail:
         yield "detail"

@@ -3,20 +3,20 @@
 from collections.abc import Iterator, Sequence
 
 from hardwon.deriver.model.documents.candidate import Candidate
-from hardwon.deriver.model.documents.hashes import ADDABLE, Part, hash_of, name_of
+from hardwon.deriver.model.documents.hashes import Part, hash_of, name_of
 from hardwon.deriver.model.fold.claims import Member
 from hardwon.deriver.model.fold.coverage import Coverage
-from hardwon.deriver.model.record import Addition, Record
+from hardwon.deriver.model.record import ADDABLE, Addition, Record
 from hardwon.ledger.identity import digest_of, fingerprint
 from hardwon.ledger.input.routes import is_path
 
-Said = set[tuple[str, str]]
+FieldValues = set[tuple[str, str]]
 
 
 def offered(lesson: Record, members: Sequence[Member], coverage: Coverage) -> Iterator[Addition]:
     """One for each file that says something new, or was edited after its review."""
     subjects = {record.id: record.about for _, record in members}
-    known: Said = {("detail", lesson.detail), ("severity", lesson.severity or "")}
+    known: FieldValues = {("detail", lesson.detail), ("severity", lesson.severity or "")}
     known |= {("scope", path) for path in (lesson.about, *lesson.applies_to, *lesson.also_about)}
     known.add(("scope", members[0][1].about))  # which an amendment may have replaced
     for each in (*coverage.kept, *coverage.dropped):
@@ -37,7 +37,7 @@ def offered(lesson: Record, members: Sequence[Member], coverage: Coverage) -> It
                 yield _addition(lesson, record, part, set(new), bool(edited))
 
 
-def _says(part: Part, field: str, about: str) -> Said:
+def _says(part: Part, field: str, about: str) -> FieldValues:
     if field == "applies_to":
         return {("scope", path) for path in part.applies_to}
     if field == "about":

@@ -1,27 +1,25 @@
 """Putting a record together from its files, its sightings and its claim's verdicts."""
 
-from typing import Any
-
-from attrs import evolve
+import attrs
 
 from hardwon.deriver.model.documents.candidate import Candidate
-from hardwon.deriver.model.documents.hashes import ADDABLE, name_of
-from hardwon.deriver.model.fold.claims import Act, Member
+from hardwon.deriver.model.documents.hashes import name_of
+from hardwon.deriver.model.fold.claims import Member, VerdictStep
 from hardwon.deriver.model.fold.content import Content, as_recorded, first, union
 from hardwon.deriver.model.fold.coverage import Coverage
-from hardwon.deriver.model.fold.places import Place
-from hardwon.deriver.model.fold.registers import Ruling, status_after
+from hardwon.deriver.model.fold.registers import VerdictOutcome, status_after
+from hardwon.deriver.model.fold.statuses import RecordStatus
 from hardwon.deriver.model.fold.trust import Grounds, Thresholds, weigh
-from hardwon.deriver.model.record import Record
+from hardwon.deriver.model.record import ADDABLE, HASHED, RECORDED, Record, attribute
 from hardwon.ledger.identity import episode_of
 
-_NEVER_EMPTY = ("statement", "about", "route", "class", "guard")
+_NONE_IF_EMPTY = [each.name for each in attrs.fields(Record) if each.default is None]
 
 
 def assemble(
     members: list[Member],
-    ruling: Ruling,
-    place: Place,
+    outcome: VerdictOutcome,
+    state: RecordStatus,
     reviewed: tuple[Coverage, Content] | None,
     subjects: list[str],
     waiting: int,
@@ -34,70 +32,59 @@ def assemble(
     claim, born = members[0]
     own = claim.parts_of(born.id)
     parts = [part for each, record in members for part in each.parts_of(record.id)]
-    stands_for_claim = place.status not in ("sighting", "rejected")
+    stands_for_claim = state.status not in ("sighting", "rejected")
     claims = dict.fromkeys(claim for claim, _ in members) if stands_for_claim else {}
-    acts = [act for each in claims for act in each.acts]
+    steps = [step for each in claims for step in each.steps]
 
     counted = {item for part in parts for item in part.provenance.derived_from}
-    for act in acts:
-        counted.update(set(act.verdict.evidence) - set(act.verdict.unresolved))
-    evidence = union([part.evidence for part in parts] + [act.verdict.evidence for act in acts])
+    for step in steps:
+        counted.update(set(step.verdict.evidence) - set(step.verdict.unresolved))
+    evidence = union([part.evidence for part in parts] + [step.verdict.evidence for step in steps])
     labelled, keyed = [record for _, record in members], parts
     if reviewed:
         coverage, content = reviewed
         parts_seen = (each.part for each in coverage.kept if "tags" in each.fields)
         labelled = [part for part in parts_seen if isinstance(part, Candidate)]
         keyed = [part for part in parts if "key" not in coverage.edited.get(name_of(part), ())]
-        worded, cited = _promoted_record(born, coverage), _reviewed_evidence(coverage, acts)
+        worded, cited = _promoted_record(born, coverage), _reviewed_evidence(coverage, steps)
         subjects = subjects + _accepted_subjects(coverage)
     else:
-        content, worded, cited = as_recorded(own, parts[len(own) :], ruling), born, evidence
-    fields: dict[str, Any] = {
-        "class_": worded.class_,
-        "about": worded.about,
-        "route": worded.route,
-        "statement": worded.statement,
-    }
-    for name in ruling.fields.keys() - ADDABLE:
-        value = ruling.fields[name]
-        fields["class_" if name == "class" else name] = (
-            value if name in _NEVER_EMPTY else value or None
-        )
+        content, worded, cited = as_recorded(own, parts[len(own) :], outcome), born, evidence
+    fields = {attribute(name): getattr(worded, attribute(name)) for name in RECORDED}
+    fields |= {name: getattr(content, name) for name in ADDABLE}
+    fields |= {attribute(name): outcome.fields[name] for name in outcome.fields.keys() - ADDABLE}
+    fields["evidence"] = evidence
+    fields["key"] = worded.key or first(part.key for part in keyed)
+    fields["tags"] = union(record.tags for record in labelled)
+    fields |= {name: None for name in _NONE_IF_EMPTY if fields.get(name) == ""}
     sightings = [record for _, record in members]
     grounds = Grounds(
-        claim, sightings, parts, acts, fields.get("verified_by") or "", content.severity
+        claim, sightings, parts, steps, fields.get("verified_by") or "", content.severity
     )
     fields |= weigh(grounds, thresholds)
-    fields["flags"] += ("muted",) * place.muted
-    confirming = [act for act in claim.acts if act.verdict.confirms(act.target)]
+    fields["flags"] += ("muted",) * state.muted
+    confirming = [step for step in claim.steps if step.verdict.confirms(step.target)]
     return Record(
         id=born.id,
         digest=claim.digest,
-        status=place.status,
+        status=state.status,
         kind=born.kind,
-        detail=content.detail,
-        applies_to=content.applies_to,
-        severity=content.severity or None,
         also_about=tuple(sorted(set(subjects) - {fields["about"]})),
         cites=tuple(item[5:] for item in cited if item.startswith("file:")),
         episode=episode_of(born.id),
         date=born.date,
         path=born.path,
         origin=born.origin,
-        source=worded.source,
-        evidence=evidence,
         unresolved=tuple(item for item in evidence if item not in counted),
-        key=worded.key or first(part.key for part in keyed) or None,
-        tags=union(record.tags for record in labelled),
-        allowed=union([part.allowed for part in own] + [act.verdict.allowed for act in acts]),
-        frequency=len(members) + (waiting - 1 if place.status == "candidate" else 0),
+        allowed=union([part.allowed for part in own] + [step.verdict.allowed for step in steps]),
+        frequency=len(members) + (waiting - 1 if state.status == "candidate" else 0),
         episodes=tuple(sorted({episode_of(record.id) for _, record in members})),
-        counts_toward=place.head,
-        superseded_by=first(act.verdict.by for act in ruling.named.get(born.id, ())) or None,
-        promoted=_promoted(claim.acts) if stands_for_claim else None,
-        contested=tuple(ruling.contested) if place.status == "contested" else (),
-        contents=tuple(sorted({act.target.content for act in confirming} - {""})),
-        confirmed_on=max((act.verdict.at[:10] for act in confirming), default=None),
+        counts_toward=state.head,
+        superseded_by=first(step.verdict.by for step in outcome.named.get(born.id, ())) or None,
+        promoted=_promoted(claim.steps) if stands_for_claim else None,
+        contested=tuple(outcome.contested) if state.status == "contested" else (),
+        contents=tuple(sorted({step.target.content for step in confirming} - {""})),
+        confirmed_on=max((step.verdict.at[:10] for step in confirming), default=None),
         **fields,
     )
 
@@ -106,14 +93,13 @@ def _promoted_record(born: Candidate, coverage: Coverage) -> Candidate:
     """A repeat from an episode that began earlier has the lower id, but is not what was seen."""
     promoted = (each.part for each in coverage.promoted)
     record = next((part for part in promoted if isinstance(part, Candidate)), born)
-    edited = coverage.edited.get(record.id, ())
-    empty: dict[str, Any] = {"key": "", "source": {}}
-    return evolve(record, **{name: empty[name] for name in edited if name in empty})
+    edited = (HASHED[name] for name in coverage.edited.get(record.id, ()))
+    return attrs.evolve(record, **{each.name: each.type() for each in edited if not each.required})
 
 
-def _reviewed_evidence(coverage: Coverage, acts: list[Act]) -> tuple[str, ...]:
+def _reviewed_evidence(coverage: Coverage, steps: list[VerdictStep]) -> tuple[str, ...]:
     """Anyone may add evidence, so an agent's counts only with a review of its own."""
-    verdicts = (act.verdict for act in acts if act.target.digest in coverage.claims)
+    verdicts = (step.verdict for step in steps if step.target.digest in coverage.claims)
     return union(
         [each.part.evidence for each in coverage.kept if "evidence" in each.fields]
         + [said.evidence for said in verdicts if said.origin != "agent" or said.verb == "promote"]
@@ -125,6 +111,6 @@ def _accepted_subjects(coverage: Coverage) -> list[str]:
     return [part.about for part in parts if isinstance(part, Candidate)]
 
 
-def _promoted(acts: list[Act]) -> str | None:
+def _promoted(steps: list[VerdictStep]) -> str | None:
     """When it last became a lesson."""
-    return max((act.verdict.at for act in acts if status_after(act) == "lesson"), default=None)
+    return max((step.verdict.at for step in steps if status_after(step) == "lesson"), default=None)

@@ -13,30 +13,30 @@ Document = Candidate | Addendum | Verdict
 
 
 @frozen(eq=False)
-class Act:
+class VerdictStep:
     """A verdict, as it bears on one of its targets."""
 
     verdict: Verdict
     target: Target
 
 
-Filed = Candidate | Addendum | Act
+ClaimEntry = Candidate | Addendum | VerdictStep
 """What speaks of exactly one claim."""
 
 
 @define(eq=False)
 class Claim:
-    """`records` is in the order of ids, and `acts` has each verdict after those that it saw."""
+    """`records` is in the order of ids, and `steps` has each verdict after those that it saw."""
 
     digest: str
     records: list[Candidate] = Factory(list)
     addenda: list[Addendum] = Factory(list)
-    acts: list[Act] = Factory(list)
+    steps: list[VerdictStep] = Factory(list)
     parts: dict[str, list[Candidate | Addendum]] = Factory(dict)
     """By id, each record with its addenda."""
 
-    def on(self, register: str) -> list[Act]:
-        return [act for act in self.acts if register in act.verdict.registers(act.target)]
+    def on(self, register: str) -> list[VerdictStep]:
+        return [step for step in self.steps if register in step.verdict.registers(step.target)]
 
     def parts_of(self, record: str) -> list[Candidate | Addendum]:
         return self.parts.get(record, [])
@@ -46,41 +46,41 @@ Member = tuple[Claim, Candidate]
 """A record that counts toward another, or that other itself."""
 
 
-def unbundled(documents: Iterable[Document | Act]) -> Iterator[Filed]:
-    """Each verdict as its acts, and the rest as they are."""
+def unbundled(documents: Iterable[Document | VerdictStep]) -> Iterator[ClaimEntry]:
+    """Each verdict as its steps, and the rest as they are."""
     for document in documents:
         if isinstance(document, Verdict):
-            yield from (Act(document, target) for target in document.targets)
+            yield from (VerdictStep(document, target) for target in document.targets)
         else:
             yield document
 
 
-def claim_of(file: Filed) -> str:
-    if isinstance(file, Act):
+def claim_of(file: ClaimEntry) -> str:
+    if isinstance(file, VerdictStep):
         return file.target.digest
     return digest_of(file.id if isinstance(file, Candidate) else file.adds_to)
 
 
-def gather(documents: Iterable[Document | Act]) -> dict[str, Claim]:
+def gather(documents: Iterable[Document | VerdictStep]) -> dict[str, Claim]:
     """The claims by digest. Nothing in the answer depends on the order of `documents`."""
-    files: dict[str, list[Filed]] = defaultdict(list)
+    files: dict[str, list[ClaimEntry]] = defaultdict(list)
     for file in unbundled(documents):
         files[claim_of(file)].append(file)
     return {digest: _claim(digest, files[digest]) for digest in sorted(files)}
 
 
-def standing(acts: list[Act]) -> list[Act]:
-    """The acts that no other has overridden. Clocks play no part."""
-    overridden = overridden_by(acts)
+def standing(steps: list[VerdictStep]) -> list[VerdictStep]:
+    """The steps that no other has overridden. Clocks play no part."""
+    overridden = overridden_by(steps)
     # Only edited files can override each other in a circle; then none of them does.
-    return [act for act in acts if act.verdict.id not in overridden] or acts
+    return [step for step in steps if step.verdict.id not in overridden] or steps
 
 
-def overridden_by(acts: Iterable[Act]) -> set[str]:
-    return {earlier for act in acts for earlier in act.target.after}
+def overridden_by(steps: Iterable[VerdictStep]) -> set[str]:
+    return {earlier for step in steps for earlier in step.target.after}
 
 
-def _claim(digest: str, files: list[Filed]) -> Claim:
+def _claim(digest: str, files: list[ClaimEntry]) -> Claim:
     claim = Claim(digest)
     for file in files:
         if isinstance(file, Candidate):
@@ -88,10 +88,10 @@ def _claim(digest: str, files: list[Filed]) -> Claim:
         elif isinstance(file, Addendum):
             claim.addenda.append(file)
         else:
-            claim.acts.append(file)
+            claim.steps.append(file)
     claim.records.sort(key=lambda record: record.id)
     claim.addenda.sort(key=lambda addendum: (addendum.at, addendum.path))
-    claim.acts.sort(key=lambda act: (len(act.target.after), act.verdict.id, act.target.id))
+    claim.steps.sort(key=lambda step: (len(step.target.after), step.verdict.id, step.target.id))
     claim.parts = {record.id: [record] for record in claim.records}
     for addendum in claim.addenda:
         claim.parts_of(addendum.adds_to).append(addendum)

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import evolve, frozen
 
-from hardwon.deriver.model.documents.hashes import ADDABLE, Part
+from hardwon.deriver.model.documents.hashes import Part
 from hardwon.deriver.model.fold.claims import Claim, overridden_by, standing
 from hardwon.deriver.model.fold.coverage import Coverage, Covered, brought_by
-from hardwon.deriver.model.fold.registers import Ruling
+from hardwon.deriver.model.fold.registers import VerdictOutcome
+from hardwon.deriver.model.record import ADDABLE
 from hardwon.ledger.identity import digest_of
 
 
@@ -19,7 +20,7 @@ class Content:
     severity: str
 
 
-def as_recorded(own: Sequence[Part], others: Sequence[Part], ruling: Ruling) -> Content:
+def as_recorded(own: Sequence[Part], others: Sequence[Part], outcome: VerdictOutcome) -> Content:
     """`others` are the files of the records that count toward this one."""
     parts = [*own, *others]
     content = Content(
@@ -27,17 +28,20 @@ def as_recorded(own: Sequence[Part], others: Sequence[Part], ruling: Ruling) -> 
         applies_to=union(part.applies_to for part in parts),
         severity=first(part.severity for part in parts),
     )
-    return _amended(content, ruling)
+    return _amended(content, outcome)
 
 
 def as_reviewed(
-    claim: Claim, coverage: Coverage, claims: Mapping[str, Claim], rulings: Mapping[str, Ruling]
+    claim: Claim,
+    coverage: Coverage,
+    claims: Mapping[str, Claim],
+    outcomes: Mapping[str, VerdictOutcome],
 ) -> Content:
     """Each merged claim brings what it would serve itself, so that its amendments hold."""
     merged_into: dict[str, list[Claim]] = defaultdict(list)
     merged = (claims[digest] for digest in coverage.claims - {claim.digest})
     for other in sorted(merged, key=lambda other: other.records[0].id):
-        merged_into[digest_of(rulings[other.digest].whole[0].verdict.into)].append(other)
+        merged_into[digest_of(outcomes[other.digest].whole[0].verdict.into)].append(other)
     tree = [claim]
     for each in tree:  # a chain of merges may be too long for recursion
         tree += merged_into[each.digest]
@@ -45,11 +49,13 @@ def as_reviewed(
     for each in reversed(tree):
         covered = coverage if each is claim else brought_by(each, claims)
         brought = [contents[other.digest] for other in merged_into[each.digest]]
-        contents[each.digest] = _of_claim(each, covered, rulings[each.digest], brought)
+        contents[each.digest] = _of_claim(each, covered, outcomes[each.digest], brought)
     return contents[claim.digest]
 
 
-def _of_claim(claim: Claim, coverage: Coverage, ruling: Ruling, brought: list[Content]) -> Content:
+def _of_claim(
+    claim: Claim, coverage: Coverage, outcome: VerdictOutcome, brought: list[Content]
+) -> Content:
     """An amendment replaces the additions that its author saw, and later ones add to it."""
 
     def said(field: str, own: list[Covered]) -> list[Part | Content]:
@@ -61,13 +67,13 @@ def _of_claim(claim: Claim, coverage: Coverage, ruling: Ruling, brought: list[Co
         applies_to=union(part.applies_to for part in said("applies_to", coverage.promoted)),
         severity=first(part.severity for part in said("severity", coverage.promoted)),
     )
-    base = _amended(base, ruling)
+    base = _amended(base, outcome)
     if not coverage.accepted:
         return base
 
     def added(field: str) -> list[Part]:
         replaced = overridden_by(standing(claim.on(field)))
-        return _with(field, (c for c in coverage.accepted if c.act.verdict.id not in replaced))
+        return _with(field, (c for c in coverage.accepted if c.step.verdict.id not in replaced))
 
     return Content(
         detail=_joined([base.detail, *(part.detail for part in added("detail"))]),
@@ -84,8 +90,8 @@ def union(groups: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(item for group in groups for item in group))
 
 
-def _amended(content: Content, ruling: Ruling) -> Content:
-    changes = {name: ruling.fields[name] for name in ADDABLE if name in ruling.fields}
+def _amended(content: Content, outcome: VerdictOutcome) -> Content:
+    changes = {name: outcome.fields[name] for name in ADDABLE if name in outcome.fields}
     return evolve(content, **changes) if changes else content  # type: ignore[arg-type]
 
 

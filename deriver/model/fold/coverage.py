@@ -6,19 +6,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from attrs import frozen
 
 from hardwon.deriver.model.documents.candidate import Candidate
-from hardwon.deriver.model.documents.hashes import HASHED, Part, hash_of, name_of, value_of
-from hardwon.deriver.model.fold.claims import Act, Claim, overridden_by
+from hardwon.deriver.model.documents.hashes import Part, hash_of, name_of, value_of
+from hardwon.deriver.model.fold.claims import Claim, VerdictStep, overridden_by
 from hardwon.deriver.model.fold.registers import status_after
+from hardwon.deriver.model.record import HASHED
 from hardwon.ledger.identity import digest_of
 
 
 @frozen
 class Covered:
-    """The `fields` of `part` that still hold what the author of `act` saw."""
+    """The `fields` of `part` that still hold what the author of `step` saw."""
 
     part: Part
     fields: frozenset[str]
-    act: Act
+    step: VerdictStep
 
 
 @frozen
@@ -43,7 +44,7 @@ class Coverage:
 
     @property
     def lacks_hashes(self) -> bool:
-        return any(not covered.act.target.covers for covered in self.kept)
+        return any(not covered.step.target.covers for covered in self.kept)
 
 
 def coverage_of(
@@ -62,66 +63,70 @@ def brought_by(merged: Claim, claims: Mapping[str, Claim]) -> Coverage:
 
 
 def _coverage(
-    claim: Claim, own: list[Act], merged: Sequence[Claim], claims: Mapping[str, Claim]
+    claim: Claim, own: list[VerdictStep], merged: Sequence[Claim], claims: Mapping[str, Claim]
 ) -> Coverage:
-    theirs = [act for other in merged for act in _covering(other, ("lesson", "merged"))]
-    promotions = [act for act in own if status_after(act)]
+    theirs = [step for other in merged for step in _covering(other, ("lesson", "merged"))]
+    promotions = [step for step in own if status_after(step)]
     # Without hashes, as in the release that wrote them, the first record's detail hides the rest.
-    first = min((act.target.id for act in promotions if not act.target.covers), default="")
-    hidden = [act for act in promotions if not act.target.covers and act.target.id != first]
+    first = min((step.target.id for step in promotions if not step.target.covers), default="")
+    hidden = [step for step in promotions if not step.target.covers and step.target.id != first]
 
-    def in_order(acts: list[Act]) -> list[Covered]:
-        found = (covered for act in acts for covered in _covered(act, act.target.covers, claims))
+    def in_order(steps: list[VerdictStep]) -> list[Covered]:
+        found = (
+            covered for step in steps for covered in _covered(step, step.target.covers, claims)
+        )
         return sorted(found, key=lambda covered: _position(covered.part))
 
     return Coverage(
-        promoted=in_order([act for act in promotions if act not in hidden]),
+        promoted=in_order([step for step in promotions if step not in hidden]),
         fallback=in_order(hidden),
         merged=in_order(theirs),
-        accepted=[covered for act in own if not status_after(act) for covered in in_order([act])],
+        accepted=[
+            covered for step in own if not status_after(step) for covered in in_order([step])
+        ],
         dropped=[
             covered
             for each in (claim, *merged)
-            for act in each.acts
-            if act.target.drops
-            for covered in _covered(act, act.target.drops, claims)
+            for step in each.steps
+            if step.target.drops
+            for covered in _covered(step, step.target.drops, claims)
         ],
         edited=_edited([*own, *theirs], claims),
         claims=frozenset(each.digest for each in (claim, *merged)),
     )
 
 
-def _covering(claim: Claim, statuses: tuple[str, ...]) -> list[Act]:
+def _covering(claim: Claim, statuses: tuple[str, ...]) -> list[VerdictStep]:
     """Promoting a waiting record starts afresh: what it overrides was rejected or retired."""
-    acts = [
-        act
-        for act in claim.acts
-        if status_after(act) in statuses or (act.verdict.verb == "amend" and act.target.covers)
+    steps = [
+        step
+        for step in claim.steps
+        if status_after(step) in statuses or (step.verdict.verb == "amend" and step.target.covers)
     ]
-    afresh = (act for act in acts if status_after(act) and any(act.target.covers.values()))
+    afresh = (step for step in steps if status_after(step) and any(step.target.covers.values()))
     overridden = overridden_by(afresh)
-    return [act for act in acts if act.verdict.id not in overridden] or acts
+    return [step for step in steps if step.verdict.id not in overridden] or steps
 
 
 def _covered(
-    act: Act, hashes: Mapping[str, Mapping[str, str]], claims: Mapping[str, Claim]
+    step: VerdictStep, hashes: Mapping[str, Mapping[str, str]], claims: Mapping[str, Claim]
 ) -> Iterator[Covered]:
     if not hashes:  # an earlier release wrote it
-        parts = claims[act.target.digest].parts_of(act.target.id)
-        yield from (Covered(part, frozenset(HASHED), act) for part in parts)
+        parts = claims[step.target.digest].parts_of(step.target.id)
+        yield from (Covered(part, frozenset(HASHED), step) for part in parts)
     for name, seen in hashes.items():
         if seen and (part := _part(name, claims)):
             same = (field for field in HASHED if seen.get(field) == hash_of(part, field))
             # A subject is in the file's name, so it cannot have changed.
-            yield Covered(part, frozenset(same) | (seen.keys() & {"about"}), act)
+            yield Covered(part, frozenset(same) | (seen.keys() & {"about"}), step)
 
 
-def _edited(acts: list[Act], claims: Mapping[str, Claim]) -> dict[str, list[str]]:
+def _edited(steps: list[VerdictStep], claims: Mapping[str, Claim]) -> dict[str, list[str]]:
     seen: dict[str, dict[str, set[str | None]]] = defaultdict(lambda: defaultdict(set))
-    for act in acts:
-        for name, hashes in act.target.covers.items():
+    for step in steps:
+        for name, hashes in step.target.covers.items():
             # A promotion or a merge saw a whole file, so a field with no hash was empty.
-            for field in HASHED if hashes and status_after(act) else hashes.keys() & HASHED:
+            for field in HASHED if hashes and status_after(step) else hashes.keys() & HASHED:
                 seen[name][field].add(hashes.get(field))
     edited = {}
     for name, fields in sorted(seen.items()):

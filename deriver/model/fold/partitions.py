@@ -1,39 +1,41 @@
-"""Cutting the files into lots that fold apart, so that a large store is never held all at once."""
+"""Cutting the files into groups that fold apart, so that a large store is never held at once."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 
-from hardwon.deriver.model.fold.claims import Act, Filed, claim_of
+from hardwon.deriver.model.fold.claims import ClaimEntry, VerdictStep, claim_of
 from hardwon.ledger.identity import digest_of
 
-LOT_SIZE = 1000
+PARTITION_SIZE = 1000
 
 
-def ties(file: Filed) -> set[str]:
+def ties(file: ClaimEntry) -> set[str]:
     """What shares the fate of the file's claim: other claims, by digest, and keys."""
-    if not isinstance(file, Act):
+    if not isinstance(file, VerdictStep):
         return {f"key:{file.key}"} if file.key else set()
     covered = (name.partition(".")[0] for name in file.target.covers)
     others = filter(None, (file.verdict.into, file.verdict.by, *file.target.saw, *covered))
     return set(map(digest_of, others)) - {file.target.digest}
 
 
-def lots(files: Iterable[Filed]) -> Iterator[list[Filed]]:
-    """`files` has the acts first, then each claim's together. Tied claims wait for the last lot."""
-    acts_on: dict[str, list[Filed]] = defaultdict(list)
+def partitions(files: Iterable[ClaimEntry]) -> Iterator[list[ClaimEntry]]:
+    """`files` has the verdicts first, then each claim's together. Tied claims come last."""
+    steps_on: dict[str, list[ClaimEntry]] = defaultdict(list)
     pointed_to: set[str] = set()
-    lot: list[Filed] = []
-    tied: list[Filed] = []
-    for digest, together in groupby(files, lambda f: "" if isinstance(f, Act) else claim_of(f)):
+    partition: list[ClaimEntry] = []
+    tied: list[ClaimEntry] = []
+    for digest, together in groupby(
+        files, lambda f: "" if isinstance(f, VerdictStep) else claim_of(f)
+    ):
         if not digest:
-            for act in together:
-                acts_on[claim_of(act)].append(act)
-                pointed_to |= ties(act)
+            for step in together:
+                steps_on[claim_of(step)].append(step)
+                pointed_to |= ties(step)
             continue
-        claim = [*together, *acts_on.pop(digest, ())]
-        (tied if digest in pointed_to or any(map(ties, claim)) else lot).extend(claim)
-        if len(lot) >= LOT_SIZE:
-            yield lot
-            lot = []
-    yield [*lot, *tied, *chain.from_iterable(acts_on.values())]
+        claim = [*together, *steps_on.pop(digest, ())]
+        (tied if digest in pointed_to or any(map(ties, claim)) else partition).extend(claim)
+        if len(partition) >= PARTITION_SIZE:
+            yield partition
+            partition = []
+    yield [*partition, *tied, *chain.from_iterable(steps_on.values())]

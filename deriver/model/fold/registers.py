@@ -11,7 +11,7 @@ from collections.abc import Collection
 from attrs import Factory, define
 
 from hardwon.deriver.model.documents.verdict import Value
-from hardwon.deriver.model.fold.claims import Act, Claim, overridden_by, standing
+from hardwon.deriver.model.fold.claims import Claim, VerdictStep, overridden_by, standing
 from hardwon.ledger.identity import digest_of
 
 _LEADS_TO = {
@@ -25,14 +25,14 @@ _WHOLE_CLAIM = ("lesson", "merged", "archived")
 
 
 @define
-class Ruling:
-    """`whole` is the standing acts on the whole claim, and `named` those on each record."""
+class VerdictOutcome:
+    """`whole` is the standing steps on the whole claim, and `named` those on each record."""
 
-    whole: list[Act] = Factory(list)
-    named: dict[str, list[Act]] = Factory(dict)
+    whole: list[VerdictStep] = Factory(list)
+    named: dict[str, list[VerdictStep]] = Factory(dict)
     fields: dict[str, Value] = Factory(dict)
     contested: list[str] = Factory(list)
-    sides: list[Act] = Factory(list)
+    sides: list[VerdictStep] = Factory(list)
 
     @property
     def status(self) -> str | None:
@@ -48,51 +48,51 @@ class Ruling:
     @property
     def muted(self) -> bool:
         """Whether the records that no verdict names are rejected too."""
-        return any(act.verdict.mute for acts in self.named.values() for act in acts)
+        return any(step.verdict.mute for steps in self.named.values() for step in steps)
 
-    def contest(self, register: str, sides: list[Act]) -> None:
+    def contest(self, register: str, sides: list[VerdictStep]) -> None:
         self.contested.append(register)
         self.sides += sides
 
 
-def status_after(act: Act) -> str:
-    return _LEADS_TO.get(act.verdict.verb) or act.target.status
+def status_after(step: VerdictStep) -> str:
+    return _LEADS_TO.get(step.verdict.verb) or step.target.status
 
 
-def rule(claim: Claim, void: Collection[Act] = ()) -> Ruling:
-    ruling = Ruling()
-    if not claim.acts:
-        return ruling
-    _rule_status(ruling, [act for act in claim.on("status") if act not in void])
-    for name in sorted({name for act in claim.acts for name in act.verdict.set}):
+def outcome_of(claim: Claim, void: Collection[VerdictStep] = ()) -> VerdictOutcome:
+    outcome = VerdictOutcome()
+    if not claim.steps:
+        return outcome
+    _settle_status(outcome, [step for step in claim.on("status") if step not in void])
+    for name in sorted({name for step in claim.steps for name in step.verdict.set}):
         sides = standing(claim.on(name))
-        if len({act.verdict.set[name] for act in sides}) == 1:
-            ruling.fields[name] = sides[0].verdict.set[name]
+        if len({step.verdict.set[name] for step in sides}) == 1:
+            outcome.fields[name] = sides[0].verdict.set[name]
         elif name != "route":  # it follows the subject, which is then contested itself
-            ruling.contest(name, sides)
-    return ruling
+            outcome.contest(name, sides)
+    return outcome
 
 
-def _rule_status(ruling: Ruling, acts: list[Act]) -> None:
-    whole = [act for act in acts if status_after(act) in _WHOLE_CLAIM]
-    overridden = overridden_by(acts)
-    ruling.whole = [act for act in whole if act.verdict.id not in overridden]
+def _settle_status(outcome: VerdictOutcome, steps: list[VerdictStep]) -> None:
+    whole = [step for step in steps if status_after(step) in _WHOLE_CLAIM]
+    overridden = overridden_by(steps)
+    outcome.whole = [step for step in whole if step.verdict.id not in overridden]
 
     lifted = overridden_by(whole)
     by_record = defaultdict(list)
-    for act in acts:
-        if status_after(act) not in _WHOLE_CLAIM and act.verdict.id not in lifted:
-            for record in dict.fromkeys((act.target.id, *act.target.saw)):
-                by_record[record].append(act)
+    for step in steps:
+        if status_after(step) not in _WHOLE_CLAIM and step.verdict.id not in lifted:
+            for record in dict.fromkeys((step.target.id, *step.target.saw)):
+                by_record[record].append(step)
     for record, covering in by_record.items():
         # Sorted, so that no clock chooses between two successors.
-        ruling.named[record] = sorted(standing(covering), key=lambda act: act.verdict.by)
+        outcome.named[record] = sorted(standing(covering), key=lambda step: step.verdict.by)
 
     # Whatever stands on both levels was written without sight of the other.
-    named = list(dict.fromkeys(act for sides in ruling.named.values() for act in sides))
-    if (ruling.whole and named) or any(map(_disagree, [ruling.whole, *ruling.named.values()])):
-        ruling.contest("status", ruling.whole + named)
+    named = list(dict.fromkeys(step for sides in outcome.named.values() for step in sides))
+    if (outcome.whole and named) or any(map(_disagree, [outcome.whole, *outcome.named.values()])):
+        outcome.contest("status", outcome.whole + named)
 
 
-def _disagree(acts: list[Act]) -> bool:
-    return len({(status_after(act), digest_of(act.verdict.into)) for act in acts}) > 1
+def _disagree(steps: list[VerdictStep]) -> bool:
+    return len({(status_after(step), digest_of(step.verdict.into)) for step in steps}) > 1

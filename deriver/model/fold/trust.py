@@ -9,7 +9,7 @@ from attrs import frozen
 
 from hardwon.deriver.model import ladder
 from hardwon.deriver.model.documents.candidate import Addendum, Candidate
-from hardwon.deriver.model.fold.claims import Act, Claim, standing
+from hardwon.deriver.model.fold.claims import Claim, VerdictStep, standing
 from hardwon.ledger.identity import digest_of, episode_of
 from hardwon.ledger.input.vocabulary import RECEIPTS
 from hardwon.ledger.system.text import plural
@@ -27,12 +27,12 @@ class Thresholds:
 
 @frozen
 class Grounds:
-    """All that counts toward one record. `claim` is its own; `acts` are of merged ones too."""
+    """All that counts toward one record. `claim` is its own; `steps` are of merged ones too."""
 
     claim: Claim
     sightings: Sequence[Candidate]
     parts: Sequence[Candidate | Addendum]
-    acts: Sequence[Act]
+    steps: Sequence[VerdictStep]
     command: str
     severity: str
 
@@ -61,18 +61,18 @@ def weigh(grounds: Grounds, thresholds: Thresholds) -> dict[str, Any]:
         count = _independent(fresh, thresholds.sighting_seconds)
         floor = next((floor for least, floor in ladder.SIGHTING_FLOORS if count >= least), 0)
         move(max(confidence, floor), f"at least, for {count} independent sightings")
-    if step := ladder.SEVERITY_STEPS.get(grounds.severity):
-        move(confidence + step, f"for severity {grounds.severity}")
-    votes = _votes(grounds.acts)
-    for verdict, step in ladder.FEEDBACK_STEPS.items():
+    if change := ladder.SEVERITY_STEPS.get(grounds.severity):
+        move(confidence + change, f"for severity {grounds.severity}")
+    votes = _votes(grounds.steps)
+    for verdict, change in ladder.FEEDBACK_STEPS.items():
         if times := sum(vote[0] == verdict for vote in votes):
-            move(confidence + step * times, f"for {plural(times, 'vote')} of {verdict}")
+            move(confidence + change * times, f"for {plural(times, 'vote')} of {verdict}")
     move(min(max(confidence, ladder.LEAST), ladder.MOST), "at the end of the scale")
 
     origins = {origin for _, origin in receipts} | {record.origin for record in grounds.sightings}
     origins |= {origin for verdict, origin, *_ in votes if verdict == "helpful"}
     # A command that an agent chose for itself, such as `true`, is one more thing that it typed.
-    authors = (act.verdict.origin for act in standing(grounds.claim.on("verified_by")))
+    authors = (step.verdict.origin for step in standing(grounds.claim.on("verified_by")))
     if origins <= {"agent"} and not (passed and any(origin != "agent" for origin in authors)):
         move(min(confidence, thresholds.agent_ceiling), "at most, while only agents vouch for it")
     return checks | {
@@ -87,11 +87,11 @@ def weigh(grounds: Grounds, thresholds: Thresholds) -> dict[str, Any]:
 def _receipts(grounds: Grounds) -> Iterator[tuple[str, str]]:
     """Each receipt that counts: its type, and the origin of whoever gave it."""
     given = [(part.provenance.derived_from, part.origin) for part in grounds.parts]
-    for verdict in (act.verdict for act in grounds.acts):
+    for verdict in (step.verdict for step in grounds.steps):
         given.append((tuple(set(verdict.evidence) - set(verdict.unresolved)), verdict.origin))
     promoted = any(
-        (act.verdict.verb, act.verdict.origin) == ("promote", "person")
-        for act in grounds.claim.acts
+        (step.verdict.verb, step.verdict.origin) == ("promote", "person")
+        for step in grounds.claim.steps
     )
     for references, origin in given:
         for reference in references:
@@ -103,7 +103,7 @@ def _receipts(grounds: Grounds) -> Iterator[tuple[str, str]]:
 def _checks(grounds: Grounds, has_receipt: bool) -> dict[str, Any]:
     """The rung. Only results of the present command count, and of two apart the lower stands."""
     results = grounds.claim.on("rung")
-    own = [act for act in results if act.target.command == grounds.command]
+    own = [step for step in results if step.target.command == grounds.command]
     if not own:
         # The command was never set here, yet a result stands on one: files are missing.
         unbacked = results and not grounds.claim.on("verified_by")
@@ -112,11 +112,11 @@ def _checks(grounds: Grounds, has_receipt: bool) -> dict[str, Any]:
             "flags": ("unbacked",) * bool(unbacked),
         }
     latest = standing(own)
-    passes = [act.verdict.at[:10] for act in own if act.target.result == "passed"]
+    passes = [step.verdict.at[:10] for step in own if step.target.result == "passed"]
     return {
-        "rung": min((act.target.rung for act in latest), key=ladder.height),
+        "rung": min((step.target.rung for step in latest), key=ladder.height),
         "verified_on": max(passes, default=None),
-        "flags": ("failing",) * any(act.target.result in ("failed", "missing") for act in latest),
+        "flags": ("failing",) * any(step.target.result in ("failed", "missing") for step in latest),
     }
 
 
@@ -139,5 +139,5 @@ def _independent(sightings: Sequence[Candidate], seconds: float) -> int:
     return 1 + sum(later - earlier > seconds for earlier, later in pairwise(times))
 
 
-def _votes(acts: Sequence[Act]) -> set[tuple[str, str, str]]:
-    return {act.verdict.vote for act in acts if act.verdict.feedback}
+def _votes(steps: Sequence[VerdictStep]) -> set[tuple[str, str, str]]:
+    return {step.verdict.vote for step in steps if step.verdict.feedback}

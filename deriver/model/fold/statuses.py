@@ -1,0 +1,126 @@
+"""Each record's status, and the record that it counts toward."""
+
+from attrs import frozen
+
+from hardwon.deriver.model.documents.candidate import Candidate
+from hardwon.deriver.model.fold.claims import Claim
+from hardwon.deriver.model.fold.registers import VerdictOutcome
+from hardwon.ledger.identity import digest_of
+
+_KEEPS_ITS_KEY = ("lesson", "archived", "contested")
+
+
+@frozen
+class RecordStatus:
+    status: str
+    head: str | None = None
+    muted: bool = False
+
+
+_WAITING = RecordStatus("candidate")
+
+
+def statuses_of(
+    claims: dict[str, Claim], outcomes: dict[str, VerdictOutcome], ends: dict[str, str]
+) -> dict[str, RecordStatus]:
+    """Every record's status, by id."""
+    present = [claim for claim in claims.values() if claim.records]
+    statuses: dict[str, RecordStatus] = {}
+    for claim in present:
+        statuses |= _by_own_verdicts(claim, outcomes[claim.digest])
+    retired_with = _retired_with(present, outcomes, statuses)
+    for claim in present:
+        if end := ends.get(claim.digest):
+            target = _standing_for(end, claims[digest_of(end)], statuses, retired_with)
+            statuses |= _merged(claim, outcomes[claim.digest], target, statuses, retired_with)
+    owners = _key_owners(present, statuses)
+    for claim in present:
+        for record in claim.records:
+            if statuses[record.id] is _WAITING:
+                keyed = (owners[key] for key in _keys_of(claim, record) if key in owners)
+                if head := retired_with.get(record.id) or next(keyed, None):
+                    statuses[record.id] = RecordStatus("sighting", head)
+    # The end of a merge may just have become a sighting itself.
+    for id_, found in statuses.items():
+        if found.head and (further := statuses[found.head].head):
+            statuses[id_] = RecordStatus(found.status, further)
+    return statuses
+
+
+def _keys_of(claim: Claim, record: Candidate) -> list[str]:
+    return [part.key for part in claim.parts_of(record.id) if part.key]
+
+
+def _by_own_verdicts(claim: Claim, outcome: VerdictOutcome) -> dict[str, RecordStatus]:
+    ids = [record.id for record in claim.records]
+    if outcome.status:
+        return dict.fromkeys(ids, RecordStatus("sighting", ids[0])) | {
+            ids[0]: RecordStatus(outcome.status)
+        }
+    retired = [record for record in ids if outcome.status_of(record) == "retired"]
+    muted = outcome.muted
+    statuses = {}
+    for record in ids:
+        status = outcome.status_of(record)
+        if status == "retired" and record != retired[0]:
+            statuses[record] = RecordStatus("sighting", retired[0])
+        elif status in ("retired", "rejected"):
+            statuses[record] = RecordStatus(status)
+        else:
+            statuses[record] = (
+                RecordStatus("rejected", muted=True) if muted and not status else _WAITING
+            )
+    return statuses
+
+
+def _retired_with(
+    claims: list[Claim], outcomes: dict[str, VerdictOutcome], statuses: dict[str, RecordStatus]
+) -> dict[str, str]:
+    """The records that a retirement saw, of other claims too, each with the retired record."""
+    heads: dict[str, str] = {}
+    for claim in claims:
+        outcome = outcomes[claim.digest]
+        for record in claim.records:
+            if statuses[record.id].status == "retired":
+                seen = (other for other in outcome.named if outcome.status_of(other) == "retired")
+                heads |= dict.fromkeys(seen, record.id)
+    return heads
+
+
+def _standing_for(
+    end: str, claim: Claim, statuses: dict[str, RecordStatus], retired_with: dict[str, str]
+) -> str:
+    """The record that a merge into `end`, a record of `claim`, counts toward."""
+    if end not in statuses:
+        end = next(
+            record.id for record in claim.records if statuses[record.id].status != "rejected"
+        )
+    return retired_with.get(end, end) if statuses[end] is _WAITING else statuses[end].head or end
+
+
+def _merged(
+    claim: Claim,
+    outcome: VerdictOutcome,
+    head: str,
+    statuses: dict[str, RecordStatus],
+    retired_with: dict[str, str],
+) -> dict[str, RecordStatus]:
+    first, *others = (record.id for record in claim.records)
+    merged = {first: RecordStatus("merged", head)}
+    for record in others:
+        # As with the retired claim itself, a later sighting is news.
+        news = statuses[head].status == "retired" and record not in retired_with
+        named = any(step.target.id == record for step in outcome.whole)
+        merged[record] = _WAITING if news and not named else RecordStatus("sighting", head)
+    return merged
+
+
+def _key_owners(claims: list[Claim], statuses: dict[str, RecordStatus]) -> dict[str, str]:
+    owners: dict[str, str] = {}
+    for claim in claims:
+        for record in claim.records:
+            head = statuses[record.id].head or record.id
+            if statuses[head].status in _KEEPS_ITS_KEY:
+                for key in _keys_of(claim, record):
+                    owners[key] = min(head, owners.get(key, head))
+    return owners
