@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.episodes.derivation import Derivation as Derivation
     from hardwon.deriver.episodes.handle import Episode as Episode
     from hardwon.deriver.episodes.listing import EpisodeSummary as EpisodeSummary
-    from hardwon.deriver.exchange.exports.writing import Exported as Exported
+    from hardwon.deriver.exchange.exports.updating import Exported as Exported
     from hardwon.deriver.exchange.importers.pipeline import Imported as Imported
     from hardwon.deriver.knowledge import Knowledge as Knowledge
     from hardwon.deriver.maintenance.overview import Overview as Overview
@@ -33,8 +33,8 @@ if TYPE_CHECKING:
     from hardwon.deriver.recall.groups import Offer as Offer
     from hardwon.deriver.review.screening import Finding as Finding
     from hardwon.deriver.review.screening import Screening as Screening
-    from hardwon.deriver.review.writing import Refusal as Refusal
-    from hardwon.deriver.review.writing import Review as Review
+    from hardwon.deriver.review.verdict_files import Refusal as Refusal
+    from hardwon.deriver.review.verdict_files import Review as Review
     from hardwon.deriver.store.selection import Selection as Selection
     from hardwon.deriver.verification.outcomes import Verification as Verification
     from hardwon.deriver.verification.support import Shift as Shift
@@ -56,7 +56,7 @@ _HOMES = {
     "Derivation": "deriver.episodes.derivation",
     "Episode": "deriver.episodes.handle",
     "EpisodeSummary": "deriver.episodes.listing",
-    "Exported": "deriver.exchange.exports.writing",
+    "Exported": "deriver.exchange.exports.updating",
     "Finding": "deriver.review.screening",
     "Group": "deriver.recall.groups",
     "Groups": "deriver.recall.groups",
@@ -72,11 +72,11 @@ _HOMES = {
     "Purge": "deriver.maintenance.purge",
     "Recall": "deriver.recall.answers",
     "Record": "deriver.model.record",
-    "Refusal": "deriver.review.writing",
+    "Refusal": "deriver.review.verdict_files",
     "RefusedError": "ledger.system.errors",
     "Reporter": "ledger.system.reporter",
     "Result": "deriver.model.record",
-    "Review": "deriver.review.writing",
+    "Review": "deriver.review.verdict_files",
     "Screening": "deriver.review.screening",
     "Selection": "deriver.store.selection",
     "Shift": "deriver.verification.support",

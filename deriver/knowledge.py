@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.curation.items import Usage
     from hardwon.deriver.curation.reports import Curation
     from hardwon.deriver.episodes.listing import EpisodeSummary
-    from hardwon.deriver.exchange.exports.writing import Exported
+    from hardwon.deriver.exchange.exports.updating import Exported
     from hardwon.deriver.exchange.importers.pipeline import Imported
     from hardwon.deriver.maintenance.overview import Overview
     from hardwon.deriver.maintenance.problems import Problem
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.recall.answers import Brief, Preflight, Recall
     from hardwon.deriver.recall.groups import Groups
     from hardwon.deriver.review.screening import Screening
-    from hardwon.deriver.review.writing import Review
+    from hardwon.deriver.review.verdict_files import Review
     from hardwon.deriver.store.access import Answer, Question
     from hardwon.deriver.store.selection import Selection
     from hardwon.deriver.verification.outcomes import Verification
@@ -121,7 +121,7 @@ class Knowledge:
             reason=reason,
             evidence=evidence,
             class_=class_,
-            guard=guard,
+            flags={"guard": guard},
             allow=allow,
             dry_run=dry_run,
         )
@@ -138,9 +138,9 @@ class Knowledge:
         """Take records out of the queue. With `mute`, later ones of the claim stay out too."""
         from hardwon.deriver.review import verbs
 
-        said = verbs.reasoned(self._workspace, reason, allow, required=not dry_run)
-        said["mute"] = bool(mute)
-        return verbs.reject(self._workspace, refs, said, select=select, dry_run=dry_run)
+        return verbs.reject(
+            self._workspace, refs, reason, allow, mute=mute, select=select, dry_run=dry_run
+        )
 
     def merge(
         self, *refs: str, into: str, reason: str | None = None, allow: Sequence[str] = ()
@@ -148,8 +148,7 @@ class Knowledge:
         """Count claims toward another that says the same."""
         from hardwon.deriver.review import verbs
 
-        said = verbs.reasoned(self._workspace, reason, allow)
-        return verbs.merge(self._workspace, refs, into, said)
+        return verbs.merge(self._workspace, refs, into, reason, allow)
 
     def retire(
         self, *refs: str, reason: str, by: str | None = None, allow: Sequence[str] = ()
@@ -157,20 +156,19 @@ class Knowledge:
         """End lessons that stopped being true. `by` names what replaces them."""
         from hardwon.deriver.review import verbs
 
-        said = verbs.reasoned(self._workspace, reason, allow, required=True)
-        return verbs.retire(self._workspace, refs, by, said)
+        return verbs.retire(self._workspace, refs, by, reason, allow)
 
     def archive(self, *refs: str, reason: str | None = None, allow: Sequence[str] = ()) -> Review:
         """Stop serving lessons that may still be true."""
         from hardwon.deriver.review import verbs
 
-        return verbs.archive(self._workspace, refs, verbs.reasoned(self._workspace, reason, allow))
+        return verbs.archive(self._workspace, refs, reason, allow)
 
     def restore(self, *refs: str, reason: str | None = None, allow: Sequence[str] = ()) -> Review:
         """Take back a status: what was a lesson is one again, and anything else waits again."""
         from hardwon.deriver.review import verbs
 
-        return verbs.restore(self._workspace, refs, verbs.reasoned(self._workspace, reason, allow))
+        return verbs.restore(self._workspace, refs, reason, allow)
 
     def amend(
         self,
@@ -191,7 +189,7 @@ class Knowledge:
         allow: Sequence[str] = (),
     ) -> Review:
         """Change a claim's fields, or settle what repeats would add. An empty value clears one."""
-        from hardwon.deriver.review import amendments, verbs
+        from hardwon.deriver.review import verbs
 
         typed = {
             "statement": statement,
@@ -204,12 +202,9 @@ class Knowledge:
             "class": class_,
             "guard": guard,
         }
-        said = verbs.reasoned(self._workspace, reason, allow)
-        if accept_additions or drop_additions:
-            amendments.require_alone(typed, accept_additions and drop_additions)
-            return verbs.settle_additions(self._workspace, ref, accept_additions, said)
-        changes = amendments.changes(self._workspace, typed, allow)
-        return verbs.amend(self._workspace, ref, changes, said)
+        return verbs.amend(
+            self._workspace, ref, typed, reason, allow, accept=accept_additions, drop=drop_additions
+        )
 
     def additions(self, ref: str | None = None) -> list[Addition]:
         """What repeats would add to one lesson, or to any. None of it is reviewed or served."""
@@ -412,20 +407,20 @@ class Knowledge:
         self, format: str, output: str | os.PathLike[str] | None = None, *, check: bool = False
     ) -> Exported:
         """Bring an agent's rule files, or a Markdown page, up to date. `check` only compares."""
-        from hardwon.deriver.exchange.exports.writing import export
+        from hardwon.deriver.exchange.exports.updating import export
 
         path = None if output is None else os.fspath(output)
         return export(self._workspace, format, path, check=check)
 
     def export_markdown(self) -> str:
         """The lessons as one page."""
-        from hardwon.deriver.exchange.exports import formats, writing
+        from hardwon.deriver.exchange.exports import rule_files, updating
 
-        return formats.page(writing.lessons(self._workspace))
+        return rule_files.page(updating.lessons(self._workspace))
 
     def export_jsonl(self, status: str = "all") -> Iterator[str]:
         """The records as JSON Lines, which `import_notes("jsonl", ...)` reads."""
-        from hardwon.deriver.exchange.exports.jsonl import export
+        from hardwon.deriver.exchange.exports.record_lines import export
 
         return export(self._workspace, status)
 

@@ -9,7 +9,7 @@ from hardwon.cli.commands import options
 from hardwon.cli.commands.options import Allow, DryRun, Json, Reason, Ref, Refs, open_knowledge
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.rendering import more_line, record_line
-from hardwon.deriver.review.writing import Review
+from hardwon.deriver.review.verdict_files import Review
 from hardwon.deriver.store.selection import Selection
 from hardwon.ledger.input.vocabulary import CLASSES
 from hardwon.ledger.system.errors import RefusedError

@@ -6,7 +6,7 @@ from pydantic import WithJsonSchema
 
 from hardwon.deriver.knowledge import Knowledge
 from hardwon.deriver.model.record import Record
-from hardwon.deriver.review.writing import Review
+from hardwon.deriver.review.verdict_files import Review
 from hardwon.deriver.verification.support import Shift
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.plain import plain

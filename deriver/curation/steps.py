@@ -10,9 +10,9 @@ from hardwon.deriver.episodes.held import held_episode
 from hardwon.deriver.exchange.claude import memory
 from hardwon.deriver.exchange.instructions import elevation
 from hardwon.deriver.model.record import Record, paths_of
-from hardwon.deriver.review import amendments, verbs
+from hardwon.deriver.review import verbs
 from hardwon.deriver.review.promotion import promote
-from hardwon.deriver.review.writing import Review
+from hardwon.deriver.review.verdict_files import Review
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.errors import RefusedError
@@ -47,7 +47,7 @@ class _Applier:
             review = self._amend(self._first, statement=self._text)
             yield review.paths, ["amend", self._first, f"--statement={self._statement}"]
         yield from self._widen()
-        review = verbs.merge(self._workspace, self._others, self._first, self._grounds())
+        review = verbs.merge(self._workspace, self._others, self._first, self._reason, ())
         yield review.paths, ["restore", *self._others]
 
     def compact_lesson(self) -> Steps:
@@ -56,7 +56,7 @@ class _Applier:
         yield review.paths, ["amend", self._first, f"--summary={before}"]
 
     def archive_lesson(self) -> Steps:
-        review = verbs.archive(self._workspace, [self._first], self._grounds())
+        review = verbs.archive(self._workspace, [self._first], self._reason, ())
         yield review.paths, ["restore", self._first]
 
     def elevate_lesson(self) -> Steps:
@@ -115,12 +115,7 @@ class _Applier:
         yield review.paths, ["amend", kept.id, *before]
 
     def _amend(self, ref: str, **typed: object) -> Review:
-        said = self._grounds()
-        changes = amendments.changes(self._workspace, typed, ())
-        return verbs.amend(self._workspace, ref, changes, said)
-
-    def _grounds(self) -> verbs.Said:
-        return verbs.reasoned(self._workspace, self._reason, ())
+        return verbs.amend(self._workspace, ref, typed, self._reason, ())
 
     def _record(self, ref: str) -> Record:
         return access.ask(self._workspace, lambda db: lookup.with_history(db, ref))[0]

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from hardwon.deriver.exchange.instructions import elevation
-from hardwon.deriver.exchange.instructions.markdown import item
+from hardwon.deriver.exchange.instructions.list_item import item
 from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out
 from hardwon.deriver.model.documents import VERDICTS, front_matter
 from hardwon.deriver.store import access, survey

@@ -1,16 +1,21 @@
 """Promotion: the one verb that the whole capture bar stands in front of."""
 
 import sqlite3
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from attrs import evolve
 
 from hardwon.deriver.review import picking
-from hardwon.deriver.review.grounds import grounds
+from hardwon.deriver.review.drafts import with_grounds
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.screening import Screener
-from hardwon.deriver.review.writing import Aim, Refusal, Review, aim, record_verdict
+from hardwon.deriver.review.verdict_files import (
+    PlannedTarget,
+    Refusal,
+    Review,
+    as_target,
+    record_verdict,
+)
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.store.lookup import lesson_statements
 from hardwon.deriver.store.selection import Selection
@@ -30,40 +35,42 @@ def promote(
     reason: str | None = None,
     evidence: Sequence[str] = (),
     class_: str | None = None,
-    guard: bool = False,
+    flags: Mapping[str, bool] | None = None,
     allow: Sequence[str] = (),
     dry_run: bool = False,
 ) -> Review:
     require_reviewer(workspace)
     picking.require_one_way(refs, select)
     allowed = bar.parse_allowed(allow)
-    said = grounds(workspace, reason, evidence, allowed)
-    if not dry_run and not (said.get("reason") or said.get("evidence")):
+    draft = with_grounds(workspace, "promote", reason, allowed, evidence)
+    if not dry_run and not (draft.reason or draft.evidence):
         raise InputError(
             "a promotion needs its grounds", "add --reason WHY or --evidence TYPE:VALUE"
         )
+    draft = evolve(draft, set={name: True for name, on in (flags or {}).items() if on})
     if class_ is not None:
-        said["set"] = {"class": choice("class", class_, CLASSES)}
-    if guard:
-        said["set"] = said.get("set", {}) | {"guard": True}
+        draft = evolve(draft, set={"class": choice("class", class_, CLASSES), **draft.set})
 
-    def gather(db: sqlite3.Connection) -> tuple[list[Aim], list[tuple[str, str]]]:
+    def gather(db: sqlite3.Connection) -> tuple[list[PlannedTarget], list[tuple[str, str]]]:
         records = picking.waiting(workspace, db, select) if select else picking.claims(db, refs)
-        return [aim(db, record) for record in picking.one_per_claim(records)], lesson_statements(db)
+        return [
+            as_target(db, record) for record in picking.one_per_claim(records)
+        ], lesson_statements(db)
 
-    aims, lessons = access.ask(workspace, gather)
-    done = [each for each in aims if each.record.status == "lesson"]
-    due = [each for each in aims if each.record.status != "lesson"]
-    admitted, screened = _screen(workspace, due, lessons, allowed, one_per_key=bool(select))
+    planned, lessons = access.ask(workspace, gather)
+    done = [each for each in planned if each.record.status == "lesson"]
+    due = [each for each in planned if each.record.status != "lesson"]
+    admitted, review = _screen(workspace, due, lessons, allowed, one_per_key=bool(select))
     # A lesson is promoted again only to add what is new to it.
-    if class_ or guard or evidence:
+    if draft.set or evidence:
         admitted, done = admitted + done, []
     if dry_run:
-        review = Review(verb="promote", records=tuple(a.record for a in admitted), dry_run=True)
+        review = evolve(review, records=tuple(each.record for each in admitted), dry_run=True)
     else:
-        review = record_verdict(workspace, "promote", admitted, **said)
-        _mention_additions(workspace, review)
-    return evolve(review, unchanged=tuple(each.record for each in done), **screened)
+        written = record_verdict(workspace, draft, admitted)
+        _mention_additions(workspace, written)
+        review = evolve(review, records=written.records, paths=written.paths)
+    return evolve(review, unchanged=tuple(each.record for each in done))
 
 
 def _mention_additions(workspace: Workspace, review: Review) -> None:
@@ -79,17 +86,17 @@ def _mention_additions(workspace: Workspace, review: Review) -> None:
 
 def _screen(
     workspace: Workspace,
-    aims: list[Aim],
+    planned: list[PlannedTarget],
     lessons: list[tuple[str, str]],
     allowed: Sequence[str],
     *,
     one_per_key: bool,
-) -> tuple[list[Aim], dict[str, Any]]:
+) -> tuple[list[PlannedTarget], Review]:
     """Those that pass. Each counts as a lesson for the next, as if promoted one by one."""
-    screener = Screener(workspace, lessons, [each.record.statement for each in aims], allowed)
+    screener = Screener(workspace, lessons, [each.record.statement for each in planned], allowed)
     admitted, refused, skipped = [], [], set()
     keys: set[str] = set()
-    for each in workspace.reporter.track(aims, "Screening"):
+    for each in workspace.reporter.track(planned, "Screening"):
         record = each.record
         if one_per_key and record.key in keys:
             continue  # it becomes a sighting of the one before it
@@ -112,4 +119,4 @@ def _screen(
             admitted.append(each)
             keys.update(filter(None, [record.key]))
             screener.duplicates.admit(record.id, record.statement)
-    return admitted, {"refused": tuple(refused), "skipped": tuple(sorted(skipped))}
+    return admitted, Review(verb="promote", refused=tuple(refused), skipped=tuple(sorted(skipped)))

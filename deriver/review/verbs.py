@@ -2,25 +2,23 @@
 
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 from attrs import evolve
 
 from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.record import AMENDABLE, Record, Step, attribute, paths_of
-from hardwon.deriver.review import covering, picking
+from hardwon.deriver.review import amendments, picking, shown_hashes
 from hardwon.deriver.review.carrying import inheritance
-from hardwon.deriver.review.grounds import grounds
+from hardwon.deriver.review.drafts import blank, with_grounds
 from hardwon.deriver.review.permission import require_reviewer
-from hardwon.deriver.review.writing import Aim, Review, aim, record_verdict
+from hardwon.deriver.review.verdict_files import PlannedTarget, Review, as_target, record_verdict
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.store.selection import Selection
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input import bar
 from hardwon.ledger.system.errors import HardwonError, InputError
 
-Said = dict[str, Any]
-Plan = Callable[[sqlite3.Connection, Record], Aim | None]
+Plan = Callable[[sqlite3.Connection, Record], PlannedTarget | None]
 
 _REVIEWABLE = ("candidate", "lesson", "archived", "contested")
 
@@ -28,11 +26,14 @@ _REVIEWABLE = ("candidate", "lesson", "archived", "contested")
 def reject(
     workspace: Workspace,
     refs: Sequence[str],
-    said: Said,
+    reason: str,
+    allow: Sequence[str],
     *,
+    mute: bool,
     select: Selection | None,
     dry_run: bool,
 ) -> Review:
+    draft = with_grounds(workspace, "reject", reason, allow, needs_reason=not dry_run)
     picking.require_one_way(refs, select)
 
     def pick(db: sqlite3.Connection) -> list[Record]:
@@ -40,19 +41,22 @@ def reject(
             return picking.waiting(workspace, db, select)
         return list({r.id: r for ref in refs for r in _to_reject(lookup.named(db, ref))}.values())
 
-    def plan(db: sqlite3.Connection, record: Record) -> Aim | None:
-        if record.status == "rejected" and not said["mute"]:
+    def plan(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
+        if record.status == "rejected" and not mute:
             return None
-        return aim(db, record)
+        return as_target(db, record)
 
-    return _act(workspace, "reject", pick, plan, said, dry_run)
+    return _apply(workspace, evolve(draft, mute=bool(mute)), pick, plan, dry_run)
 
 
-def merge(workspace: Workspace, refs: Sequence[str], into: str, said: Said) -> Review:
+def merge(
+    workspace: Workspace, refs: Sequence[str], into: str, reason: str | None, allow: Sequence[str]
+) -> Review:
+    draft = with_grounds(workspace, "merge", reason, allow)
     end = access.ask(workspace, lambda db: lookup.claim_head(db, into))
     picking.require_status(end, "merge into", (*_REVIEWABLE, "merged"))
 
-    def plan(db: sqlite3.Connection, record: Record) -> Aim | None:
+    def plan(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
         if record.digest == end.digest or record.id == end.counts_toward:
             raise InputError(
                 f"{record.id} cannot be merged into itself", "name another with --into"
@@ -60,15 +64,22 @@ def merge(workspace: Workspace, refs: Sequence[str], into: str, said: Said) -> R
         if (record.status, end.status) == ("lesson", "candidate"):
             workspace.warn_once(f"{end.digest[:8]} is not served until it is promoted")
         settled = record.status == "merged" and record.counts_toward in (end.id, end.counts_toward)
-        return None if settled else aim(db, record)
+        return None if settled else as_target(db, record)
 
-    return _act(workspace, "merge", _claims(refs), plan, said | {"into": end.id}, heir=end)
+    return _apply(workspace, evolve(draft, into=end.id), _claims(refs), plan, heir=end)
 
 
-def retire(workspace: Workspace, refs: Sequence[str], by: str | None, said: Said) -> Review:
+def retire(
+    workspace: Workspace,
+    refs: Sequence[str],
+    by: str | None,
+    reason: str | None,
+    allow: Sequence[str],
+) -> Review:
+    draft = with_grounds(workspace, "retire", reason, allow, needs_reason=True)
     successor = access.ask(workspace, lambda db: lookup.claim_head(db, by)) if by else None
 
-    def plan(db: sqlite3.Connection, record: Record) -> Aim | None:
+    def plan(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
         if successor and successor.digest == record.digest:
             raise InputError(f"{record.id} cannot replace itself", "name another with --by")
         if record.status == "retired" and not successor:
@@ -76,24 +87,28 @@ def retire(workspace: Workspace, refs: Sequence[str], by: str | None, said: Said
         picking.require_status(record, "retire", (*_REVIEWABLE, "retired"))
         return retiring(db, record)
 
-    said = said | {"by": successor.id if successor else ""}
-    return _act(workspace, "retire", _claims(refs), plan, said, heir=successor)
+    draft = evolve(draft, by=successor.id if successor else "")
+    return _apply(workspace, draft, _claims(refs), plan, heir=successor)
 
 
-def retiring(db: sqlite3.Connection, record: Record) -> Aim:
-    seen = lookup.counting_toward(db, record)
-    return evolve(aim(db, record), saw=tuple(other.id for other in seen if other.id != record.id))
+def retiring(db: sqlite3.Connection, record: Record) -> PlannedTarget:
+    saw = tuple(other.id for other in lookup.counting_toward(db, record) if other.id != record.id)
+    return evolve(as_target(db, record), saw=saw)
 
 
-def archive(workspace: Workspace, refs: Sequence[str], said: Said) -> Review:
-    def plan(db: sqlite3.Connection, record: Record) -> Aim | None:
+def archive(
+    workspace: Workspace, refs: Sequence[str], reason: str | None, allow: Sequence[str]
+) -> Review:
+    def plan(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
         picking.require_status(record, "archive", _REVIEWABLE)
-        return None if record.status == "archived" else aim(db, record)
+        return None if record.status == "archived" else as_target(db, record)
 
-    return _act(workspace, "archive", _claims(refs), plan, said)
+    return _apply(workspace, with_grounds(workspace, "archive", reason, allow), _claims(refs), plan)
 
 
-def restore(workspace: Workspace, refs: Sequence[str], said: Said) -> Review:
+def restore(
+    workspace: Workspace, refs: Sequence[str], reason: str | None, allow: Sequence[str]
+) -> Review:
     def pick(db: sqlite3.Connection) -> list[Record]:
         picked: dict[str, Record] = {}
         for ref in refs:
@@ -102,30 +117,45 @@ def restore(workspace: Workspace, refs: Sequence[str], said: Said) -> Review:
             picked |= {record.id: record for record in decided or [lookup.claim_head(db, ref)]}
         return list(picked.values())
 
-    return _act(workspace, "restore", pick, _restoring, said)
+    return _apply(workspace, with_grounds(workspace, "restore", reason, allow), pick, _restoring)
 
 
-def amend(workspace: Workspace, ref: str, changes: Mapping[str, Any], said: Said) -> Review:
-    def plan(db: sqlite3.Connection, record: Record) -> Aim | None:
+def amend(
+    workspace: Workspace,
+    ref: str,
+    typed: Mapping[str, object],
+    reason: str | None,
+    allow: Sequence[str],
+    *,
+    accept: bool = False,
+    drop: bool = False,
+) -> Review:
+    draft = with_grounds(workspace, "amend", reason, allow)
+    if accept or drop:
+        amendments.require_alone(typed, accept and drop)
+        return _settle_additions(workspace, ref, accept, draft)
+    changes = amendments.changes(workspace, typed, allow)
+
+    def plan(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
         now = {name: getattr(record, attribute(name)) for name in changes}
         same = all((now[name] or None) == (value or None) for name, value in changes.items())
-        return None if same and not set(changes) & set(record.contested) else aim(db, record)
+        return None if same and not set(changes) & set(record.contested) else as_target(db, record)
 
-    return _act(workspace, "amend", _claims([ref]), plan, said | {"set": dict(changes)})
+    return _apply(workspace, evolve(draft, set=changes), _claims([ref]), plan)
 
 
-def settle_additions(workspace: Workspace, ref: str, accept: bool, said: Said) -> Review:
+def _settle_additions(workspace: Workspace, ref: str, accept: bool, draft: Verdict) -> Review:
     """It sets no field, so that two branches can both do it without contesting the lesson."""
 
-    def plan(db: sqlite3.Connection, record: Record) -> Aim | None:
+    def plan(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
         picking.require_status(record, "settle the additions of", ["lesson"])
         additions = lookup.additions(db, record.digest)
-        if not (hashes := covering.of_additions(additions)):
+        if not (hashes := shown_hashes.of_additions(additions)):
             return None
         for addition in additions if accept else ():
             texts = {"detail": addition.detail, "applies_to": addition.applies_to}
             bar.require_clean(
-                texts, allow=[*said["allowed"], *lookup.by_ids(db, [addition.record])[0].allowed]
+                texts, allow=[*draft.allowed, *lookup.by_ids(db, [addition.record])[0].allowed]
             )
         if accept and not paths_of(record) and any(each.applies_to for each in additions):
             short = record.digest[:8]
@@ -133,10 +163,10 @@ def settle_additions(workspace: Workspace, ref: str, accept: bool, said: Said) -
                 f"{short} now has a scope, so it leaves the brief; to keep it repository-wide: "
                 f'hardwon knowledge amend {short} --applies-to ""'
             )
-        planned = aim(db, record)
+        planned = as_target(db, record)
         return evolve(planned, covers=hashes) if accept else evolve(planned, drops=hashes)
 
-    return _act(workspace, "amend", _claims([ref]), plan, said)
+    return _apply(workspace, draft, _claims([ref]), plan)
 
 
 def settle(workspace: Workspace, ref: str, verdict: str) -> Review:
@@ -145,55 +175,52 @@ def settle(workspace: Workspace, ref: str, verdict: str) -> Review:
 
     require_reviewer(workspace)
 
-    def plan(db: sqlite3.Connection) -> tuple[Step, Aim]:
+    def plan(db: sqlite3.Connection) -> tuple[Step, PlannedTarget]:
         record, steps = lookup.with_history(db, ref)
         side = next((step for step in steps if step.verdict == verdict), None)
         if side is None:
             raise HardwonError("that verdict is not on this claim", "see: hardwon knowledge show")
         status = side.set.get("status")
         named = lookup.by_ids(db, [side.record])[:1] or [record]
-        planned = retiring(db, record) if status in ("retired", "candidate") else aim(db, named[0])
+        planned = (
+            retiring(db, record) if status in ("retired", "candidate") else as_target(db, named[0])
+        )
         return side, evolve(planned, status=str(status) if side.verb == "restore" else "")
 
     side, planned = access.ask(workspace, plan)
-    said: Said = {"set": {name: side.set[name] for name in side.set if name in AMENDABLE}}
+    changes = {name: value for name, value in side.set.items() if name in AMENDABLE}
+    draft = evolve(blank(side.verb), reason=side.reason, set=changes)
     if isinstance(written := read(workspace, side.path), Verdict):
-        said |= {"mute": written.mute, "allowed": written.allowed}
-    if side.into:
-        said["into" if side.verb == "merge" else "by"] = side.into
-    return record_verdict(workspace, side.verb, [planned], reason=side.reason, **said)
+        draft = evolve(draft, mute=written.mute, allowed=written.allowed)
+    if other := side.into:
+        draft = evolve(draft, into=other) if side.verb == "merge" else evolve(draft, by=other)
+    return record_verdict(workspace, draft, [planned])
 
 
-def reasoned(
-    workspace: Workspace, reason: str | None, allow: Sequence[str], *, required: bool = False
-) -> Said:
-    said = grounds(workspace, reason, allow=allow)
-    if required and "reason" not in said:
-        raise InputError("a reason is needed, for whoever meets this again", "add --reason WHY")
-    return said
-
-
-def _act(
+def _apply(
     workspace: Workspace,
-    verb: str,
+    draft: Verdict,
     pick: Callable[[sqlite3.Connection], list[Record]],
     plan: Plan,
-    said: Said,
     dry_run: bool = False,
     heir: Record | None = None,
 ) -> Review:
     """Plan for every record before writing for any. A plan of None means that it is already so."""
     require_reviewer(workspace)
     plans = access.ask(workspace, lambda db: [(record, plan(db, record)) for record in pick(db)])
-    aims = [planned for _, planned in plans if planned]
+    planned = [target for _, target in plans if target]
     if dry_run:
-        review = Review(verb=verb, records=tuple(each.record for each in aims), dry_run=True)
+        review = Review(
+            verb=draft.verb, records=tuple(each.record for each in planned), dry_run=True
+        )
     else:
         # First, so that a kill between the two leaves a guard twice, and never none.
-        carried = _carry_over(workspace, verb, [a.record for a in aims], heir) if heir else ()
-        review = record_verdict(workspace, verb, aims, **said)
+        carried = (
+            _carry_over(workspace, draft.verb, [a.record for a in planned], heir) if heir else ()
+        )
+        review = record_verdict(workspace, draft, planned)
         review = evolve(review, paths=(*carried, *review.paths))
-    return evolve(review, unchanged=tuple(record for record, planned in plans if not planned))
+    return evolve(review, unchanged=tuple(record for record, target in plans if not target))
 
 
 def _carry_over(
@@ -203,7 +230,7 @@ def _carry_over(
     if not any(record.guard or record.verified_by for record in ending):
         return ()
     end = heir.counts_toward or heir.id
-    target = access.ask(workspace, lambda db: aim(db, lookup.claim_head(db, end)))
+    target = access.ask(workspace, lambda db: as_target(db, lookup.claim_head(db, end)))
     changes = inheritance(ending, target.record, workspace.settings.references)
     if verb == "merge" and not any("applies_to" in step.set for step in target.steps):
         # The merge brings the paths itself. Set on two branches, they would contest the lesson.
@@ -211,7 +238,8 @@ def _carry_over(
     if not changes:
         return ()
     givers = ", ".join(record.digest[:8] for record in ending if record.guard or record.verified_by)
-    review = record_verdict(workspace, "amend", [target], set=changes, reason=f"from {givers}")
+    draft = evolve(blank("amend"), set=changes, reason=f"from {givers}")
+    review = record_verdict(workspace, draft, [target])
     taken = " and ".join(dict.fromkeys("check" if n == "verified_by" else "guard" for n in changes))
     workspace.reporter.warn(f"{target.record.digest[:8]} takes over the {taken} of {givers}")
     return review.paths
@@ -231,8 +259,8 @@ def _to_reject(named: list[Record]) -> list[Record]:
     return named
 
 
-def _restoring(db: sqlite3.Connection, record: Record) -> Aim | None:
-    planned = aim(db, record)
+def _restoring(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
+    planned = as_target(db, record)
     steps = [step for step in planned.steps if "status" in step.set]
     if record.status == "contested" and "status" not in record.contested:
         raise HardwonError(

@@ -10,7 +10,8 @@ from attrs import evolve
 
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.review import picking
-from hardwon.deriver.review.writing import aim, record_verdict
+from hardwon.deriver.review.drafts import blank
+from hardwon.deriver.review.verdict_files import as_target, record_verdict
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.verification.outcomes import Verification
 from hardwon.deriver.verification.running import Shell
@@ -32,7 +33,7 @@ _ENDED = {
 def gate(workspace: Workspace, ref: str, breaker: str, shell: Shell) -> Verification:
     checker = FieldChecker(workspace.repository, workspace.settings)
     breaker = checker.clean({"break": breaker}, required=["break"])["break"]
-    target = access.ask(workspace, lambda db: aim(db, lookup.claim_head(db, ref)))
+    target = access.ask(workspace, lambda db: as_target(db, lookup.claim_head(db, ref)))
     [lesson] = flagged(workspace, [target.record])
     picking.require_status(lesson, "gate", ["lesson"])
     if not (check := lesson.verified_by):
@@ -58,7 +59,9 @@ def gate(workspace: Workspace, ref: str, breaker: str, shell: Shell) -> Verifica
                 raise HardwonError(f"not gated: {what} {_ENDED[result]}", hint)
 
     proved = evolve(target, rung="gated", result="passed")
-    review = record_verdict(workspace, "gate", [proved], commit=commit, breaker=breaker)
+    review = record_verdict(
+        workspace, evolve(blank("gate"), commit=commit, breaker=breaker), [proved]
+    )
     [after] = flagged(workspace, review.records)
     return Verification(
         id=lesson.id,

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from typing import Any
 
 from attrs import evolve, frozen
 
 from hardwon.deriver.episodes.allowance import spending
 from hardwon.deriver.episodes.served import note_served
+from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.ladder import FEEDBACK_STEPS
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.recall.answers import flagged
-from hardwon.deriver.review.grounds import grounds
-from hardwon.deriver.review.writing import Aim, aim, record_verdict, signed
+from hardwon.deriver.review.drafts import with_grounds
+from hardwon.deriver.review.verdict_files import PlannedTarget, as_target, record_verdict, signed
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input.vocabulary import RECEIPTS, choice
@@ -39,12 +39,12 @@ def add_evidence(
     reason: str | None,
     allow: Sequence[str],
 ) -> Shift:
-    said = grounds(workspace, reason, references, allow)
-    if "evidence" not in said:
+    draft = with_grounds(workspace, "evidence", reason, allow, references)
+    if not draft.evidence:
         raise InputError("no evidence was given", "name a receipt, such as test:tests/test_a.py")
     target = _target(workspace, ref)
     record = target.record
-    counted = set(said["evidence"]) - set(said["unresolved"])
+    counted = set(draft.evidence) - set(draft.unresolved)
     new = counted - (set(record.evidence) - set(record.unresolved))
     # Checks took it below `observed`; a receipt that is newer than they are lifts it back.
     fallen = record.rung == "asserted" and "failing" in record.flags and not workspace.callers
@@ -55,39 +55,39 @@ def add_evidence(
         "changed" in record.flags
         or not any(s.origin != "agent" and counted <= set(s.evidence) for s in target.steps)
     )
-    is_news = new or set(said["evidence"]) - set(record.evidence) or (counted and seconded)
-    return _shift(workspace, "evidence", target, said if is_news else None)
+    is_news = new or set(draft.evidence) - set(record.evidence) or (counted and seconded)
+    return _shift(workspace, target, draft if is_news else None)
 
 
 def add_feedback(
     workspace: Workspace, ref: str, feedback: str, reason: str | None, allow: Sequence[str]
 ) -> Shift:
-    said = grounds(workspace, reason, (), allow)
-    said["feedback"] = choice("feedback", feedback, FEEDBACK_STEPS)
+    draft = with_grounds(workspace, "feedback", reason, allow)
+    draft = evolve(draft, feedback=choice("feedback", feedback, FEEDBACK_STEPS))
     target = _target(workspace, ref)
-    vote = signed(workspace, "feedback", said).vote
+    vote = signed(workspace, draft).vote
     repeated = any(step.vote == vote for step in target.steps)
-    if said["feedback"] == "helpful" and not repeated:
+    if draft.feedback == "helpful" and not repeated:
         note_served(workspace, [target.record], "feedback")
-    return _shift(workspace, "feedback", target, None if repeated else said)
+    return _shift(workspace, target, None if repeated else draft)
 
 
-def _target(workspace: Workspace, ref: str) -> Aim:
-    target = access.ask(workspace, lambda db: aim(db, lookup.claim_head(db, ref)))
+def _target(workspace: Workspace, ref: str) -> PlannedTarget:
+    target = access.ask(workspace, lambda db: as_target(db, lookup.claim_head(db, ref)))
     return evolve(target, record=flagged(workspace, [target.record])[0])
 
 
-def _shift(workspace: Workspace, verb: str, target: Aim, said: dict[str, Any] | None) -> Shift:
+def _shift(workspace: Workspace, target: PlannedTarget, draft: Verdict | None) -> Shift:
     before = after = target.record
-    if said is not None:
+    if draft is not None:
         with spending(workspace, 1) if workspace.callers else nullcontext():
-            [after] = flagged(workspace, record_verdict(workspace, verb, [target], **said).records)
+            [after] = flagged(workspace, record_verdict(workspace, draft, [target]).records)
     return Shift(
         id=after.id,
         before=before.confidence,
         after=after.confidence,
         standing_before=before.standing,
         rung_before=before.rung,
-        recorded=said is not None,
+        recorded=draft is not None,
         record=after,
     )

@@ -10,8 +10,9 @@ from hardwon.deriver.model.record import Record
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.review import picking
+from hardwon.deriver.review.drafts import blank
 from hardwon.deriver.review.verbs import retiring
-from hardwon.deriver.review.writing import Aim, aim, record_verdict
+from hardwon.deriver.review.verdict_files import PlannedTarget, as_target, record_verdict
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.verification.outcomes import Verification, consequence
 from hardwon.deriver.verification.running import Shell
@@ -24,9 +25,9 @@ def verify(
     workspace: Workspace, refs: Sequence[str], shell: Shell | None, *, changed: bool, record: bool
 ) -> list[Verification]:
     """With no `shell`, only say what would run."""
-    aims = _lessons(workspace, refs, changed)
-    runnable = [each for each in aims if _may_run(each.record)]
-    reports = {each.record.id: _unrun(each.record) for each in aims}
+    planned = _lessons(workspace, refs, changed)
+    runnable = [each for each in planned if _may_run(each.record)]
+    reports = {each.record.id: _unrun(each.record) for each in planned}
     if shell is None or not runnable:
         return list(reports.values())
 
@@ -55,14 +56,16 @@ def verify(
     return list(reports.values())
 
 
-def _lessons(workspace: Workspace, refs: Sequence[str], changed: bool) -> list[Aim]:
-    def find(db: sqlite3.Connection) -> list[Aim]:
+def _lessons(workspace: Workspace, refs: Sequence[str], changed: bool) -> list[PlannedTarget]:
+    def find(db: sqlite3.Connection) -> list[PlannedTarget]:
         found = picking.claims(db, refs) if refs else lookup.records(db, "lesson")
         records = flagged(workspace, found)
         if changed:
             records = [r for r in records if r.moved_to or {"changed", "missing"} & set(r.flags)]
         return [
-            aim(db, r) for r in records if refs or changed or r.verified_by or "stale" in r.flags
+            as_target(db, r)
+            for r in records
+            if refs or changed or r.verified_by or "stale" in r.flags
         ]
 
     return access.ask(workspace, find)
@@ -88,11 +91,11 @@ def _unrun(record: Record) -> Verification:
 
 
 def _record(
-    workspace: Workspace, checked: list[tuple[Aim, Verification]], commit: str
+    workspace: Workspace, checked: list[tuple[PlannedTarget, Verification]], commit: str
 ) -> list[str]:
     """Write the results that are news, and give their lessons' ids."""
 
-    def is_news(each: Aim, report: Verification) -> bool:
+    def is_news(each: PlannedTarget, report: Verification) -> bool:
         if report.after != report.before or report.outcome == "retire":
             return True
         if each.result != "passed":
@@ -103,13 +106,12 @@ def _record(
 
     news = {each.record.id for each, report in checked if is_news(each, report)}
     # Every pass goes in a file that is written anyway, so that all fall due again together.
-    aims = [
+    planned = [
         each for each, _ in checked if each.record.id in news or (news and each.result == "passed")
     ]
     if ended := [each.record for each, report in checked if report.outcome == "retire"]:
         retirements = access.ask(workspace, lambda db: [retiring(db, record) for record in ended])
-        record_verdict(
-            workspace, "retire", retirements, reason="its check failed on the lowest rung"
-        )
-    record_verdict(workspace, "verify", aims, commit=commit)
-    return [each.record.id for each in aims]
+        draft = evolve(blank("retire"), reason="its check failed on the lowest rung")
+        record_verdict(workspace, draft, retirements)
+    record_verdict(workspace, evolve(blank("verify"), commit=commit), planned)
+    return [each.record.id for each in planned]

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable
 
-from hardwon.deriver.exchange.exports import formats
+from hardwon.deriver.exchange.exports import templates
 from hardwon.ledger import STORE
 from hardwon.ledger.system.git import Git
 
@@ -23,9 +23,9 @@ def without_claim(data: bytes, digest: str) -> bytes:
     if data.startswith(b"<!doctype html>") and all(mark in data for mark in _REPORT_MARKS):
         return b""  # its counts, lists and histories all draw on the claim
     text = data.decode(errors="surrogateescape")
-    if format := formats.written_as(text):
-        rest = formats.without_lesson(text, digest).encode(errors="surrogateescape")
-        return rest if format == formats.PAGE or rest == data else b""
+    if format := templates.written_as(text):
+        rest = templates.without_lesson(text, digest).encode(errors="surrogateescape")
+        return rest if format == templates.PAGE or rest == data else b""
     return b"".join(line for line in data.splitlines(keepends=True) if not _exports(line, digest))
 
 
@@ -35,14 +35,14 @@ def without_details(data: bytes, leaks: Callable[[bytes], bool]) -> bytes:
         return _JSON_DETAIL.sub(
             lambda found: found[1] + b'""' if leaks(found[2]) else found[0], data
         )
-    if formats.MARK.encode() in data and formats.written_as(data.decode(errors="replace")):
+    if templates.MARK.encode() in data and rule_files.written_as(data.decode(errors="replace")):
         return _PAGE_DETAIL.sub(lambda found: b"" if leaks(found[0]) else found[0], data)
     return data
 
 
 def rule_paths(digest: str) -> list[str]:
     """Where the claim's rule files are, unless `--output` put them elsewhere."""
-    return [f"{rules.folder}/{rules.name(digest)}" for rules in formats.RULES.values()]
+    return [f"{rules.folder}/{rules.name(digest)}" for rules in templates.RULES.values()]
 
 
 def in_history(git: Git, digest: str, known: Iterable[str]) -> set[str]:

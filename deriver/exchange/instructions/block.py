@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hardwon.deriver.exchange.instructions.markdown import ITEM
+from hardwon.deriver.exchange.instructions.list_item import ITEM
 
 _BEGIN = "<!-- hardwon:begin -->"
 _BEGIN_OF_NEW_FILE = "<!-- hardwon:begin (new file) -->"

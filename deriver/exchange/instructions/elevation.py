@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from hardwon.deriver.exchange.instructions import block, conflicts, locations
+from hardwon.deriver.exchange.instructions.list_item import item
 from hardwon.deriver.exchange.instructions.locations import InstructionFile
-from hardwon.deriver.exchange.instructions.markdown import item
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.picking import require_status

@@ -12,7 +12,7 @@ from hardwon.deriver.exchange.exports import copies
 from hardwon.deriver.exchange.instructions import elevation
 from hardwon.deriver.maintenance.overview import report_path
 from hardwon.deriver.maintenance.purge import verdicts
-from hardwon.deriver.maintenance.purge.search import Search, noting_failure
+from hardwon.deriver.maintenance.purge.traces import Search, noting_failure
 from hardwon.deriver.model.documents import CANDIDATES
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.store import access, lookup, survey

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 
 from hardwon.deriver.episodes import redaction
 from hardwon.deriver.exchange.exports import copies
-from hardwon.deriver.exchange.exports.writing import shown
+from hardwon.deriver.exchange.exports.updating import shown
 from hardwon.deriver.exchange.instructions import block
 from hardwon.deriver.maintenance.purge import additions, work_tree
 from hardwon.deriver.maintenance.purge.wordings import Phrases, is_short, wordings_in

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from attrs import frozen
 
 from hardwon.deriver.exchange.exports.scope import scope
-from hardwon.deriver.exchange.instructions.markdown import ITEM, as_text, item
+from hardwon.deriver.exchange.instructions.list_item import ITEM, as_text, item
 from hardwon.deriver.model.record import Record
 from hardwon.ledger.identity import DIGEST
 from hardwon.ledger.system.text import one_line, shorten

@@ -5,9 +5,9 @@ import sqlite3
 
 from attrs import frozen
 
-from hardwon.deriver.exchange.exports import formats
-from hardwon.deriver.exchange.exports.formats import PAGE, RULES
+from hardwon.deriver.exchange.exports import templates
 from hardwon.deriver.exchange.exports.scope import scope
+from hardwon.deriver.exchange.exports.templates import PAGE, RULES
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.workspace import Workspace
@@ -43,16 +43,16 @@ def export(workspace: Workspace, format: str, output: str | None, *, check: bool
     found = lessons(workspace)
     if rules := RULES.get(format):
         wanted = {
-            os.path.join(place, rules.name(lesson.digest)): formats.rule(format, lesson)
+            os.path.join(place, rules.name(lesson.digest)): templates.rule(format, lesson)
             for lesson in found
         }
         spare = [path for path in rule_files(format, place) if path not in wanted]
     else:
-        wanted, spare = {place: formats.page(found)}, []
+        wanted, spare = {place: templates.page(found)}, []
     present = {path: _own_text(workspace, format, path) for path in wanted if os.path.lexists(path)}
     added = [path for path in wanted if path not in present]
     changed = [path for path, text in present.items() if text != wanted[path]]
-    removed = [path for path in spare if formats.written_as(read(path)) == format]
+    removed = [path for path in spare if templates.written_as(read(path)) == format]
     if not check:
         files.publish((path, wanted[path].encode()) for path in added + changed)
         for path in removed:
@@ -119,7 +119,7 @@ def _place(workspace: Workspace, format: str, output: str | None) -> str:
 def _own_text(workspace: Workspace, format: str, path: str) -> str:
     """The text that an export may replace, as it was before a checkout or an editor saved it."""
     text = read(path)
-    if formats.written_as(text) != format:
+    if templates.written_as(text) != format:
         what = "is a symbolic link" if os.path.islink(path) else "was not written by this export"
         raise HardwonError(
             f"{shown(workspace, path)} {what}, so nothing was changed",

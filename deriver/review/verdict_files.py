@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from attrs import evolve, field, frozen
 
@@ -13,12 +12,11 @@ from hardwon.deriver.model.documents.render import render_verdict
 from hardwon.deriver.model.documents.verdict import Target, Verdict
 from hardwon.deriver.model.record import ADDABLE, ADDITIONS, Record, Step
 from hardwon.deriver.recall.flags import Flagger
-from hardwon.deriver.review import covering
+from hardwon.deriver.review import shown_hashes
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.store.sole_writer import sole_writer
 from hardwon.deriver.store.update import adding
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import FORMAT
 from hardwon.ledger.episodes import new_id
 from hardwon.ledger.input import bar
 from hardwon.ledger.system import clock, files
@@ -53,7 +51,7 @@ class Review:
 
 
 @frozen
-class Aim:
+class PlannedTarget:
     """A record that a verdict is about to name, with the verdicts on its claim so far."""
 
     record: Record
@@ -68,20 +66,22 @@ class Aim:
     result: str = ""
 
 
-def aim(db: sqlite3.Connection, record: Record) -> Aim:
+def as_target(db: sqlite3.Connection, record: Record) -> PlannedTarget:
     lookup.require_all_read(db, VERDICTS)  # or the new verdict would contest one it never saw
-    return Aim(record, lookup.history(db, record.digest), lookup.files_of(db, record))
+    return PlannedTarget(record, lookup.history(db, record.digest), lookup.files_of(db, record))
 
 
-def record_verdict(workspace: Workspace, verb: str, aims: Sequence[Aim], **said: Any) -> Review:
-    """Write one verdict on all of `aims`, and give the records as they then stand."""
-    if not aims:
-        return Review(verb=verb)
-    verdicts = list(_verdicts(workspace, signed(workspace, verb, said), aims))
+def record_verdict(
+    workspace: Workspace, draft: Verdict, planned: Sequence[PlannedTarget]
+) -> Review:
+    """Write one verdict on all of `planned`, and give the records as they then stand."""
+    if not planned:
+        return Review(verb=draft.verb)
+    verdicts = list(_verdicts(workspace, signed(workspace, draft), planned))
     # A quotation would copy a leak, or a personal detail that only the record was allowed.
     statements = {
         each.record.id: each.record.statement if _is_clean(each.record.statement) else ""
-        for each in aims
+        for each in planned
     }
     with sole_writer(workspace, workspace.repository.path(VERDICTS)), adding(workspace, verdicts):
         files.publish(
@@ -94,7 +94,9 @@ def record_verdict(workspace: Workspace, verb: str, aims: Sequence[Aim], **said:
             f"{record.digest[:8]} is still contested on its {', '.join(record.contested)}; "
             f"see both sides with: hardwon knowledge show {record.digest[:8]}"
         )
-    return Review(verb=verb, records=records, paths=tuple(verdict.path for verdict in verdicts))
+    return Review(
+        verb=draft.verb, records=records, paths=tuple(verdict.path for verdict in verdicts)
+    )
 
 
 def _standing(db: sqlite3.Connection, ids: Iterable[str]) -> tuple[Record, ...]:
@@ -105,23 +107,19 @@ def _standing(db: sqlite3.Connection, ids: Iterable[str]) -> tuple[Record, ...]:
     )
 
 
-def signed(workspace: Workspace, verb: str, said: dict[str, Any]) -> Verdict:
+def signed(workspace: Workspace, draft: Verdict) -> Verdict:
     """A verdict with its author, time and episode, and as yet no name or target."""
     author = Git(workspace.repository.root).user_name()
     episodes = [log for log in possible_episodes(workspace) if log.is_open()]
     started = episodes[0].start() if len(episodes) == 1 else {}
     if started.get("origin") != "person" and not (workspace.callers or named_episode(None)):
         started = {}  # a script's or an agent's, at work in another terminal
-    return Verdict(
-        format=FORMAT,
-        id="",
-        verb=verb,
+    return evolve(
+        draft,
         author=author if author and author.isprintable() and _is_clean(author) else "unknown",
         origin="agent" if workspace.callers else started.get("origin", "person"),
         at=clock.stamp(),
         episode=started.get("episode", ""),
-        targets=(),
-        **said,
     )
 
 
@@ -129,28 +127,24 @@ def _is_clean(text: str) -> bool:
     return not any(bar.refusal(name, {"text": text}) for name in bar.EVERY_WRITE)
 
 
-def _verdicts(workspace: Workspace, unaimed: Verdict, aims: Sequence[Aim]) -> Iterator[Verdict]:
+def _verdicts(
+    workspace: Workspace, verdict: Verdict, planned: Sequence[PlannedTarget]
+) -> Iterator[Verdict]:
     flagger = Flagger(workspace)
-    for start in range(0, len(aims), _TARGETS_PER_FILE):
-        some = (
-            _covering(workspace, unaimed, each) for each in aims[start : start + _TARGETS_PER_FILE]
-        )
-        targets = tuple(_target(unaimed, each, flagger) for each in some)
-        yield evolve(unaimed, id=f"{new_id()}-{unaimed.verb}", targets=targets)
+    for start in range(0, len(planned), _TARGETS_PER_FILE):
+        some = planned[start : start + _TARGETS_PER_FILE]
+        targets = tuple(_target(workspace, verdict, each, flagger) for each in some)
+        yield evolve(verdict, id=f"{new_id()}-{verdict.verb}", targets=targets)
 
 
-def _covering(workspace: Workspace, verdict: Verdict, each: Aim) -> Aim:
+def _target(
+    workspace: Workspace, verdict: Verdict, each: PlannedTarget, flagger: Flagger
+) -> Target:
+    record, covers = each.record, each.covers
     if verdict.verb in ("promote", "merge"):
-        return evolve(
-            each, covers=covering.as_shown(workspace, each.record, each.steps, each.paths)
-        )
-    if each.status == "lesson":
-        return evolve(each, covers=covering.nothing_new(each.record))
-    return each
-
-
-def _target(verdict: Verdict, each: Aim, flagger: Flagger) -> Target:
-    record = each.record
+        covers = shown_hashes.as_shown(workspace, record, each.steps, each.paths)
+    elif each.status == "lesson":
+        covers = shown_hashes.nothing_new(record)
     target = Target(
         id=record.id,
         digest=record.digest,
@@ -159,11 +153,11 @@ def _target(verdict: Verdict, each: Aim, flagger: Flagger) -> Target:
         rung=each.rung,
         result=each.result,
         command=(record.verified_by or "") if each.rung else "",
-        covers=each.covers,
+        covers=covers,
         drops=each.drops,
     )
     registers = set(verdict.registers(target))
-    if any(each.covers.values()) or registers.intersection(ADDABLE):
+    if any(covers.values()) or registers.intersection(ADDABLE):
         registers.add(ADDITIONS)
     subject = str(verdict.set.get("about", record.about))
     return evolve(
