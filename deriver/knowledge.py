@@ -414,9 +414,9 @@ class Knowledge:
 
     def export_markdown(self) -> str:
         """The lessons as one page."""
-        from hardwon.deriver.exchange.exports import rule_files, updating
+        from hardwon.deriver.exchange.exports import templates, updating
 
-        return rule_files.page(updating.lessons(self._workspace))
+        return templates.page(updating.lessons(self._workspace))
 
     def export_jsonl(self, status: str = "all") -> Iterator[str]:
         """The records as JSON Lines, which `import_notes("jsonl", ...)` reads."""

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 from hardwon.cli.commands.options import Json, a_real_path, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.rendering import more_line
-from hardwon.deriver.exchange.exports.rule_files import PAGE, RULES
+from hardwon.deriver.exchange.exports.templates import PAGE, RULES
 from hardwon.deriver.exchange.exports.updating import Exported
 from hardwon.ledger.input.vocabulary import choice
 from hardwon.ledger.system.errors import InputError

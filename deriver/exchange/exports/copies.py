@@ -35,7 +35,7 @@ def without_details(data: bytes, leaks: Callable[[bytes], bool]) -> bytes:
         return _JSON_DETAIL.sub(
             lambda found: found[1] + b'""' if leaks(found[2]) else found[0], data
         )
-    if templates.MARK.encode() in data and rule_files.written_as(data.decode(errors="replace")):
+    if templates.MARK.encode() in data and templates.written_as(data.decode(errors="replace")):
         return _PAGE_DETAIL.sub(lambda found: b"" if leaks(found[0]) else found[0], data)
     return data
 

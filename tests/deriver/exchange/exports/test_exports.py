@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from hardwon.deriver import Record
-from hardwon.deriver.exchange.exports import rule_files
+from hardwon.deriver.exchange.exports import templates
 from hardwon.deriver.exchange.exports.scope import scope
 from support import needs_posix
 
@@ -51,8 +51,8 @@ def test_scopes(about, expected):
 )
 def test_front_matter(format, scoped, everywhere):
     def front_matter(lesson):
-        text = rule_files.rule(format, lesson)
-        assert rule_files.written_as(text) == format
+        text = templates.rule(format, lesson)
+        assert templates.written_as(text) == format
         assert "\n#" not in text and " @" not in text
         return yaml.safe_load(text.split("---\n")[1]) if text.startswith("---") else None
 
@@ -61,9 +61,9 @@ def test_front_matter(format, scoped, everywhere):
     assert front_matter(record("topic:x", **hostile)) == everywhere
 
 
-@pytest.mark.parametrize("format", rule_files.RULES)
+@pytest.mark.parametrize("format", templates.RULES)
 def test_the_files_follow_the_lessons_and_leave_others_alone(repo, format):
-    rules, knowledge = rule_files.RULES[format], repo.knowledge()
+    rules, knowledge = templates.RULES[format], repo.knowledge()
     kept, retired = repo.lessons([("lib/a.sh", "a.sh is slow"), ("docs", "the guide lags")])
     repo.observe("this one is still waiting")
     first, second = (f"{rules.folder}/{rules.name(each.digest)}" for each in (kept, retired))
@@ -130,7 +130,7 @@ def test_purge_takes_the_text_out_of_every_copy(repo):
     leak = repo.lesson("the vault opens with swordfish", detail="swordfish, in lower case")
     other, knowledge = repo.lesson("b.sh is slow", "lib/b.sh"), repo.knowledge()
     repo.write(".gitignore", ".cursor\n")
-    for format in rule_files.RULES:
+    for format in templates.RULES:
         knowledge.export(format)
     knowledge.export("markdown", "docs/lessons.md")
     knowledge.elevate(other.id)
