@@ -8,6 +8,7 @@ STANDINGS = (
 )
 
 SIGHTING_FLOORS = ((5, 0.9), (3, 0.8), (2, 0.7))
+_IMPORTED_ONCE = 0.55
 SEVERITY_STEPS = {"error": 0.05, "info": -0.05}
 FEEDBACK_STEPS = {"helpful": 0.05, "wrong": -0.10}
 LEAST, MOST = 0.05, 1.0
@@ -30,6 +31,10 @@ TIERS = {
     ),
 }
 RUNGS = tuple(TIERS)
+
+
+def confidence_from(sightings: int, if_few: float = _IMPORTED_ONCE) -> float:
+    return next((floor for least, floor in SIGHTING_FLOORS if sightings >= least), if_few)
 
 
 def height(rung: str) -> int:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from hardwon.deriver.exchange.importers.confidence import seeded_confidence
 from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
 from hardwon.deriver.exchange.importers.source_files import read_text
 from hardwon.deriver.exchange.importers.values import Fields, labelled, loads, number, text, texts
+from hardwon.deriver.model.ladder import confidence_from
 from hardwon.ledger.system.errors import InputError
 
 # table: (class, kind, the columns that make the statement)
@@ -105,7 +105,7 @@ def _entry(place: str, id_: str, table: str, row: Fields) -> Entry:
     evidence = _evidence(row.pop("evidence_links", None))
     confidence = number(take("confidence"))
     if confidence is None and books["frequency"].isdecimal():
-        confidence = seeded_confidence(int(books["frequency"][:9]))
+        confidence = confidence_from(int(books["frequency"][:9]))
     return Entry(
         place=place,
         id=id_,

@@ -15,7 +15,8 @@ class Entry:
     statement: str
     detail: str = ""
     kind: str = "friction"
-    class_: str = "lesson"
+    class_: str = ""
+    """Only where it is not the usual one for its kind."""
     evidence: tuple[str, ...] = ()
     applies_to: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()

@@ -77,10 +77,11 @@ class Fitter:
         text = "\n\n".join(filter(None, (whole, entry.detail, run)))
         remarks = "\n".join((*entry.remarks, *misfits))
         source = {"tool": entry.tool, "repository": entry.repository}
+        kind = choice("kind", entry.kind, CLASS_OF_KIND)
         note = NoteImported(
             at=self._at,
-            kind=choice("kind", entry.kind, CLASS_OF_KIND),
-            class_=choice("class", entry.class_, CLASSES),
+            kind=kind,
+            class_=choice("class", entry.class_ or CLASS_OF_KIND[kind], CLASSES),
             subject="".join(valid["subject"]) or self._topic_of(entry),
             statement=statement,
             severity="".join(valid["severity"]),

@@ -15,7 +15,6 @@ from hardwon.deriver.exchange.importers.values import (
 )
 from hardwon.ledger import FORMAT
 from hardwon.ledger.identity import fingerprint
-from hardwon.ledger.input.vocabulary import CLASS_OF_KIND
 from hardwon.ledger.system.errors import InputError
 
 _PUT_AWAY = ("rejected", "retired", "archived")
@@ -62,7 +61,7 @@ def _entry(place: str, record: Fields) -> Entry | Unreadable:
         statement=field("statement"),
         detail=field("detail"),
         kind=field("kind") or "friction",
-        class_=field("class") or CLASS_OF_KIND.get(field("kind").lower(), "lesson"),
+        class_=field("class"),
         evidence=texts(record.get("evidence")),
         applies_to=texts(record.get("applies_to")),
         tags=(*texts(record.get("tags")), status if status in _PUT_AWAY else ""),

@@ -29,14 +29,10 @@ _SEVERITIES = {
     **dict.fromkeys(("info", "low", "minor", "p3"), "info"),
 }
 _KINDS = {
-    **dict.fromkeys(
-        ("err", "error", "bug", "defect", "failure", "failures", "issue"), ("defect", "lesson")
-    ),
-    "workaround": ("workaround", "lesson"),
-    "decision": ("decision", "convention"),
-    "convention": ("decision", "convention"),
-    "project": ("fact", "fact"),
-    "reference": ("fact", "fact"),
+    **dict.fromkeys(("err", "error", "bug", "defect", "failure", "failures", "issue"), "defect"),
+    "workaround": "workaround",
+    **dict.fromkeys(("decision", "convention"), "decision"),
+    **dict.fromkeys(("project", "reference"), "fact"),
 }
 _EXTENSIONS = (
     "c|cc|cfg|cjs|cpp|cs|css|dart|ex|exs|go|gradle|h|hpp|html|ini|java|js|json|jsx|kt|lock|lua|md"
@@ -106,7 +102,6 @@ def describe(
     subject = clear[0] if clear else f"topic:{next(filter(None, topics))}"
     last_words = (plain_words(name).rpartition(" ")[2] for name in _values(fields, "type"))
     kinds = (_KINDS.get(word) for word in (*last_words, plain_words(id).partition(" ")[0]))
-    kind, class_ = next(filter(None, kinds), ("friction", "lesson"))
     severity = plain_words(next(_values(fields, "severity"), "")).partition(" ")[0]
     return Entry(
         place=place,
@@ -115,8 +110,7 @@ def describe(
         subject=subject,
         statement=statement,
         detail=detail,
-        kind=kind,
-        class_=class_,
+        kind=next(filter(None, kinds), "friction"),
         applies_to=tuple(path for path in dict.fromkeys(declared + named) if path != subject),
         tags=tuple(dict.fromkeys(_listed(fields, "tags"))),
         severity=_SEVERITIES.get(severity, ""),

@@ -23,19 +23,18 @@ from hardwon.ledger.system.errors import InputError
 class Shape:
     """What a type of record becomes. Its statement is `fields`, joined by `joint`."""
 
-    class_: str
     kind: str
     fields: tuple[str, ...]
     joint: str = ": "
 
 
 _SHAPES = {
-    "failure": Shape("lesson", "defect", ("description", "resolution"), " Fix: "),
-    "decision": Shape("convention", "decision", ("title", "rationale")),
-    "convention": Shape("convention", "decision", ("content",)),
-    "pattern": Shape("convention", "decision", ("name", "description")),
-    "guide": Shape("lesson", "workaround", ("name", "description")),
-    "reference": Shape("fact", "fact", ("name", "description")),
+    "failure": Shape("defect", ("description", "resolution"), " Fix: "),
+    "decision": Shape("decision", ("title", "rationale")),
+    "convention": Shape("decision", ("content",)),
+    "pattern": Shape("decision", ("name", "description")),
+    "guide": Shape("workaround", ("name", "description")),
+    "reference": Shape("fact", ("name", "description")),
 }
 _TRACKERS = ("issue", "bead", "seeds", "gh", "linear")
 _REFERENCES = {"commit": "commit", "file": "file"} | dict.fromkeys(_TRACKERS, "issue")
@@ -102,7 +101,6 @@ def _entry(place: str, record: Fields, file: Path) -> Entry | Unreadable:
         statement=statement,
         detail=detail,
         kind=shape.kind,
-        class_=shape.class_,
         evidence=evidence,
         applies_to=(*files, *folders),
         tags=(*tags, file.stem, status if status in _PUT_AWAY else ""),
@@ -119,7 +117,7 @@ def _nearest_shape(record: Fields) -> Shape:
         if all(name in record for name in shape.fields):
             return shape
     worded = ("name", "title", "summary", "content", "description")
-    return Shape("lesson", "friction", tuple(name for name in worded if name in record))
+    return Shape("friction", tuple(name for name in worded if name in record))
 
 
 def _evidence(given: object) -> tuple[tuple[str, ...], object]:

@@ -8,10 +8,10 @@ from attrs import evolve, frozen
 
 from hardwon.deriver.episodes import boundaries
 from hardwon.deriver.exchange.importers import formats
-from hardwon.deriver.exchange.importers.confidence import seeded_confidence
 from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
 from hardwon.deriver.exchange.importers.fitting import Fitted, Fitter
 from hardwon.deriver.exchange.importers.holdings import Holdings
+from hardwon.deriver.model.ladder import confidence_from
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.events import Event, NoteImported
 from hardwon.ledger.input import bar
@@ -130,7 +130,7 @@ def _notes(claims: list[list[Fitted]], sound: list[Fitted]) -> Iterator[NoteImpo
         # An addendum has no place for tags or a confidence, so the candidate takes the claim's.
         tags = dict.fromkeys(tag for note in (first, *rest) for tag in note.tags)
         own = (note.confidence for note in (first, *rest) if note.confidence is not None)
-        confidence = max(own, default=seeded_confidence(len(saying[_gist(claim[0])])))
+        confidence = max(own, default=confidence_from(len(saying[_gist(claim[0])])))
         yield evolve(first, tags=tuple(tags), confidence=confidence)
         yield from rest
 

@@ -19,7 +19,6 @@ from hardwon.deriver.model.fold.claims import Claim, Document, Member, VerdictSt
 from hardwon.deriver.model.fold.content import Content, as_recorded, as_reviewed
 from hardwon.deriver.model.fold.coverage import Coverage, coverage_of
 from hardwon.deriver.model.fold.merges import settle
-from hardwon.deriver.model.fold.registers import VerdictOutcome
 from hardwon.deriver.model.fold.statuses import statuses_of
 from hardwon.deriver.model.fold.trust import Thresholds
 from hardwon.deriver.model.record import REVIEWED, Addition, Record, Step
@@ -40,8 +39,8 @@ class State:
 
 def fold(documents: Iterable[Document | VerdictStep], thresholds: Thresholds = _USUAL) -> State:
     claims = gather(documents)
-    outcomes, ends = settle(claims)
-    statuses = statuses_of(claims, outcomes, ends)
+    ends = settle(claims)
+    statuses = statuses_of(claims, ends)
 
     followers: dict[str, list[Member]] = defaultdict(list)
     merged_into: dict[str, list[Claim]] = defaultdict(list)
@@ -54,7 +53,6 @@ def fold(documents: Iterable[Document | VerdictStep], thresholds: Thresholds = _
 
     state = State()
     for digest, claim in claims.items():
-        outcome = outcomes[digest]
         waiting = sum(statuses[record.id].status == "candidate" for record in claim.records)
         for born in claim.records:
             here = statuses[born.id]
@@ -62,31 +60,29 @@ def fold(documents: Iterable[Document | VerdictStep], thresholds: Thresholds = _
             members = [(claim, born), *others]
             merged = merged_into.get(digest, []) if others else []
             coverage = coverage_of(claim, merged, claims) if here.status in REVIEWED else None
-            subjects = [_subject(other, outcomes[other.digest]) for other in merged]
-            reviewed = (
-                (coverage, as_reviewed(claim, coverage, claims, outcomes)) if coverage else None
-            )
-            record = assemble(members, outcome, here, reviewed, subjects, waiting, thresholds)
+            subjects = [_subject(other) for other in merged]
+            reviewed = (coverage, as_reviewed(claim, coverage, claims)) if coverage else None
+            record = assemble(members, here, reviewed, subjects, waiting, thresholds)
             state.records.append(record)
             if born.status != "candidate":
                 message = "its status was edited, and only a verdict can change one"
                 state.remarks.append((digest, "edited", born.path, message))
             if coverage:
-                _note_the_unreviewed(state, record, members, outcome, coverage)
+                _note_the_unreviewed(state, record, members, coverage)
         if claim.steps or claim.addenda:
-            state.histories[digest] = history.of_claim(claim, outcome)
+            state.histories[digest] = history.of_claim(claim)
             state.remarks += [
                 (digest, "dangling", *end) for end in history.loose_ends(claim, claims)
             ]
     return state
 
 
-def _subject(claim: Claim, outcome: VerdictOutcome) -> str:
-    return str(outcome.fields.get("about", claim.records[0].about))
+def _subject(claim: Claim) -> str:
+    return str(claim.outcome.fields.get("about", claim.records[0].about))
 
 
 def _note_the_unreviewed(
-    state: State, record: Record, members: list[Member], outcome: VerdictOutcome, coverage: Coverage
+    state: State, record: Record, members: list[Member], coverage: Coverage
 ) -> None:
     for name, fields in coverage.edited.items():
         message = f"its {' and '.join(fields)} changed after it was reviewed"
@@ -96,17 +92,17 @@ def _note_the_unreviewed(
     additions = list(offered(record, members, coverage))
     state.additions += additions
     if additions and coverage.lacks_hashes:
-        lost = list(_no_longer_served(record, members, outcome, additions))
+        lost = list(_no_longer_served(record, members, additions))
         message = f"lesson {record.digest[:8]} no longer has the {' and '.join(lost)} of a repeat"
         state.remarks += [(record.digest, "narrowed", record.path, message)] * bool(lost)
 
 
 def _no_longer_served(
-    lesson: Record, members: list[Member], outcome: VerdictOutcome, additions: list[Addition]
+    lesson: Record, members: list[Member], additions: list[Addition]
 ) -> Iterator[str]:
     """A release that wrote no hashes served all that the files said."""
     own, *others = (claim.parts_of(record.id) for claim, record in members)
-    before = as_recorded(own, [part for parts in others for part in parts], outcome)
+    before = as_recorded(own, [part for parts in others for part in parts], members[0][0].outcome)
     now = Content(lesson.detail, lesson.applies_to, lesson.severity or "")
     if before.detail != now.detail:
         yield "detail"

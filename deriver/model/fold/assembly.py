@@ -7,8 +7,7 @@ from hardwon.deriver.model.documents.hashes import name_of
 from hardwon.deriver.model.fold.claims import Member, VerdictStep
 from hardwon.deriver.model.fold.content import Content, as_recorded, first, union
 from hardwon.deriver.model.fold.coverage import Coverage
-from hardwon.deriver.model.fold.registers import VerdictOutcome, status_after
-from hardwon.deriver.model.fold.statuses import RecordStatus
+from hardwon.deriver.model.fold.statuses import Status
 from hardwon.deriver.model.fold.trust import Grounds, Thresholds, weigh
 from hardwon.deriver.model.record import ADDABLE, HASHED, RECORDED, Record, attribute
 from hardwon.ledger.identity import episode_of
@@ -18,8 +17,7 @@ _NONE_IF_EMPTY = [each.name for each in attrs.fields(Record) if each.default is 
 
 def assemble(
     members: list[Member],
-    outcome: VerdictOutcome,
-    state: RecordStatus,
+    state: Status,
     reviewed: tuple[Coverage, Content] | None,
     subjects: list[str],
     waiting: int,
@@ -30,7 +28,7 @@ def assemble(
     `subjects` are those of the claims that were merged into it.
     """
     claim, born = members[0]
-    own = claim.parts_of(born.id)
+    own, outcome = claim.parts_of(born.id), claim.outcome
     parts = [part for each, record in members for part in each.parts_of(record.id)]
     stands_for_claim = state.status not in ("sighting", "rejected")
     claims = dict.fromkeys(claim for claim, _ in members) if stands_for_claim else {}
@@ -113,4 +111,4 @@ def _accepted_subjects(coverage: Coverage) -> list[str]:
 
 def _promoted(steps: list[VerdictStep]) -> str | None:
     """When it last became a lesson."""
-    return max((step.verdict.at for step in steps if status_after(step) == "lesson"), default=None)
+    return max((step.verdict.at for step in steps if step.status == "lesson"), default=None)

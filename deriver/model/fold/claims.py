@@ -6,10 +6,18 @@ from collections.abc import Iterable, Iterator
 from attrs import Factory, define, frozen
 
 from hardwon.deriver.model.documents.candidate import Addendum, Candidate
-from hardwon.deriver.model.documents.verdict import Target, Verdict
+from hardwon.deriver.model.documents.verdict import Target, Value, Verdict
 from hardwon.ledger.identity import digest_of
 
 Document = Candidate | Addendum | Verdict
+
+_LEADS_TO = {
+    "promote": "lesson",
+    "merge": "merged",
+    "archive": "archived",
+    "reject": "rejected",
+    "retire": "retired",
+}
 
 
 @frozen(eq=False)
@@ -19,9 +27,45 @@ class VerdictStep:
     verdict: Verdict
     target: Target
 
+    @property
+    def status(self) -> str:
+        """The status that it leads to, if any."""
+        return _LEADS_TO.get(self.verdict.verb) or self.target.status
+
 
 ClaimEntry = Candidate | Addendum | VerdictStep
 """What speaks of exactly one claim."""
+
+
+@define
+class VerdictOutcome:
+    """`whole` is the standing steps on the whole claim, and `named` those on each record."""
+
+    whole: list[VerdictStep] = Factory(list)
+    named: dict[str, list[VerdictStep]] = Factory(dict)
+    fields: dict[str, Value] = Factory(dict)
+    contested: list[str] = Factory(list)
+    sides: list[VerdictStep] = Factory(list)
+
+    @property
+    def status(self) -> str | None:
+        """The whole claim's, if it has one."""
+        if self.contested:
+            return "contested"
+        return self.whole[0].status if self.whole else None
+
+    def status_of(self, record: str) -> str | None:
+        """What the verdicts that name this record make of it."""
+        return self.named[record][0].status if record in self.named else None
+
+    @property
+    def muted(self) -> bool:
+        """Whether the records that no verdict names are rejected too."""
+        return any(step.verdict.mute for steps in self.named.values() for step in steps)
+
+    def contest(self, register: str, sides: list[VerdictStep]) -> None:
+        self.contested.append(register)
+        self.sides += sides
 
 
 @define(eq=False)
@@ -34,6 +78,7 @@ class Claim:
     steps: list[VerdictStep] = Factory(list)
     parts: dict[str, list[Candidate | Addendum]] = Factory(dict)
     """By id, each record with its addenda."""
+    outcome: VerdictOutcome = Factory(VerdictOutcome)
 
     def on(self, register: str) -> list[VerdictStep]:
         return [step for step in self.steps if register in step.verdict.registers(step.target)]

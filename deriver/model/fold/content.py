@@ -6,9 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from attrs import evolve, frozen
 
 from hardwon.deriver.model.documents.hashes import Part
-from hardwon.deriver.model.fold.claims import Claim, overridden_by, standing
+from hardwon.deriver.model.fold.claims import Claim, VerdictOutcome, overridden_by, standing
 from hardwon.deriver.model.fold.coverage import Coverage, Covered, brought_by
-from hardwon.deriver.model.fold.registers import VerdictOutcome
 from hardwon.deriver.model.record import ADDABLE
 from hardwon.ledger.identity import digest_of
 
@@ -31,17 +30,12 @@ def as_recorded(own: Sequence[Part], others: Sequence[Part], outcome: VerdictOut
     return _amended(content, outcome)
 
 
-def as_reviewed(
-    claim: Claim,
-    coverage: Coverage,
-    claims: Mapping[str, Claim],
-    outcomes: Mapping[str, VerdictOutcome],
-) -> Content:
+def as_reviewed(claim: Claim, coverage: Coverage, claims: Mapping[str, Claim]) -> Content:
     """Each merged claim brings what it would serve itself, so that its amendments hold."""
     merged_into: dict[str, list[Claim]] = defaultdict(list)
     merged = (claims[digest] for digest in coverage.claims - {claim.digest})
     for other in sorted(merged, key=lambda other: other.records[0].id):
-        merged_into[digest_of(outcomes[other.digest].whole[0].verdict.into)].append(other)
+        merged_into[digest_of(other.outcome.whole[0].verdict.into)].append(other)
     tree = [claim]
     for each in tree:  # a chain of merges may be too long for recursion
         tree += merged_into[each.digest]
@@ -49,13 +43,11 @@ def as_reviewed(
     for each in reversed(tree):
         covered = coverage if each is claim else brought_by(each, claims)
         brought = [contents[other.digest] for other in merged_into[each.digest]]
-        contents[each.digest] = _of_claim(each, covered, outcomes[each.digest], brought)
+        contents[each.digest] = _of_claim(each, covered, brought)
     return contents[claim.digest]
 
 
-def _of_claim(
-    claim: Claim, coverage: Coverage, outcome: VerdictOutcome, brought: list[Content]
-) -> Content:
+def _of_claim(claim: Claim, coverage: Coverage, brought: list[Content]) -> Content:
     """An amendment replaces the additions that its author saw, and later ones add to it."""
 
     def said(field: str, own: list[Covered]) -> list[Part | Content]:
@@ -67,7 +59,7 @@ def _of_claim(
         applies_to=union(part.applies_to for part in said("applies_to", coverage.promoted)),
         severity=first(part.severity for part in said("severity", coverage.promoted)),
     )
-    base = _amended(base, outcome)
+    base = _amended(base, claim.outcome)
     if not coverage.accepted:
         return base
 

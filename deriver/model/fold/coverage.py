@@ -8,7 +8,6 @@ from attrs import frozen
 from hardwon.deriver.model.documents.candidate import Candidate
 from hardwon.deriver.model.documents.hashes import Part, hash_of, name_of, value_of
 from hardwon.deriver.model.fold.claims import Claim, VerdictStep, overridden_by
-from hardwon.deriver.model.fold.registers import status_after
 from hardwon.deriver.model.record import HASHED
 from hardwon.ledger.identity import digest_of
 
@@ -52,7 +51,7 @@ def coverage_of(
 ) -> Coverage | None:
     """None if `claim` was never a lesson. `merged` is the claims that were merged into it."""
     own = _covering(claim, ("lesson",))
-    if not any(map(status_after, own)):
+    if not any(step.status for step in own):
         return None
     return _coverage(claim, own, merged, claims)
 
@@ -66,7 +65,7 @@ def _coverage(
     claim: Claim, own: list[VerdictStep], merged: Sequence[Claim], claims: Mapping[str, Claim]
 ) -> Coverage:
     theirs = [step for other in merged for step in _covering(other, ("lesson", "merged"))]
-    promotions = [step for step in own if status_after(step)]
+    promotions = [step for step in own if step.status]
     # Without hashes, as in the release that wrote them, the first record's detail hides the rest.
     first = min((step.target.id for step in promotions if not step.target.covers), default="")
     hidden = [step for step in promotions if not step.target.covers and step.target.id != first]
@@ -81,9 +80,7 @@ def _coverage(
         promoted=in_order([step for step in promotions if step not in hidden]),
         fallback=in_order(hidden),
         merged=in_order(theirs),
-        accepted=[
-            covered for step in own if not status_after(step) for covered in in_order([step])
-        ],
+        accepted=[covered for step in own if not step.status for covered in in_order([step])],
         dropped=[
             covered
             for each in (claim, *merged)
@@ -101,9 +98,9 @@ def _covering(claim: Claim, statuses: tuple[str, ...]) -> list[VerdictStep]:
     steps = [
         step
         for step in claim.steps
-        if status_after(step) in statuses or (step.verdict.verb == "amend" and step.target.covers)
+        if step.status in statuses or (step.verdict.verb == "amend" and step.target.covers)
     ]
-    afresh = (step for step in steps if status_after(step) and any(step.target.covers.values()))
+    afresh = (step for step in steps if step.status and any(step.target.covers.values()))
     overridden = overridden_by(afresh)
     return [step for step in steps if step.verdict.id not in overridden] or steps
 
@@ -126,7 +123,7 @@ def _edited(steps: list[VerdictStep], claims: Mapping[str, Claim]) -> dict[str, 
     for step in steps:
         for name, hashes in step.target.covers.items():
             # A promotion or a merge saw a whole file, so a field with no hash was empty.
-            for field in HASHED if hashes and status_after(step) else hashes.keys() & HASHED:
+            for field in HASHED if hashes and step.status else hashes.keys() & HASHED:
                 seen[name][field].add(hashes.get(field))
     edited = {}
     for name, fields in sorted(seen.items()):

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from hardwon.deriver.model.fold.claims import Claim, VerdictStep
-from hardwon.deriver.model.fold.registers import VerdictOutcome, status_after
 from hardwon.deriver.model.record import ADDITIONS, Step
 from hardwon.ledger.identity import digest_of
 
 
-def of_claim(claim: Claim, outcome: VerdictOutcome) -> list[Step]:
+def of_claim(claim: Claim) -> list[Step]:
     return [
         Step(
             verdict=step.verdict.id,
@@ -26,7 +25,7 @@ def of_claim(claim: Claim, outcome: VerdictOutcome) -> list[Step]:
             result=step.target.result or None,
             commit=step.verdict.commit,
             into=step.verdict.into or step.verdict.by or None,
-            disputed=step in outcome.sides,
+            disputed=step in claim.outcome.sides,
             path=step.verdict.path,
         )
         for step in _oldest_first(claim.steps)
@@ -53,7 +52,7 @@ def loose_ends(claim: Claim, claims: dict[str, Claim]) -> Iterator[tuple[str, st
 
 
 def _registers(step: VerdictStep) -> dict[str, str]:
-    values = {"status": status_after(step), "rung": step.target.rung}
+    values = {"status": step.status, "rung": step.target.rung}
     if step.verdict.verb == "amend" and (step.target.covers or step.target.drops):
         values[ADDITIONS] = "accepted" if step.target.covers else "dropped"
     return {name: value for name, value in values.items() if value}

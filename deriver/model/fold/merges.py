@@ -1,21 +1,23 @@
 """Following merges to their ends."""
 
 from hardwon.deriver.model.fold.claims import Claim, VerdictStep
-from hardwon.deriver.model.fold.registers import VerdictOutcome, outcome_of
+from hardwon.deriver.model.fold.registers import outcome_of
 from hardwon.ledger.identity import digest_of
 
 
-def settle(claims: dict[str, Claim]) -> tuple[dict[str, VerdictOutcome], dict[str, str]]:
-    """Each claim's outcome, and for each merged claim the id at the end of its chain."""
-    outcomes = {digest: outcome_of(claim) for digest, claim in claims.items()}
-    _void_dead_ends(claims, outcomes)
+def settle(claims: dict[str, Claim]) -> dict[str, str]:
+    """Give each claim its outcome. Returns, for each merged one, the id at the end of its chain."""
+    for claim in claims.values():
+        if claim.steps:
+            claim.outcome = outcome_of(claim)
+    _void_dead_ends(claims)
     ends: dict[str, str] = {}
-    for digest in outcomes:
-        _follow(digest, outcomes, ends)
-    return outcomes, ends
+    for digest in claims:
+        _follow(digest, claims, ends)
+    return ends
 
 
-def _void_dead_ends(claims: dict[str, Claim], outcomes: dict[str, VerdictOutcome]) -> None:
+def _void_dead_ends(claims: dict[str, Claim]) -> None:
     """A void merge counts as never written, which may uncover an earlier verdict; so repeat."""
     void: set[VerdictStep] = set()
     merging = [
@@ -26,21 +28,19 @@ def _void_dead_ends(claims: dict[str, Claim], outcomes: dict[str, VerdictOutcome
     while dead := [
         (digest, step)
         for digest in merging
-        for step in outcomes[digest].whole
-        if step.verdict.verb == "merge" and _is_dead_end(step.verdict.into, claims, outcomes)
+        for step in claims[digest].outcome.whole
+        if step.verdict.verb == "merge" and _is_dead_end(step.verdict.into, claims)
     ]:
         void.update(step for _, step in dead)
         for digest, _ in dead:
-            outcomes[digest] = outcome_of(claims[digest], void)
+            claims[digest].outcome = outcome_of(claims[digest], void)
 
 
-def _is_dead_end(
-    record: str, claims: dict[str, Claim], outcomes: dict[str, VerdictOutcome]
-) -> bool:
+def _is_dead_end(record: str, claims: dict[str, Claim]) -> bool:
     digest = digest_of(record)
     if digest not in claims or not claims[digest].records:
         return True
-    outcome = outcomes[digest]
+    outcome = claims[digest].outcome
     if outcome.status:
         return False
     unnamed = "rejected" if outcome.muted else "candidate"
@@ -51,17 +51,17 @@ def _is_dead_end(
     return set(left.values()) == {"rejected"}
 
 
-def _follow(digest: str, outcomes: dict[str, VerdictOutcome], ends: dict[str, str]) -> None:
+def _follow(digest: str, claims: dict[str, Claim], ends: dict[str, str]) -> None:
     chain: dict[str, None] = {}
-    while outcomes[digest].status == "merged" and digest not in ends and digest not in chain:
+    while claims[digest].outcome.status == "merged" and digest not in ends and digest not in chain:
         chain[digest] = None
-        digest = digest_of(outcomes[digest].whole[0].verdict.into)
+        digest = digest_of(claims[digest].outcome.whole[0].verdict.into)
     walked = list(chain)
     if digest in chain:
         circle = walked[walked.index(digest) :]
         walked = walked[: walked.index(digest)]
         for member in circle:
-            outcomes[member].contest("status", outcomes[member].whole)
+            claims[member].outcome.contest("status", claims[member].outcome.whole)
     if walked:
-        named = min(step.verdict.into for step in outcomes[walked[-1]].whole)
+        named = min(step.verdict.into for step in claims[walked[-1]].outcome.whole)
         ends.update(dict.fromkeys(walked, ends.get(digest, named)))

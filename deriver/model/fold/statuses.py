@@ -4,46 +4,43 @@ from attrs import frozen
 
 from hardwon.deriver.model.documents.candidate import Candidate
 from hardwon.deriver.model.fold.claims import Claim
-from hardwon.deriver.model.fold.registers import VerdictOutcome
 from hardwon.ledger.identity import digest_of
 
 _KEEPS_ITS_KEY = ("lesson", "archived", "contested")
 
 
 @frozen
-class RecordStatus:
+class Status:
     status: str
     head: str | None = None
     muted: bool = False
 
 
-_WAITING = RecordStatus("candidate")
+_WAITING = Status("candidate")
 
 
-def statuses_of(
-    claims: dict[str, Claim], outcomes: dict[str, VerdictOutcome], ends: dict[str, str]
-) -> dict[str, RecordStatus]:
+def statuses_of(claims: dict[str, Claim], ends: dict[str, str]) -> dict[str, Status]:
     """Every record's status, by id."""
     present = [claim for claim in claims.values() if claim.records]
-    statuses: dict[str, RecordStatus] = {}
+    statuses: dict[str, Status] = {}
     for claim in present:
-        statuses |= _by_own_verdicts(claim, outcomes[claim.digest])
-    retired_with = _retired_with(present, outcomes, statuses)
+        statuses |= _by_own_verdicts(claim)
+    retired_with = _retired_with(present, statuses)
     for claim in present:
         if end := ends.get(claim.digest):
             target = _standing_for(end, claims[digest_of(end)], statuses, retired_with)
-            statuses |= _merged(claim, outcomes[claim.digest], target, statuses, retired_with)
+            statuses |= _merged(claim, target, statuses, retired_with)
     owners = _key_owners(present, statuses)
     for claim in present:
         for record in claim.records:
             if statuses[record.id] is _WAITING:
                 keyed = (owners[key] for key in _keys_of(claim, record) if key in owners)
                 if head := retired_with.get(record.id) or next(keyed, None):
-                    statuses[record.id] = RecordStatus("sighting", head)
+                    statuses[record.id] = Status("sighting", head)
     # The end of a merge may just have become a sighting itself.
     for id_, found in statuses.items():
         if found.head and (further := statuses[found.head].head):
-            statuses[id_] = RecordStatus(found.status, further)
+            statuses[id_] = Status(found.status, further)
     return statuses
 
 
@@ -51,35 +48,29 @@ def _keys_of(claim: Claim, record: Candidate) -> list[str]:
     return [part.key for part in claim.parts_of(record.id) if part.key]
 
 
-def _by_own_verdicts(claim: Claim, outcome: VerdictOutcome) -> dict[str, RecordStatus]:
-    ids = [record.id for record in claim.records]
+def _by_own_verdicts(claim: Claim) -> dict[str, Status]:
+    ids, outcome = [record.id for record in claim.records], claim.outcome
     if outcome.status:
-        return dict.fromkeys(ids, RecordStatus("sighting", ids[0])) | {
-            ids[0]: RecordStatus(outcome.status)
-        }
+        return dict.fromkeys(ids, Status("sighting", ids[0])) | {ids[0]: Status(outcome.status)}
     retired = [record for record in ids if outcome.status_of(record) == "retired"]
     muted = outcome.muted
     statuses = {}
     for record in ids:
         status = outcome.status_of(record)
         if status == "retired" and record != retired[0]:
-            statuses[record] = RecordStatus("sighting", retired[0])
+            statuses[record] = Status("sighting", retired[0])
         elif status in ("retired", "rejected"):
-            statuses[record] = RecordStatus(status)
+            statuses[record] = Status(status)
         else:
-            statuses[record] = (
-                RecordStatus("rejected", muted=True) if muted and not status else _WAITING
-            )
+            statuses[record] = Status("rejected", muted=True) if muted and not status else _WAITING
     return statuses
 
 
-def _retired_with(
-    claims: list[Claim], outcomes: dict[str, VerdictOutcome], statuses: dict[str, RecordStatus]
-) -> dict[str, str]:
+def _retired_with(claims: list[Claim], statuses: dict[str, Status]) -> dict[str, str]:
     """The records that a retirement saw, of other claims too, each with the retired record."""
     heads: dict[str, str] = {}
     for claim in claims:
-        outcome = outcomes[claim.digest]
+        outcome = claim.outcome
         for record in claim.records:
             if statuses[record.id].status == "retired":
                 seen = (other for other in outcome.named if outcome.status_of(other) == "retired")
@@ -88,7 +79,7 @@ def _retired_with(
 
 
 def _standing_for(
-    end: str, claim: Claim, statuses: dict[str, RecordStatus], retired_with: dict[str, str]
+    end: str, claim: Claim, statuses: dict[str, Status], retired_with: dict[str, str]
 ) -> str:
     """The record that a merge into `end`, a record of `claim`, counts toward."""
     if end not in statuses:
@@ -99,23 +90,19 @@ def _standing_for(
 
 
 def _merged(
-    claim: Claim,
-    outcome: VerdictOutcome,
-    head: str,
-    statuses: dict[str, RecordStatus],
-    retired_with: dict[str, str],
-) -> dict[str, RecordStatus]:
+    claim: Claim, head: str, statuses: dict[str, Status], retired_with: dict[str, str]
+) -> dict[str, Status]:
     first, *others = (record.id for record in claim.records)
-    merged = {first: RecordStatus("merged", head)}
+    merged = {first: Status("merged", head)}
     for record in others:
         # As with the retired claim itself, a later sighting is news.
         news = statuses[head].status == "retired" and record not in retired_with
-        named = any(step.target.id == record for step in outcome.whole)
-        merged[record] = _WAITING if news and not named else RecordStatus("sighting", head)
+        named = any(step.target.id == record for step in claim.outcome.whole)
+        merged[record] = _WAITING if news and not named else Status("sighting", head)
     return merged
 
 
-def _key_owners(claims: list[Claim], statuses: dict[str, RecordStatus]) -> dict[str, str]:
+def _key_owners(claims: list[Claim], statuses: dict[str, Status]) -> dict[str, str]:
     owners: dict[str, str] = {}
     for claim in claims:
         for record in claim.records:

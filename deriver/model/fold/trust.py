@@ -59,7 +59,7 @@ def weigh(grounds: Grounds, thresholds: Thresholds) -> dict[str, Any]:
     if len(sightings) > 1:
         fresh = [record for record in sightings if record.id not in echoes]
         count = _independent(fresh, thresholds.sighting_seconds)
-        floor = next((floor for least, floor in ladder.SIGHTING_FLOORS if count >= least), 0)
+        floor = ladder.confidence_from(count, if_few=0)
         move(max(confidence, floor), f"at least, for {count} independent sightings")
     if change := ladder.SEVERITY_STEPS.get(grounds.severity):
         move(confidence + change, f"for severity {grounds.severity}")
