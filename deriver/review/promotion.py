@@ -17,7 +17,6 @@ from hardwon.deriver.review.verdict_files import (
     record_verdict,
 )
 from hardwon.deriver.store import access, lookup
-from hardwon.deriver.store.lookup import lesson_statements
 from hardwon.deriver.store.selection import Selection
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of
@@ -53,24 +52,22 @@ def promote(
 
     def gather(db: sqlite3.Connection) -> tuple[list[PlannedTarget], list[tuple[str, str]]]:
         records = picking.waiting(workspace, db, select) if select else picking.claims(db, refs)
-        return [
-            as_target(db, record) for record in picking.one_per_claim(records)
-        ], lesson_statements(db)
+        targets = [as_target(db, record) for record in picking.one_per_claim(records)]
+        return targets, lookup.lesson_statements(db)
 
     planned, lessons = access.ask(workspace, gather)
     done = [each for each in planned if each.record.status == "lesson"]
     due = [each for each in planned if each.record.status != "lesson"]
-    admitted, review = _screen(workspace, due, lessons, allowed, one_per_key=bool(select))
+    screener = Screener(workspace, lessons, [each.record.statement for each in due], allowed)
+    admitted, refused, skipped = _screen(workspace, screener, due, one_per_key=bool(select))
     # A lesson is promoted again only to add what is new to it.
     if draft.set or evidence:
         admitted, done = admitted + done, []
-    if dry_run:
-        review = evolve(review, records=tuple(each.record for each in admitted), dry_run=True)
-    else:
-        written = record_verdict(workspace, draft, admitted)
-        _mention_additions(workspace, written)
-        review = evolve(review, records=written.records, paths=written.paths)
-    return evolve(review, unchanged=tuple(each.record for each in done))
+    review = record_verdict(workspace, draft, admitted, dry_run)
+    if not dry_run:
+        _mention_additions(workspace, review)
+    unchanged = tuple(each.record for each in done)
+    return evolve(review, unchanged=unchanged, refused=refused, skipped=skipped)
 
 
 def _mention_additions(workspace: Workspace, review: Review) -> None:
@@ -85,15 +82,9 @@ def _mention_additions(workspace: Workspace, review: Review) -> None:
 
 
 def _screen(
-    workspace: Workspace,
-    planned: list[PlannedTarget],
-    lessons: list[tuple[str, str]],
-    allowed: Sequence[str],
-    *,
-    one_per_key: bool,
-) -> tuple[list[PlannedTarget], Review]:
+    workspace: Workspace, screener: Screener, planned: list[PlannedTarget], *, one_per_key: bool
+) -> tuple[list[PlannedTarget], tuple[Refusal, ...], tuple[str, ...]]:
     """Those that pass. Each counts as a lesson for the next, as if promoted one by one."""
-    screener = Screener(workspace, lessons, [each.record.statement for each in planned], allowed)
     admitted, refused, skipped = [], [], set()
     keys: set[str] = set()
     for each in workspace.reporter.track(planned, "Screening"):
@@ -119,4 +110,4 @@ def _screen(
             admitted.append(each)
             keys.update(filter(None, [record.key]))
             screener.duplicates.admit(record.id, record.statement)
-    return admitted, Review(verb="promote", refused=tuple(refused), skipped=tuple(sorted(skipped)))
+    return admitted, tuple(refused), tuple(sorted(skipped))

@@ -1,10 +1,10 @@
 """What a verdict that is about to be written covers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from hardwon.deriver.model.documents.hashes import Covers, hashes_of, name_of
 from hardwon.deriver.model.documents.verdict import Verdict
-from hardwon.deriver.model.record import REVIEWED, Addition, Record, Step
+from hardwon.deriver.model.record import REVIEWED, Record, Step
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of
 from hardwon.ledger.system.errors import HardwonError
@@ -32,7 +32,3 @@ def as_shown(
 def nothing_new(record: Record) -> Covers:
     """Not empty, which would mark a verdict of an earlier release, and cover the whole record."""
     return {record.id: {}}
-
-
-def of_additions(additions: Iterable[Addition]) -> Covers:
-    return {each.path.rpartition("/")[2].removesuffix(".md"): each.hashes for each in additions}

@@ -2,12 +2,13 @@
 
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import PurePosixPath
 
 from attrs import evolve
 
 from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.record import AMENDABLE, Record, Step, attribute, paths_of
-from hardwon.deriver.review import amendments, picking, shown_hashes
+from hardwon.deriver.review import amendments, picking
 from hardwon.deriver.review.carrying import inheritance
 from hardwon.deriver.review.drafts import blank, with_grounds
 from hardwon.deriver.review.permission import require_reviewer
@@ -150,7 +151,7 @@ def _settle_additions(workspace: Workspace, ref: str, accept: bool, draft: Verdi
     def plan(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
         picking.require_status(record, "settle the additions of", ["lesson"])
         additions = lookup.additions(db, record.digest)
-        if not (hashes := shown_hashes.of_additions(additions)):
+        if not (hashes := {PurePosixPath(each.path).stem: each.hashes for each in additions}):
             return None
         for addition in additions if accept else ():
             texts = {"detail": addition.detail, "applies_to": addition.applies_to}
@@ -209,18 +210,11 @@ def _apply(
     require_reviewer(workspace)
     plans = access.ask(workspace, lambda db: [(record, plan(db, record)) for record in pick(db)])
     planned = [target for _, target in plans if target]
-    if dry_run:
-        review = Review(
-            verb=draft.verb, records=tuple(each.record for each in planned), dry_run=True
-        )
-    else:
-        # First, so that a kill between the two leaves a guard twice, and never none.
-        carried = (
-            _carry_over(workspace, draft.verb, [a.record for a in planned], heir) if heir else ()
-        )
-        review = record_verdict(workspace, draft, planned)
-        review = evolve(review, paths=(*carried, *review.paths))
-    return evolve(review, unchanged=tuple(record for record, target in plans if not target))
+    # First, so that a kill between the two leaves a guard twice, and never none.
+    carried = _carry_over(workspace, draft.verb, [p.record for p in planned], heir) if heir else ()
+    review = record_verdict(workspace, draft, planned, dry_run)
+    unchanged = tuple(record for record, target in plans if not target)
+    return evolve(review, paths=(*carried, *review.paths), unchanged=unchanged)
 
 
 def _carry_over(

@@ -72,11 +72,11 @@ def as_target(db: sqlite3.Connection, record: Record) -> PlannedTarget:
 
 
 def record_verdict(
-    workspace: Workspace, draft: Verdict, planned: Sequence[PlannedTarget]
+    workspace: Workspace, draft: Verdict, planned: Sequence[PlannedTarget], dry_run: bool = False
 ) -> Review:
     """Write one verdict on all of `planned`, and give the records as they then stand."""
-    if not planned:
-        return Review(verb=draft.verb)
+    if dry_run or not planned:
+        return Review(verb=draft.verb, records=tuple(p.record for p in planned), dry_run=dry_run)
     verdicts = list(_verdicts(workspace, signed(workspace, draft), planned))
     # A quotation would copy a leak, or a personal detail that only the record was allowed.
     statements = {
@@ -101,10 +101,7 @@ def record_verdict(
 
 def _standing(db: sqlite3.Connection, ids: Iterable[str]) -> tuple[Record, ...]:
     records = lookup.by_ids(db, ids)
-    return tuple(
-        lookup.claim_head(db, record.id) if record.status == "sighting" else record
-        for record in records
-    )
+    return tuple(lookup.claim_head(db, r.id) if r.status == "sighting" else r for r in records)
 
 
 def signed(workspace: Workspace, draft: Verdict) -> Verdict:

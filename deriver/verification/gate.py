@@ -11,10 +11,10 @@ from attrs import evolve
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.drafts import blank
-from hardwon.deriver.review.verdict_files import as_target, record_verdict
-from hardwon.deriver.store import access, lookup
+from hardwon.deriver.review.verdict_files import record_verdict
 from hardwon.deriver.verification.outcomes import Verification
 from hardwon.deriver.verification.running import Shell
+from hardwon.deriver.verification.support import flagged_target
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
 from hardwon.ledger.input.fields import FieldChecker
@@ -33,8 +33,8 @@ _ENDED = {
 def gate(workspace: Workspace, ref: str, breaker: str, shell: Shell) -> Verification:
     checker = FieldChecker(workspace.repository, workspace.settings)
     breaker = checker.clean({"break": breaker}, required=["break"])["break"]
-    target = access.ask(workspace, lambda db: as_target(db, lookup.claim_head(db, ref)))
-    [lesson] = flagged(workspace, [target.record])
+    target = flagged_target(workspace, ref)
+    lesson = target.record
     picking.require_status(lesson, "gate", ["lesson"])
     if not (check := lesson.verified_by):
         hint = f"give it one: hardwon knowledge amend {lesson.digest[:8]} --verified-by CMD"

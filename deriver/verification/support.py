@@ -42,7 +42,7 @@ def add_evidence(
     draft = with_grounds(workspace, "evidence", reason, allow, references)
     if not draft.evidence:
         raise InputError("no evidence was given", "name a receipt, such as test:tests/test_a.py")
-    target = _target(workspace, ref)
+    target = flagged_target(workspace, ref)
     record = target.record
     counted = set(draft.evidence) - set(draft.unresolved)
     new = counted - (set(record.evidence) - set(record.unresolved))
@@ -64,7 +64,7 @@ def add_feedback(
 ) -> Shift:
     draft = with_grounds(workspace, "feedback", reason, allow)
     draft = evolve(draft, feedback=choice("feedback", feedback, FEEDBACK_STEPS))
-    target = _target(workspace, ref)
+    target = flagged_target(workspace, ref)
     vote = signed(workspace, draft).vote
     repeated = any(step.vote == vote for step in target.steps)
     if draft.feedback == "helpful" and not repeated:
@@ -72,7 +72,7 @@ def add_feedback(
     return _shift(workspace, target, None if repeated else draft)
 
 
-def _target(workspace: Workspace, ref: str) -> PlannedTarget:
+def flagged_target(workspace: Workspace, ref: str) -> PlannedTarget:
     target = access.ask(workspace, lambda db: as_target(db, lookup.claim_head(db, ref)))
     return evolve(target, record=flagged(workspace, [target.record])[0])
 

@@ -9,12 +9,14 @@ from hardwon.deriver.episodes import redaction
 from hardwon.deriver.exchange.exports import copies
 from hardwon.deriver.exchange.exports.updating import shown
 from hardwon.deriver.exchange.instructions import block
-from hardwon.deriver.maintenance.purge import additions, work_tree
+from hardwon.deriver.maintenance.purge import work_tree
 from hardwon.deriver.maintenance.purge.wordings import Phrases, is_short, wordings_in
 from hardwon.deriver.model.documents import CANDIDATES, VERDICTS
+from hardwon.deriver.model.documents.candidate import candidate_path
 from hardwon.deriver.model.documents.parse import parse
 from hardwon.deriver.model.documents.verdict import Verdict
-from hardwon.deriver.model.fold.claims import Document
+from hardwon.deriver.model.fold.claims import Document, VerdictStep, unbundled
+from hardwon.deriver.store import access, lookup
 from hardwon.deriver.store.record_files import Unreadable, read_or_fail
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.log import EpisodeLog
@@ -53,9 +55,10 @@ class Search:
                 self._set_aside.append(file)
             documents += self._records_set_aside()
         wordings = {text for log in logs for text in redaction.noted_wordings(log, self._digest)}
-        added = set(additions.settled(documents, self._digest))
+        added = set(self._settled_additions(documents))
         with noting_failure("the additions that wait for review", self._gaps):
-            added.update(additions.offered(self._workspace, self._digest))
+            offered = access.ask(self._workspace, lambda db: lookup.additions(db, self._digest))
+            added.update(each.path for each in offered)
         for document in (*filter(self._is_of_claim, documents), *self._read(added)):
             wordings.update(wordings_in(document))
         wordings.discard("")
@@ -111,6 +114,12 @@ class Search:
         if common:
             self._gaps.append(f"a short wording that is in over {_MOST_BY_CHANCE} files")
         return sorted(self._certain | {place for place, of in self._found.items() if of - common})
+
+    def _settled_additions(self, documents: Iterable[Document]) -> Iterator[str]:
+        """The files, of other claims too, that a verdict on this one accepted or dropped."""
+        for step in unbundled(documents):
+            if isinstance(step, VerdictStep) and step.target.digest == self._digest:
+                yield from map(candidate_path, (*step.target.covers, *step.target.drops))
 
     def _read(self, paths: Iterable[str]) -> list[Document]:
         there = filter(self._workspace.repository.exists, paths)

@@ -38,7 +38,8 @@ def assemble(
     for step in steps:
         counted.update(set(step.verdict.evidence) - set(step.verdict.unresolved))
     evidence = union([part.evidence for part in parts] + [step.verdict.evidence for step in steps])
-    labelled, keyed = [record for _, record in members], parts
+    sightings = [record for _, record in members]
+    labelled, keyed = sightings, parts
     if reviewed:
         coverage, content = reviewed
         parts_seen = (each.part for each in coverage.kept if "tags" in each.fields)
@@ -55,13 +56,13 @@ def assemble(
     fields["key"] = worded.key or first(part.key for part in keyed)
     fields["tags"] = union(record.tags for record in labelled)
     fields |= {name: None for name in _NONE_IF_EMPTY if fields.get(name) == ""}
-    sightings = [record for _, record in members]
     grounds = Grounds(
         claim, sightings, parts, steps, fields.get("verified_by") or "", content.severity
     )
     fields |= weigh(grounds, thresholds)
     fields["flags"] += ("muted",) * state.muted
     confirming = [step for step in claim.steps if step.verdict.confirms(step.target)]
+    promotions = (step.verdict.at for step in claim.steps if step.status == "lesson")
     return Record(
         id=born.id,
         digest=claim.digest,
@@ -79,7 +80,7 @@ def assemble(
         episodes=tuple(sorted({episode_of(record.id) for _, record in members})),
         counts_toward=state.head,
         superseded_by=first(step.verdict.by for step in outcome.named.get(born.id, ())) or None,
-        promoted=_promoted(claim.steps) if stands_for_claim else None,
+        promoted=max(promotions, default=None) if stands_for_claim else None,
         contested=tuple(outcome.contested) if state.status == "contested" else (),
         contents=tuple(sorted({step.target.content for step in confirming} - {""})),
         confirmed_on=max((step.verdict.at[:10] for step in confirming), default=None),
@@ -100,15 +101,10 @@ def _reviewed_evidence(coverage: Coverage, steps: list[VerdictStep]) -> tuple[st
     verdicts = (step.verdict for step in steps if step.target.digest in coverage.claims)
     return union(
         [each.part.evidence for each in coverage.kept if "evidence" in each.fields]
-        + [said.evidence for said in verdicts if said.origin != "agent" or said.verb == "promote"]
+        + [each.evidence for each in verdicts if each.origin != "agent" or each.verb == "promote"]
     )
 
 
 def _accepted_subjects(coverage: Coverage) -> list[str]:
     parts = (each.part for each in coverage.kept if "about" in each.fields)
     return [part.about for part in parts if isinstance(part, Candidate)]
-
-
-def _promoted(steps: list[VerdictStep]) -> str | None:
-    """When it last became a lesson."""
-    return max((step.verdict.at for step in steps if step.status == "lesson"), default=None)

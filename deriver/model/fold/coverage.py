@@ -71,9 +71,7 @@ def _coverage(
     hidden = [step for step in promotions if not step.target.covers and step.target.id != first]
 
     def in_order(steps: list[VerdictStep]) -> list[Covered]:
-        found = (
-            covered for step in steps for covered in _covered(step, step.target.covers, claims)
-        )
+        found = (each for step in steps for each in _covered(step, step.target.covers, claims))
         return sorted(found, key=lambda covered: _position(covered.part))
 
     return Coverage(

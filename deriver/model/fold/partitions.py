@@ -25,9 +25,8 @@ def partitions(files: Iterable[ClaimEntry]) -> Iterator[list[ClaimEntry]]:
     pointed_to: set[str] = set()
     partition: list[ClaimEntry] = []
     tied: list[ClaimEntry] = []
-    for digest, together in groupby(
-        files, lambda f: "" if isinstance(f, VerdictStep) else claim_of(f)
-    ):
+    by_claim = groupby(files, lambda file: "" if isinstance(file, VerdictStep) else claim_of(file))
+    for digest, together in by_claim:
         if not digest:
             for step in together:
                 steps_on[claim_of(step)].append(step)
