@@ -152,7 +152,7 @@ class Ledger:
 
     def _pointed_to(self, path: str) -> EpisodeLog | None:
         try:
-            with open(path, encoding="ascii", errors="replace") as file:
+            with open(path, encoding="utf-8", errors="replace") as file:
                 return self.existing(file.read())
         except (FileNotFoundError, HardwonError):
             return None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from hardwon.deriver.agents.outbox import Memo, clear_memos
-from hardwon.deriver.episodes.current import open_here
 from hardwon.ledger.event_names import ANSWERED, DECIDED, DERIVED, OBSERVED, RESUMED, STARTED
 from hardwon.ledger.system.callers import Caller
 
@@ -87,6 +86,8 @@ class AgentSession:
 
     def _left_unbound(self) -> EpisodeLog | None:
         """The episode of a hook that failed, or was killed, between beginning and binding it."""
+        from hardwon.deriver.episodes.current import open_here
+
         for log, start in open_here(self.workspace):
             if start.get("session") == self._caller.session:
                 return log

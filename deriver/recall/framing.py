@@ -80,12 +80,12 @@ def as_data(text: str) -> str:
     )
 
 
-def fitting(costs: Sequence[int], budget: int | None) -> int:
+def fitting(costs: Sequence[int], budget: int) -> int:
     """How many entries, best first, fit in `budget` characters."""
     spent = 0
     for count, cost in enumerate(costs):
         spent += cost
-        if budget is not None and spent > budget:
+        if spent > budget:
             return count
     return len(costs)
 

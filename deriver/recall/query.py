@@ -64,10 +64,11 @@ def recall(
     )
     wanted = [match for match in matches if include_pending or match.number > 0]
 
-    results = [match.result(db, flagger) for match in wanted[: limit or None]]
-    width = workspace.settings.index_line_chars
-    costs = [len("\n".join(explained(record, width))) + 1 for record in results]
-    shown = results[: framing.fitting(costs, None if budget is None else budget - _FOOTER)]
+    shown = [match.result(db, flagger) for match in wanted[: limit or None]]
+    if budget is not None:
+        width = workspace.settings.index_line_chars
+        costs = [len("\n".join(explained(record, width))) + 1 for record in shown]
+        shown = shown[: framing.fitting(costs, budget - _FOOTER)]
     count = int if matches.is_whole else AtLeast
     return Recalled(shown, count(len(wanted) - len(shown)), count(len(matches) - len(wanted)))
 

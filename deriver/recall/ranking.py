@@ -2,30 +2,23 @@
 
 from __future__ import annotations
 
-import sqlite3
 from math import log
 
 from hardwon.deriver.model.light import altered
-from hardwon.deriver.model.wording.terms import path_terms, query_terms
-from hardwon.deriver.model.wording.words import COMMON
 from hardwon.deriver.store.anchors import ON_THE_FILE, Hit, priority_of
 from hardwon.deriver.store.quick import record_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    import sqlite3
+    from collections.abc import Mapping
 
     from hardwon.deriver.model.record import Result
     from hardwon.deriver.recall.flags import Flagger
-    from hardwon.deriver.store.search import Found
     from hardwon.ledger.system.settings import Settings
 
-_NAME_WEIGHT, _FOLDER_WEIGHT = 1.0, 0.6
-_PATHS_BESIDE_WORDS = 0.45
 _TRUST_WEIGHT = 0.3
 _FEW = 3
-_LONGEST_QUERY = 4000
-_MOST_TERMS = 200
 _TERMS_NAMED = 6
 
 
@@ -72,12 +65,17 @@ def rank(
     """Best first, down to `floor` of the best score. `ties` is each file's tied records."""
     ranking = Ranking()
     matches = _by_anchor(ties)
-    words = query_terms(query[:_LONGEST_QUERY])[:_MOST_TERMS]
+    words: list[str] = []
+    if query:
+        from hardwon.deriver.recall.weights import words_of
+
+        words = words_of(query)
     # With no words to weigh, a strict recall is by anchors alone: hooks take this short way.
     if words or (ties and not strict):
+        from hardwon.deriver.recall.weights import is_strong, path_weights
         from hardwon.deriver.store.search import search
 
-        weights = _path_weights(list(ties), bool(words)) | dict.fromkeys(words, 1.0)
+        weights = path_weights(list(ties), bool(words)) | dict.fromkeys(words, 1.0)
         tied = sorted(matches, key=lambda number: (-matches[number].score, number))[: 4 * pool]
         found = search(
             db, weights, pool=pool, effort=100 * pool, also=tied, whole_up_to=whole_up_to
@@ -87,7 +85,7 @@ def rank(
             if (
                 strict
                 and number not in matches
-                and not _is_strong(db, settings, number, words, found)
+                and not is_strong(db, settings, number, words, found)
             ):
                 continue
             match = matches.setdefault(number, Match(number))
@@ -118,37 +116,6 @@ def _by_anchor(ties: Mapping[str, Mapping[int, Hit]]) -> dict[int, Match]:
             if match.hit is None or (hit.rank, hit.weight) > (match.hit.rank, match.hit.weight):
                 match.hit = hit
     return matches
-
-
-def _path_weights(files: Sequence[str], beside_words: bool) -> dict[str, float]:
-    # The more files a change has, the less each one's name says of it.
-    share = _PATHS_BESIDE_WORDS / max(len(files), 1) ** 0.25 if beside_words else 1.0
-    weights: dict[str, float] = {}
-    for file in files:
-        for terms, weight in zip(path_terms(file), (_NAME_WEIGHT, _FOLDER_WEIGHT), strict=True):
-            for term in terms:
-                if len(weights) < _MOST_TERMS:
-                    weights[term] = max(weights.get(term, 0), weight * share)
-    return weights
-
-
-def _is_strong(
-    db: sqlite3.Connection, settings: Settings, number: int, words: list[str], found: Found
-) -> bool:
-    """Most of what the query says is in the record, or most of the record is in the query."""
-    shared = [word for word in words if word in found.scores[number] and word not in COMMON]
-    if len(shared) < 2:
-        return False
-    share = sum(found.rarity[word] for word in shared) / sum(found.rarity[word] for word in words)
-    # Two words meet by chance far more often than five do, so must be more of the query.
-    if share >= settings.strong_match + 1.2 / len(shared) ** 2:
-        return True
-    # An error's text is long, and only a line of it is the lesson's.
-    if len(shared) < 3:
-        return False
-    own = query_terms(record_at(db, number).statement)
-    common = len(set(own) & set(words))
-    return common >= 3 and common >= (0.35 if common >= 6 else 0.5) * len(own)
 
 
 def _closeness(match: Match) -> int:

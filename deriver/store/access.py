@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import _sqlite3 as sqlite3  # the wrapper adds only date adapters, at a cost to every hook
 import os
-import sqlite3
 from itertools import islice
 from zlib import crc32
 

@@ -253,7 +253,7 @@ def test_serving_a_lesson_imports_only_the_standard_library(claude):
     )
     loaded = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
     assert LESSON in done.stdout
-    assert "sqlite3" in loaded
+    assert "_sqlite3" in loaded
     assert not loaded & {"attr", "attrs", "cattrs", "typer", "rich", "yaml", "mcp", "blake3"}
 
 
