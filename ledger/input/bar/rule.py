@@ -1,7 +1,7 @@
 """One row of a screening table, and the search over such a table.
 
-Every write is screened and compiling a pattern costs more than running it, so a row is compiled
-only once one of its trigger substrings has been seen.
+A row is tried only on text that holds one of its trigger substrings. Some rules need that to be
+right, and `check` screens whole files, on which trying every pattern takes several times as long.
 
 A pattern must stay linear on hostile text: a repeat is bounded, or can start only where its run of
 characters starts.
@@ -9,6 +9,7 @@ characters starts.
 
 import re
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 # Triggers are compared in lower case with every digit as 0, so "000-0000" can stand for a shape.
 _SKETCH = bytes.maketrans(
@@ -26,54 +27,29 @@ _LOOKALIKES = dict(
 _BLANKS = "\u034f\u115f\u1160\u3164\uffa0" + "".join(map(chr, range(0xFE00, 0xFE10)))
 
 
-class Rule:
+class Rule(NamedTuple):
     """A named pattern.
 
     It is tried on text that holds one of `triggers` and, where given, one of `also`. `confirm`
     judges a match where a pattern alone would be unreadable.
     """
 
-    __slots__ = ("_compiled", "also", "confirm", "name", "pattern", "triggers")
-
-    def __init__(
-        self,
-        name: str,
-        triggers: tuple[str, ...],
-        pattern: str,
-        confirm: Callable[[re.Match[str]], bool] | None = None,
-        *,
-        also: tuple[str, ...] = (),
-    ) -> None:
-        self.name = name
-        self.triggers = triggers
-        self.also = also
-        self.pattern = pattern
-        self.confirm = confirm
-        self._compiled: re.Pattern[str] | None = None
-
-    def matches(self, text: str) -> bool:
-        if self._compiled is None:
-            # ASCII, so that \b also falls between a value and the Chinese text around it.
-            self._compiled = re.compile(self.pattern, re.ASCII)
-        if self.confirm is None:
-            return self._compiled.search(text) is not None
-        return any(map(self.confirm, self._compiled.finditer(text)))
+    name: str
+    triggers: tuple[str, ...]
+    pattern: str
+    confirm: Callable[[re.Match[str]], bool] = bool
+    also: tuple[str, ...] = ("",)
 
 
 def first_match(rules: Iterable[Rule], text: str) -> str | None:
     """The name of the first rule that `text` breaks; never any part of the text."""
-    if not text:
-        return None
     text = _as_read(text)
-    sketch = text.encode("ascii", "replace").translate(_SKETCH).decode("ascii")
+    holds = text.encode("ascii", "replace").translate(_SKETCH).decode("ascii").__contains__
     for rule in rules:
-        for trigger in rule.triggers:
-            if trigger in sketch:
-                if (not rule.also or any(map(sketch.__contains__, rule.also))) and rule.matches(
-                    text
-                ):
-                    return rule.name
-                break
+        triggered = any(map(holds, rule.triggers)) and any(map(holds, rule.also))
+        # ASCII, so that \b also falls between a value and the Chinese text around it.
+        if triggered and any(map(rule.confirm, re.finditer(rule.pattern, text, re.ASCII))):
+            return rule.name
     return None
 
 

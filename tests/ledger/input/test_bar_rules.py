@@ -2,8 +2,6 @@
 
 import base64
 import json
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given
@@ -337,16 +335,6 @@ def test_chatter_is_named(text, name):
 def test_every_trigger_is_written_as_it_is_compared():
     triggers = [trigger for rule in ALL_RULES for trigger in rule.triggers + rule.also]
     assert [t for t in triggers if t != t.lower() or set(t) & set("123456789")] == []
-
-
-def test_an_ordinary_sentence_compiles_no_pattern():
-    script = (
-        "from hardwon.ledger.input.bar import chatter as h, credentials as c, personal as p\n"
-        "text = 'lib/a.sh prints the wrong word when the cache is cold'\n"
-        "c.find_credential(text), p.find_personal(text), h.find_chatter(text)\n"
-        "print([rule.name for rule in c.RULES + p.RULES + h.RULES if rule._compiled])"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 
 
 FRAGMENTS = [
