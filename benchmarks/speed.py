@@ -23,7 +23,7 @@ RECORD = ["ml", "record", "part0", "--type", "failure", "--resolution", "none", 
 TARGETS = {  # size: recall, candidates, hook
     100: (None, None, None),
     10_000: (0.4, 1, 3),
-    100_000: (0.25, 2, 5),
+    100_000: (0.5, 2, 3.5),
 }
 MEGABYTES = 80
 
@@ -114,7 +114,7 @@ def cold_indexes(ours, one_record):
         size: Job(count, folder, before=partial(drop_index, folder), expect=b"%d" % size)
         for size, folder in ours.items()
     }
-    versus("a cold index of 10,000 / `ml record`", cold[10_000], one_record, 10, rounds=7)
+    versus("a cold index of 10,000 / `ml record`", cold[10_000], one_record, 12, rounds=7)
     versus("a cold index, 100,000 / 10,000", cold[100_000], cold[10_000], 12, rounds=3)
 
 
@@ -134,7 +134,7 @@ def everyday(size, ours, theirs):
 
     hardwon(ours, "session", "start")
     observe, record = recording(OBSERVE, ours), recording(RECORD, theirs)
-    versus(f"`observe` / `ml record` at {size:,}", observe, record, 0.6, rounds=15)
+    versus(f"`observe` / `ml record` at {size:,}", observe, record, 0.5, rounds=15)
     if hook_target:
         serving = hook.measure(ours, size, hook_target)
     if size == max(TARGETS):

@@ -4,7 +4,7 @@ import os
 import sqlite3
 from collections.abc import Mapping
 
-from attrs import frozen
+from attrs import field, frozen
 
 from hardwon.deriver.curation.items import Usage
 from hardwon.deriver.model.record import Addition, Record, Step
@@ -38,7 +38,7 @@ class Overview:
     records: list[Record]
     histories: dict[str, list[Step]]
     """By digest, oldest first."""
-    additions: list[Addition]
+    additions: list[Addition] = field(factory=list)
     usage: Mapping[str, Usage]
     subjects: list[Subject]
     """Most episodes first."""

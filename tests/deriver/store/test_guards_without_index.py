@@ -9,7 +9,7 @@ from hardwon.deriver.workspace import Workspace
 
 def guards_in(db):
     patterns = db.execute("SELECT pattern FROM anchors WHERE key GLOB ?", (f"{GUARDS}*",))
-    lessons = lookup.records(db, "status = 'lesson'")
+    lessons = lookup.records(db, "lesson")
     return {pattern for (pattern,) in patterns}, [lesson for lesson in lessons if lesson.guard]
 
 

@@ -385,7 +385,7 @@ def test_one_verdict_on_many_claims_is_too_much_for_a_quick_question(repo, monke
 def test_the_guards_found_without_the_index_are_those_in_it(repo, seed):
     def guards(db):
         anchors = db.execute("SELECT * FROM anchors WHERE key LIKE '/!%' ORDER BY 1, 2, 3")
-        return anchors.fetchall(), [r for r in lookup.records(db, "status = 'lesson'") if r.guard]
+        return anchors.fetchall(), [r for r in lookup.records(db, "lesson") if r.guard]
 
     rng, originals, seen = random.Random(seed), {}, 0
     repo.lessons([("lib/a.sh", f"c{number}") for number in range(4)])
@@ -496,7 +496,7 @@ def test_a_link_leads_to_the_repository_that_it_points_into(repo, lesson, tmp_pa
     (outer.root / "link").symlink_to(repo.root / "lib")
     assert [record.id for record in outer.knowledge("link").records()] == [lesson]
     outer.cli("-C", "link", "knowledge", "archive", lesson)
-    assert (lessons(repo), record_files(outer)) == ([], [])
+    assert (lessons(repo), stored_files(outer)) == ([], [])
 
 
 def test_a_submodule_has_its_own_records_and_index(repo, lesson, tmp_path):
@@ -504,7 +504,7 @@ def test_a_submodule_has_its_own_records_and_index(repo, lesson, tmp_path):
     outer.git("-c", "protocol.file.allow=always", "submodule", "add", repo.root.as_uri(), "inner")
     assert (lessons(outer, cwd="inner/lib"), lessons(outer)) == ([lesson], [])
     outer.cli("knowledge", "archive", lesson, cwd="inner/lib")
-    assert (len(Repo(outer.root / "inner").files("verdicts")), record_files(outer)) == (2, [])
+    assert (len(Repo(outer.root / "inner").files("verdicts")), stored_files(outer)) == (2, [])
     assert (outer.root / ".git/modules/inner/hardwon/index.sqlite").is_file()
 
 
