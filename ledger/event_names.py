@@ -11,6 +11,7 @@ IMPORTED = "note.imported"
 PURGED = "note.purged"
 
 RECALLED = "lesson.recalled"
+MATCHED = "lesson.matched"
 UNLOADED = "lesson.unloaded"
 FAILED = "command.failed"
 REMINDED = "command.reminded"

@@ -6,7 +6,7 @@ import json
 import os
 
 from hardwon.ledger import FORMAT
-from hardwon.ledger.event_names import BOUNDARIES, ENDED, RECALLED, STARTED
+from hardwon.ledger.event_names import BOUNDARIES, ENDED, MATCHED, RECALLED, STARTED
 from hardwon.ledger.system import clock, files
 from hardwon.ledger.system.errors import HardwonError, InDoubtError
 from hardwon.ledger.system.locks import Lock
@@ -113,11 +113,19 @@ def _is_sound(line: Line) -> bool:
     """Whether it has the parts that are read with no typed event built first, as hooks do."""
     if line.get("event") == STARTED:
         return all(isinstance(line.get(key, ""), str) for key in _STARTED_TEXT)
+    if line.get("event") == MATCHED:
+        scores = line.get("scores")
+        return isinstance(scores, dict) and all(isinstance(n, int | float) for n in scores.values())
     if line.get("event") != RECALLED:
         return isinstance(line.get("event"), str)
     lessons = line.get("lessons")
-    return isinstance(lessons, list) and all(
-        isinstance(lesson, dict) and isinstance(lesson.get("id"), str) for lesson in lessons
+    is_shaped = isinstance(line.get("chars", 0), int)
+    return (
+        is_shaped
+        and isinstance(lessons, list)
+        and all(
+            isinstance(lesson, dict) and isinstance(lesson.get("id"), str) for lesson in lessons
+        )
     )
 
 

@@ -6,15 +6,16 @@ import time
 
 from hardwon.deriver.recall import query
 from hardwon.deriver.recall.flags import Flagger
+from hardwon.deriver.recall.task import Choice, Task, choose
 from hardwon.deriver.store import anchors
 from hardwon.deriver.store.access import NotReadyError, ask_quickly
-from hardwon.deriver.store.quick import record_at
+from hardwon.deriver.store.quick import digest_at, record_at
 from hardwon.ledger.system import globs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Collection, Sequence
     from typing import TypeVar
 
     from hardwon.deriver.model.record import Record
@@ -41,13 +42,24 @@ class Finder:
 
         return self._ask(lambda db: brief(self._workspace, db, budget), _FILES_AT_START)
 
-    def lessons(self, files: Sequence[str], text: str) -> query.Recalled:
-        workspace, limit = self._workspace, self._workspace.settings.recall_limit
+    def task(self, prompt: str) -> Task:
+        from hardwon.deriver.recall.prompts import matched
 
-        def recall(db: sqlite3.Connection) -> query.Recalled:
-            return query.recall(workspace, db, text, files, limit=limit, strict=True)
+        def task(db: sqlite3.Connection) -> Task:
+            scores, sure = matched(db, self._workspace.settings, prompt)
+            digests = {number: digest_at(db, number) for number in scores}
+            rounded = {digests[number]: round(score, 3) for number, score in scores.items()}
+            return Task(rounded, [digests[number] for number in sure])
 
-        return self._ask(lambda db: self._following_renames(db, recall))
+        return self._ask(task)
+
+    def lessons(
+        self, files: Sequence[str], error: str, task: Task, shown: Collection[str]
+    ) -> Choice:
+        def choice(db: sqlite3.Connection) -> Choice:
+            return choose(self._workspace, db, files, error, task, shown)
+
+        return self._ask(lambda db: self._following_renames(db, choice))
 
     def guards(self, files: Sequence[str]) -> list[Record]:
         """Unlike the others, it never raises NotReadyError."""

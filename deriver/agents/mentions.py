@@ -39,7 +39,7 @@ def paths_inside(paths: Iterable[str], repository: Repository) -> list[str]:
     inside = []
     for path in paths:
         try:
-            inside.append(parse_path(path, repository))
+            inside.append(repository.outside_nested_worktree(parse_path(path, repository)))
         except InputError:
             continue
     return inside

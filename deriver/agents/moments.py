@@ -81,9 +81,8 @@ class Responder:
 
     def prompt(self) -> None:
         self._session.log()
-        if self._heard:
-            named = mentions.files_in_prompt(self._activity.prompt, self._repository)
-            self._feed.lessons("prompt", named)
+        prompt = self._activity.prompt
+        self._feed.prompted(prompt, mentions.files_in_prompt(prompt, self._repository))
 
     def before_tool(self) -> None:
         command = self._activity.command

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
+from hardwon.deriver.agents import budget
+from hardwon.deriver.agents.context import Context
 from hardwon.deriver.agents.finding import Finder
 from hardwon.deriver.agents.outbox import Outbox
 from hardwon.deriver.agents.session import has_notes
 from hardwon.deriver.episodes.served import recalled_event
-from hardwon.deriver.recall import framing
+from hardwon.deriver.recall.task import Choice, Task
 from hardwon.deriver.store import sparse_checkout
 from hardwon.deriver.store.access import NotReadyError
-from hardwon.ledger.event_names import FAILED, RECALLED, REMINDED, UNLOADED
+from hardwon.ledger.event_names import FAILED, MATCHED, REMINDED, UNLOADED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Collection, Sequence
 
     from hardwon.deriver.agents.session import AgentSession
-    from hardwon.deriver.model.record import Record
-    from hardwon.ledger.log import EpisodeLog, Line
 
-_UNASKED = ("brief", "file", "prompt", "failure", "guard")
 _LONGEST_ANSWER = 9000
 """Agents cut or drop context of about 10,000 characters."""
 _HOW_TO_OBSERVE = (
@@ -78,7 +77,7 @@ class LessonFeed:
             log = self._session.log()
             with log.lock:
                 # A resumed session replays what it was told before.
-                if not any(event.get("via") == "brief" for event in self._in_context(log)):
+                if not Context(log, self._reader).has_brief:
                     event = recalled_event(found.lessons, "brief", self._reader)
                     self.outbox.tell(log, event, text)
         self.brief_owed.clear()
@@ -108,19 +107,39 @@ class LessonFeed:
         warnings = sparse_checkout.warnings(self._workspace.repository)
         self.outbox.texts.extend(f"hardwon: {warning}" for warning in warnings)
 
-    def lessons(self, via: str, files: Sequence[str], text: str = "") -> None:
-        """The lessons on `files`, or that match `text` strongly, that the reader has not seen."""
-        if not (files or text):
+    def prompted(self, prompt: str, files: Sequence[str]) -> None:
+        """Begin a task with a budget of its own, unless the prompt only says to carry on."""
+        from hardwon.deriver.recall.prompts import names_a_task
+
+        sure: Collection[str] = ()
+        if names_a_task(prompt):
+            try:
+                task = self.finder.task(prompt)
+            except NotReadyError:
+                task = Task({})
+                self.not_ready()
+            log = self._session.log()
+            with log.lock:
+                log.append([{"event": MATCHED, "scores": task.scores}])
+            sure = task.sure
+        if self._heard:
+            self.lessons("prompt", files, sure=sure)
+
+    def lessons(
+        self, via: str, files: Sequence[str], error: str = "", sure: Collection[str] = ()
+    ) -> None:
+        """The best that the reader has not seen, on `files` or an `error`, or `sure` to matter."""
+        if not (files or error or sure):
             return
+        context = Context(self._session.bound(), self._reader)
         try:
-            found = self.finder.lessons(files, text)
+            task = Task({} if error else context.task.scores, sure)
+            choice = self.finder.lessons(files, error, task, context.shown)
         except NotReadyError:
             self.not_ready()
             return
-        if found.results:
-            log = self._session.log()
-            with log.lock:
-                self._tell(log, found.results, self._in_context(log), via, found.omitted)
+        if choice.lessons:
+            self._tell(choice, via)
         if self.finder.is_complete:
             self._knows_not_ready.clear()
         else:
@@ -131,12 +150,13 @@ class LessonFeed:
         if files and (found := self.finder.guards(files)):
             log = self._session.log()
             with log.lock:
-                held = (
-                    event
-                    for event in log.newest_first(RECALLED)
-                    if (event.get("via"), event.get("reader")) == ("guard", self._reader)
-                )
-                self._tell(log, found, held, "guard", 0)
+                held = Context(log, self._reader).held
+                # Guards that do not fit count as told too: an edit is held only once.
+                if new := [guard for guard in found if guard.digest not in held]:
+                    reason = budget.as_a_reason(new, self._workspace.settings, _HELD)
+                    self.outbox.tell(
+                        log, recalled_event(new, "guard", self._reader), reason, deny=True
+                    )
         elif not self.finder.is_complete:
             self.guards_unchecked()
 
@@ -157,39 +177,20 @@ class LessonFeed:
         with log.lock:
             log.append([{"event": UNLOADED, "reader": self._reader}])
 
-    def _tell(
-        self, log: EpisodeLog, found: Sequence[Record], told: Iterator[Line], via: str, omitted: int
-    ) -> None:
-        seen = {lesson["id"].rpartition("-")[2] for event in told for lesson in event["lessons"]}
-        new = [record for record in found if record.digest not in seen]
-        settings = self._workspace.settings
-        texts = [
-            "\n".join(framing.whole_lesson(record, settings.index_line_chars)) for record in new
-        ]
-        more = "+{} more: hardwon knowledge recall --file PATH --limit 0"
-        room = settings.hook_chars - len(framing.framed([more, _HELD]))
-        # One that can never fit would keep every lesson after it out.
-        texts = [
-            text if len(text) < room else framing.index_line(record, settings.index_line_chars)
-            for text, record in zip(texts, new, strict=True)
-        ]
-        count = framing.fitting([len(text) + 1 for text in texts], room)
-        if not count:
-            return
-        omitted += len(new) - count
-        text = framing.framed(texts[:count] + [more.format(omitted)] * bool(omitted))
-        if via == "guard":
-            # Guards that did not fit count as told too: an edit is held only once.
-            event = recalled_event(new, via, self._reader)
-            self.outbox.tell(log, event, f"{_HELD}\n{text}", deny=True)
-        else:
-            self.outbox.tell(log, recalled_event(new[:count], via, self._reader), text)
-
-    def _in_context(self, log: EpisodeLog) -> Iterator[Line]:
-        """What hooks have told this reader since its context was last compacted."""
-        for event in log.newest_first("lesson."):
-            if event.get("reader", "") == self._reader:
-                if event["event"] == UNLOADED:
-                    return
-                if event.get("via") in _UNASKED:
-                    yield event
+    def _tell(self, choice: Choice, via: str) -> None:
+        settings, log = self._workspace.settings, self._session.log()
+        with log.lock:
+            context = Context(log, self._reader)  # again, since an agent runs hooks in parallel
+            choice.lessons = [each for each in choice.lessons if each.digest not in context.shown]
+            choice.pressing -= context.shown
+            lessons, text = budget.within_budget(
+                choice, settings, context.spent, at_prompt=via == "prompt"
+            )
+            left = settings.task_chars - context.spent
+            if lessons:
+                event = recalled_event(lessons, via, self._reader) | {"chars": len(text)}
+                self.outbox.tell(log, event, text)
+            elif choice.pressing and left >= len(budget.SPENT):
+                # It takes all that is left, so that it is said once.
+                event = recalled_event([], via, self._reader) | {"chars": left}
+                self.outbox.tell(log, event, budget.SPENT)

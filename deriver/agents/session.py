@@ -24,12 +24,12 @@ class AgentSession:
 
     def log(self) -> EpisodeLog:
         """The session's open episode. Any event may be the first: some hosts send no start."""
-        log = self._bound()
+        log = self.bound()
         if log and log.is_open():
             return log
         ledger = self.workspace.ledger
         with ledger.lock("start"):  # an agent runs hooks in parallel
-            log = self._bound()
+            log = self.bound()
             if log is None:
                 log = self._left_unbound() or self._begin()
                 ledger.bind(self._caller.session, log.episode)
@@ -55,7 +55,7 @@ class AgentSession:
     def derive(self) -> int:
         """Write the candidates of what was observed so far, and say how many files that made."""
         self._step = "derive"
-        log = self._bound()
+        log = self.bound()
         if log is None or not _has_underived_notes(log):
             return 0
         from hardwon.deriver.episodes.rederivation import derive_now
@@ -64,7 +64,7 @@ class AgentSession:
 
     def end(self) -> None:
         self._step = "end"
-        if log := self._bound():
+        if log := self.bound():
             from hardwon.deriver.episodes.boundaries import end
 
             end(self.workspace, log)
@@ -81,7 +81,8 @@ class AgentSession:
     def memo(self, reader: str, fact: str) -> Memo:
         return Memo(self.workspace.repository, self._caller.session, reader, fact)
 
-    def _bound(self) -> EpisodeLog | None:
+    def bound(self) -> EpisodeLog | None:
+        """The session's episode, open or not, if it has one yet."""
         return self.workspace.ledger.bound_to(self._caller.session)
 
     def _left_unbound(self) -> EpisodeLog | None:

@@ -87,6 +87,7 @@ def files_meant(workspace: Workspace, typed: Sequence[str], diff: str | None) ->
     except TypeError:
         raise InputError("files must be a list of paths", 'write ["lib/a.sh"]') from None
     files = [parse_path(split_position(path)[0], workspace.repository) for path in given]
+    files = list(map(workspace.repository.outside_nested_worktree, files))
     if diff is not None:
         files += changed_files(workspace, diff)
     return list(dict.fromkeys(files))

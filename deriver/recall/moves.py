@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from hardwon.deriver.store.packing import pack, unpack
+from hardwon.deriver.store.packing import read_cache, write_cache
 from hardwon.ledger.system.errors import HardwonError
 
 TYPE_CHECKING = False
@@ -89,16 +89,9 @@ def _stamp(repository: Repository) -> str:
 
 
 def _cached(repository: Repository) -> Fields:
-    try:
-        with open(os.path.join(repository.local_state, "renames"), "rb") as file:
-            return unpack(file.read())
-    except (OSError, EOFError, ValueError):
-        return {"stamp": None, "head": "", "renames": []}
+    empty: Fields = {"stamp": None, "head": "", "renames": []}
+    return read_cache(os.path.join(repository.local_state, "renames")) or empty
 
 
 def _store(repository: Repository, fields: Fields) -> None:
-    try:
-        with open(os.path.join(repository.local_state, "renames"), "wb") as cache:
-            cache.write(pack(fields))
-    except OSError:
-        pass  # it is only a cache
+    write_cache(os.path.join(repository.local_state, "renames"), fields)

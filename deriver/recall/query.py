@@ -83,10 +83,19 @@ def file_ties(
     exists = workspace.repository.exists
     # Of equal ties the first is reported, and a diff holds a renamed file under both its names.
     present_first = sorted(files, key=lambda file: not exists(file)) if len(files) > 1 else files
-    return {
+    ties = {
         file: tied_to(db, file, flagger.moves.former_names(file), exists, shelf)
         for file in present_first
     }
+    for hits in ties.values():
+        if named := [n for n, hit in hits.items() if hit.is_by_name]:
+            from hardwon.deriver.recall.tree_names import shared_names
+
+            shared = shared_names(workspace.repository)
+            for number in named:
+                if hits[number].pattern in shared:
+                    del hits[number]
+    return ties
 
 
 def explained(record: Result, width: int) -> list[str]:

@@ -11,7 +11,7 @@ from hardwon.deriver.store.quick import record_at
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
 
     from hardwon.deriver.model.record import Result
     from hardwon.deriver.recall.flags import Flagger
@@ -49,6 +49,8 @@ class Ranking(list[Match]):
     """Matches, best first. Unless it `is_whole`, there may be more that were never scored."""
 
     is_whole = True
+    is_strong: Callable[[int], bool]
+    """Whether the record with this number matches the query's words strongly."""
 
 
 def rank(
@@ -81,12 +83,9 @@ def rank(
             db, weights, pool=pool, effort=100 * pool, also=tied, whole_up_to=whole_up_to
         )
         ranking.is_whole = found.is_whole
+        ranking.is_strong = lambda number: is_strong(db, settings, number, words, found)
         for number, terms in found.scores.items():
-            if (
-                strict
-                and number not in matches
-                and not is_strong(db, settings, number, words, found)
-            ):
+            if strict and number not in matches and not ranking.is_strong(number):
                 continue
             match = matches.setdefault(number, Match(number))
             match.terms = terms

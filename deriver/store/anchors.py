@@ -38,6 +38,12 @@ class Hit:
         self.file, self.pattern, self.priority = file, pattern, priority
 
     @property
+    def is_by_name(self) -> bool:
+        """Whether the text only gives an ending of the file's path, which others may share."""
+        is_whole_path = "/" in self.pattern and self.pattern == self.file
+        return self.wording == NAMES_IT[2] and not is_whole_path
+
+    @property
     def why(self) -> str:
         return self.wording.format(file=self.file, pattern=self.pattern)
 

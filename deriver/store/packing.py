@@ -26,5 +26,22 @@ def unpack(packed: bytes) -> Fields:
     return fields
 
 
+def read_cache(path: str) -> Fields:
+    """Empty if the file is absent or spoilt."""
+    try:
+        with open(path, "rb") as file:
+            return unpack(file.read())
+    except (OSError, EOFError, ValueError):
+        return {}
+
+
+def write_cache(path: str, fields: Fields) -> None:
+    try:
+        with open(path, "wb") as file:
+            file.write(pack(fields))
+    except OSError:
+        pass  # it is only a cache
+
+
 def _check(data: bytes) -> bytes:
     return crc32(data).to_bytes(4)

@@ -10,6 +10,7 @@ from hardwon.ledger.system.text import plural
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
+    from collections.abc import Iterable
 
     from hardwon.deriver.model.record import Result
 
@@ -18,6 +19,15 @@ def record_at(db: sqlite3.Connection, number: int) -> Result:
     """The light form of the record that a search or an anchor names."""
     row = db.execute("SELECT data FROM records WHERE number = ?", (abs(number),)).fetchone()
     return light(unpack(row[0]))
+
+
+def lesson_numbers(db: sqlite3.Connection, digests: Iterable[str]) -> dict[str, int]:
+    query = "SELECT digest, number FROM records WHERE digest = ? AND +status = 'lesson'"
+    return dict(row for digest in digests for row in db.execute(query, (digest,)))
+
+
+def digest_at(db: sqlite3.Connection, number: int) -> str:
+    return str(db.execute("SELECT digest FROM records WHERE number = ?", (number,)).fetchone()[0])
 
 
 def count_of(db: sqlite3.Connection, status: str) -> int:

@@ -75,6 +75,17 @@ def search(
     return found
 
 
+def holding_any(db: sqlite3.Connection, terms: Collection[str], among: Collection[int]) -> set[int]:
+    query = (
+        f"SELECT rowid FROM search WHERE search MATCH ? AND rowid IN ({','.join(map(str, among))})"
+    )
+    return (
+        {row[0] for row in db.execute(query, (" OR ".join(map(_quoted, terms)),))}
+        if terms
+        else set()
+    )
+
+
 def _quoted(term: str) -> str:
     """A term holds only letters and digits; the quotes keep `NOT` and `NEAR` from being syntax."""
     in_pairs = len(term) == 1 and re.match(f"[{CJK}]", term)  # a word of one such character

@@ -149,7 +149,7 @@ _ROWS = (
         "stop preCompact sessionEnd",
         grouped=False,
         handler=lambda call: {"command": _sh(call), "timeout": _SECONDS},
-        hears="start after_tool",
+        hears="start prompt after_tool",
         context=lambda _, text: {"additional_context": text},
         denial=lambda _, text: {"permission": "deny", "agent_message": text},
     ),

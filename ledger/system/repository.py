@@ -58,6 +58,21 @@ class Repository:
         """Changes when a shallow clone gains or loses history."""
         return _stamp(os.path.join(self.common_dir, "shallow"))
 
+    def tracked_stamp(self) -> str:
+        """Changes whenever git tracks other files, and sometimes besides."""
+        return _stamp(os.path.join(self.git_dir, "index"))
+
+    def outside_nested_worktree(self, relative: str) -> str:
+        """A path in a worktree of this clone that lies inside this one, from that one's root."""
+        names = relative.split("/")
+        for count in range(len(names) - 1, 0, -1):
+            folder = os.path.join(self.root, *names[:count])
+            if os.path.isfile(marker := os.path.join(folder, ".git")):
+                git_dir = os.path.join(folder, _read_line(marker).removeprefix("gitdir: "))
+                if os.path.realpath(git_dir) in self.git_dirs():
+                    return "/".join(names[count:])
+        return relative
+
     def worktree_id(self) -> str:
         """A name for this worktree that outlives a move and is never given to another."""
         if self.git_dir == self.common_dir:

@@ -68,6 +68,7 @@ class Settings:
     daily_warning: int = 10
     daily_captures: int = 50
     hook_chars: int = 4000
+    task_chars: int = 4500
     reminder_failures: int = 3
 
     # Curation

@@ -1,0 +1,69 @@
+"""Fitting lessons into one hook's answer, and into what is left of a task's budget."""
+
+from __future__ import annotations
+
+from hardwon.deriver.recall import framing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from hardwon.deriver.model.record import Record
+    from hardwon.deriver.recall.task import Choice
+    from hardwon.ledger.system.settings import Settings
+
+SPENT = "hardwon: this task has no room for more lessons. Ask: hardwon knowledge recall --file PATH"
+_MORE = "+{} more: hardwon knowledge recall --file PATH --limit 0"
+_AT_THE_PROMPT = 0.5
+_KEPT_FOR_THE_PRESSING = 0.15
+_FEW_ENOUGH_FOR_DETAILS = 2
+
+
+def within_budget(
+    choice: Choice, settings: Settings, spent: int, *, at_prompt: bool
+) -> tuple[list[Record], str]:
+    """The lessons that fit, and their text. Files that are read later must still find room."""
+    total, width = settings.task_chars, settings.index_line_chars
+    frame = len(framing.framed([_MORE.format(choice.omitted + len(choice.lessons))]))
+    room = min(total - len(SPENT) - spent, settings.hook_chars) - frame
+    share = _AT_THE_PROMPT if at_prompt else 1 - _KEPT_FOR_THE_PRESSING
+    ordinary_room = min(room, int(total * share) - spent - frame)
+
+    lessons: list[Record] = []
+    texts: list[str] = []
+    for lesson in choice.lessons:
+        line = framing.index_line(lesson, width)
+        is_pressing = lesson.digest in choice.pressing
+        if _size([*texts, line]) <= (room if is_pressing else ordinary_room):
+            lessons.append(lesson)
+            texts.append(line)
+    if len(choice.lessons) <= _FEW_ENOUGH_FOR_DETAILS:
+        whole = _whole(lessons, width)
+        texts = whole if _size(whole) <= min(ordinary_room, total // 4) else texts
+    left_out = choice.pressing - {lesson.digest for lesson in lessons}
+    return lessons, _framed(texts, choice.omitted + len(left_out)) if lessons else ""
+
+
+def as_a_reason(guards: Sequence[Record], settings: Settings, opening: str) -> str:
+    """Guards are outside the task's budget, and come with their details."""
+    width = settings.index_line_chars
+    room = settings.hook_chars - len(framing.framed([_MORE, opening]))
+    # One that can never fit would keep every lesson after it out.
+    texts = [
+        text if len(text) < room else framing.index_line(guard, width)
+        for text, guard in zip(_whole(guards, width), guards, strict=True)
+    ]
+    count = framing.fitting([len(text) + 1 for text in texts], room) or 1
+    return f"{opening}\n{_framed(texts[:count], len(guards) - count)}"
+
+
+def _whole(lessons: Sequence[Record], width: int) -> list[str]:
+    return ["\n".join(framing.whole_lesson(lesson, width)) for lesson in lessons]
+
+
+def _framed(texts: list[str], omitted: int) -> str:
+    return framing.framed(texts + [_MORE.format(omitted)] * bool(omitted))
+
+
+def _size(texts: list[str]) -> int:
+    return sum(len(text) + 1 for text in texts)

@@ -1,0 +1,93 @@
+"""What to serve unasked, now that some files are in play, ranked by the task in hand."""
+
+from __future__ import annotations
+
+from hardwon.deriver.recall.flags import Flagger
+from hardwon.deriver.recall.query import file_ties
+from hardwon.deriver.recall.ranking import Match, rank
+from hardwon.deriver.store.quick import lesson_numbers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Collection, Mapping, Sequence
+
+    from hardwon.deriver.model.record import Result
+    from hardwon.deriver.workspace import Workspace
+
+_POOL = 200
+
+
+class Task:
+    """What a prompt matched, by digest. It holds none of the prompt's words."""
+
+    def __init__(self, scores: Mapping[str, float], sure: Collection[str] = ()) -> None:
+        self.scores = scores
+        self.sure = sure
+        """Those that need no file to bear them out."""
+
+
+class Choice:
+    """`lessons` are best first, and `omitted` more are tied to the files."""
+
+    def __init__(self, lessons: list[Result], pressing: set[str], omitted: int) -> None:
+        self.lessons, self.omitted = lessons, omitted
+        self.pressing = pressing
+        """The digests of those that a nearly spent budget is still good for."""
+
+
+def choose(
+    workspace: Workspace,
+    db: sqlite3.Connection,
+    files: Sequence[str],
+    error: str,
+    task: Task,
+    shown: Collection[str],
+) -> Choice:
+    """From the lessons on `files`, those that match `error` strongly, and the task's."""
+    settings, flagger = workspace.settings, Flagger(workspace)
+    ties = file_ties(workspace, db, files, flagger)
+    found = rank(db, settings, error, ties, strict=True, pool=_POOL)
+    matches = {match.number: match for match in found if match.number > 0}
+    numbers = lesson_numbers(db, {*task.scores, *shown})
+    scores = {numbers[digest]: task.scores[digest] for digest in task.scores.keys() & numbers}
+    seen = {numbers[digest] for digest in shown if digest in numbers}
+
+    # A file with few lessons needs no task to choose among them, and they come first.
+    few = settings.recall_limit or _POOL
+    own = {
+        number
+        for hits in ties.values()
+        for close in [[n for n, hit in hits.items() if n > 0 and hit.rank]]
+        if len(close) <= few
+        for number in close
+    }
+    pressing = own | {n for n in matches if error or not scores or n in scores}
+    sure = {numbers[digest] for digest in task.sure if digest in numbers}
+    waiting = scores.keys() - matches.keys() - seen - sure
+    for number in sure | _borne_out(workspace, db, files, waiting):
+        matches.setdefault(number, Match(number))
+    ordered = [match for match in matches.values() if match.number not in seen]
+    if scores:
+        ordered.sort(key=lambda m: (m.number not in own, -m.score - scores.get(m.number, 0)))
+
+    places = few + len(sure)
+    lessons = [match.result(db, flagger) for match in ordered[:places]]
+    chosen = zip(ordered, lessons, strict=False)
+    return Choice(
+        lessons,
+        {lesson.digest for match, lesson in chosen if match.number in pressing},
+        sum(bool(match.hit or match.terms) for match in ordered[places:]),
+    )
+
+
+def _borne_out(
+    workspace: Workspace, db: sqlite3.Connection, files: Sequence[str], numbers: set[int]
+) -> set[int]:
+    """Those of the task's lessons that have a word of a file's name, or of its folder's."""
+    if not numbers or not (present := list(filter(workspace.repository.exists, files))):
+        return set()
+    from hardwon.deriver.recall.weights import path_weights
+    from hardwon.deriver.store.search import holding_any
+
+    return holding_any(db, path_weights(present, beside_words=False), numbers)

@@ -1,0 +1,149 @@
+"""The task steers what hooks serve."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+from payloads import COMPACT, EVENTS, PROMPT, START, Client
+from support import PROJECT, jsonl
+
+RETRIES = "Webhook retries need an idempotency key, or customers are charged twice"
+TOPICS = "apples bridges candles drums engines forests guitars harbours islands jackets".split()  # noqa: SIM905
+
+
+@pytest.fixture
+def claude(repo):
+    return Client(repo, "claude")
+
+
+def served(text):
+    return re.findall(r"(?m)^- [0-9a-f]{8} \S+ (.*) ·", text)
+
+
+def busy(repo, path="lib/a.sh", count=10, padding=""):
+    repo.lessons(
+        [(path, f"mind the {TOPICS[n % 10]}{n // 10 or ''} {padding}") for n in range(count)]
+    )
+
+
+@pytest.mark.parametrize("agent", EVENTS)
+def test_a_strong_match_is_served_at_the_prompt_and_none_of_the_prompt_is_stored(repo, agent):
+    repo.lessons([("lib/b.sh", RETRIES), ("lib/a.sh", "a.sh prints the wrong word")])
+    heard = Client(repo, agent).hears(
+        PROMPT, prompt="Add idempotency to webhook retries, xylophone"
+    )
+    assert served(heard) == [RETRIES]
+    assert b"xylophone" not in repo.everything_written()
+
+
+@pytest.mark.parametrize(
+    "prompt", ["Yes", "commit it", "run the tests", "", "Port the shader to the key Vulkan backend"]
+)
+def test_small_talk_and_another_projects_task_get_silence(claude, prompt):
+    claude.repo.lessons([("lib/b.sh", RETRIES), ("lib/a.sh", "Run the tests before you commit it")])
+    assert claude.hears(PROMPT, prompt=prompt) == ""
+
+
+def test_the_prompt_ranks_a_busy_files_lessons_until_the_next_task(claude):
+    busy(claude.repo)
+    for session, word in enumerate(TOPICS):
+        claude.session = str(session)
+        assert claude.hears(PROMPT, prompt="something about pelicans") == ""
+        assert claude.hears(PROMPT, prompt=f"something about {word}") == ""
+        claude.send(PROMPT, prompt="yes, go ahead")
+        assert served(claude.uses("read", "lib/a.sh"))[0] == f"mind the {word}"
+
+
+def test_a_weak_match_waits_for_a_file_that_bears_it_out(claude):
+    claude.repo.write("pay/webhook.py", "")
+    claude.repo.lesson(RETRIES, "topic:billing")
+    assert claude.hears(PROMPT, prompt="Why do retries loop?") == ""
+    assert claude.uses("read", "lib/a.sh") == ""
+    assert served(claude.uses("read", "pay/webhook.py")) == [RETRIES]
+
+
+def test_lessons_already_shown_take_no_place(claude):
+    busy(claude.repo, count=7)
+    read = claude.call("read", "lib/a.sh")
+    answers = [served(claude.hears("PreToolUse", **read)) for _ in range(3)]
+    assert list(map(len, answers)) == [5, 2, 0]
+    assert len({*answers[0], *answers[1]}) == 7
+
+
+def test_a_task_has_one_budget_and_guards_are_outside_it(claude):
+    repo = claude.repo
+    busy(repo, count=40, padding="and more " * 20)
+    repo.cli("knowledge", "amend", repo.lesson("b.sh is generated", "lib/b.sh").id, "--guard")
+    claude.send(START)
+    heard = [claude.uses("read", "lib/a.sh") for _ in range(8)]
+    assert 4000 < sum(map(len, heard)) <= 4500
+    assert "".join(heard).count("no room for more") == 1
+    assert "is generated" in json.dumps(
+        claude.send("PreToolUse", **claude.call("edit", "lib/b.sh"))
+    )
+
+    claude.send(PROMPT, prompt="ok, continue")
+    assert claude.uses("read", "lib/a.sh") == ""
+    claude.send(PROMPT, prompt="now rename the pelican")
+    assert served(claude.uses("read", "lib/a.sh"))
+
+
+def test_a_compaction_keeps_the_task_and_a_subagent_shares_it(claude):
+    busy(claude.repo)
+    claude.send(PROMPT, prompt="something about jackets")
+    claude.uses("read", "lib/a.sh")
+    claude.send(COMPACT)
+    for reader in ("", "helper"):
+        assert served(claude.uses("read", "lib/a.sh", agent_id=reader))[0] == "mind the jackets"
+
+
+def test_a_few_lessons_come_with_their_details_and_many_in_one_line_each(claude):
+    claude.repo.lesson("b.sh needs care", "lib/b.sh", detail="Set LANG first.")
+    for word in TOPICS[:3]:
+        claude.repo.lesson(f"mind the {word}", detail="Set LANG first.")
+    assert "Set LANG" in claude.uses("read", "lib/b.sh")
+    assert "Set LANG" not in claude.uses("read", "lib/a.sh")
+
+
+def test_a_name_that_many_files_share_ties_a_lesson_to_none(claude):
+    repo = claude.repo
+    for path in ("a/handler.py", "b/handler.py", "a/router.py"):
+        repo.write(path, "")
+    repo.lesson("handler.py and router.py must not block", "topic:speed")
+    repo.commit()
+    assert "must not block" in claude.uses("read", "a/handler.py")
+    repo.write("c/handler.py", "")
+    repo.commit()
+    claude.session = "later"
+    assert claude.uses("read", "a/handler.py") == ""
+    assert "must not block" in claude.uses("read", "a/router.py")
+
+
+def test_a_file_in_a_nested_worktree_gets_its_lessons_and_its_guard(claude):
+    repo = claude.repo
+    repo.cli("knowledge", "amend", repo.lesson().id, "--guard")
+    repo.commit()
+    repo.worktree(repo.root / ".claude/worktrees/w")
+    repo.clone(repo.root / "vendor/other")
+    assert claude.uses("read", "vendor/other/lib/a.sh") == ""
+    nested = ".claude/worktrees/w/lib/a.sh"
+    assert "wrong word" in claude.uses("read", nested)
+    assert '"deny"' in json.dumps(claude.send("PreToolUse", **claude.call("edit", nested)))
+
+
+def test_the_replay_benchmark_counts_what_reaches_the_model(tmp_path):
+    records = {"mx-000001": RETRIES, "mx-000002": "The mascot is drawn in charcoal"}
+    store = tmp_path / "shop"
+    (store / ".mulch/expertise").mkdir(parents=True)
+    lines = [{"id": id_, "type": "convention", "content": text} for id_, text in records.items()]
+    (store / ".mulch/expertise/billing.jsonl").write_text(jsonl(*lines))
+    (store / "tree.txt").write_text("pay/webhook.py\n")
+    case = {"query": "fix: webhook retries", "files": ["pay/webhook.py"]}
+    cases = [case | {"relevant": [id_]} for id_ in records]
+    (store / "cases.jsonl").write_text(jsonl(*cases))
+    command = [sys.executable, PROJECT / "benchmarks/replay.py", tmp_path]
+    table = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert re.search(r"\| all \| 2 \| 0.50 \| 0.50 \| [\d,]+ \| 0.0% of 16 \|", table)
