@@ -6,8 +6,10 @@ import sys
 from pathlib import Path
 
 from harness import HARDWON, Job, compare, hardwon, race
+from stores import observations
 
 _CALL = {"hook_event_name": "PreToolUse", "tool_name": "Read", "session_id": "bench"}
+_PROMPT = {"hook_event_name": "UserPromptSubmit", "session_id": "tasks"}
 
 
 def serving(folder: Path) -> Job:
@@ -17,11 +19,35 @@ def serving(folder: Path) -> Job:
     def next_file() -> None:
         number = next(numbers)
         path = f"src/part{number % 40}/file{number}.py"
+        task = _PROMPT | {"session_id": "bench", "prompt": "rename the pelican"}
+        hardwon(folder, "hook", stdin=json.dumps(task).encode())  # for a new budget
         job.stdin = json.dumps(_CALL | {"tool_input": {"file_path": path}}).encode()
 
     job = Job([HARDWON, "hook", "claude"], folder, before=next_file, expect=b"<hardwon-lessons>")
     hardwon(folder, "hook", stdin=json.dumps(_CALL | {"hook_event_name": "SessionStart"}).encode())
     return job
+
+
+def prompting(folder: Path, statements: list[str]) -> Job:
+    """Each round is a new task, in half of the words of another lesson."""
+    tasks = iter(statements)
+
+    def next_task() -> None:
+        prompt = "please fix " + " ".join(next(tasks).split()[:8])
+        job.stdin = json.dumps(_PROMPT | {"prompt": prompt}).encode()
+
+    job = Job([HARDWON, "hook", "claude"], folder, before=next_task, expect=b"<hardwon-lessons>")
+    return job
+
+
+def measure_prompt(folder: Path, size: int, target: float | None) -> None:
+    statements = [record["statement"] for record in observations(size)]
+    jobs = {
+        "hook": prompting(folder, statements),
+        "python": Job([sys.executable, "-c", "pass"], folder),
+    }
+    times = race(jobs, rounds=31)
+    compare(f"a prompt at {size:,} / a bare Python start", times["hook"], times["python"], target)
 
 
 def measure(folder: Path, size: int, target: float) -> Job:

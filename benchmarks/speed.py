@@ -137,6 +137,7 @@ def everyday(size, ours, theirs):
     versus(f"`observe` / `ml record` at {size:,}", observe, record, 0.5, rounds=15)
     if hook_target:
         serving = hook.measure(ours, size, hook_target)
+        hook.measure_prompt(ours, size, 5 if size == 10_000 else None)
     if size == max(TARGETS):
         peaks({"`recall`": recall, "`observe`": observe, "the hook": serving})
     return promotion

@@ -2,29 +2,33 @@
 
 from __future__ import annotations
 
+from math import log10
+
 from hardwon.deriver.recall.ranking import rank
-from hardwon.deriver.recall.weights import words_of
+from hardwon.deriver.recall.weights import is_strong, words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
+    from hardwon.deriver.store.search import Found
     from hardwon.ledger.system.settings import Settings
 
 _KEPT = 40
 _KEPT_SHARE, _SURE_SHARE = 0.15, 0.5
 """Of the best score."""
-_CARRYING_ON = frozenset(
-    """yes yep yeah no nope ok okay sure please thanks thank good great fine nice perfect looks
+_FILLER = frozenset(
+    """yes yep yeah no nope not ok okay sure please thanks thank good great fine nice perfect looks
     sounds lgtm go ahead continue proceed carry keep going next now again try retry stop wait undo
     never mind done hello hi commit push run rerun test tests fix change changes work works let lets
-    me my just too still it that this them do the and you s t""".split()  # noqa: SIM905
+    me my just too still it that this them do the and you add make update new use feat chore docs
+    need want help like""".split()  # noqa: SIM905
 )
-"""A prompt of these words alone carries on with the task before it."""
+"""Words that any prompt has. A prompt of these alone carries on with the task before it."""
 
 
 def names_a_task(prompt: str) -> bool:
-    return not _CARRYING_ON.issuperset(words_of(prompt))
+    return not _FILLER.issuperset(words_of(prompt))
 
 
 def matched(
@@ -38,8 +42,30 @@ def matched(
     ranking = rank(db, settings, prompt, {}, strict=False, pool=_KEPT, floor=_KEPT_SHARE)
     lessons = [match for match in ranking if match.number > 0][:_KEPT]
     scores = {match.number: match.score for match in lessons}
-    strong = {match.number for match in lessons if ranking.is_strong(match.number)}
+    words = words_of(prompt)
+    strong = {
+        number
+        for number in scores
+        if _answers(number, words, ranking.found)
+        or is_strong(db, settings, number, words, ranking.found)
+    }
     if not strong:
         return scores, []
     least = _SURE_SHARE * lessons[0].score
     return scores, [number for number in scores if number in strong or scores[number] >= least]
+
+
+def _answers(number: int, words: list[str], found: Found) -> bool:
+    """Whether a lesson has enough of a prompt's telling words, weighed by their rarity.
+
+    The more lessons there are, the likelier one has some by chance, so the more it must have.
+    """
+    # A small store knows few words, so one that it lacks counts no more than its rarest.
+    most = found.rarity_at(1)
+    weights = {word: min(found.rarity[word], most) for word in words if word not in _FILLER}
+    shared = [weights[word] for word in found.scores[number] if word in weights]
+    if len(shared) < 2:
+        return False
+    return sum(shared) / sum(weights.values()) >= (
+        0.1 + 0.14 * log10(found.total) + 0.6 / len(shared) ** 2
+    )

@@ -11,10 +11,11 @@ from hardwon.deriver.store.quick import record_at
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Callable, Mapping
+    from collections.abc import Mapping
 
     from hardwon.deriver.model.record import Result
     from hardwon.deriver.recall.flags import Flagger
+    from hardwon.deriver.store.search import Found
     from hardwon.ledger.system.settings import Settings
 
 _TRUST_WEIGHT = 0.3
@@ -49,8 +50,8 @@ class Ranking(list[Match]):
     """Matches, best first. Unless it `is_whole`, there may be more that were never scored."""
 
     is_whole = True
-    is_strong: Callable[[int], bool]
-    """Whether the record with this number matches the query's words strongly."""
+    found: Found
+    """The search behind it, if there were words to look for."""
 
 
 def rank(
@@ -82,10 +83,13 @@ def rank(
         found = search(
             db, weights, pool=pool, effort=100 * pool, also=tied, whole_up_to=whole_up_to
         )
-        ranking.is_whole = found.is_whole
-        ranking.is_strong = lambda number: is_strong(db, settings, number, words, found)
+        ranking.is_whole, ranking.found = found.is_whole, found
         for number, terms in found.scores.items():
-            if strict and number not in matches and not ranking.is_strong(number):
+            if (
+                strict
+                and number not in matches
+                and not is_strong(db, settings, number, words, found)
+            ):
                 continue
             match = matches.setdefault(number, Match(number))
             match.terms = terms

@@ -19,12 +19,16 @@ _MOST_TERMS = 48
 class Found:
     """What a search found. `rarity` is of every term asked for, found or not."""
 
-    def __init__(self, rarity: dict[str, float]) -> None:
-        self.rarity = rarity
+    def __init__(self, counts: Mapping[str, int], total: int) -> None:
+        self.total = total
+        self.rarity = {term: self.rarity_at(count) for term, count in counts.items()}
         self.scores: dict[int, dict[str, float]] = {}
         """By record number: what each term that it holds is worth there."""
         self.is_whole = True
         """Whether every record that holds a term was scored."""
+
+    def rarity_at(self, count: int) -> float:
+        return log(1 + (self.total - count + 0.5) / (count + 0.5))
 
 
 def search(
@@ -44,7 +48,7 @@ def search(
     total = db.execute("SELECT value FROM meta WHERE name = 'searchable'").fetchone()[0]
     counting = "SELECT count(*) FROM search WHERE search MATCH ?"
     counts = {term: db.execute(counting, (_quoted(term),)).fetchone()[0] for term in weights}
-    found = Found({term: log(1 + (total - n + 0.5) / (n + 0.5)) for term, n in counts.items()})
+    found = Found(counts, total)
     present = sorted(filter(counts.__getitem__, counts), key=counts.__getitem__)[:_MOST_TERMS]
     if not present:
         return found

@@ -60,7 +60,7 @@ def test_the_prompt_ranks_a_busy_files_lessons_until_the_next_task(claude):
 def test_a_weak_match_waits_for_a_file_that_bears_it_out(claude):
     claude.repo.write("pay/webhook.py", "")
     claude.repo.lesson(RETRIES, "topic:billing")
-    assert claude.hears(PROMPT, prompt="Why do retries loop?") == ""
+    assert claude.hears(PROMPT, prompt="Why is each customer listed last?") == ""
     assert claude.uses("read", "lib/a.sh") == ""
     assert served(claude.uses("read", "pay/webhook.py")) == [RETRIES]
 
@@ -138,9 +138,10 @@ def test_the_replay_benchmark_counts_what_reaches_the_model(tmp_path):
     records = {"mx-000001": RETRIES, "mx-000002": "The mascot is drawn in charcoal"}
     store = tmp_path / "shop"
     (store / ".mulch/expertise").mkdir(parents=True)
-    lines = [{"id": id_, "type": "convention", "content": text} for id_, text in records.items()]
+    common = {"type": "pattern", "files": ["docs"], "name": "note"}
+    lines = [common | {"id": id_, "description": text} for id_, text in records.items()]
     (store / ".mulch/expertise/billing.jsonl").write_text(jsonl(*lines))
-    (store / "tree.txt").write_text("pay/webhook.py\n")
+    (store / "tree.txt").write_text("pay/webhook.py\ndocs/a.md\n")
     case = {"query": "fix: webhook retries", "files": ["pay/webhook.py"]}
     cases = [case | {"relevant": [id_]} for id_ in records]
     (store / "cases.jsonl").write_text(jsonl(*cases))
