@@ -107,6 +107,7 @@ class Knowledge:
         evidence: Sequence[str] = (),
         class_: str | None = None,
         guard: bool = False,
+        pinned: bool | None = None,
         select: Selection | None = None,
         allow: Sequence[str] = (),
         dry_run: bool = False,
@@ -121,7 +122,7 @@ class Knowledge:
             reason=reason,
             evidence=evidence,
             class_=class_,
-            flags={"guard": guard},
+            flags={"guard": guard or None, "pinned": pinned},
             allow=allow,
             dry_run=dry_run,
         )
@@ -183,6 +184,7 @@ class Knowledge:
         verified_by: str | None = None,
         class_: str | None = None,
         guard: bool | None = None,
+        pinned: bool | None = None,
         accept_additions: bool = False,
         drop_additions: bool = False,
         reason: str | None = None,
@@ -201,6 +203,7 @@ class Knowledge:
             "verified_by": verified_by,
             "class": class_,
             "guard": guard,
+            "pinned": pinned,
         }
         return verbs.amend(
             self._workspace, ref, typed, reason, allow, accept=accept_additions, drop=drop_additions

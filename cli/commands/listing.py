@@ -86,6 +86,7 @@ def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
         "kind": f"{record.kind} ({record.class_})",
         "severity": record.severity,
         "guard": "holds an agent's first edit" if record.guard else "",
+        "pinned": "comes first in the brief" if record.pinned else "",
         "summary": record.summary,
         "key": record.key,
         "seen": f"{record.frequency}x, first on {record.date} ({record.origin})",

@@ -80,7 +80,7 @@ def recall(
 
 
 def brief(budget: Budget = None, as_json: Json = False) -> None:
-    """Print what to know at the start of a session: repository-wide lessons, and the queue.
+    """Print what to know at the start of a session: pinned lessons, and what else there is.
 
     Examples:
         hardwon knowledge brief

@@ -21,6 +21,9 @@ OfEpisode = Annotated[
     str | None, Option("--episode", metavar="ID", help="Only this episode's candidates.")
 ]
 All = Annotated[bool, Option("--all", help="Every waiting candidate.")]
+Pin = Annotated[
+    bool | None, Option("--pin/--no-pin", help="Put it first in every session's brief.")
+]
 Class = Annotated[str | None, Option("--class", metavar="CLASS", help=options.either(CLASSES))]
 
 _RECORDS_SHOWN = 20
@@ -33,6 +36,7 @@ def promote(
     evidence: options.Evidence = None,
     class_: Class = None,
     guard: Annotated[bool, Option("--guard", help=_GUARD)] = False,
+    pin: Pin = None,
     about: options.About = None,
     route: options.Route = None,
     kind: options.KindFilter = None,
@@ -58,6 +62,7 @@ def promote(
         evidence=evidence or (),
         class_=class_,
         guard=guard,
+        pinned=pin,
         select=_selection(everything, about, route, kind, episode, min_episodes),
         allow=allow or (),
         dry_run=dry_run,
@@ -166,6 +171,7 @@ def amend(
     ] = None,
     class_: Class = None,
     guard: Annotated[bool | None, Option("--guard/--no-guard", help=_GUARD)] = None,
+    pin: Pin = None,
     accept_additions: Annotated[
         bool, Option("--accept-additions", help="Serve what repeats added; `show` lists it.")
     ] = False,
@@ -193,6 +199,7 @@ def amend(
         verified_by=verified_by,
         class_=class_,
         guard=guard,
+        pinned=pin,
         accept_additions=accept_additions,
         drop_additions=drop_additions,
         reason=reason,

@@ -21,10 +21,6 @@ if TYPE_CHECKING:
 
 _LONGEST_ANSWER = 9000
 """Agents cut or drop context of about 10,000 characters."""
-_HOW_TO_OBSERVE = (
-    "Trouble worth remembering can be recorded with the hardwon `observe` tool, or: "
-    'hardwon knowledge observe --kind defect --subject PATH "what happened"'
-)
 _HELD = (
     "This edit was held once, and not made, because a reviewer marked a lesson on its file as a "
     "guard. The same edit will go through when it is tried again."
@@ -63,15 +59,13 @@ class LessonFeed:
         if not self._heard:
             return
         try:
-            found = self.finder.brief(
-                self._workspace.settings.brief_chars - len(_HOW_TO_OBSERVE) - 1
-            )
+            found = self.finder.brief(self._workspace.settings.brief_chars)
         except NotReadyError:
             self.brief_owed.set()
             self.not_ready()
             return
         if found.text:
-            text = f"{found.text}\n{_HOW_TO_OBSERVE}"
+            text = found.text
             if (said := sum(map(len, self.outbox.texts))) and said + len(text) > _LONGEST_ANSWER:
                 return
             log = self._session.log()

@@ -68,7 +68,7 @@ def lesson_items(workspace: Workspace, tally: Tally) -> list[Item]:
             uses=sorted(use for use in uses if use[0] not in authors and use[1] >= since),
             served=record.status == "lesson",
             checked=record.rung == "gated",
-            acts=record.guard or bool(record.verified_by),
+            acts=record.guard or record.pinned or bool(record.verified_by),
             elevated=record.digest in lifted,
             recurred=record.recurred,
             merit=record.confidence * record.frequency,

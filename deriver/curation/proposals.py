@@ -35,7 +35,7 @@ class Item:
     served: bool = True
     checked: bool = False
     acts: bool = False
-    """It has a command or is a guard, which would stop if it were merged into another."""
+    """It has a command, a guard or a pin, which would stop if it were merged into another."""
     elevated: bool = False
     may_elevate: bool = True
     recurred: int = 0

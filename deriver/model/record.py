@@ -54,6 +54,7 @@ FIELDS = (
     Field("summary", amendable=True),
     Field("verified_by", amendable=True),
     Field("guard", bool, amendable=True),
+    Field("pinned", bool, amendable=True),
 )
 RECORDED = {each.name: each for each in FIELDS if each.recorded}
 HASHED = {each.name: each for each in FIELDS if each.hashed}
@@ -100,6 +101,8 @@ class Record:
     verified_by: str | None = None
     guard: bool = False
     """Whether it holds an agent's first edit of its file."""
+    pinned: bool = False
+    """Whether it opens every brief."""
     frequency: int = 1
     episodes: tuple[str, ...] = ()
     counts_toward: str | None = None

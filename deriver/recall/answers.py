@@ -56,12 +56,21 @@ def recall(workspace: Workspace, query: str, files: Sequence[str], **options: An
 
 def brief(workspace: Workspace, budget: int | None) -> Brief:
     chars = workspace.settings.brief_chars if budget is None else budget
-    found, (waiting, days, _) = ask(
-        workspace, lambda db: (briefing.brief(workspace, db, chars), waiting_summary(db))
+    found, count, (waiting, days, _) = ask(
+        workspace,
+        lambda db: (
+            briefing.brief(workspace, db, chars),
+            briefing.briefable(db),
+            waiting_summary(db),
+        ),
     )
     lessons = tuple(in_full(lesson, Record) for lesson in found.lessons)
     return Brief(
-        text=found.text, lessons=lessons, omitted=found.omitted, waiting=waiting, oldest_days=days
+        text=found.text,
+        lessons=lessons,
+        omitted=count - len(lessons),
+        waiting=waiting,
+        oldest_days=days,
     )
 
 

@@ -1,12 +1,12 @@
-"""The start-of-session text: the best repository-wide lessons, and the state of the queue."""
+"""The start-of-session text: pinned lessons, what else there is, and how to ask and to record."""
 
 from __future__ import annotations
 
 from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
-from hardwon.deriver.store.anchors import repository_wide
+from hardwon.deriver.store import anchors, tallies
 from hardwon.deriver.store.quick import count_of, record_at, waiting_summary
-from hardwon.ledger.system.text import plural
+from hardwon.ledger.system.text import plural, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,39 +16,100 @@ if TYPE_CHECKING:
     from hardwon.deriver.model.record import Record
     from hardwon.deriver.workspace import Workspace
 
+_UNPINNED_CHARS = 1500
+_FEW = 20
+"""Of more lessons than this, the handful that fit would be an arbitrary choice."""
 _SHORTEST_LINE = 25
+_TOPICS_CHARS = 400
+_LONGEST_TOPIC = 60
+_HOW_TO_ASK = (
+    "To find lessons: hardwon knowledge recall WORDS (or --file PATH). "
+    "To read all of one: hardwon knowledge show ID"
+)
+_HOW_TO_RECORD = (
+    "Record trouble worth remembering, and any lasting rule that the person states, with the "
+    'hardwon `observe` tool, or: hardwon knowledge observe --kind defect --subject PATH "what to '
+    'know" (for a rule: knowledge decide --subject . --because WHY "the rule")'
+)
 
 
 class Briefing:
-    """`text` fits the budget, and is empty when there is nothing to say."""
+    """`text` fits the budget, and holds `lessons`."""
 
-    def __init__(self, text: str, lessons: Sequence[Record], omitted: int) -> None:
-        self.text, self.lessons, self.omitted = text, lessons, omitted
+    def __init__(self, text: str, lessons: Sequence[Record]) -> None:
+        self.text, self.lessons = text, lessons
 
 
 def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing:
-    best, count = repository_wide(db, budget // _SHORTEST_LINE)
-    flagger = Flagger(workspace)
-    lessons = [flagger.flagged(record_at(db, number)) for number in best]
-    entries = [
-        framing.index_line(record, workspace.settings.index_line_chars) for record in lessons
-    ]
+    pins = anchors.on_shelf(db, anchors.PINS, budget // _SHORTEST_LINE)
+    general = [record_at(db, number) for number in _general(db) if number not in pins]
+    general.sort(key=_need)
+    pinned = [record_at(db, number) for number in pins]
+    lessons = list(map(Flagger(workspace).flagged, [*pinned, *general]))
+    lines = [framing.index_line(each, workspace.settings.index_line_chars) for each in lessons]
+    costs = [len(line) + 1 for line in lines]
 
-    on_files, contested = count_of(db, "lesson") - count, count_of(db, "contested")
-    queue = waiting_summary(db)[2]
+    counts, queue = tallies.largest_first(db), _queue(db)
+    total, all_pins = sum(counts.values()), anchors.count_on(db, anchors.PINS)
 
-    def text(shown: int) -> str:
-        notes = [
-            count > shown and f"+{count - shown} more: hardwon knowledge recall WORDS",
-            on_files
-            and f"{plural(on_files, 'lesson')} on files: hardwon knowledge recall --file PATH",
-            queue and f"{queue}.",
-            contested and f"{plural(contested, 'claim')} contested, and not served.",
-        ]
-        body = [*entries[:shown], *(note for note in notes if isinstance(note, str) and note)]
-        return framing.framed(body) if body else ""
+    def text(shown: int, *, index: bool = True) -> str:
+        body = lines[:shown]
+        if shown < all_pins:
+            body.append(f"+{all_pins - shown} more pinned, which did not fit.")
+        if index and shown < total:
+            body += _index(counts)
+        body += queue
+        parts = [framing.framed(body)] if body else []
+        return "\n".join([*parts, *[_HOW_TO_ASK] * bool(total), _HOW_TO_RECORD])
 
-    shown = framing.fitting([len(entry) + 1 for entry in entries], budget - len(text(0)) - 1)
-    return Briefing(
-        text(shown) if len(text(shown)) < budget else "", lessons[:shown], count - shown
+    # Pins have the whole budget, and the rest has a smaller one of its own.
+    room = min(budget, _UNPINNED_CHARS + sum(costs[: len(pins)])) - 1
+    fitting = (
+        (shown, said)
+        for shown in range(framing.fitting(costs, room), -1, -1)
+        for index in ((True, False) if shown <= len(pins) else (True,))
+        if len(said := text(shown, index=index)) <= room
     )
+    shown, said = next(fitting, (0, _HOW_TO_RECORD if len(_HOW_TO_RECORD) <= room else ""))
+    return Briefing(said, lessons[:shown])
+
+
+def briefable(db: sqlite3.Connection) -> int:
+    """How many lessons are pinned or repository-wide. It takes a scan, which a hook is spared."""
+    return anchors.count_on(db, anchors.PINS) + anchors.count_on(db, anchors.WIDE, anchors.PINS)
+
+
+def _general(db: sqlite3.Connection) -> list[int]:
+    """The lessons that are on no path if they are few, or else those about `.` if they are."""
+    for shelf in (anchors.WIDE, anchors.ROOT):
+        if len(numbers := anchors.on_shelf(db, shelf, _FEW + 1)) <= _FEW:
+            return numbers
+    return []
+
+
+def _need(record: Record) -> tuple[bool, ...]:
+    """A command's lesson comes when it runs, and a topic's when a prompt is about it."""
+    about = record.about
+    return record.status != "lesson", about.startswith(tallies.COMMANDS), about != "."
+
+
+def _index(counts: dict[str, int]) -> list[str]:
+    places = {tallies.FILES: "on files", tallies.COMMANDS: "on commands", ".": "on the repository"}
+    topics = [name for name in counts if name not in places]
+    entries = [
+        f"{shorten(framing.as_data(name.removeprefix('topic:')), _LONGEST_TOPIC)} ({counts[name]})"
+        for name in topics[: _TOPICS_CHARS // 5]
+    ]
+    count = framing.fitting([len(entry) + 2 for entry in entries], _TOPICS_CHARS)
+    listed = entries[:count] + [f"and {len(topics) - count} more"] * (count < len(topics))
+    others = [
+        f"{plural(counts[name], 'lesson')} {places[name]}" for name in places if name in counts
+    ]
+    lines = [f"Lessons by topic: {', '.join(listed)}."] if topics else []
+    return [*lines, f"{', '.join(others)}."] if others else lines
+
+
+def _queue(db: sqlite3.Connection) -> list[str]:
+    waiting, contested = waiting_summary(db)[2], count_of(db, "contested")
+    lines = [f"{waiting}."] if waiting else []
+    return lines + [f"{plural(contested, 'claim')} contested, and not served."] * bool(contested)

@@ -1,4 +1,4 @@
-"""A guard or a check outlives a merge or a replacement, or the verdict is refused."""
+"""A guard, a check or a pin outlives a merge or a replacement, or the verdict is refused."""
 
 from collections.abc import Sequence
 
@@ -11,18 +11,22 @@ from hardwon.ledger.system.errors import HardwonError
 _IN_FORCE = ("lesson", "candidate", "contested")
 
 
+def has_a_duty(record: Record) -> bool:
+    return record.guard or record.pinned or bool(record.verified_by)
+
+
 def inheritance(ending: Sequence[Record], heir: Record, most_paths: int) -> dict[str, Value]:
-    """The fields that `heir` needs, to go on holding and checking what `ending` did."""
-    givers = [r for r in ending if r.status in _IN_FORCE and (r.guard or r.verified_by)]
+    """The fields that `heir` needs, to go on doing what `ending` did."""
+    givers = [r for r in ending if r.status in _IN_FORCE and has_a_duty(r)]
     for giver in givers:
         if giver.status == "lesson" and heir.status != "lesson":
+            duty = "guard" if giver.guard else "check" if giver.verified_by else "pin"
             raise HardwonError(
-                f"{_short(giver)} has a {'guard' if giver.guard else 'check'}, which would stop: "
-                f"{_short(heir)} is not a lesson",
+                f"{_short(giver)} has a {duty}, which would stop: {_short(heir)} is not a lesson",
                 f"make it one first: hardwon knowledge promote {_short(heir)} --reason WHY",
             )
     guards = [giver for giver in givers if giver.guard]
-    return _guard(guards, heir, most_paths) | _check(givers, heir)
+    return _guard(guards, heir, most_paths) | _check(givers, heir) | _pin(givers, heir)
 
 
 def _guard(guards: list[Record], heir: Record, most_paths: int) -> dict[str, Value]:
@@ -58,6 +62,10 @@ def _check(givers: list[Record], heir: Record) -> dict[str, Value]:
             )
         command = giver.verified_by
     return {"verified_by": command} if command and not heir.verified_by else {}
+
+
+def _pin(givers: list[Record], heir: Record) -> dict[str, Value]:
+    return {"pinned": True} if any(giver.pinned for giver in givers) and not heir.pinned else {}
 
 
 def _holds(own: str, path: str) -> bool:

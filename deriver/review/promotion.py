@@ -34,7 +34,7 @@ def promote(
     reason: str | None = None,
     evidence: Sequence[str] = (),
     class_: str | None = None,
-    flags: Mapping[str, bool] | None = None,
+    flags: Mapping[str, bool | None] | None = None,
     allow: Sequence[str] = (),
     dry_run: bool = False,
 ) -> Review:
@@ -46,7 +46,7 @@ def promote(
         raise InputError(
             "a promotion needs its grounds", "add --reason WHY or --evidence TYPE:VALUE"
         )
-    draft = evolve(draft, set={name: True for name, on in (flags or {}).items() if on})
+    draft = evolve(draft, set={name: on for name, on in (flags or {}).items() if on is not None})
     if class_ is not None:
         draft = evolve(draft, set={"class": choice("class", class_, CLASSES), **draft.set})
 

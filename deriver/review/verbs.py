@@ -9,7 +9,7 @@ from attrs import evolve
 from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.record import AMENDABLE, Record, Step, attribute, paths_of
 from hardwon.deriver.review import amendments, picking
-from hardwon.deriver.review.carrying import inheritance
+from hardwon.deriver.review.carrying import has_a_duty, inheritance
 from hardwon.deriver.review.drafts import blank, with_grounds
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.verdict_files import PlannedTarget, Review, as_target, record_verdict
@@ -220,8 +220,8 @@ def _apply(
 def _carry_over(
     workspace: Workspace, verb: str, ending: list[Record], heir: Record
 ) -> tuple[str, ...]:
-    """Give the guards and checks of `ending` to the record that takes their place."""
-    if not any(record.guard or record.verified_by for record in ending):
+    """Give the guards, checks and pins of `ending` to the record that takes their place."""
+    if not any(map(has_a_duty, ending)):
         return ()
     end = heir.counts_toward or heir.id
     target = access.ask(workspace, lambda db: as_target(db, lookup.claim_head(db, end)))
@@ -231,10 +231,11 @@ def _carry_over(
         changes.pop("applies_to", None)
     if not changes:
         return ()
-    givers = ", ".join(record.digest[:8] for record in ending if record.guard or record.verified_by)
+    givers = ", ".join(record.digest[:8] for record in ending if has_a_duty(record))
     draft = evolve(blank("amend"), set=changes, reason=f"from {givers}")
     review = record_verdict(workspace, draft, [target])
-    taken = " and ".join(dict.fromkeys("check" if n == "verified_by" else "guard" for n in changes))
+    duties = {"verified_by": "check", "pinned": "pin"}
+    taken = " and ".join(dict.fromkeys(duties.get(name, "guard") for name in changes))
     workspace.reporter.warn(f"{target.record.digest[:8]} takes over the {taken} of {givers}")
     return review.paths
 

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 WIDE = "/"
 """What repository-wide records are filed under. No path is spelled so."""
+ROOT, PINS = "/.", "/^"
+"""Those of them that are about `.` are filed again, and so is any record that is pinned."""
 GUARDS = "/!"
 """What a guard's keys start with, when it is filed a second time."""
 
@@ -75,12 +77,18 @@ def priority_of(db: sqlite3.Connection, number: int) -> float:
     return float(row[0])
 
 
-def repository_wide(db: sqlite3.Connection, most: int) -> tuple[list[int], int]:
-    """The numbers of the best lessons that are on no path, and how many there are in all."""
-    wide = "FROM anchors WHERE key = ? AND number > 0"
-    count = db.execute(f"SELECT count(*) {wide}", (WIDE,)).fetchone()[0]
-    best = f"SELECT number {wide} ORDER BY priority DESC, number LIMIT ?"
-    return [number for (number,) in db.execute(best, (WIDE, min(most, count)))], count
+def on_shelf(db: sqlite3.Connection, key: str, most: int) -> list[int]:
+    """The numbers of up to `most` lessons that are filed under `key`, the most trusted first."""
+    some = "SELECT number, priority FROM anchors WHERE key = ? AND number > 0 LIMIT ?"
+    rows = db.execute(f"SELECT number FROM ({some}) ORDER BY priority DESC, number", (key, most))
+    return [number for (number,) in rows]
+
+
+def count_on(db: sqlite3.Connection, key: str, unless: str = "") -> int:
+    """How many lessons are filed under `key`, and not under `unless`."""
+    counting = """SELECT count(*) FROM anchors AS a WHERE key = ? AND number > 0
+                  AND NOT EXISTS (SELECT 1 FROM anchors WHERE key = ? AND number = a.number)"""
+    return int(db.execute(counting, (key, unless or None)).fetchone()[0])
 
 
 def patterns(db: sqlite3.Connection, shelf: str, most: int) -> list[str]:

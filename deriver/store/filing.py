@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from hardwon.deriver.model.record import Record, paths_of
 from hardwon.deriver.model.wording.terms import is_telling, mentioned_files, terms
-from hardwon.deriver.store.anchors import GUARDS, WIDE, Tie
+from hardwon.deriver.store.anchors import GUARDS, PINS, ROOT, WIDE, Tie
 from hardwon.ledger.identity import digest_of
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.input.subjects import split_position
@@ -93,6 +93,10 @@ def _anchors(record: Record) -> Iterator[tuple[str, str, int]]:
     paths = paths_of(record)
     if not paths:
         yield WIDE, "", Tie.ANCHOR
+        if record.about == ".":
+            yield ROOT, "", Tie.ANCHOR
+    if record.pinned:
+        yield PINS, "", Tie.ANCHOR
     for path in {*paths, *filter(is_path, record.also_about)} - {"."}:
         yield globs.fixed_part(path), path, Tie.ANCHOR
         if record.guard and record.status == "lesson":

@@ -8,7 +8,7 @@ import attrs
 
 from hardwon.deriver.model.fold import State
 from hardwon.deriver.model.record import Addition, Record, Step
-from hardwon.deriver.store import filing
+from hardwon.deriver.store import filing, tallies
 from hardwon.deriver.store.packing import pack
 from hardwon.ledger.identity import digest_of, fingerprint
 
@@ -21,6 +21,8 @@ def forget(db: sqlite3.Connection, digests: Iterable[str]) -> None:
     keys = [(digest,) for digest in sorted(digests)]
     numbering = "SELECT number, status FROM records WHERE digest = ?"
     filing.forget(db, [row for key in keys for row in db.execute(numbering, key)])
+    lessons = "SELECT about FROM records WHERE digest = ? AND +status = 'lesson'"
+    tallies.add(db, [about for key in keys for (about,) in db.execute(lessons, key)], -1)
     for table in ("records", "steps", "additions", "remarks"):
         db.executemany(f"DELETE FROM {table} WHERE digest = ?", keys)
 
@@ -29,6 +31,7 @@ def store(db: sqlite3.Connection, state: State) -> None:
     by_id = {record.id: record for record in state.records}
     numbered = sorted((_number(record), record) for record in state.records)
     filing.file_away(db, numbered)
+    tallies.add(db, (record.about for record in state.records if record.status == "lesson"), 1)
     db.executemany(
         "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (

@@ -15,6 +15,7 @@ TABLES = {
     "anchors": """TABLE anchors (
         key, number, pattern, tie, priority,
         PRIMARY KEY (key, number, pattern, tie)) WITHOUT ROWID""",
+    "tallies": "TABLE tallies (name TEXT PRIMARY KEY, lessons INTEGER) WITHOUT ROWID",
     "steps": "TABLE steps (digest TEXT, data BLOB)",
     "additions": "TABLE additions (digest TEXT, data BLOB)",
     "remarks": "TABLE remarks (digest TEXT, kind TEXT, path TEXT, message TEXT)",

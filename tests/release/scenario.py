@@ -124,6 +124,7 @@ knowledge observe --kind friction --subject command:make "make needs a tty" --de
 knowledge amend @tty --accept-additions
 knowledge observe --kind friction --subject command:make "make needs a tty" --detail "Or luck."
 knowledge amend @tty --drop-additions
+knowledge amend @tty --pin
 """
 
 READS = """

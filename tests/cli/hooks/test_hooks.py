@@ -44,7 +44,6 @@ def test_a_session_is_one_episode_even_across_a_resume(client):
 
 
 def test_the_brief_comes_once_and_again_after_a_compaction(claude):
-    assert claude.send(START) == {}
     claude.repo.lesson("use tabs", ".")
     assert "use tabs" in claude.hears(START)
     assert claude.hears(START, source="resume") == ""
