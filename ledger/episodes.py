@@ -105,6 +105,11 @@ class Ledger:
         logs = map(self.log, _names(self._markers, EPISODE_ID))
         return [log for log in logs if os.path.exists(log.path)]
 
+    def stamp(self) -> int:
+        """Changes whenever an episode begins, resumes or ends."""
+        self._rebuild_markers()
+        return os.stat(self._markers).st_mtime_ns if os.path.isdir(self._markers) else 0
+
     def mark_open(self, episode: str) -> None:
         self._rebuild_markers()
         files.make_folder(self._markers)

@@ -66,7 +66,7 @@ class Tools:
         return dict(plain(captured))
 
     def recall(self, query: str = "", files: Texts = (), limit: int = 5) -> Document:
-        """Find the reviewed lessons that bear on some words or files, best first."""
+        """Find the lessons on some words or files, best first. A `candidate` is unreviewed."""
         found = self._knowledge.recall(
             query, files=files, limit=max(limit, 0), budget=_RESULT_CHARS
         )

@@ -41,7 +41,7 @@ def within_budget(
         whole = _whole(lessons, width)
         texts = whole if _size(whole) <= min(ordinary_room, total // 4) else texts
     left_out = choice.pressing - {lesson.digest for lesson in lessons}
-    return lessons, _framed(texts, choice.omitted + len(left_out)) if lessons else ""
+    return lessons, _framed(texts, lessons, choice.omitted + len(left_out)) if lessons else ""
 
 
 def as_a_reason(guards: Sequence[Record], settings: Settings, opening: str) -> str:
@@ -54,15 +54,15 @@ def as_a_reason(guards: Sequence[Record], settings: Settings, opening: str) -> s
         for text, guard in zip(_whole(guards, width), guards, strict=True)
     ]
     count = framing.fitting([len(text) + 1 for text in texts], room) or 1
-    return f"{opening}\n{_framed(texts[:count], len(guards) - count)}"
+    return f"{opening}\n{_framed(texts[:count], guards, len(guards) - count)}"
 
 
 def _whole(lessons: Sequence[Record], width: int) -> list[str]:
     return ["\n".join(framing.whole_lesson(lesson, width)) for lesson in lessons]
 
 
-def _framed(texts: list[str], omitted: int) -> str:
-    return framing.framed(texts + [_MORE.format(omitted)] * bool(omitted))
+def _framed(texts: list[str], lessons: Sequence[Record], omitted: int) -> str:
+    return framing.framed(texts + [_MORE.format(omitted)] * bool(omitted), lessons)
 
 
 def _size(texts: list[str]) -> int:

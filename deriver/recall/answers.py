@@ -68,7 +68,7 @@ def brief(workspace: Workspace, budget: int | None) -> Brief:
     return Brief(
         text=found.text,
         lessons=lessons,
-        omitted=count - len(lessons),
+        omitted=count - sum(lesson.status == "lesson" for lesson in lessons),
         waiting=waiting,
         oldest_days=days,
     )

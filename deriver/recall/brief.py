@@ -5,7 +5,7 @@ from __future__ import annotations
 from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.store import anchors, tallies
-from hardwon.deriver.store.quick import count_of, record_at, waiting_summary
+from hardwon.deriver.store.quick import count_of, count_own, record_at, waiting_summary
 from hardwon.ledger.system.text import plural, shorten
 
 TYPE_CHECKING = False
@@ -42,25 +42,29 @@ class Briefing:
 
 def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing:
     pins = anchors.on_shelf(db, anchors.PINS, budget // _SHORTEST_LINE)
-    general = [record_at(db, number) for number in _general(db) if number not in pins]
+    numbers = [*_general(db, own=False), *_general(db, own=True)]
+    general = [record_at(db, number) for number in numbers if number not in pins]
     general.sort(key=_need)
     pinned = [record_at(db, number) for number in pins]
     lessons = list(map(Flagger(workspace).flagged, [*pinned, *general]))
     lines = [framing.index_line(each, workspace.settings.index_line_chars) for each in lessons]
     costs = [len(line) + 1 for line in lines]
 
-    counts, queue = tallies.largest_first(db), _queue(db)
+    counts, queue, own = tallies.largest_first(db), _queue(db), count_own(db)
     total, all_pins = sum(counts.values()), anchors.count_on(db, anchors.PINS)
 
     def text(shown: int, *, index: bool = True) -> str:
         body = lines[:shown]
         if shown < all_pins:
             body.append(f"+{all_pins - shown} more pinned, which did not fit.")
-        if index and shown < total:
+        reviewed = sum(each.status == "lesson" for each in lessons[:shown])
+        if index and reviewed < total:
             body += _index(counts)
+        if index and shown - reviewed < own:
+            body.append(f"{plural(own, 'unreviewed note')} from this clone can be recalled.")
         body += queue
-        parts = [framing.framed(body)] if body else []
-        return "\n".join([*parts, *[_HOW_TO_ASK] * bool(total), _HOW_TO_RECORD])
+        parts = [framing.framed(body, lessons[:shown])] if body else []
+        return "\n".join([*parts, *[_HOW_TO_ASK] * bool(total + own), _HOW_TO_RECORD])
 
     # Pins have the whole budget, and the rest has a smaller one of its own.
     room = min(budget, _UNPINNED_CHARS + sum(costs[: len(pins)])) - 1
@@ -79,10 +83,10 @@ def briefable(db: sqlite3.Connection) -> int:
     return anchors.count_on(db, anchors.PINS) + anchors.count_on(db, anchors.WIDE, anchors.PINS)
 
 
-def _general(db: sqlite3.Connection) -> list[int]:
+def _general(db: sqlite3.Connection, *, own: bool) -> list[int]:
     """The lessons that are on no path if they are few, or else those about `.` if they are."""
     for shelf in (anchors.WIDE, anchors.ROOT):
-        if len(numbers := anchors.on_shelf(db, shelf, _FEW + 1)) <= _FEW:
+        if len(numbers := anchors.on_shelf(db, shelf, _FEW + 1, own=own)) <= _FEW:
             return numbers
     return []
 

@@ -7,7 +7,7 @@ from hardwon.deriver.model.wording.words import distinctive, jaccard
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.query import file_ties
 from hardwon.deriver.recall.ranking import rank
-from hardwon.deriver.store.quick import record_at
+from hardwon.deriver.store.quick import OWN, record_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def preflight(
     by_words = rank(db, settings, task, {}, strict=False, pool=_POOL)
     by_files = rank(db, settings, "", ties, strict=True, pool=_POOL)
     matches: list[Result] = []
-    for match in {m.number: m for m in (*by_words, *by_files) if m.number > 0}.values():
+    for match in {m.number: m for m in (*by_words, *by_files) if 0 < m.number < OWN}.values():
         record = record_at(db, match.number)
         worded = jaccard(words, distinctive(record.statement))
         overlap = max(worded, match.hit.weight if match.hit else 0)

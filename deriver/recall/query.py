@@ -6,6 +6,7 @@ from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.ranking import rank
 from hardwon.deriver.store.anchors import tied_to
+from hardwon.deriver.store.quick import served_as_own
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,7 +63,9 @@ def recall(
         floor=floor,
         whole_up_to=_COUNTED,
     )
-    wanted = [match for match in matches if include_pending or match.number > 0]
+    twins = served_as_own(db) if workspace.settings.serve_own else ()
+    distinct = [match for match in matches if match.number not in twins]
+    wanted = [match for match in distinct if include_pending or match.number > 0]
 
     shown = [match.result(db, flagger) for match in wanted[: limit or None]]
     if budget is not None:
@@ -70,7 +73,7 @@ def recall(
         costs = [len("\n".join(explained(record, width))) + 1 for record in shown]
         shown = shown[: framing.fitting(costs, budget - _FOOTER)]
     count = int if matches.is_whole else AtLeast
-    return Recalled(shown, count(len(wanted) - len(shown)), count(len(matches) - len(wanted)))
+    return Recalled(shown, count(len(wanted) - len(shown)), count(len(distinct) - len(wanted)))
 
 
 def file_ties(

@@ -145,6 +145,12 @@ def _answer(
             db.execute("ROLLBACK")
             refresh(workspace, db, most)
             db.execute("BEGIN")
+        if not _has_own_notes_right(workspace, db):
+            from hardwon.deriver.store.own_notes import catch_up
+
+            db.execute("ROLLBACK")
+            catch_up(workspace, db, most)
+            db.execute("BEGIN")
         return question(db)
     except sqlite3.OperationalError as error:
         if str(error).startswith("no such module"):
@@ -169,6 +175,14 @@ def _is_current(workspace: Workspace, db: sqlite3.Connection, most: int | None) 
         return False
     signatures = (number for _, number in survey.signatures(repository))
     return bool(most) or known.get("checksum") == survey.checksum(signatures)
+
+
+def _has_own_notes_right(workspace: Workspace, db: sqlite3.Connection) -> bool:
+    if not workspace.settings.serve_own:
+        return not db.execute("SELECT 1 FROM meta WHERE name = 'own' AND value NOT NULL").fetchone()
+    from hardwon.deriver.store import own_logs
+
+    return own_logs.is_current(workspace, db)
 
 
 def _can_be_read(workspace: Workspace, path: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hardwon.deriver.store.quick import OWN
 from hardwon.ledger.system import globs
 
 TYPE_CHECKING = False
@@ -77,18 +78,21 @@ def priority_of(db: sqlite3.Connection, number: int) -> float:
     return float(row[0])
 
 
-def on_shelf(db: sqlite3.Connection, key: str, most: int) -> list[int]:
-    """The numbers of up to `most` lessons that are filed under `key`, the most trusted first."""
-    some = "SELECT number, priority FROM anchors WHERE key = ? AND number > 0 LIMIT ?"
-    rows = db.execute(f"SELECT number FROM ({some}) ORDER BY priority DESC, number", (key, most))
+def on_shelf(db: sqlite3.Connection, key: str, most: int, *, own: bool = False) -> list[int]:
+    """The numbers of up to `most` lessons, or `own` notes, under `key`, the most trusted first."""
+    some = "SELECT number, priority FROM anchors WHERE key = ? AND number BETWEEN ? AND ? LIMIT ?"
+    bounds = (OWN, 2 * OWN) if own else (1, OWN - 1)
+    rows = db.execute(
+        f"SELECT number FROM ({some}) ORDER BY priority DESC, number", (key, *bounds, most)
+    )
     return [number for (number,) in rows]
 
 
 def count_on(db: sqlite3.Connection, key: str, unless: str = "") -> int:
     """How many lessons are filed under `key`, and not under `unless`."""
-    counting = """SELECT count(*) FROM anchors AS a WHERE key = ? AND number > 0
+    counting = """SELECT count(*) FROM anchors AS a WHERE key = ? AND number BETWEEN 1 AND ?
                   AND NOT EXISTS (SELECT 1 FROM anchors WHERE key = ? AND number = a.number)"""
-    return int(db.execute(counting, (key, unless or None)).fetchone()[0])
+    return int(db.execute(counting, (key, OWN - 1, unless or None)).fetchone()[0])
 
 
 def patterns(db: sqlite3.Connection, shelf: str, most: int) -> list[str]:

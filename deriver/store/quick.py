@@ -14,20 +14,37 @@ if TYPE_CHECKING:
 
     from hardwon.deriver.model.record import Result
 
+OWN = 2**61
+"""The numbers of this clone's unreviewed notes start here, above those of all records."""
+
 
 def record_at(db: sqlite3.Connection, number: int) -> Result:
     """The light form of the record that a search or an anchor names."""
-    row = db.execute("SELECT data FROM records WHERE number = ?", (abs(number),)).fetchone()
+    row = db.execute(
+        f"SELECT data FROM {_table(number)} WHERE number = ?", (abs(number),)
+    ).fetchone()
     return light(unpack(row[0]))
 
 
 def lesson_numbers(db: sqlite3.Connection, digests: Iterable[str]) -> dict[str, int]:
-    query = "SELECT digest, number FROM records WHERE digest = ? AND +status = 'lesson'"
-    return dict(row for digest in digests for row in db.execute(query, (digest,)))
+    query = """SELECT digest, number FROM records WHERE digest = :digest AND +status = 'lesson'
+               UNION ALL SELECT digest, number FROM own WHERE digest = :digest"""
+    return dict(row for digest in digests for row in db.execute(query, {"digest": digest}))
 
 
 def digest_at(db: sqlite3.Connection, number: int) -> str:
-    return str(db.execute("SELECT digest FROM records WHERE number = ?", (number,)).fetchone()[0])
+    query = f"SELECT digest FROM {_table(number)} WHERE number = ?"
+    return str(db.execute(query, (number,)).fetchone()[0])
+
+
+def count_own(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM own").fetchone()[0])
+
+
+def served_as_own(db: sqlite3.Connection) -> set[int]:
+    """The numbers of the waiting candidates that say what one of this clone's notes does."""
+    twins = "SELECT -records.number FROM own CROSS JOIN records USING (digest)"
+    return {number for (number,) in db.execute(twins)}
 
 
 def count_of(db: sqlite3.Connection, status: str) -> int:
@@ -51,3 +68,7 @@ def waiting_summary(db: sqlite3.Connection) -> tuple[int, int, str]:
     verb = "waits" if count == 1 else "wait"
     age = f"the oldest for {plural(days, 'day')}"
     return count, days, f"{plural(count, 'candidate')} {verb} for review, {age}"
+
+
+def _table(number: int) -> str:
+    return "own" if number >= OWN else "records"

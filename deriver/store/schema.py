@@ -16,6 +16,10 @@ TABLES = {
         key, number, pattern, tie, priority,
         PRIMARY KEY (key, number, pattern, tie)) WITHOUT ROWID""",
     "tallies": "TABLE tallies (name TEXT PRIMARY KEY, lessons INTEGER) WITHOUT ROWID",
+    # For `serve_own`: how much of each log was read, the notes in it, and those that are served.
+    "own_logs": "TABLE own_logs (episode TEXT PRIMARY KEY, bytes INTEGER) WITHOUT ROWID",
+    "own_notes": "TABLE own_notes (episode, id, derived_in, data BLOB, PRIMARY KEY (episode, id))",
+    "own": "TABLE own (number INTEGER PRIMARY KEY, digest TEXT UNIQUE, data BLOB)",
     "steps": "TABLE steps (digest TEXT, data BLOB)",
     "additions": "TABLE additions (digest TEXT, data BLOB)",
     "remarks": "TABLE remarks (digest TEXT, kind TEXT, path TEXT, message TEXT)",

@@ -44,6 +44,7 @@ class Settings:
     recall_limit: int = 5
     recall_floor: float = 0.25
     strong_match: float = 0.38
+    serve_own: bool = False
     brief_chars: int = 4000
     index_line_chars: int = 300
     key_overlap: float = 0.3
