@@ -243,18 +243,20 @@ class Knowledge:
         *,
         files: Sequence[str] = (),
         diff: str | None = None,
+        command: str = "",
         limit: int | None = None,
         budget: int | None = None,
         include_pending: bool = False,
         strict: bool = False,
     ) -> Recall:
-        """The lessons that bear on some words and files, best first. A `limit` of 0 is none."""
+        """The lessons that bear on words, files or a shell command, best first. `limit` 0 is none."""
         from hardwon.deriver.recall import answers
 
         found = answers.recall(
             self._workspace,
             query,
             answers.files_meant(self._workspace, files, diff),
+            command=command,
             limit=self._workspace.settings.recall_limit if limit is None else limit,
             budget=budget,
             include_pending=include_pending,

@@ -85,7 +85,7 @@ def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
         "also about": ", ".join(record.also_about),
         "kind": f"{record.kind} ({record.class_})",
         "severity": record.severity,
-        "guard": "holds an agent's first edit" if record.guard else "",
+        "guard": "holds an agent's first try" if record.guard else "",
         "pinned": "comes first in the brief" if record.pinned else "",
         "summary": record.summary,
         "key": record.key,

@@ -41,6 +41,9 @@ def recall(
     words: Words = None,
     files: Files = None,
     diff: Diff = None,
+    command: Annotated[
+        str, Option(metavar="TEXT", help="A shell command line. It is not run.", show_default=False)
+    ] = "",
     limit: Limit = None,
     budget: Budget = None,
     include_pending: Annotated[
@@ -52,11 +55,12 @@ def recall(
     format_: Format = "text",
     as_json: Json = False,
 ) -> None:
-    """Find the lessons that bear on some words, files or changes.
+    """Find the lessons that bear on some words, files, changes or a command.
 
     Examples:
         hardwon knowledge recall wrong word
         hardwon knowledge recall --file lib/a.sh
+        hardwon knowledge recall --command "terraform destroy"
         hardwon knowledge recall --diff --strict --format github
     """
     for_github = _is_for_github(format_)
@@ -65,6 +69,7 @@ def recall(
         " ".join(words or ()),
         files=files or (),
         diff=diff,
+        command=command,
         limit=limit,
         budget=budget,
         include_pending=include_pending,

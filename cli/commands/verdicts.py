@@ -27,7 +27,7 @@ Pin = Annotated[
 Class = Annotated[str | None, Option("--class", metavar="CLASS", help=options.either(CLASSES))]
 
 _RECORDS_SHOWN = 20
-_GUARD = "Hold an agent's first edit of its file once, with the lesson as the reason."
+_GUARD = "Hold an agent's first edit of its file, or run of its command, once."
 
 
 def promote(

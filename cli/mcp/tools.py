@@ -65,10 +65,12 @@ class Tools:
         )
         return dict(plain(captured))
 
-    def recall(self, query: str = "", files: Texts = (), limit: int = 5) -> Document:
-        """Find the lessons on some words or files, best first. A `candidate` is unreviewed."""
+    def recall(
+        self, query: str = "", files: Texts = (), limit: int = 5, command: str = ""
+    ) -> Document:
+        """Find the lessons on words, files or a command, best first. A `candidate` is unreviewed."""
         found = self._knowledge.recall(
-            query, files=files, limit=max(limit, 0), budget=_RESULT_CHARS
+            query, files=files, command=command, limit=max(limit, 0), budget=_RESULT_CHARS
         )
         results = [_briefly(result) | {"why": result.why} for result in found.results]
         return {"results": results, "omitted": found.omitted}

@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from hardwon.deriver.model.shell import Run, Runs
     from hardwon.ledger.system.repository import Repository
 
 _TEXT_READ = 20_000
@@ -20,18 +21,19 @@ _MOST_WORDS, _MOST_FOLDERS, _MOST_NAMED = 200, 3, 20
 _QUOTED = r"(?<!\w)(?:'([^'\n]+)'|\"([^\"\n]+)\"|`([^`\n]+)`)"
 _BARE = r"(?:\\[ ()]|[^\s\"'`;|&<>(),=:])+"
 _MARKUP = r"^[*\[“‘@]+|(?:#L?\d[\dL-]{0,20})?[*\]”’.,;:?!]{0,9}$"
-_CHANGES_FOLDER = r"(?:^|[;&(\n])[ \t]{0,9}cd {1,9}[\"']?([^\"';&|\n]{0,200}[^\s\"';&|])"
-_STAGING = r"\bgit\b[^|;&\n]{0,200}\s(?:add|commit)\b"
+_SEPARATORS = str.maketrans(dict.fromkeys("\"'`;|&<>(),=:", " "))
 
 
 def files_in_prompt(prompt: str, repository: Repository) -> list[str]:
     return _existing(_path_like_words(prompt[:_TEXT_READ]), repository)
 
 
-def files_in_command(command: str, repository: Repository) -> list[str]:
-    words = _path_like_words(command[:_TEXT_READ])
-    entered = re.findall(_CHANGES_FOLDER, command[:_TEXT_READ])[:_MOST_FOLDERS]
-    moved = [f"{folder}/{word}" for folder in entered for word in words]
+def files_in_command(command: str, runs: list[Run], repository: Repository) -> list[str]:
+    """Also those that only a script in it names, or a redirection."""
+    given = [word for run in runs for word in run.words if "\n" not in word]
+    words = _likeliest([*given, *command[:_TEXT_READ].translate(_SEPARATORS).split()])
+    entered = [run.words[-1] for run in runs if run.program == "cd" and run.words]
+    moved = [f"{folder}/{word}" for folder in entered[:_MOST_FOLDERS] for word in words]
     return _existing([*moved, *words], repository)
 
 
@@ -45,10 +47,10 @@ def paths_inside(paths: Iterable[str], repository: Repository) -> list[str]:
     return inside
 
 
-def stages(command: str) -> bool:
-    """By its two ends, since no deadline can interrupt a search."""
-    ends = {command[:_TEXT_READ], command[-_TEXT_READ:]}
-    return any("git" in end and re.search(_STAGING, end) for end in ends)
+def stages(runs: Runs) -> bool:
+    """A line that could not be read to its end may."""
+    staging = (run.program == "git" and {"add", "commit"} & set(run.words) for run in runs)
+    return any(staging) or not runs.is_whole
 
 
 def _existing(words: list[str], repository: Repository) -> list[str]:
@@ -58,11 +60,15 @@ def _existing(words: list[str], repository: Repository) -> list[str]:
 
 
 def _path_like_words(text: str) -> list[str]:
-    """The words of a prompt or a command that could be a file's name."""
+    """The words of a prompt that could be a file's name."""
     quoted = ["".join(found) for found in re.findall(_QUOTED, text)]
     bare = [re.sub(r"\\([ ()])", r"\1", word) for word in re.findall(_BARE, text)]
     marked = [re.sub(_MARKUP, "", word) for word in text.split() if "." in word]
-    words = (word.lstrip("@").rstrip(".?!") for word in (*quoted, *bare, *marked))
+    return _likeliest([*quoted, *bare, *marked])
+
+
+def _likeliest(found: list[str]) -> list[str]:
+    words = (word.lstrip("@").rstrip(".?!") for word in found)
     distinct = dict.fromkeys(word for word in words if word and word[0] != "-")
     # The likeliest first, so that a long text's prose does not crowd them out.
     return sorted(distinct, key=lambda word: "." not in word and "/" not in word)[:_MOST_WORDS]

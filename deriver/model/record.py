@@ -2,6 +2,7 @@
 
 from attrs import field, frozen
 
+from hardwon.deriver.model import shell
 from hardwon.ledger.input.routes import is_path
 
 STATUSES = (
@@ -142,6 +143,12 @@ class Result(Record):
 def paths_of(record: Record) -> list[str]:
     """The paths and globs that it is about. A repository-wide record has none."""
     return [path for path in (record.about, *record.applies_to) if is_path(path) and path != "."]
+
+
+def commands_of(record: Record) -> list[str]:
+    """The commands that it is about, also through what was merged into it."""
+    subjects = (subject.partition(":") for subject in (record.about, *record.also_about))
+    return [name for prefix, _, name in subjects if prefix == "command" and shell.runs(name)]
 
 
 @frozen(kw_only=True)

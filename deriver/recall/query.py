@@ -1,10 +1,10 @@
-"""Recall: from words and files to the few lessons that bear on them."""
+"""Recall: from words, files and commands to the few lessons that bear on them."""
 
 from __future__ import annotations
 
 from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
-from hardwon.deriver.recall.ranking import rank
+from hardwon.deriver.recall.ranking import NO_FILE, rank
 from hardwon.deriver.store.anchors import tied_to
 from hardwon.deriver.store.quick import served_as_own
 
@@ -43,6 +43,7 @@ def recall(
     query: str,
     files: Sequence[str],
     *,
+    command: str = "",
     limit: int,
     budget: int | None = None,
     strict: bool = False,
@@ -51,6 +52,12 @@ def recall(
     """`files` are from the root. A `limit` of 0 is none."""
     flagger = Flagger(workspace)
     ties = file_ties(workspace, db, files, flagger)
+    if command:
+        from hardwon.deriver.model.shell import runs
+        from hardwon.deriver.store.commands import tied_to_runs
+
+        if hits := tied_to_runs(db, runs(command)):
+            ties[NO_FILE] = hits
     pool = min(max(limit, _POOL), _LARGEST_POOL) if limit else _LARGEST_POOL
     floor = 0 if strict else workspace.settings.recall_floor
     matches = rank(

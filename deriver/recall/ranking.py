@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from hardwon.deriver.store.search import Found
     from hardwon.ledger.system.settings import Settings
 
+NO_FILE = ""
+"""Among the ties of each file, what those of a command stand under."""
 _TRUST_WEIGHT = 0.3
 _FEW = 3
 _TERMS_NAMED = 6
@@ -43,7 +45,7 @@ class Match:
     def result(self, db: sqlite3.Connection, flagger: Flagger) -> Result:
         found = {"score": round(self.score, 3), "why": tuple(self.why)}
         record = flagger.flagged(record_at(db, self.number))
-        return altered(record, file=self.hit and self.hit.file, **found)
+        return altered(record, file=(self.hit and self.hit.file) or None, **found)
 
 
 class Ranking(list[Match]):
@@ -74,11 +76,12 @@ def rank(
 
         words = words_of(query)
     # With no words to weigh, a strict recall is by anchors alone: hooks take this short way.
-    if words or (ties and not strict):
+    files = [file for file in ties if file != NO_FILE]
+    if words or (files and not strict):
         from hardwon.deriver.recall.weights import is_strong, path_weights
         from hardwon.deriver.store.search import search
 
-        weights = path_weights(list(ties), bool(words)) | dict.fromkeys(words, 1.0)
+        weights = path_weights(files, bool(words)) | dict.fromkeys(words, 1.0)
         tied = sorted(matches, key=lambda number: (-matches[number].score, number))[: 4 * pool]
         found = search(
             db, weights, pool=pool, effort=100 * pool, also=tied, whole_up_to=whole_up_to

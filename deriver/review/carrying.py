@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from hardwon.deriver.model import shell
 from hardwon.deriver.model.documents.verdict import Value
-from hardwon.deriver.model.record import Record, paths_of
+from hardwon.deriver.model.record import Record, commands_of, paths_of
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import globs
 from hardwon.ledger.system.errors import HardwonError
@@ -15,7 +16,7 @@ def has_a_duty(record: Record) -> bool:
     return record.guard or record.pinned or bool(record.verified_by)
 
 
-def inheritance(ending: Sequence[Record], heir: Record, most_paths: int) -> dict[str, Value]:
+def inheritance(verb: str, ending: Sequence[Record], heir: Record, most_paths: int) -> dict[str, Value]:
     """The fields that `heir` needs, to go on doing what `ending` did."""
     givers = [r for r in ending if r.status in _IN_FORCE and has_a_duty(r)]
     for giver in givers:
@@ -26,7 +27,22 @@ def inheritance(ending: Sequence[Record], heir: Record, most_paths: int) -> dict
                 f"make it one first: hardwon knowledge promote {_short(heir)} --reason WHY",
             )
     guards = [giver for giver in givers if giver.guard]
+    if verb != "merge":  # which brings the subjects with it
+        _require_commands(guards, heir)
     return _guard(guards, heir, most_paths) | _check(givers, heir) | _pin(givers, heir)
+
+
+def _require_commands(guards: list[Record], heir: Record) -> None:
+    own = [shell.runs(command) for command in commands_of(heir)]
+    for guard in guards:
+        for command in commands_of(guard):
+            if not any(shell.includes(shell.runs(command), pattern) for pattern in own):
+                raise HardwonError(
+                    f"{_short(guard)} is a guard on command:{command}, which {_short(heir)} "
+                    "would not hold",
+                    f"give {_short(heir)} that subject with amend --subject, use merge, or end the "
+                    f"guard: hardwon knowledge amend {_short(guard)} --no-guard",
+                )
 
 
 def _guard(guards: list[Record], heir: Record, most_paths: int) -> dict[str, Value]:

@@ -225,7 +225,7 @@ def _carry_over(
         return ()
     end = heir.counts_toward or heir.id
     target = access.ask(workspace, lambda db: as_target(db, lookup.claim_head(db, end)))
-    changes = inheritance(ending, target.record, workspace.settings.references)
+    changes = inheritance(verb, ending, target.record, workspace.settings.references)
     if verb == "merge" and not any("applies_to" in step.set for step in target.steps):
         # The merge brings the paths itself. Set on two branches, they would contest the lesson.
         changes.pop("applies_to", None)

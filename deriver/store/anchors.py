@@ -16,14 +16,17 @@ ROOT, PINS = "/.", "/^"
 """Those of them that are about `.` are filed again, and so is any record that is pinned."""
 GUARDS = "/!"
 """What a guard's keys start with, when it is filed a second time."""
+COMMANDS = "/$"
+"""What the keys of commands start with."""
 
 
 class Tie:
-    ANCHOR, CITED, MENTIONED = range(3)
+    ANCHOR, CITED, MENTIONED, COMMAND = range(4)
 
 
 # How a record is tied to a file: (its rank among ties, its weight in a score, how `why` says it).
 ON_THE_FILE = (2, 1.0, "about {file}")
+BY_COMMAND = (2, 1.0, "about command:{pattern}")
 BY_GLOB = (1, 0.5, "about {pattern}")
 BY_FOLDER = (0, 0.25, "about {pattern}/")
 INSIDE_IT = (0, 0.5, "about {pattern}")
@@ -101,7 +104,7 @@ def patterns(db: sqlite3.Connection, shelf: str, most: int) -> list[str]:
     if shelf:
         rows = db.execute(f"{distinct} key BETWEEN ? AND ?", (shelf, f"{shelf}\U0010ffff"))
     else:
-        rows = db.execute(f"{distinct} +number > 0 AND tie != ? LIMIT ?", (Tie.MENTIONED, most))
+        rows = db.execute(f"{distinct} +number > 0 AND tie < ? LIMIT ?", (Tie.MENTIONED, most))
     return [pattern for (pattern,) in rows]
 
 

@@ -1,12 +1,13 @@
-"""How a record is filed, so that it can be found by words and by files."""
+"""How a record is filed, so that it can be found by words, files and commands."""
 
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from hardwon.deriver.model.record import Record, paths_of
+from hardwon.deriver.model.record import Record, commands_of, paths_of
 from hardwon.deriver.model.wording.terms import is_telling, mentioned_files, terms
 from hardwon.deriver.store.anchors import GUARDS, PINS, ROOT, WIDE, Tie
+from hardwon.deriver.store.commands import key_of
 from hardwon.ledger.identity import digest_of
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.input.subjects import split_position
@@ -89,7 +90,7 @@ def _columns(record: Record, aliases: dict[str, None]) -> Iterator[str]:
 
 
 def _anchors(record: Record) -> Iterator[tuple[str, str, int]]:
-    """Each way in which a record is tied to files: what to look up, the pattern, and the tie."""
+    """Each way in which a record is tied to files and commands: what to look up, the pattern, and the tie."""
     paths = paths_of(record)
     if not paths:
         yield WIDE, "", Tie.ANCHOR
@@ -101,6 +102,10 @@ def _anchors(record: Record) -> Iterator[tuple[str, str, int]]:
         yield globs.fixed_part(path), path, Tie.ANCHOR
         if record.guard and record.status == "lesson":
             yield GUARDS + globs.fixed_part(path), path, Tie.ANCHOR
+    for command in commands_of(record):
+        yield key_of(command), command, Tie.COMMAND
+        if record.guard and record.status == "lesson":
+            yield key_of(command, GUARDS), command, Tie.COMMAND
     for cited in record.cites:
         if (path := split_position(cited)[0]) != ".":
             yield globs.fixed_part(path), path, Tie.CITED

@@ -1,0 +1,157 @@
+"""The shell's grammar, as far as it takes to cut a command line into simple commands.
+
+Nothing is expanded or run, and no text is an error. One pass, with no recursion and no regular
+expression, since a hook would pay for compiling it on every command.
+"""
+
+from __future__ import annotations
+
+_SPECIAL = frozenset(" \t\r\n'\"\\`$;&|()<>")
+_SPECIAL_IN_QUOTES = frozenset('"\\`$')
+_REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "&>", ">&", "<&", ">|", "<", ">")
+_SUBSTITUTED = "$()"
+"""Stands in a word for the output of another command."""
+
+
+class Quoted(str):
+    """A word of which some part was in quotes."""
+
+
+class _Level:
+    """The line itself, or what a bracket or a backtick opened in it."""
+
+    def __init__(self, closer: str, *, is_code: bool = True) -> None:
+        self.closer = closer
+        self.is_code = is_code
+        """Arithmetic and arrays hold words, but no command."""
+        self.words: list[str] = []
+        self.pieces: list[str] = []
+        self.was_quoted = self.in_quotes = False
+        self.redirection = ""
+        """The operator that the next word belongs to."""
+
+
+class Scanner:
+    """Has a number of `steps` for all that it reads: about one for each character of code."""
+
+    def __init__(self, steps: int) -> None:
+        self.steps = steps
+
+    def commands(self, text: str) -> list[list[str]]:
+        """The words of each simple command, without quotes, redirections and comments."""
+        self._text, self._at = text, 0
+        self._levels = [_Level("")]
+        self._documents: list[str] = []
+        self._found: list[list[str]] = []
+        while self._at < len(text) and self.steps > 0:
+            self.steps -= 1
+            self._step(self._levels[-1], text[self._at])
+        for level in reversed(self._levels):
+            self._end_command(level)
+        return self._found
+
+    def _step(self, level: _Level, char: str) -> None:
+        if char == "#" and not level.pieces and level.is_code:
+            self._at = self._next("\n", self._at)
+        elif char not in (_SPECIAL_IN_QUOTES if level.in_quotes else _SPECIAL):
+            level.pieces.append(char)
+            self._at += 1
+        elif self._takes('"'):
+            level.pieces.append("")
+            level.was_quoted, level.in_quotes = True, not level.in_quotes
+        elif self._takes("\\"):
+            self._escape(level)
+        elif not level.in_quotes and self._takes(level.closer):
+            self._end_command(self._levels.pop())
+        elif self._takes("$(", "`", "<(", ">("):
+            level.pieces.append(_SUBSTITUTED)
+            self._open("`" if char == "`" else ")", is_code=not self._sees("("))
+        elif not level.in_quotes and (opener := self._takes("'", "$'")):
+            self._single_quotes(level, escapes=opener == "$'")
+        elif self._takes("$"):
+            level.pieces.append("$")
+        else:
+            self._operator(level, char)
+
+    def _operator(self, level: _Level, char: str) -> None:
+        if redirection := self._takes(*_REDIRECTIONS):
+            if "".join(level.pieces).isdigit():  # the 2 of 2>&1
+                level.pieces.clear()
+            self._end_word(level)
+            level.redirection = redirection if level.is_code else ""
+            return
+        self._at += 1
+        if char in " \t\r":
+            self._end_word(level)
+        elif char == "(":
+            is_data = level.pieces[-1:] == ["="] or self._sees("(")
+            self._end_command(level)
+            self._open(")", is_code=level.is_code and not is_data)
+        else:
+            if char == ")":  # which nothing opened, so it ends a pattern of `case`
+                level.pieces.clear()
+            self._end_command(level)
+            if char == "\n":
+                self._skip_documents()
+
+    def _escape(self, level: _Level) -> None:
+        if self._takes("\n", "\r\n"):
+            return
+        char = self._text[self._at : self._at + 1]
+        self._at += 1
+        # Before a letter it stays, as in a Windows path.
+        special = _SPECIAL_IN_QUOTES if level.in_quotes else _SPECIAL
+        level.pieces.append(char if char in special else f"\\{char}")
+
+    def _single_quotes(self, level: _Level, *, escapes: bool) -> None:
+        start = self._at
+        if escapes:
+            while self._at < len(self._text) and self.steps > 0 and not self._sees("'"):
+                self.steps -= 1
+                self._at += 2 if self._sees("\\") else 1
+        end = self._next("'", self._at)
+        level.pieces.append(self._text[start:end])
+        level.was_quoted, self._at = True, end + 1
+
+    def _skip_documents(self) -> None:
+        """The bodies of the here-documents that the last line announced."""
+        for last_line in self._documents:
+            while self._at < len(self._text) and self.steps > 0:
+                self.steps -= 1
+                start, self._at = self._at, self._next("\n", self._at) + 1
+                if self._text[start : self._at].lstrip("\t").rstrip("\r\n") == last_line:
+                    break
+        self._documents.clear()
+
+    def _open(self, closer: str, *, is_code: bool) -> None:
+        self._levels.append(_Level(closer, is_code=is_code))
+
+    def _end_word(self, level: _Level) -> None:
+        word = "".join(level.pieces)
+        if level.pieces:
+            if level.redirection in ("<<", "<<-"):
+                self._documents.append(word.removeprefix("\\"))
+            elif not level.redirection:
+                level.words.append(Quoted(word) if level.was_quoted else word)
+            level.pieces, level.was_quoted, level.redirection = [], False, ""
+
+    def _end_command(self, level: _Level) -> None:
+        self._end_word(level)
+        if level.words and level.is_code:
+            self._found.append(level.words)
+        level.words, level.redirection = [], ""
+
+    def _sees(self, token: str) -> bool:
+        return self._text.startswith(token, self._at)
+
+    def _takes(self, *tokens: str) -> str:
+        """Move past the first of `tokens` that comes next, and give it."""
+        for token in tokens:
+            if self._text.startswith(token, self._at):
+                self._at += len(token)
+                return token
+        return ""
+
+    def _next(self, char: str, start: int) -> int:
+        found = self._text.find(char, start)
+        return found if found >= 0 else len(self._text)
