@@ -249,7 +249,7 @@ class Knowledge:
         include_pending: bool = False,
         strict: bool = False,
     ) -> Recall:
-        """The lessons that bear on words, files or a shell command, best first. `limit` 0 is none."""
+        """The lessons on words, files or a shell command, best first. A `limit` of 0 is none."""
         from hardwon.deriver.recall import answers
 
         found = answers.recall(

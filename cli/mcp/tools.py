@@ -68,7 +68,7 @@ class Tools:
     def recall(
         self, query: str = "", files: Texts = (), limit: int = 5, command: str = ""
     ) -> Document:
-        """Find the lessons on words, files or a command, best first. A `candidate` is unreviewed."""
+        """Find lessons on words, files or a command, best first. A `candidate` is unreviewed."""
         found = self._knowledge.recall(
             query, files=files, command=command, limit=max(limit, 0), budget=_RESULT_CHARS
         )

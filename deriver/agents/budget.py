@@ -13,20 +13,22 @@ if TYPE_CHECKING:
     from hardwon.ledger.system.settings import Settings
 
 SPENT = "hardwon: this task has no room for more lessons. Ask: hardwon knowledge recall --file PATH"
-_MORE = "+{} more: hardwon knowledge recall --file PATH --limit 0"
+ASK_OF_A_FILE, ASK_OF_A_COMMAND = "--file PATH", "--command TEXT"
+_MORE = "+{} more: hardwon knowledge recall {} --limit 0"
 _AT_THE_PROMPT = 0.5
 _KEPT_FOR_THE_PRESSING = 0.15
 _FEW_ENOUGH_FOR_DETAILS = 2
 
 
 def within_budget(
-    choice: Choice, settings: Settings, spent: int, *, at_prompt: bool
+    choice: Choice, settings: Settings, spent: int, via: str
 ) -> tuple[list[Record], str]:
     """The lessons that fit, and their text. Files that are read later must still find room."""
     total, width = settings.task_chars, settings.index_line_chars
-    frame = len(framing.framed([_MORE.format(choice.omitted + len(choice.lessons))]))
+    ask = ASK_OF_A_COMMAND if via == "command" else ASK_OF_A_FILE
+    frame = len(framing.framed([_MORE.format(choice.omitted + len(choice.lessons), ask)]))
     room = min(total - len(SPENT) - spent, settings.hook_chars) - frame
-    share = _AT_THE_PROMPT if at_prompt else 1 - _KEPT_FOR_THE_PRESSING
+    share = _AT_THE_PROMPT if via == "prompt" else 1 - _KEPT_FOR_THE_PRESSING
     ordinary_room = min(room, int(total * share) - spent - frame)
 
     lessons: list[Record] = []
@@ -41,28 +43,28 @@ def within_budget(
         whole = _whole(lessons, width)
         texts = whole if _size(whole) <= min(ordinary_room, total // 4) else texts
     left_out = choice.pressing - {lesson.digest for lesson in lessons}
-    return lessons, _framed(texts, lessons, choice.omitted + len(left_out)) if lessons else ""
+    return lessons, _framed(texts, lessons, choice.omitted + len(left_out), ask) if lessons else ""
 
 
-def as_a_reason(guards: Sequence[Record], settings: Settings, opening: str) -> str:
+def as_a_reason(guards: Sequence[Record], settings: Settings, opening: str, ask: str) -> str:
     """Guards are outside the task's budget, and come with their details."""
     width = settings.index_line_chars
-    room = settings.hook_chars - len(framing.framed([_MORE, opening]))
+    room = settings.hook_chars - len(framing.framed([_MORE.format(len(guards), ask), opening]))
     # One that can never fit would keep every lesson after it out.
     texts = [
         text if len(text) < room else framing.index_line(guard, width)
         for text, guard in zip(_whole(guards, width), guards, strict=True)
     ]
     count = framing.fitting([len(text) + 1 for text in texts], room) or 1
-    return f"{opening}\n{_framed(texts[:count], guards, len(guards) - count)}"
+    return f"{opening}\n{_framed(texts[:count], guards, len(guards) - count, ask)}"
 
 
 def _whole(lessons: Sequence[Record], width: int) -> list[str]:
     return ["\n".join(framing.whole_lesson(lesson, width)) for lesson in lessons]
 
 
-def _framed(texts: list[str], lessons: Sequence[Record], omitted: int) -> str:
-    return framing.framed(texts + [_MORE.format(omitted)] * bool(omitted), lessons)
+def _framed(texts: list[str], lessons: Sequence[Record], omitted: int, ask: str) -> str:
+    return framing.framed(texts + [_MORE.format(omitted, ask)] * bool(omitted), lessons)
 
 
 def _size(texts: list[str]) -> int:

@@ -19,6 +19,7 @@ class Context:
         self.task = Task({})
         self.shown: set[str] = set()
         """Digests."""
+        self.shown_since_the_brief: set[str] = set()
         self.has_brief = False
         self.spent = 0
         """The characters served for this task."""
@@ -35,11 +36,17 @@ class Context:
             elif event["event"] == RECALLED:
                 self._count(event, loaded, this_task)
 
+    def known(self, via: str) -> set[str]:
+        """What not to repeat. A command's lesson is worth saying again after the brief did."""
+        return self.shown_since_the_brief if via == "command" else self.shown
+
     def _count(self, event: Line, loaded: bool, this_task: bool) -> None:
         digests = [lesson["id"].rpartition("-")[2] for lesson in event["lessons"]]
         if event.get("via") == "guard":
             self.held.update(digests)
         if loaded and event.get("via") in _UNASKED:
             self.shown.update(digests)
+            if event["via"] != "brief":
+                self.shown_since_the_brief.update(digests)
             self.has_brief |= event["via"] == "brief"
             self.spent += event.get("chars", 0) * this_task

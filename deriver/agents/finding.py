@@ -6,7 +6,7 @@ import time
 
 from hardwon.deriver.recall import query
 from hardwon.deriver.recall.flags import Flagger
-from hardwon.deriver.recall.task import Choice, Task, choose
+from hardwon.deriver.recall.task import Choice, Task, choose, choose_for_command
 from hardwon.deriver.store import anchors
 from hardwon.deriver.store.access import NotReadyError, ask_quickly
 from hardwon.deriver.store.quick import digest_at, record_at
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from hardwon.deriver.model.record import Record
+    from hardwon.deriver.model.shell import Run
     from hardwon.deriver.recall.brief import Briefing
     from hardwon.deriver.workspace import Workspace
 
@@ -61,6 +62,9 @@ class Finder:
 
         return self._ask(lambda db: self._following_renames(db, choice))
 
+    def lessons_on_command(self, runs: list[Run], shown: Collection[str]) -> Choice:
+        return self._ask(lambda db: choose_for_command(self._workspace, db, runs, shown))
+
     def guards(self, files: Sequence[str]) -> list[Record]:
         """Unlike the others, it never raises NotReadyError."""
 
@@ -69,13 +73,17 @@ class Finder:
             ties = query.file_ties(self._workspace, db, files, flagger, anchors.GUARDS)
             return [flagger.flagged(record_at(db, n)) for n in sorted(set().union(*ties.values()))]
 
-        try:
-            return self._ask(lambda db: self._following_renames(db, guards, anchors.GUARDS))
-        except NotReadyError:
-            from hardwon.deriver.store.guards import index_of_guards
+        return self._ask_of_guards(lambda db: self._following_renames(db, guards, anchors.GUARDS))
 
-            with index_of_guards(self._workspace) as db:
-                return self._following_renames(db, guards, anchors.GUARDS)
+    def guards_on_command(self, runs: list[Run]) -> list[Record]:
+        """Nor does this one."""
+        from hardwon.deriver.store.commands import tied_to_runs
+
+        def guards(db: sqlite3.Connection) -> list[Record]:
+            flagger, tied = Flagger(self._workspace), tied_to_runs(db, runs, anchors.GUARDS)
+            return [flagger.flagged(record_at(db, number)) for number in sorted(tied)]
+
+        return self._ask_of_guards(guards)
 
     def hand_over(self) -> None:
         for name in sorted(self._wanted):
@@ -92,6 +100,15 @@ class Finder:
         answer = ask_quickly(self._workspace, question, most)
         self._wanted.remove("index")
         return answer
+
+    def _ask_of_guards(self, question: Callable[[sqlite3.Connection], Answer]) -> Answer:
+        try:
+            return self._ask(question)
+        except NotReadyError:
+            from hardwon.deriver.store.guards import index_of_guards
+
+            with index_of_guards(self._workspace) as db:
+                return question(db)
 
     def _following_renames(
         self,

@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from hardwon.deriver.model.shell import Runs
     from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.system.clients import Client
 
@@ -44,11 +45,19 @@ class Responder:
         self._heard = activity.moment in client.hears
         self._feed = LessonFeed(self._session, activity.reader, heard=self._heard)
         self.outbox = self._feed.outbox
-        self._guards_due = (activity.moment, activity.action) == ("before_tool", "edit")
+        self._guards_due = activity.moment == "before_tool" and activity.action in ("edit", "shell")
+        self._runs: Runs | None = None
 
     def run(self) -> None:
+        if self._activity.command:
+            from hardwon.deriver.model.shell import runs
+
+            self._runs = runs(self._activity.command)
         if self._guards_due:
-            self._feed.guard(self._files())
+            if self._runs is None:
+                self._feed.guard(self._files())
+            else:
+                self._feed.guard_command(self._runs)
             self._guards_due = False
         if not self.outbox.denial:
             getattr(self, self._activity.moment)()
@@ -85,18 +94,18 @@ class Responder:
         self._feed.prompted(prompt, mentions.files_in_prompt(prompt, self._repository))
 
     def before_tool(self) -> None:
-        command = self._activity.command
-        if command:
+        written = 0
+        if self._runs is not None:
             self._session.log()  # the command may be an `observe`, which must find its episode
-        written = self._session.derive() if mentions.stages(command) else 0
-        self._lessons_on_files()
+            written = self._session.derive() if mentions.stages(self._runs) else 0
+        self._lessons_on_the_call()
         if written:
             files = plural(written, "file")
             news = f"hardwon wrote {files} in .hardwon/, to be committed with this work."
             self.outbox.texts.append(news)
 
     def after_tool(self) -> None:
-        self._lessons_on_files()
+        self._lessons_on_the_call()
         error = self._activity.failure
         if error is not None and self._heard:
             # Two servings could pass an agent's limit; a lesson that is not shown now keeps.
@@ -116,13 +125,15 @@ class Responder:
     def end(self) -> None:
         self._session.end()
 
-    def _lessons_on_files(self) -> None:
+    def _lessons_on_the_call(self) -> None:
         if self._heard:
+            if self._runs:
+                self._feed.lessons_on_command(self._runs)
             self._feed.lessons("file", self._files())
 
     def _files(self) -> list[str]:
-        if self._activity.action == "shell":
-            return mentions.files_in_command(self._activity.command, self._repository)
+        if self._runs is not None:
+            return mentions.files_in_command(self._activity.command, self._runs, self._repository)
         return mentions.paths_inside(self._activity.paths[:_MOST_EDITED], self._repository)
 
 

@@ -18,12 +18,18 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
     from hardwon.deriver.agents.session import AgentSession
+    from hardwon.deriver.model.record import Record
+    from hardwon.deriver.model.shell import Runs
 
 _LONGEST_ANSWER = 9000
 """Agents cut or drop context of about 10,000 characters."""
 _HELD = (
     "This edit was held once, and not made, because a reviewer marked a lesson on its file as a "
     "guard. The same edit will go through when it is tried again."
+)
+_COMMAND_HELD = (
+    "This command was held once, and no part of it was run, because a reviewer marked a lesson on "
+    "it as a guard. The same command will run when it is tried again."
 )
 _REMINDER = (
     "Several commands have failed in this session, and nothing is recorded. If one taught "
@@ -35,8 +41,8 @@ _NOT_READY = (
     "none. This command waits for them: hardwon knowledge recall --file PATH"
 )
 _UNCHECKED = (
-    "hardwon: guards were not checked before an edit, so its file may have a lesson that would "
-    "have held it. See: hardwon knowledge recall --file PATH"
+    "hardwon: guards were not checked before an edit or a command, so it may have a lesson that "
+    "would have held it. See: hardwon knowledge recall --file PATH, or --command TEXT"
 )
 
 
@@ -139,19 +145,28 @@ class LessonFeed:
         else:
             self.not_ready()
 
+    def lessons_on_command(self, runs: Runs) -> None:
+        known = Context(self._session.bound(), self._reader).known("command")
+        try:
+            choice = self.finder.lessons_on_command(runs, known)
+        except NotReadyError:
+            self.not_ready()
+            return
+        if choice.lessons:
+            self._tell(choice, "command")
+
     def guard(self, files: Sequence[str]) -> None:
         """Hold an edit of `files`, the first time."""
         if files and (found := self.finder.guards(files)):
-            log = self._session.log()
-            with log.lock:
-                held = Context(log, self._reader).held
-                # Guards that do not fit count as told too: an edit is held only once.
-                if new := [guard for guard in found if guard.digest not in held]:
-                    reason = budget.as_a_reason(new, self._workspace.settings, _HELD)
-                    self.outbox.tell(
-                        log, recalled_event(new, "guard", self._reader), reason, deny=True
-                    )
+            self._hold(found, _HELD, budget.ASK_OF_A_FILE)
         elif not self.finder.is_complete:
+            self.guards_unchecked()
+
+    def guard_command(self, runs: Runs) -> None:
+        """Hold a shell command, the first time."""
+        if found := self.finder.guards_on_command(runs):
+            self._hold(found, _COMMAND_HELD, budget.ASK_OF_A_COMMAND)
+        if not runs.is_whole:
             self.guards_unchecked()
 
     def count_failure(self) -> None:
@@ -171,15 +186,23 @@ class LessonFeed:
         with log.lock:
             log.append([{"event": UNLOADED, "reader": self._reader}])
 
+    def _hold(self, guards: Sequence[Record], opening: str, ask: str) -> None:
+        log = self._session.log()
+        with log.lock:
+            held = Context(log, self._reader).held
+            # Guards that do not fit count as told too: a call is held only once.
+            if new := [guard for guard in guards if guard.digest not in held]:
+                reason = budget.as_a_reason(new, self._workspace.settings, opening, ask)
+                self.outbox.tell(log, recalled_event(new, "guard", self._reader), reason, deny=True)
+
     def _tell(self, choice: Choice, via: str) -> None:
         settings, log = self._workspace.settings, self._session.log()
         with log.lock:
             context = Context(log, self._reader)  # again, since an agent runs hooks in parallel
-            choice.lessons = [each for each in choice.lessons if each.digest not in context.shown]
-            choice.pressing -= context.shown
-            lessons, text = budget.within_budget(
-                choice, settings, context.spent, at_prompt=via == "prompt"
-            )
+            known = context.known(via)
+            choice.lessons = [each for each in choice.lessons if each.digest not in known]
+            choice.pressing -= known
+            lessons, text = budget.within_budget(choice, settings, context.spent, via)
             left = settings.task_chars - context.spent
             if lessons:
                 event = recalled_event(lessons, via, self._reader) | {"chars": len(text)}

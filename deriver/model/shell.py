@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.deriver.model.shell_syntax import Quoted, Scanner
 
-_STEPS = 100_000
+_STEPS = 50_000
 _DEEPEST = 8
 _BEFORE_A_COMMAND = ("!", "{", "if", "then", "elif", "else", "while", "until", "do")
 _NO_COMMAND = ("", "}", "fi", "done", "esac", "for", "case", "select", "function")
@@ -28,7 +28,7 @@ _WRAPPERS = {
     "watch": "-n --interval",
     "xargs": "-a -d -E -I -L -n -P -s --max-args --max-procs",
     "exec": "-a",
-    **dict.fromkeys(("command", "nohup", "setsid", "bundle exec", "mise exec"), ""),
+    **dict.fromkeys(("command", "nohup", "setsid", "rtk", "bundle exec", "mise exec"), ""),
     **dict.fromkeys(("npx", "bunx", "npm exec", "bun x"), _NPM_OPTIONS),
     **dict.fromkeys(("pnpx", "pnpm exec", "pnpm dlx"), _PNPM_OPTIONS),
     **dict.fromkeys(("yarn exec", "yarn dlx"), "--cwd -p --package"),

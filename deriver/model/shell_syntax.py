@@ -9,6 +9,7 @@ from __future__ import annotations
 _SPECIAL = frozenset(" \t\r\n'\"\\`$;&|()<>")
 _SPECIAL_IN_QUOTES = frozenset('"\\`$')
 _REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "&>", ">&", "<&", ">|", "<", ">")
+_DEEPEST = 100
 _SUBSTITUTED = "$()"
 """Stands in a word for the output of another command."""
 
@@ -125,6 +126,8 @@ class Scanner:
 
     def _open(self, closer: str, *, is_code: bool) -> None:
         self._levels.append(_Level(closer, is_code=is_code))
+        if len(self._levels) > _DEEPEST:
+            self.steps = 0
 
     def _end_word(self, level: _Level) -> None:
         word = "".join(level.pieces)

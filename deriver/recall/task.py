@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.query import file_ties
-from hardwon.deriver.recall.ranking import Match, rank
+from hardwon.deriver.recall.ranking import NO_FILE, Match, rank
 from hardwon.deriver.store.quick import lesson_numbers
 
 TYPE_CHECKING = False
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Mapping, Sequence
 
     from hardwon.deriver.model.record import Result
+    from hardwon.deriver.model.shell import Run
     from hardwon.deriver.workspace import Workspace
 
 _POOL = 200
@@ -79,6 +80,20 @@ def choose(
         {lesson.digest for match, lesson in chosen if match.number in pressing},
         sum(bool(match.hit or match.terms) for match in ordered[places:]),
     )
+
+
+def choose_for_command(
+    workspace: Workspace, db: sqlite3.Connection, runs: list[Run], shown: Collection[str]
+) -> Choice:
+    """The lessons on what a shell line runs. All are pressing, whatever the task."""
+    from hardwon.deriver.store.commands import tied_to_runs
+
+    settings, flagger = workspace.settings, Flagger(workspace)
+    found = rank(db, settings, "", {NO_FILE: tied_to_runs(db, runs)}, strict=True, pool=_POOL)
+    seen = set(lesson_numbers(db, shown).values()) if found else ()
+    new = [match for match in found if match.number > 0 and match.number not in seen]
+    lessons = [match.result(db, flagger) for match in new[: settings.recall_limit or _POOL]]
+    return Choice(lessons, {lesson.digest for lesson in lessons}, len(new) - len(lessons))
 
 
 def _borne_out(

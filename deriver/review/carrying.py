@@ -16,7 +16,9 @@ def has_a_duty(record: Record) -> bool:
     return record.guard or record.pinned or bool(record.verified_by)
 
 
-def inheritance(verb: str, ending: Sequence[Record], heir: Record, most_paths: int) -> dict[str, Value]:
+def inheritance(
+    verb: str, ending: Sequence[Record], heir: Record, most_paths: int
+) -> dict[str, Value]:
     """The fields that `heir` needs, to go on doing what `ending` did."""
     givers = [r for r in ending if r.status in _IN_FORCE and has_a_duty(r)]
     for giver in givers:

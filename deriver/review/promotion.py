@@ -7,6 +7,7 @@ from attrs import evolve
 
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.drafts import with_grounds
+from hardwon.deriver.review.idle_guards import warn_of_idle_guards
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.screening import Screener
 from hardwon.deriver.review.verdict_files import (
@@ -66,6 +67,7 @@ def promote(
     review = record_verdict(workspace, draft, admitted, dry_run)
     if not dry_run:
         _mention_additions(workspace, review)
+        warn_of_idle_guards(workspace, review.records)
     unchanged = tuple(each.record for each in done)
     return evolve(review, unchanged=unchanged, refused=refused, skipped=skipped)
 

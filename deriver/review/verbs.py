@@ -11,6 +11,7 @@ from hardwon.deriver.model.record import AMENDABLE, Record, Step, attribute, pat
 from hardwon.deriver.review import amendments, picking
 from hardwon.deriver.review.carrying import has_a_duty, inheritance
 from hardwon.deriver.review.drafts import blank, with_grounds
+from hardwon.deriver.review.idle_guards import warn_of_idle_guards
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.verdict_files import PlannedTarget, Review, as_target, record_verdict
 from hardwon.deriver.store import access, lookup
@@ -142,7 +143,10 @@ def amend(
         same = all((now[name] or None) == (value or None) for name, value in changes.items())
         return None if same and not set(changes) & set(record.contested) else as_target(db, record)
 
-    return _apply(workspace, evolve(draft, set=changes), _claims([ref]), plan)
+    review = _apply(workspace, evolve(draft, set=changes), _claims([ref]), plan)
+    if changes.keys() & {"guard", "about", "applies_to"}:
+        warn_of_idle_guards(workspace, (*review.records, *review.unchanged))
+    return review
 
 
 def _settle_additions(workspace: Workspace, ref: str, accept: bool, draft: Verdict) -> Review:

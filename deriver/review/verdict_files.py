@@ -10,7 +10,7 @@ from hardwon.deriver.model.documents import VERDICTS
 from hardwon.deriver.model.documents.hashes import Covers
 from hardwon.deriver.model.documents.render import render_verdict
 from hardwon.deriver.model.documents.verdict import Target, Verdict
-from hardwon.deriver.model.record import ADDABLE, ADDITIONS, Record, Step, commands_of, paths_of
+from hardwon.deriver.model.record import ADDABLE, ADDITIONS, Record, Step
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.review import shown_hashes
 from hardwon.deriver.store import access, lookup
@@ -19,7 +19,6 @@ from hardwon.deriver.store.update import adding
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import new_id
 from hardwon.ledger.input import bar
-from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import clock, files
 from hardwon.ledger.system.git import Git
 
@@ -95,21 +94,9 @@ def record_verdict(
             f"{record.digest[:8]} is still contested on its {', '.join(record.contested)}; "
             f"see both sides with: hardwon knowledge show {record.digest[:8]}"
         )
-    if draft.set.keys() & {"guard", "about", "applies_to"}:
-        for record in filter(_is_idle_guard, records):
-            workspace.reporter.warn(
-                f"the guard on {record.digest[:8]} will never hold anything, since {record.about} "
-                "is no file or command; give it one with amend --applies-to PATH, "
-                'or --subject "command:PROGRAM WORD"'
-            )
     return Review(
         verb=draft.verb, records=records, paths=tuple(verdict.path for verdict in verdicts)
     )
-
-
-def _is_idle_guard(record: Record) -> bool:
-    merged = [subject for subject in record.also_about if is_path(subject) and subject != "."]
-    return record.guard and not (paths_of(record) or merged or commands_of(record))
 
 
 def _standing(db: sqlite3.Connection, ids: Iterable[str]) -> tuple[Record, ...]:

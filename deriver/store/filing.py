@@ -90,7 +90,7 @@ def _columns(record: Record, aliases: dict[str, None]) -> Iterator[str]:
 
 
 def _anchors(record: Record) -> Iterator[tuple[str, str, int]]:
-    """Each way in which a record is tied to files and commands: what to look up, the pattern, and the tie."""
+    """Each tie of a record to a file or a command: what to look up, the pattern, and the tie."""
     paths = paths_of(record)
     if not paths:
         yield WIDE, "", Tie.ANCHOR
@@ -102,13 +102,17 @@ def _anchors(record: Record) -> Iterator[tuple[str, str, int]]:
         yield globs.fixed_part(path), path, Tie.ANCHOR
         if record.guard and record.status == "lesson":
             yield GUARDS + globs.fixed_part(path), path, Tie.ANCHOR
-    for command in commands_of(record):
-        yield key_of(command), command, Tie.COMMAND
-        if record.guard and record.status == "lesson":
-            yield key_of(command, GUARDS), command, Tie.COMMAND
+    yield from _command_anchors(record)
     for cited in record.cites:
         if (path := split_position(cited)[0]) != ".":
             yield globs.fixed_part(path), path, Tie.CITED
     for name in mentioned_files(f"{record.statement} {record.detail}")[:_MOST_MENTIONS]:
         if is_telling(name):
             yield f":{name.rpartition('/')[2]}", name.removeprefix("./"), Tie.MENTIONED
+
+
+def _command_anchors(record: Record) -> Iterator[tuple[str, str, int]]:
+    for command in commands_of(record):
+        yield key_of(command), command, Tie.COMMAND
+        if record.guard and record.status == "lesson":
+            yield key_of(command, GUARDS), command, Tie.COMMAND

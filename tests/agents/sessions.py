@@ -13,20 +13,21 @@ from support import PROJECT
 
 # Read on import, since each test's environment is cleared.
 _INSTALLED = Path(os.environ.get("AGENT_CLIENTS") or PROJECT / "build" / "agents").absolute()
-_WATCHED = ("lib/a.sh", "lib/b.sh")
+_WATCHED = ("lib/a.sh", "lib/b.sh", "deployed.txt")
+_PROMPT = "tidy notes.txt, please"
 
 
 class Session:
     """`steps` names the tool calls that the model makes, in order."""
 
-    def __init__(self, repo, client, steps, with_hardwon=True):
+    def __init__(self, repo, client, steps, with_hardwon=True, prompt=_PROMPT):
         self.repo = repo
         self._steps = list(steps)
         program = min((_INSTALLED / "node_modules").glob(client.program), default=None)
         assert program, f"no {client.program} in {_INSTALLED}: run `make test-agents`"
         arguments = f"{client.arguments} {client.mcp_arguments if with_hardwon else ''}"
         job = {
-            "command": [str(program), *arguments.split(), "tidy notes.txt, please"],
+            "command": [str(program), *arguments.split(), prompt],
             "environment": _throwaway_home(repo, client, with_hardwon) | client.environment,
             "port": PORT,
             "script": list(steps.values()),

@@ -212,13 +212,12 @@ def test_work_that_outlasts_the_deadline_notes_nothing_as_told(claude, handed_ov
     assert LESSON in claude.hears(PROMPT, prompt="fix lib/a.sh")
 
 
-def test_only_the_ends_of_a_huge_command_are_searched(claude):
+def test_a_command_too_long_to_read_is_taken_to_stage(claude):
     claude.send(START)
     claude.repo.cli(*observe_arguments(), env=claude.shell_env)
-    filler = "x " * 20_000
-    claude.uses("shell", f"{filler}; git add .; {filler}")
+    claude.uses("shell", "echo git add")
     assert claude.repo.files() == []
-    assert "wrote 1 file" in claude.uses("shell", f"{filler}; git add .")
+    assert "wrote 1 file" in claude.uses("shell", "x " * 40_000 + "; git add .")
 
 
 def rename(repo):
