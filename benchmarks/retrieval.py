@@ -88,18 +88,33 @@ def scores(knowledge, bm25, case):
     return {name: recall_at_5(ids, case) for name, ids in found.items()}
 
 
+def high_risks(knowledge, cases):
+    """The shares of commits rated high or critical: by subject and files, files, and subject."""
+    asked = (
+        [(case["query"], case["files"]) for case in cases],
+        [("", case["files"]) for case in cases],
+        [(case["query"], ()) for case in cases],
+    )
+    for changes in asked:
+        found = [knowledge.preflight(task, files=files) for task, files in changes]
+        yield mean(each.risk in ("high", "critical") for each in found)
+
+
 def main(folder):
     cases = {path.parent: read_lines(path) for path in sorted(folder.glob("*/cases.jsonl"))}
-    rows, alarms = [], []
+    rows, alarms, risks = [], [], {}
     with scratch() as home:
         for store, own in cases.items():
             knowledge, bm25 = promoted(store, home), baseline(store)
             rows += [scores(knowledge, bm25, case) for case in own]
+            risks[store.name] = " / ".join(f"{share:.0%}" for share in high_risks(knowledge, own))
             foreign = [case["query"] for other in cases if other != store for case in cases[other]]
             alarms += [bool(knowledge.recall(q, strict=True).results) for q in foreign + SMALL_TALK]
     for name in rows[0]:
         print(f"| recall@5, {name} | {mean(row[name] for row in rows):.3f} |")
     print(f"| strict answers to {len(alarms)} unrelated queries | {mean(alarms):.1%} |")
+    for name, shares in risks.items():
+        print(f"| high risk in {name}: subject and files / files / subject | {shares} |")
 
 
 if __name__ == "__main__":

@@ -288,11 +288,9 @@ class Knowledge:
 
     def suggest_key(self, text: str) -> list[tuple[str, float]]:
         """The three keys in use that are closest to `text`, each with its overlap."""
-        from hardwon.deriver.recall.likeness import closest_keys
-        from hardwon.deriver.store.quick import keys_starting
+        from hardwon.deriver.recall.likeness import suggested_keys
 
-        keys = self._ask(keys_starting)
-        return closest_keys(text, keys, self._workspace.settings.key_overlap)
+        return self._ask(lambda db: suggested_keys(db, text, self.settings.key_overlap))
 
     # Whether lessons are true. Where commands run, `announce` hears each first, and their output
     # goes to the file descriptor `output`, or nowhere.

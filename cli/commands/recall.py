@@ -120,7 +120,7 @@ def preflight(
         console.answer(found, publish(_risk(found), found.matches, 0))
     else:
         console.answer(found, _preflight_lines(found, knowledge.settings))
-    if found.risk in failing:
+    if found.matches and found.risk in failing:
         raise HardwonError(f"the risk is {found.risk}", "read the lessons above before going on")
 
 
@@ -148,9 +148,9 @@ def _is_for_github(format_: str) -> bool:
 
 
 def _risk(found: Preflight) -> str:
-    return (
-        f"risk {found.risk} (score {found.score:.2f} from {plural(len(found.matches), 'lesson')})"
-    )
+    count = len(found.matches)
+    lessons = f"the heaviest of {count} lessons" if count > 1 else plural(count, "lesson")
+    return f"risk {found.risk} (score {found.score:.2f} from {lessons})"
 
 
 def _results(results: Sequence[Result], width: int) -> Iterator[Line]:

@@ -41,7 +41,7 @@ class Brief:
 
 @frozen(kw_only=True)
 class Preflight:
-    """`risk` is low, medium, high or critical, by `score`: the sum of the matches' scores."""
+    """`risk` is low, medium, high or critical, by `score`: that of the heaviest match."""
 
     risk: str
     score: float

@@ -62,7 +62,11 @@ def marker(record: Record) -> str:
         return "unreviewed"
     worry = next((_WORRIES[flag] for flag in _WORRIES if flag in record.flags), "")
     day = as_data(record.verified_on or record.confirmed_on or "")
-    return f"{worry or record.rung} {day}".strip()
+    told = f"{worry or record.rung} {day}".strip()
+    # Promoting an import in bulk says little of whether an old note still holds.
+    if record.source and not record.verified_on and (written := as_data(record.date[:10])) != day:
+        return f"{told}, written {written}" if worry else f"{record.rung}, written {written}"
+    return told
 
 
 def framed(lines: Iterable[str], records: Iterable[Record] = ()) -> str:

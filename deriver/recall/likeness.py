@@ -21,6 +21,7 @@ _MERGE_TARGETS = 5
 _ALIKE = 0.3
 _SAME_SUBJECT = 0.1
 _MOST_TERMS = 24
+_KEY_POOL = 200
 
 
 def similar(
@@ -54,6 +55,19 @@ def merge_targets(db: sqlite3.Connection, record: Record) -> list[Record]:
     return list(islice(agreeing, _MERGE_TARGETS))
 
 
+def suggested_keys(db: sqlite3.Connection, text: str, least: float) -> list[tuple[str, float]]:
+    """The keys that are spelled like `text`, or whose record has enough of its words."""
+    overlaps = dict(closest_keys(text, keys_starting(db), least))
+    words = query_terms(text)[:_MOST_TERMS]
+    found = search(db, dict.fromkeys(words, 1.0), pool=_KEY_POOL, effort=100 * _KEY_POOL)
+    for number, terms in found.scores.items():
+        share = round(len(terms) / len(words), 3)
+        enough = share >= least and len(terms) >= min(len(words), 2)
+        if enough and (key := record_at(db, number).key):
+            overlaps[key] = max(share, overlaps.get(key, 0))
+    return _best(overlaps.items())
+
+
 def keys_near(db: sqlite3.Connection, text: str) -> list[str]:
     """Keys that start with one of the words of `text`, or nearly: few enough to compare."""
     starts = {word[:4] for word in _words(text)[:_MOST_TERMS] if len(word) > 2}
@@ -77,6 +91,10 @@ def closest_keys(text: str, keys: Iterable[str], least: float) -> list[tuple[str
         overlap = max(len(grams & run) / (len(grams | run) or 1) for run in runs[length])
         if overlap >= least:
             scored.append((key, round(overlap, 3)))
+    return _best(scored)
+
+
+def _best(scored: Iterable[tuple[str, float]]) -> list[tuple[str, float]]:
     return sorted(scored, key=lambda entry: (-entry[1], entry[0]))[:_SHOWN]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.deriver.model.light import altered
-from hardwon.deriver.model.wording.words import distinctive, jaccard
+from hardwon.deriver.model.wording.words import distinctive
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.query import file_ties
 from hardwon.deriver.recall.ranking import rank
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Sequence
 
-    from hardwon.deriver.model.record import Result
+    from hardwon.deriver.model.record import Record, Result
     from hardwon.deriver.workspace import Workspace
 
 LEVELS = ("low", "medium", "high", "critical")
@@ -24,7 +24,11 @@ _POOL = 500
 def preflight(
     workspace: Workspace, db: sqlite3.Connection, task: str, files: Sequence[str]
 ) -> tuple[str, float, list[Result]]:
-    """The risk, its score, and the matches that add up to it, heaviest first."""
+    """The risk, its score, and the matches, heaviest first.
+
+    The score is the heaviest match's. A sum would measure the store, since the more lessons there
+    are, the more of them any change brushes against.
+    """
     settings = workspace.settings
     flagger = Flagger(workspace)
     words = distinctive(task)
@@ -34,13 +38,20 @@ def preflight(
     matches: list[Result] = []
     for match in {m.number: m for m in (*by_words, *by_files) if 0 < m.number < OWN}.values():
         record = record_at(db, match.number)
-        worded = jaccard(words, distinctive(record.statement))
-        overlap = max(worded, match.hit.weight if match.hit else 0)
+        overlap = max(_shared_words(words, record), match.hit.weight if match.hit else 0)
         if overlap >= settings.preflight_overlap:
             score = record.frequency * record.confidence * record.weight * overlap
             result = match.result(db, flagger)
             matches.append(altered(result, overlap=round(overlap, 4), score=round(score, 4)))
     matches.sort(key=lambda result: (-result.score, result.id))
-    total = round(sum(record.score for record in matches), 4)
+    heaviest = matches[0].score if matches else 0.0
     bounds = (settings.risk_medium, settings.risk_high, settings.risk_critical)
-    return LEVELS[sum(total >= bound for bound in bounds)], total, matches
+    return LEVELS[sum(heaviest >= bound for bound in bounds)], heaviest, matches
+
+
+def _shared_words(task: frozenset[str], record: Record) -> float:
+    """From 0 to 1. The detail's words can only add, so that explaining a lesson never hides it."""
+    if not task:
+        return 0.0
+    stated = distinctive(record.statement)
+    return len(task & (stated | distinctive(record.detail))) / len(task | stated)

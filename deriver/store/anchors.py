@@ -30,6 +30,7 @@ BY_COMMAND = (2, 1.0, "about command:{pattern}")
 BY_GLOB = (1, 0.5, "about {pattern}")
 BY_FOLDER = (0, 0.25, "about {pattern}/")
 INSIDE_IT = (0, 0.5, "about {pattern}")
+ANYWHERE = (0, 0.5, "about the repository")
 CITES_IT = (0, 0.7, "cites {file}")
 NAMES_IT = (0, 0.6, "names {pattern}")
 
@@ -108,9 +109,19 @@ def patterns(db: sqlite3.Connection, shelf: str, most: int) -> list[str]:
     return [pattern for (pattern,) in rows]
 
 
+def _everything(db: sqlite3.Connection) -> Iterator[tuple[int, str, float, tuple[int, float, str]]]:
+    """The root is the folder that holds every record, also those that are on no path."""
+    anchored = "SELECT number, pattern, priority FROM anchors WHERE tie = ?"
+    for number, pattern, priority in db.execute(anchored, (Tie.ANCHOR,)):
+        yield number, pattern, priority, INSIDE_IT if pattern else ANYWHERE
+
+
 def _ties(
     db: sqlite3.Connection, file: str, exists: Callable[[str], bool], shelf: str
 ) -> Iterator[tuple[int, str, float, tuple[int, float, str]]]:
+    if file == "." and not shelf:
+        yield from _everything(db)
+        return
     names = file.split("/")
     keys = [f":{names[-1]}", *("/".join(names[:count]) for count in range(len(names) + 1))]
     inside = "SELECT number, pattern, priority FROM anchors WHERE key > ? AND key < ? AND tie = ?"

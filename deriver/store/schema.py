@@ -11,7 +11,8 @@ TABLES = {
         number INTEGER PRIMARY KEY, id TEXT, digest TEXT, status TEXT, about TEXT,
         grouped TEXT, route TEXT, kind TEXT, episode TEXT, head TEXT, key TEXT, data BLOB)""",
     "search": """VIRTUAL TABLE search USING fts5(
-        statement, body, paths, tags, tokenize = 'porter unicode61 remove_diacritics 2')""",
+        statement, body, paths, tags,
+        tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co Mn Mc'")""",
     "anchors": """TABLE anchors (
         key, number, pattern, tie, priority,
         PRIMARY KEY (key, number, pattern, tie)) WITHOUT ROWID""",

@@ -6,7 +6,7 @@ import re
 import sqlite3
 from math import log
 
-from hardwon.deriver.model.wording.words import CJK
+from hardwon.deriver.model.wording.words import UNSPACED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -91,6 +91,6 @@ def holding_any(db: sqlite3.Connection, terms: Collection[str], among: Collectio
 
 
 def _quoted(term: str) -> str:
-    """A term holds only letters and digits; the quotes keep `NOT` and `NEAR` from being syntax."""
-    in_pairs = len(term) == 1 and re.match(f"[{CJK}]", term)  # a word of one such character
+    """A term holds no punctuation; the quotes keep `NOT` and `NEAR` from being syntax."""
+    in_pairs = not term.isascii() and re.fullmatch(rf"[{UNSPACED}]\W*", term)  # one such letter
     return f'"{term}"*' if in_pairs else f'"{term}"'

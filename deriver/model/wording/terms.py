@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import re
 
-from hardwon.deriver.model.wording.words import COMMON, pair_cjk
-from hardwon.ledger.system.text import canonical
+from hardwon.deriver.model.wording.words import COMMON, split
 
-_IDENTIFIER = re.compile(r"\w+")
 _JOINT = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_+"
 _FILE_NAME = r"(?<![\w./@-])(?:[\w.@-]{1,80}/){0,12}[\w-][\w.-]{0,80}\.[A-Za-z]\w{0,5}(?![\w/(])"
 _NO_TOPIC = COMMON.union(
@@ -20,7 +18,7 @@ _NO_TOPIC = COMMON.union(
 def terms(text: str) -> list[str]:
     """Each word; an identifier both whole and in parts, so `parseConfig` meets `parse_config`."""
     found = []
-    for word in _IDENTIFIER.findall(text if text.isascii() else pair_cjk(canonical(text))):
+    for word in split(text):
         if "_" in word or not word[1:].islower():
             parts = [
                 part for part in re.split(_JOINT, word.lower() if word.isupper() else word) if part
@@ -28,7 +26,8 @@ def terms(text: str) -> list[str]:
             found += [*parts, "".join(parts)] if len(parts) > 1 else parts
         else:
             found.append(word)
-    return found
+    # SQLite lowers case, but would keep `ß` apart from `ss`.
+    return found if text.isascii() else [term.casefold() for term in found]
 
 
 def query_terms(text: str) -> list[str]:

@@ -11,28 +11,50 @@ COMMON = frozenset(
     to up us was we were what when where which while who why will with would you your""".split()  # noqa: SIM905
 )
 
-CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
-"""Scripts that put no space between words. Their words are found as pairs of characters."""
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai and Lao, Burmese, Khmer
+    "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"  # Japanese, Chinese, Korean
+)
+"""Scripts that put no space between words. Their words are found as pairs of letters."""
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"\w+")
+_FIRST_UNSPACED, _FIRST_VARIATION_SELECTOR = "\u0e00", "\ufe00"
+
+
+def split(text: str) -> list[str]:
+    """The words of `text`, in their own case. `_` is part of a word, and `C++` is `Cpp`."""
+    if "++" in text:
+        text = re.sub(r"\b([A-Za-z])\+\+", r"\1pp ", text, flags=re.ASCII)
+    if "#" in text:
+        text = re.sub(r"\b([A-Za-z])#(?!\w)", r"\1sharp ", text, flags=re.ASCII)
+    if text.isascii():
+        return _WORD.findall(text)
+    text = canonical(text)
+    text = text.translate({ord(each): " " for each in set(text) if not _is_in_words(each)})
+    if max(text) >= _FIRST_UNSPACED:
+        text = re.sub(f"[{UNSPACED}]+", _in_pairs, text)
+    return text.split()
 
 
 def distinctive(text: str) -> frozenset[str]:
     """The words of `text`, less the common ones. "not" and "never" count: they change the sense."""
-    if not text.isascii():
-        text = pair_cjk(canonical(text))
-    return frozenset(_WORD.findall(text.casefold())) - COMMON
-
-
-def pair_cjk(text: str) -> str:
-    """`text` with each run of CJK characters written as overlapping pairs."""
-
-    def pairs(run: re.Match[str]) -> str:
-        return f" {' '.join(run[0][at : at + 2] for at in range(max(len(run[0]) - 1, 1)))} "
-
-    return re.sub(f"[{CJK}]+", pairs, text)
+    return frozenset(split(text.casefold().replace("_", " "))) - COMMON
 
 
 def jaccard(one: frozenset[str], other: frozenset[str]) -> float:
     shared = len(one & other)
     return shared / (len(one) + len(other) - shared) if shared else 0.0
+
+
+def _is_in_words(character: str) -> bool:
+    """Many scripts write vowels as marks on a letter, which `\\w` would take for a word's end."""
+    from unicodedata import category
+
+    is_mark = category(character) in ("Mn", "Mc") and character < _FIRST_VARIATION_SELECTOR
+    return is_mark or character.isalnum() or character == "_"
+
+
+def _in_pairs(run: re.Match[str]) -> str:
+    letters = re.findall(r"\w\W*", run[0])  # each with its marks
+    pairs = ("".join(letters[at : at + 2]) for at in range(max(len(letters) - 1, 1)))
+    return f" {' '.join(pairs)} "

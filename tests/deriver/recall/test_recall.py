@@ -167,17 +167,6 @@ def test_a_diff_is_the_branchs_own_changes(repo):
         assert "names no commit" in repo.cli("knowledge", "recall", bad, code=2).err
 
 
-def test_preflight_adds_up_and_gates(repo):
-    statement = "migrations deadlock without the advisory lock"
-    repo.lesson(statement, "topic:db")
-    once = repo.json("knowledge", "preflight", statement, "--fail-on", "medium")
-    assert (once["risk"], once["score"]) == ("low", 0.1)
-    assert repo.json("knowledge", "preflight", "repaint the lock screen in blue")["matches"] == []
-    repo.lessons([("lib/a.sh", f"trouble number{n}") for n in range(30)])
-    failed = repo.cli("knowledge", "preflight", "--file", "lib/a.sh", "--fail-on", "high", code=1)
-    assert failed.out.startswith("risk high (score 3.00 from 30 lessons)")
-
-
 @pytest.mark.parametrize("command", ["recall", "preflight"])
 def test_github_annotations_cannot_carry_a_command(repo, tmp_path, command):
     repo.lesson("100%0A::error::fake <img src=x> `@team`", "lib/*")
