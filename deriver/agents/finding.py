@@ -60,7 +60,12 @@ class Finder:
         def choice(db: sqlite3.Connection) -> Choice:
             return choose(self._workspace, db, files, error, task, shown)
 
-        return self._ask(lambda db: self._following_renames(db, choice))
+        found = self._ask(lambda db: self._following_renames(db, choice))
+        missing = any("missing" in lesson.flags for lesson in found.lessons)
+        if missing and self._workspace.used_old_renames and self.is_complete:
+            self._wait_for_renames(even_if_running=False)  # a path in its words may have moved
+            return self._ask(choice)
+        return found
 
     def lessons_on_command(self, runs: list[Run], shown: Collection[str]) -> Choice:
         return self._ask(lambda db: choose_for_command(self._workspace, db, runs, shown))

@@ -134,7 +134,8 @@ class Responder:
     def _files(self) -> list[str]:
         if self._runs is not None:
             return mentions.files_in_command(self._activity.command, self._runs, self._repository)
-        return mentions.paths_inside(self._activity.paths[:_MOST_EDITED], self._repository)
+        paths = mentions.paths_inside(self._activity.paths[:_MOST_EDITED], self._repository)
+        return [path for path in paths if path != "."]  # the root says nothing of the task
 
 
 def _telling_part(output: str) -> str:

@@ -14,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.deriver.model.light import Shape
     from hardwon.deriver.recall.enforcement import Enforcers
+    from hardwon.deriver.recall.gone_paths import GonePaths
     from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.system.repository import Repository
 
@@ -27,6 +28,7 @@ class Flagger:
         self._repository = workspace.repository
         self._workspace = workspace
         self._enforcers: Enforcers | None = None
+        self._gone: GonePaths | None = None
         self.moves = Moves(workspace)
         self._seen: dict[str, tuple[str | None, str]] = {}
 
@@ -37,7 +39,8 @@ class Flagger:
         flags = list(record.flags)
         place, content = self.look_at(record.about)
         was_a_file = bool(record.contents) and globs.may_be_literal(record.about)
-        if place is None or (was_a_file and not self._repository.exists(place)):
+        is_gone = place is None or (was_a_file and not self._repository.exists(place))
+        if is_gone or self._names_only_gone_paths(record.statement, place or ""):
             flags.append("missing")
         elif content and record.contents and content not in record.contents:
             flags.append("changed")
@@ -66,6 +69,15 @@ class Flagger:
             content = _content(self._repository, place) if place and is_path(place) else ""
             self._seen[subject] = place, content
         return self._seen[subject]
+
+    def _names_only_gone_paths(self, statement: str, subject: str) -> bool:
+        if "/" not in statement and "." not in f"{statement} ".replace(". ", ""):
+            return False  # which spares most hooks the import
+        if self._gone is None:
+            from hardwon.deriver.recall.gone_paths import GonePaths
+
+            self._gone = GonePaths(self._repository, self.moves)
+        return self._gone.are_all_in(statement, subject if is_path(subject) else "")
 
     def _place_of(self, subject: str) -> str | None:
         if not is_path(subject) or self._repository.exists(subject):

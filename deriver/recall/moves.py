@@ -1,4 +1,4 @@
-"""Where files went, by the renames in git's history. The list is cached until HEAD moves."""
+"""Where files went, by git's history of renames and deletions. It is cached until HEAD moves."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ class Moves:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._renames: Renames | None = None
+        self._deleted: str | None = None
 
     def former_names(self, path: str) -> list[str]:
         names = {path: None}
@@ -39,6 +40,17 @@ class Moves:
             elif old.startswith(f"{path}/") and new.endswith(old[len(path) :]):
                 path = new.removesuffix(old[len(path) :])
         return path if self._workspace.repository.exists(path) else None
+
+    def renamed_from(self, ending: str) -> list[str]:
+        """The former paths that end in this name."""
+        return [old for old, _ in self._newest_first() if old.endswith(f"/{ending}")]
+
+    def was_deleted(self, ending: str) -> bool:
+        """Whether a commit deleted a file of this name, or one in a folder of this name."""
+        if self._deleted is None:
+            self._newest_first()  # which brings both caches up to date
+            self._deleted = str(_deletions(self._workspace.repository).get("files", ""))
+        return f"/{ending}\0" in self._deleted or f"\0/{ending.rstrip('/')}/" in self._deleted
 
     def _newest_first(self) -> Renames:
         if self._renames is None:
@@ -75,13 +87,23 @@ def scan(repository: Repository, seconds: float) -> Renames:
     stamps = {"stamp": _stamp(repository), "depth": repository.depth_stamp()}
     head = git.head()
     since = cached["head"] if cached.get("depth") == stamps["depth"] else ""
-    renames: Renames = []
-    if head and since and git.merge_base(since) == since:
-        renames = git.renames(f"{since}..{head}", seconds) + cached["renames"]
-    elif head:
-        renames = git.renames(head, seconds)
+    deletions = _deletions(repository)
+    if since and deletions.get("head") == since and head and git.merge_base(since) == since:
+        found = git.renames(f"{since}..{head}", seconds)
+        older, deleted = cached["renames"], deletions["files"]
+    else:
+        found = git.renames(head, seconds) if head else []
+        older, deleted = [], "\0"
+    renames: Renames = [(old, new) for old, new in found if new] + older
+    deleted += "".join(f"/{old}\0" for old, new in found if not new)
+    write_cache(os.path.join(repository.local_state, "deleted"), {"head": head, "files": deleted})
     _store(repository, stamps | {"head": head, "renames": renames})
     return renames
+
+
+def _deletions(repository: Repository) -> Fields:
+    """Kept apart from the renames, which every hook loads."""
+    return read_cache(os.path.join(repository.local_state, "deleted"))
 
 
 def _stamp(repository: Repository) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
-from hardwon.deriver.recall.ranking import NO_FILE, rank
+from hardwon.deriver.recall.ranking import NO_FILE, leading, rank
 from hardwon.deriver.store.anchors import tied_to
 from hardwon.deriver.store.quick import served_as_own
 
@@ -74,7 +74,7 @@ def recall(
     distinct = [match for match in matches if match.number not in twins]
     wanted = [match for match in distinct if include_pending or match.number > 0]
 
-    shown = [match.result(db, flagger) for match in wanted[: limit or None]]
+    shown = [result for _, result in leading(db, flagger, wanted, limit or len(wanted))]
     if budget is not None:
         width = workspace.settings.index_line_chars
         costs = [len("\n".join(explained(record, width))) + 1 for record in shown]

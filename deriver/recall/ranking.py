@@ -11,7 +11,7 @@ from hardwon.deriver.store.quick import record_at
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Sequence
 
     from hardwon.deriver.model.record import Result
     from hardwon.deriver.recall.flags import Flagger
@@ -22,6 +22,7 @@ NO_FILE = ""
 """Among the ties of each file, what those of a command stand under."""
 _TRUST_WEIGHT = 0.3
 _FEW = 3
+_MISSING_WEIGHT, _RUNNERS_UP = 0.5, 5
 _TERMS_NAMED = 6
 
 
@@ -109,6 +110,27 @@ def rank(
         ordered.sort(key=lambda match: match.number not in own)
     ranking.extend(_without_the_weak(ordered, floor))
     return ranking
+
+
+def leading(
+    db: sqlite3.Connection, flagger: Flagger, ordered: Sequence[Match], count: int
+) -> list[tuple[Match, Result]]:
+    """The first `count` with their flags, once each `missing` one has sunk to its lower score.
+
+    Flags cost a look at the work tree, so only a few runners-up can take such a lesson's place.
+    """
+    found = [(match, match.result(db, flagger)) for match in ordered[:count]]
+    if any("missing" in result.flags for _, result in found):
+        found += [(m, m.result(db, flagger)) for m in ordered[count : count + _RUNNERS_UP]]
+    for at in reversed(range(len(found))):
+        match, result = found[at]
+        if "missing" in result.flags:
+            score, to = round(result.score * _MISSING_WEIGHT, 3), at
+            del found[at]
+            while to < len(found) and found[to][1].score > score:
+                to += 1
+            found.insert(to, (match, altered(result, score=score)))
+    return found[:count]
 
 
 def _by_anchor(ties: Mapping[str, Mapping[int, Hit]]) -> dict[int, Match]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.query import file_ties
-from hardwon.deriver.recall.ranking import NO_FILE, Match, rank
+from hardwon.deriver.recall.ranking import NO_FILE, Match, leading, rank
 from hardwon.deriver.store.quick import lesson_numbers
 
 TYPE_CHECKING = False
@@ -70,13 +70,14 @@ def choose(
         matches.setdefault(number, Match(number))
     ordered = [match for match in matches.values() if match.number not in seen]
     if scores:
-        ordered.sort(key=lambda m: (m.number not in own, -m.score - scores.get(m.number, 0)))
+        for match in ordered:
+            match.score += scores.get(match.number, 0)
+        ordered.sort(key=lambda match: (match.number not in own, -match.score))
 
     places = few + len(sure)
-    lessons = [match.result(db, flagger) for match in ordered[:places]]
-    chosen = zip(ordered, lessons, strict=False)
+    chosen = leading(db, flagger, ordered, places)
     return Choice(
-        lessons,
+        [lesson for _, lesson in chosen],
         {lesson.digest for match, lesson in chosen if match.number in pressing},
         sum(bool(match.hit or match.terms) for match in ordered[places:]),
     )

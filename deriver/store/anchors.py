@@ -65,7 +65,8 @@ def tied_to(
     """The closest tie of each record to `file`, by the record's number."""
     hits: dict[int, Hit] = {}
     for name in (*former_names, file):
-        for number, pattern, priority, how in _ties(db, name, exists, shelf):
+        ties = _everything(db) if name == "." and not shelf else _ties(db, name, exists, shelf)
+        for number, pattern, priority, how in ties:
             if name != file:
                 # A lesson follows its file, but stays with a folder or a name that is still there.
                 literal = f"{name}/".startswith(f"{pattern}/")  # as `app/[id]` may be
@@ -119,9 +120,6 @@ def _everything(db: sqlite3.Connection) -> Iterator[tuple[int, str, float, tuple
 def _ties(
     db: sqlite3.Connection, file: str, exists: Callable[[str], bool], shelf: str
 ) -> Iterator[tuple[int, str, float, tuple[int, float, str]]]:
-    if file == "." and not shelf:
-        yield from _everything(db)
-        return
     names = file.split("/")
     keys = [f":{names[-1]}", *("/".join(names[:count]) for count in range(len(names) + 1))]
     inside = "SELECT number, pattern, priority FROM anchors WHERE key > ? AND key < ? AND tie = ?"

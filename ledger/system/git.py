@@ -115,11 +115,12 @@ class Git:
         return self._names(*diff, self.merge_base(revision) or revision, "--") + untracked
 
     def renames(self, revisions: str, seconds: float) -> list[tuple[str, str]]:
-        """Each file's old and new name, newest first."""
-        options = ("-M", "--diff-filter=R", "--name-status", "-z", "--format=", "--topo-order")
+        """Each file's old and new name, newest first. A deleted file's new name is empty."""
+        options = ("-M", "--diff-filter=RD", "--name-status", "-z", "--format=", "--topo-order")
         arguments = ("log", *options, revisions, "--", f":!{STORE}")
         fields = os.fsdecode(self._run(arguments, "", (0,), subprocess.PIPE, seconds)).split("\0")
-        return list(zip(fields[1::3], fields[2::3], strict=False))
+        rest = filter(None, fields)
+        return [(next(rest), "" if status == "D" else next(rest)) for status in rest]
 
     def copy_at(self, commit: str, folder: str) -> None:
         """Check `commit` out in a new repository, which borrows this one's objects and no more."""
