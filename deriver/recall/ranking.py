@@ -22,7 +22,7 @@ NO_FILE = ""
 """Among the ties of each file, what those of a command stand under."""
 _TRUST_WEIGHT = 0.3
 _FEW = 3
-_MISSING_WEIGHT, _RUNNERS_UP = 0.5, 5
+_MISSING_WEIGHT, _LEAST_RERANKED = 0.5, 5
 _TERMS_NAMED = 6
 
 
@@ -117,11 +117,11 @@ def leading(
 ) -> list[tuple[Match, Result]]:
     """The first `count` with their flags, once each `missing` one has sunk to its lower score.
 
-    Flags cost a look at the work tree, so only a few runners-up can take such a lesson's place.
+    Flags cost a look at the work tree, so the rest of `ordered` is left alone.
     """
     found = [(match, match.result(db, flagger)) for match in ordered[:count]]
     if any("missing" in result.flags for _, result in found):
-        found += [(m, m.result(db, flagger)) for m in ordered[count : count + _RUNNERS_UP]]
+        found += [(match, match.result(db, flagger)) for match in ordered[count:_LEAST_RERANKED]]
     for at in reversed(range(len(found))):
         match, result = found[at]
         if "missing" in result.flags:

@@ -76,10 +76,8 @@ def test_a_hook_does_not_call_a_file_missing_that_was_just_renamed(repo):
 
 def test_an_imported_lessons_line_has_the_day_it_was_written(repo):
     note = {"id": "mx-1", "type": "convention", "content": "Webhook retries need a key"}
-    repo.write(
-        ".mulch/expertise/pay.jsonl", jsonl([note | {"recorded_at": "2021-03-02T10:00:00Z"}])
-    )
+    repo.write(".mulch/expertise/pay.jsonl", jsonl(note | {"recorded_at": "2021-03-02T10:00:00Z"}))
     repo.cli("knowledge", "import", "mulch", ".mulch")
-    repo.cli("knowledge", "promote", "--all", "--reason", "read", "--allow", "derivable")
+    repo.cli("knowledge", "promote", "--all", "--reason", "read")
     heard = Client(repo, "claude").hears(PROMPT, prompt="fix the webhook retries")
     assert "need a key · asserted, written 2021-03-02" in heard
