@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from zlib import crc32
 
 from hardwon.deriver.store import packing
 from hardwon.ledger.system.errors import HardwonError
@@ -53,16 +54,17 @@ class Tree:
         return False
 
     def ignores(self, path: str) -> bool:
-        ignored: dict[str, bool] = self._fields()["ignored"]
-        if path not in ignored:
+        ignored: dict[int, bool] = self._fields()["ignored"]
+        mark = crc32(ascii(path).encode())  # a lesson's words must not outlive its purge here
+        if mark not in ignored:
             from hardwon.ledger.system.git import Git
 
             try:
-                ignored[path] = bool(Git(self._repository.root).ignore_rule(path))
+                ignored[mark] = bool(Git(self._repository.root).ignore_rule(path))
             except HardwonError:  # as for a path in a submodule, of which this git knows nothing
-                ignored[path] = True
+                ignored[mark] = True
             packing.write_cache(self._path, self._cached)
-        return ignored[path]
+        return ignored[mark]
 
     def _fields(self) -> packing.Fields:
         if not self._cached:
