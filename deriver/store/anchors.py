@@ -112,9 +112,9 @@ def patterns(db: sqlite3.Connection, shelf: str, most: int) -> list[str]:
 
 def _everything(db: sqlite3.Connection) -> Iterator[tuple[int, str, float, tuple[int, float, str]]]:
     """The root is the folder that holds every record, also those that are on no path."""
-    anchored = "SELECT number, pattern, priority FROM anchors WHERE tie = ?"
-    for number, pattern, priority in db.execute(anchored, (Tie.ANCHOR,)):
-        yield number, pattern, priority, INSIDE_IT if pattern else ANYWHERE
+    anchored = "SELECT number, pattern, tie, priority FROM anchors WHERE tie IN (?, ?)"
+    for number, pattern, tie, priority in db.execute(anchored, (Tie.ANCHOR, Tie.COMMAND)):
+        yield number, pattern, priority, INSIDE_IT if pattern and tie == Tie.ANCHOR else ANYWHERE
 
 
 def _ties(

@@ -32,6 +32,7 @@ def test_words_are_split_as_their_script_needs(repo):
 @pytest.mark.parametrize("strict", [(), ("--strict",)])
 def test_the_root_is_a_folder_that_holds_every_lesson(repo, strict):
     repo.lessons([("lib/a.sh", "file"), ("*.md", "glob"), (".", "root"), ("topic:ci", "topic")])
+    repo.lesson("command", "command:make clean")
 
     def found(cwd):
         answer = repo.json("knowledge", "recall", "--file", ".", *strict, cwd=cwd)
@@ -42,6 +43,7 @@ def test_the_root_is_a_folder_that_holds_every_lesson(repo, strict):
         "glob": ["about *.md"],
         "root": ["about the repository"],
         "topic": ["about the repository"],
+        "command": ["about the repository"],
     }
     assert "topic" not in found("lib")
 
