@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from hardwon.deriver.model.record import Record
+    from hardwon.deriver.model.record import Record, Result
     from hardwon.deriver.recall.task import Choice
     from hardwon.ledger.system.settings import Settings
 
@@ -34,16 +34,20 @@ def within_budget(
     lessons: list[Record] = []
     texts: list[str] = []
     for lesson in choice.lessons:
-        line = framing.index_line(lesson, width)
         is_pressing = lesson.digest in choice.pressing
-        if _size([*texts, line]) <= (room if is_pressing else ordinary_room):
+        left = (room if is_pressing else ordinary_room) - _size(texts)
+        if text := next(
+            (each for each in _forms(lesson, width, is_pressing) if len(each) < left), ""
+        ):
             lessons.append(lesson)
-            texts.append(line)
+            texts.append(text)
     if len(choice.lessons) <= _FEW_ENOUGH_FOR_DETAILS:
         whole = _whole(lessons, width)
         texts = whole if _size(whole) <= min(ordinary_room, total // 4) else texts
-    left_out = choice.pressing - {lesson.digest for lesson in lessons}
-    return lessons, _framed(texts, lessons, choice.omitted + len(left_out), ask) if lessons else ""
+    omitted = choice.omitted + sum(
+        bool(each.file) for each in choice.lessons if each not in lessons
+    )
+    return lessons, _framed(texts, lessons, omitted, ask) if lessons else ""
 
 
 def as_a_reason(guards: Sequence[Record], settings: Settings, opening: str, ask: str) -> str:
@@ -57,6 +61,14 @@ def as_a_reason(guards: Sequence[Record], settings: Settings, opening: str, ask:
     ]
     count = framing.fitting([len(text) + 1 for text in texts], room) or 1
     return f"{opening}\n{_framed(texts[:count], guards, len(guards) - count, ask)}"
+
+
+def _forms(lesson: Result, width: int, is_pressing: bool) -> list[str]:
+    """Best first. A match on words is a lead, so its line may be cut; a file's lesson is whole."""
+    line = framing.index_line(lesson, width)
+    if not (lesson.file or is_pressing):
+        return [line]
+    return ["\n".join(framing.whole_statement(lesson, width)), *[line] * is_pressing]
 
 
 def _whole(lessons: Sequence[Record], width: int) -> list[str]:

@@ -38,8 +38,8 @@ def index_line(record: Record, width: int) -> str:
     return start + shorten(_text(record), max(width - len(start) - len(end), 1)) + end
 
 
-def whole_lesson(record: Record, width: int) -> list[str]:
-    """The index line, then what did not fit in it, and the start of the detail."""
+def whole_statement(record: Record, width: int) -> list[str]:
+    """The index line, then what did not fit in it."""
     line, text = index_line(record, width), _text(record)
     lines = [line]
     if text not in line:
@@ -48,6 +48,12 @@ def whole_lesson(record: Record, width: int) -> list[str]:
             text[n:] for n in range(min(len(shown), len(text)), -1, -1) if shown.endswith(text[:n])
         )
         lines += [f"  …{part}" for part in _wrapped(rest.strip(), max(width - 3, _NARROWEST))]
+    return lines
+
+
+def whole_lesson(record: Record, width: int) -> list[str]:
+    """The whole statement, and the start of the detail."""
+    lines, text = whole_statement(record, width), _text(record)
     opening = record.detail.partition("\n\n")[0][: 2 * width + len(text)]
     detail = as_data(opening).removeprefix(text).strip()
     # An import's detail may be only its source's `name: value` bookkeeping.

@@ -56,14 +56,9 @@ def choose(
 
     # A file with few lessons needs no task to choose among them, and they come first.
     few = settings.recall_limit or _POOL
-    own = {
-        number
-        for hits in ties.values()
-        for close in [[n for n, hit in hits.items() if n > 0 and hit.rank]]
-        if len(close) <= few
-        for number in close
-    }
-    pressing = own | {n for n in matches if error or not scores or n in scores}
+    closest = ([n for n, hit in hits.items() if n > 0 and hit.rank] for hits in ties.values())
+    own = {number for close in closest if len(close) <= few for number in close}
+    pressing = own | {number for number in matches if error or number in scores}
     sure = {numbers[digest] for digest in task.sure if digest in numbers}
     waiting = scores.keys() - matches.keys() - seen - sure
     for number in sure | _borne_out(workspace, db, files, waiting):

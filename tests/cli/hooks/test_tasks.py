@@ -77,8 +77,11 @@ def test_a_task_has_one_budget_and_guards_are_outside_it(claude):
     repo = claude.repo
     busy(repo, count=40, padding="and more " * 20)
     repo.cli("knowledge", "amend", repo.lesson("b.sh is generated", "lib/b.sh").id, "--guard")
+    repo.lessons([(f"docs/{word}.md", f"on the {word} " + "and more " * 20) for word in TOPICS])
     claude.send(START)
     heard = [claude.uses("read", "lib/a.sh") for _ in range(8)]
+    heard += [claude.uses("read", f"docs/{word}.md") for word in TOPICS]
+    assert "on the apples" in "".join(heard), "a busy file left no room for a quiet one"
     assert 4000 < sum(map(len, heard)) <= 4500
     assert "".join(heard).count("no room for more") == 1
     assert "is generated" in json.dumps(
