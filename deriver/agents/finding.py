@@ -67,7 +67,7 @@ class Finder:
             return self._ask(choice)
         return found
 
-    def lessons_on_command(self, runs: list[Run], shown: Collection[str]) -> Choice:
+    def lessons_on_command(self, runs: list[Run], shown: Callable[[], set[str]]) -> Choice:
         return self._ask(lambda db: choose_for_command(self._workspace, db, runs, shown))
 
     def guards(self, files: Sequence[str]) -> list[Record]:

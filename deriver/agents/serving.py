@@ -146,7 +146,9 @@ class LessonFeed:
             self.not_ready()
 
     def lessons_on_command(self, runs: Runs) -> None:
-        known = Context(self._session.bound(), self._reader).known("command")
+        def known() -> set[str]:
+            return Context(self._session.bound(), self._reader).known("command")
+
         try:
             choice = self.finder.lessons_on_command(runs, known)
         except NotReadyError:

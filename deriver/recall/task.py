@@ -10,7 +10,7 @@ from hardwon.deriver.store.quick import lesson_numbers
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Collection, Mapping, Sequence
+    from collections.abc import Callable, Collection, Mapping, Sequence
 
     from hardwon.deriver.model.record import Result
     from hardwon.deriver.model.shell import Run
@@ -79,14 +79,14 @@ def choose(
 
 
 def choose_for_command(
-    workspace: Workspace, db: sqlite3.Connection, runs: list[Run], shown: Collection[str]
+    workspace: Workspace, db: sqlite3.Connection, runs: list[Run], shown: Callable[[], set[str]]
 ) -> Choice:
     """The lessons on what a shell line runs. All are pressing, whatever the task."""
     from hardwon.deriver.store.commands import tied_to_runs
 
     settings, flagger = workspace.settings, Flagger(workspace)
     found = rank(db, settings, "", {NO_FILE: tied_to_runs(db, runs)}, strict=True, pool=_POOL)
-    seen = set(lesson_numbers(db, shown).values()) if found else ()
+    seen = set(lesson_numbers(db, shown()).values()) if found else ()  # most commands have none
     new = [match for match in found if match.number > 0 and match.number not in seen]
     lessons = [match.result(db, flagger) for match in new[: settings.recall_limit or _POOL]]
     return Choice(lessons, {lesson.digest for lesson in lessons}, len(new) - len(lessons))
