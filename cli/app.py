@@ -34,6 +34,7 @@ _KNOWLEDGE_SECTIONS = {
         "show": "listing:show",
         "brief": "recall:brief",
         "preflight": "recall:preflight",
+        "traps": "traps:traps",
     },
     "Decide and correct": {
         "reject": "verdicts:reject",

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.maintenance.overview import Overview as Overview
     from hardwon.deriver.maintenance.problems import Problem as Problem
     from hardwon.deriver.maintenance.purge import Purge as Purge
+    from hardwon.deriver.maintenance.traps import KnownTrap as KnownTrap
     from hardwon.deriver.model.record import Addition as Addition
     from hardwon.deriver.model.record import Record as Record
     from hardwon.deriver.model.record import Result as Result
@@ -64,6 +65,7 @@ _HOMES = {
     "Imported": "deriver.exchange.importers.pipeline",
     "InputError": "ledger.system.errors",
     "Knowledge": "deriver.knowledge",
+    "KnownTrap": "deriver.maintenance.traps",
     "Offer": "deriver.recall.groups",
     "Overview": "deriver.maintenance.overview",
     "Preflight": "deriver.recall.answers",

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.maintenance.overview import Overview
     from hardwon.deriver.maintenance.problems import Problem
     from hardwon.deriver.maintenance.purge import Purge
+    from hardwon.deriver.maintenance.traps import KnownTrap
     from hardwon.deriver.model.record import Addition, Record, Step
     from hardwon.deriver.recall.answers import Brief, Preflight, Recall
     from hardwon.deriver.recall.groups import Groups
@@ -285,6 +286,18 @@ class Knowledge:
             self._workspace, found.matches[: self.settings.recall_limit or None], "preflight"
         )
         return found
+
+    def traps(self) -> list[KnownTrap]:
+        """The usage errors that agents have made in this clone, most episodes first."""
+        from hardwon.deriver.maintenance.traps import known_traps
+
+        return known_traps(self._workspace)
+
+    def forget_trap(self, trigger: str) -> None:
+        """Forget a trap, until it is learned again."""
+        from hardwon.deriver.maintenance.traps import forget_trap
+
+        forget_trap(self._workspace, trigger)
 
     def suggest_key(self, text: str) -> list[tuple[str, float]]:
         """The three keys in use that are closest to `text`, each with its overlap."""

@@ -89,6 +89,14 @@ class NoteImported(Note):
 
 
 @frozen(kw_only=True)
+class TrapRepeated(Note):
+    """A script or target that does not exist was called in a second episode."""
+
+    name = event_names.TRAPPED
+    statement: str
+
+
+@frozen(kw_only=True)
 class Served:
     id: str
     about: str
@@ -130,6 +138,7 @@ EVENTS: tuple[type[Event], ...] = (
     DecisionRecorded,
     QuestionResolved,
     NoteImported,
+    TrapRepeated,
     LessonRecalled,
     RepositoryChecked,
     KnowledgeDerived,

@@ -91,8 +91,23 @@ class Client:
         call = self.call(action, argument) | fields
         return self.hears(BEFORE, **call) + self.hears(AFTER, **call)
 
-    def fails(self, output):
-        call = self.call("shell", "make")
+    def runs(self, command, output="", failed=False):
+        """What is heard around a shell command."""
+        call = self.call("shell", command)
+        before = self.hears(BEFORE, **call)
+        if failed:
+            return before + self.fails(output, command)
+        results = {
+            "claude": {"tool_response": {"stdout": output, "stderr": "", "interrupted": False}},
+            "codex": {"tool_response": output},
+            "gemini": {"tool_response": {"llmContent": f"Output: {output}"}},
+            "copilot": {"toolResult": {"resultType": "success", "textResultForLlm": output}},
+            "cursor": {"tool_output": json.dumps({"exitCode": 0, "stdout": output})},
+        }
+        return before + self.hears(AFTER, **call, **results[self.agent])
+
+    def fails(self, output, command="make"):
+        call = self.call("shell", command)
         if self.agent == "claude":
             return self.hears("PostToolUseFailure", **call, error=f"Exit code 2\n{output}")
         ending = "\n<shellId: 1 completed with exit code 2>"

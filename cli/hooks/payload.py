@@ -33,10 +33,14 @@ _ACTIONS = {
     ),
     "shell": ("Bash", "Shell", "run_shell_command", "bash", "powershell"),
 }
+_OUTPUTS = (
+    *("llmContent", "textResultForLlm", "text_result_for_llm"),
+    *("stdout", "stderr", "output", "input"),
+)
 _OUTPUT_READ = 20_000
 _TRANSCRIPT_TAIL = 512 * 1024
 _PATCHED = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+)$"
-_EXIT_CODE = r"(?m)^Exit Code: (-?\d+)|completed with exit code (-?\d+)>|\"exitCode\": ?(-?\d+)"
+_EXIT_CODE = r"(?m)^Exit Code: (-?\d+)|completed with exit code (-?\d+)>"
 _LOOKS_FAILED = (
     r"(?m)^(?:Traceback \(most|(?:\w*Error|error|fatal|FAILED|FAIL|npm (?:ERR!|error))\b[: \[]"
     r"|make.{0,40}\*\*\*)|: (?:command )?not found$"
@@ -61,7 +65,10 @@ class Payload(Activity):
         arguments = _arguments(payload.get("tool_input") or payload.get("toolArgs"))
         if self.action == "shell":
             self.command = _text(arguments, "command")
-            self.failure = self._failure()
+            if (output := self._output()) is not None:
+                self.failed = self._has_failed(output[-_OUTPUT_READ:])
+                is_long = len(output) > _OUTPUT_READ
+                self.output = f"{output[:4000]}\n{output[-16_000:]}" if is_long else output
         elif self.action:
             self.paths = _paths(arguments)
 
@@ -78,25 +85,32 @@ class Payload(Activity):
             return CLIENTS["gemini"]
         return CLIENTS["codex" if not named and "turn_id" in payload else "claude"]
 
-    def _failure(self) -> str | None:
+    def _output(self) -> str | None:
         payload = self._payload
         if payload.get("is_interrupt"):
             return None
         if self.moment == "tool_failed":
-            return _text(payload, "error", "error_message")[-_OUTPUT_READ:]
+            return _text(payload, "error", "error_message")
         keys = ("tool_response", "toolResult", "tool_result", "tool_output")
         result = next((payload[key] for key in keys if key in payload), None)
-        if isinstance(result, dict):
-            result = _text(result, "llmContent", "textResultForLlm", "text_result_for_llm")
-        if not isinstance(result, str):
+        if "tool_output" in payload:  # Cursor, which sends JSON inside a string
+            result = _arguments(result)
+        if not isinstance(result, dict):
+            return result if isinstance(result, str) else None
+        if result.get("interrupted") or result.get("backgroundTaskId"):
             return None
-        output = result[-_OUTPUT_READ:]
-        if "turn_id" in payload:  # Codex, which sends no exit code
+        code = f"Exit Code: {result['exitCode']}" if "exitCode" in result else ""
+        return "\n".join(filter(None, [*(_text(result, key) for key in _OUTPUTS), code]))
+
+    def _has_failed(self, output: str) -> bool:
+        if self.moment == "tool_failed":
+            return True
+        if "turn_id" in self._payload:  # Codex, which sends no exit code
             code = self._exit_code_in_transcript()
-            failed = re.search(_LOOKS_FAILED, output) if code is None else code
-        else:
-            failed = any("".join(found) != "0" for found in re.findall(_EXIT_CODE, output)[-1:])
-        return output if failed else None
+            return bool(re.search(_LOOKS_FAILED, output) if code is None else code)
+        is_claudes = "stdout" in _arguments(self._payload.get("tool_response"))
+        codes = [] if is_claudes else re.findall(_EXIT_CODE, output)
+        return any("".join(found) != "0" for found in codes[-1:])
 
     def _exit_code_in_transcript(self) -> int | None:
         call = _text(self._payload, "tool_use_id").encode(errors="replace")

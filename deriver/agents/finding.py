@@ -41,7 +41,7 @@ class Finder:
     def brief(self, budget: int) -> Briefing:
         from hardwon.deriver.recall.brief import brief
 
-        return self._ask(lambda db: brief(self._workspace, db, budget), _FILES_AT_START)
+        return self.ask(lambda db: brief(self._workspace, db, budget), _FILES_AT_START)
 
     def task(self, prompt: str) -> Task:
         from hardwon.deriver.recall.prompts import matched
@@ -52,7 +52,7 @@ class Finder:
             rounded = {digests[number]: round(score, 3) for number, score in scores.items()}
             return Task(rounded, [digests[number] for number in sure])
 
-        return self._ask(task)
+        return self.ask(task)
 
     def lessons(
         self, files: Sequence[str], error: str, task: Task, shown: Collection[str]
@@ -60,15 +60,15 @@ class Finder:
         def choice(db: sqlite3.Connection) -> Choice:
             return choose(self._workspace, db, files, error, task, shown)
 
-        found = self._ask(lambda db: self._following_renames(db, choice))
+        found = self.ask(lambda db: self._following_renames(db, choice))
         missing = any("missing" in lesson.flags for lesson in found.lessons)
         if missing and self._workspace.used_old_renames and self.is_complete:
             self._wait_for_renames(even_if_running=False)  # a path in its words may have moved
-            return self._ask(choice)
+            return self.ask(choice)
         return found
 
     def lessons_on_command(self, runs: list[Run], shown: Callable[[], set[str]]) -> Choice:
-        return self._ask(lambda db: choose_for_command(self._workspace, db, runs, shown))
+        return self.ask(lambda db: choose_for_command(self._workspace, db, runs, shown))
 
     def guards(self, files: Sequence[str]) -> list[Record]:
         """Unlike the others, it never raises NotReadyError."""
@@ -96,7 +96,7 @@ class Finder:
 
             Build(self._workspace.repository, name).start()
 
-    def _ask(
+    def ask(
         self, question: Callable[[sqlite3.Connection], Answer], most: int | None = None
     ) -> Answer:
         if "index" in self._wanted:
@@ -108,7 +108,7 @@ class Finder:
 
     def _ask_of_guards(self, question: Callable[[sqlite3.Connection], Answer]) -> Answer:
         try:
-            return self._ask(question)
+            return self.ask(question)
         except NotReadyError:
             from hardwon.deriver.store.guards import index_of_guards
 

@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from hardwon.deriver.agents.trap_watch import TrapWatch
     from hardwon.deriver.model.shell import Runs
     from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.system.clients import Client
@@ -31,8 +32,9 @@ class Activity:
     """What its tool does: read, edit or shell."""
     paths: Sequence[str] = ()
     command = ""
-    failure: str | None = None
-    """The end of the command's output, if it failed."""
+    output: str | None = None
+    """The two ends of what the command printed. None until it has ended by itself."""
+    failed = False
 
 
 class Responder:
@@ -43,6 +45,7 @@ class Responder:
         self._activity = activity
         self._session = AgentSession(workspace, client.name, activity.session)
         self._heard = activity.moment in client.hears
+        self._heard_before = "before_tool" in client.hears
         self._feed = LessonFeed(self._session, activity.reader, heard=self._heard)
         self.outbox = self._feed.outbox
         self._guards_due = activity.moment == "before_tool" and activity.action in ("edit", "shell")
@@ -99,23 +102,32 @@ class Responder:
             self._session.log()  # the command may be an `observe`, which must find its episode
             written = self._session.derive() if mentions.stages(self._runs) else 0
         self._lessons_on_the_call()
+        if self._runs and self._heard:
+            self._traps().before(self._runs)
         if written:
             files = plural(written, "file")
             news = f"hardwon wrote {files} in .hardwon/, to be committed with this work."
             self.outbox.texts.append(news)
 
     def after_tool(self) -> None:
-        self._lessons_on_the_call()
-        error = self._activity.failure
-        if error is not None and self._heard:
-            # Two servings could pass an agent's limit; a lesson that is not shown now keeps.
-            if not self.outbox.texts:
-                self._feed.lessons("failure", [], _telling_part(error))
-            self._feed.count_failure()
+        activity = self._activity
+        if not (self._runs and self._heard_before):
+            self._lessons_on_the_call()
+        if self._runs is None or activity.output is None:
+            return
+        from hardwon.deriver.agents import reminder
+
+        # Two servings could pass an agent's limit; a lesson that is not shown now keeps.
+        if activity.failed and self._heard and not self.outbox.texts:
+            self._feed.lessons("failure", [], _telling_part(activity.output))
+        self._traps().after(activity.command, self._runs, activity.output, activity.failed)
+        if self._heard:
+            reminder.after_command(self._session, self.outbox, self._runs, activity.failed)
 
     tool_failed = after_tool
 
     def pause(self) -> None:
+        self._traps().propose()
         self._session.derive()
 
     def compaction(self) -> None:
@@ -123,7 +135,13 @@ class Responder:
         self._session.derive()
 
     def end(self) -> None:
+        self._traps().propose()
         self._session.end()
+
+    def _traps(self) -> TrapWatch:
+        from hardwon.deriver.agents.trap_watch import TrapWatch
+
+        return TrapWatch(self._session, self._feed)
 
     def _lessons_on_the_call(self) -> None:
         if self._heard:

@@ -6,12 +6,11 @@ from hardwon.deriver.agents import budget
 from hardwon.deriver.agents.context import Context
 from hardwon.deriver.agents.finding import Finder
 from hardwon.deriver.agents.outbox import Outbox
-from hardwon.deriver.agents.session import has_notes
 from hardwon.deriver.episodes.served import recalled_event
 from hardwon.deriver.recall.task import Choice, Task
 from hardwon.deriver.store import sparse_checkout
 from hardwon.deriver.store.access import NotReadyError
-from hardwon.ledger.event_names import FAILED, MATCHED, REMINDED, UNLOADED
+from hardwon.ledger.event_names import MATCHED, UNLOADED, WARNED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.agents.session import AgentSession
     from hardwon.deriver.model.record import Record
     from hardwon.deriver.model.shell import Runs
+    from hardwon.deriver.model.traps.trap import Trap
 
 _LONGEST_ANSWER = 9000
 """Agents cut or drop context of about 10,000 characters."""
@@ -30,11 +30,6 @@ _HELD = (
 _COMMAND_HELD = (
     "This command was held once, and no part of it was run, because a reviewer marked a lesson on "
     "it as a guard. The same command will run when it is tried again."
-)
-_REMINDER = (
-    "Several commands have failed in this session, and nothing is recorded. If one taught "
-    "something that would help next time, it can be kept with: hardwon knowledge observe "
-    '--kind workaround --subject PATH "what to know"'
 )
 _NOT_READY = (
     "hardwon: this repository's lessons are not ready, so silence does not mean that a file has "
@@ -171,17 +166,24 @@ class LessonFeed:
         if not runs.is_whole:
             self.guards_unchecked()
 
-    def count_failure(self) -> None:
-        """Remind the agent, once an episode, when many commands fail and nothing is observed."""
+    def traps(self, sprung: list[Trap]) -> None:
+        """Give the fix for a mistake that is being repeated, once for each reader."""
+        from hardwon.deriver.recall.traps import framed_traps, is_rejected
+
+        if not self._heard:
+            return
+        try:
+            if any(trap.scope == "repository" for trap in sprung):
+                sprung = self.finder.ask(lambda db: [t for t in sprung if not is_rejected(db, t)])
+        except NotReadyError:
+            return
         log = self._session.log()
         with log.lock:
-            earlier = [line["event"] for line in log.newest_first("command.")]
-            if REMINDED in earlier or has_notes(log):
-                return
-            if 0 < self._workspace.settings.reminder_failures <= len(earlier) + 1:
-                self.outbox.tell(log, {"event": REMINDED}, _REMINDER)
-            else:
-                log.append([{"event": FAILED}])
+            earlier = (e for e in log.newest_first(WARNED) if e.get("reader") == self._reader)
+            told = [event.get("trigger") for event in earlier]
+            for trap in (each for each in sprung if each.trigger not in told):
+                event = {"event": WARNED, "trigger": trap.trigger, "reader": self._reader}
+                self.outbox.tell(log, event, framed_traps([trap]))
 
     def compacted(self) -> None:
         log = self._session.log()

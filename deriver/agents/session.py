@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 from hardwon.deriver.agents.outbox import Memo, clear_memos
-from hardwon.ledger.event_names import ANSWERED, DECIDED, DERIVED, OBSERVED, RESUMED, STARTED
+from hardwon.ledger.event_names import (
+    ANSWERED,
+    DECIDED,
+    DERIVED,
+    OBSERVED,
+    RESUMED,
+    STARTED,
+    TRAPPED,
+)
 from hardwon.ledger.system.callers import Caller
 
 TYPE_CHECKING = False
@@ -18,6 +26,7 @@ class AgentSession:
     def __init__(self, workspace: Workspace, agent: str, session: str) -> None:
         self.workspace = workspace
         self._caller = Caller(agent, session or agent)
+        self.name = self._caller.session
         workspace.callers = [self._caller]
         self._step = ""
         """The last step begun that may take long. Each can be killed, and run again."""
@@ -114,6 +123,6 @@ def has_notes(log: EpisodeLog) -> bool:
 
 def _has_underived_notes(log: EpisodeLog) -> bool:
     for line in log.newest_first():
-        if line["event"] in (*_NOTES, DERIVED):
-            return line["event"] in _NOTES
+        if line["event"] in (*_NOTES, TRAPPED, DERIVED):
+            return bool(line["event"] != DERIVED)
     return False

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from attrs import asdict, frozen
 
-from hardwon.ledger.event_names import ANSWERED, DECIDED, IMPORTED, OBSERVED
+from hardwon.ledger.event_names import ANSWERED, DECIDED, IMPORTED, OBSERVED, TRAPPED
 from hardwon.ledger.events import Note
 from hardwon.ledger.identity import claim_digest
 
@@ -24,6 +24,7 @@ RULES: Mapping[str, Rule] = {
     OBSERVED: Rule("lesson", "observed", "{kind}"),
     DECIDED: Rule("convention", "decided", "decision", detail="{because}\n\n{detail}"),
     ANSWERED: Rule("fact", "observed", "fact", statement="{question} {answer}"),
+    TRAPPED: Rule("lesson", "observed", "friction"),
     IMPORTED: Rule("{class_}", "imported", "{kind}"),
 }
 

@@ -28,7 +28,9 @@ _WRAPPERS = {
     "watch": "-n --interval",
     "xargs": "-a -d -E -I -L -n -P -s --max-args --max-procs",
     "exec": "-a",
-    **dict.fromkeys(("command", "nohup", "setsid", "rtk", "bundle exec", "mise exec"), ""),
+    **dict.fromkeys(
+        ("command", "nohup", "setsid", "rtk proxy", "rtk", "bundle exec", "mise exec"), ""
+    ),
     **dict.fromkeys(("npx", "bunx", "npm exec", "bun x"), _NPM_OPTIONS),
     **dict.fromkeys(("pnpx", "pnpm exec", "pnpm dlx"), _PNPM_OPTIONS),
     **dict.fromkeys(("yarn exec", "yarn dlx"), "--cwd -p --package"),
@@ -49,10 +51,13 @@ _RUNS_NOTHING = {
 class Run:
     """One program, by its name without a folder, and the words that it is given."""
 
-    __slots__ = ("program", "words")
+    __slots__ = ("is_wrapped", "is_wrapper", "program", "typed", "words")
 
-    def __init__(self, program: str, words: list[str]) -> None:
+    def __init__(self, program: str, words: list[str], typed: str = "") -> None:
         self.program, self.words = program, words
+        self.typed = typed
+        """The program as it was written, with its folder."""
+        self.is_wrapper = self.is_wrapped = False
 
     def is_case_of(self, general: Run) -> bool:
         """Whether it is that program, with those words in order, and any others between."""
@@ -93,7 +98,9 @@ def runs(line: str) -> Runs:
             found.is_whole = False
             return
         found.append(run)
+        run.is_wrapped = depth > 0
         for inner in _wrapped(run, scanner):
+            run.is_wrapper = True
             add(inner, depth + 1)
 
     for words in scanner.commands(line):
@@ -118,7 +125,7 @@ def _run_of(words: list[str]) -> Run | None:
             continue
         file = word.replace("\\", "/").rpartition("/")[2]
         program = file.partition("@")[0].removesuffix(".exe")  # as in `npx prisma@latest`
-        return None if program in _NO_COMMAND else Run(program, words[at + 1 :])
+        return None if program in _NO_COMMAND else Run(program, words[at + 1 :], word)
     return None
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
+from hardwon.deriver.recall.traps import current_traps, framed_traps
 from hardwon.deriver.store import anchors, tallies
 from hardwon.deriver.store.quick import count_of, count_own, record_at, waiting_summary
 from hardwon.ledger.system.text import plural, shorten
@@ -53,6 +54,8 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing
     counts, queue, own = tallies.largest_first(db), _queue(db), count_own(db)
     total, all_pins = sum(counts.values()), anchors.count_on(db, anchors.PINS)
 
+    traps = framed_traps(current_traps(workspace, db))
+
     def text(shown: int, *, index: bool = True) -> str:
         body = lines[:shown]
         if shown < all_pins:
@@ -64,6 +67,7 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing
             body.append(f"{plural(own, 'unreviewed note')} from this clone can be recalled.")
         body += queue
         parts = [framing.framed(body, lessons[:shown])] if body else []
+        parts += [traps] * bool(traps and index)
         return "\n".join([*parts, *[_HOW_TO_ASK] * bool(total + own), _HOW_TO_RECORD])
 
     # Pins have the whole budget, and the rest has a smaller one of its own.

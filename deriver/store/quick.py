@@ -51,6 +51,10 @@ def count_of(db: sqlite3.Connection, status: str) -> int:
     return int(db.execute("SELECT count(*) FROM records WHERE status = ?", (status,)).fetchone()[0])
 
 
+def statuses_with_key(db: sqlite3.Connection, key: str) -> set[str]:
+    return {status for (status,) in db.execute("SELECT status FROM records WHERE key = ?", (key,))}
+
+
 def keys_starting(db: sqlite3.Connection, start: str = "", most: int = -1) -> list[str]:
     query = "SELECT DISTINCT key FROM records WHERE key >= ? AND key < ? LIMIT ?"
     return [key for (key,) in db.execute(query, (start, f"{start}\U0010ffff", most))]

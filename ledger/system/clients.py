@@ -73,10 +73,11 @@ _ROWS = (
         approval="asks you to trust the folder, and once to approve the hardwon MCP server",
         skill_file=".claude/skills/hardwon/SKILL.md",
         hooks_file=".claude/settings.json",
-        events="SessionStart SubagentStart UserPromptSubmit PreToolUse PostToolUseFailure "
-        "Stop PreCompact SessionEnd",
+        events="SessionStart SubagentStart UserPromptSubmit PreToolUse PostToolUse "
+        "PostToolUseFailure Stop PreCompact SessionEnd",
         matchers={
             "PreToolUse": "Read|Edit|Write|MultiEdit|NotebookEdit|Bash",
+            "PostToolUse": "Bash",
             "PostToolUseFailure": "Bash",
         },
         handler=lambda call: {"type": "command", "command": _sh(call), "timeout": _SECONDS},

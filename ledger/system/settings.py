@@ -71,6 +71,7 @@ class Settings:
     hook_chars: int = 4000
     task_chars: int = 4500
     reminder_failures: int = 3
+    learn_from_commands: bool = True
 
     # Curation
     merge_records: int = 3

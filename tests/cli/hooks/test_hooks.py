@@ -104,7 +104,7 @@ def test_a_failure_recalls_a_strong_match_and_many_bring_one_reminder(client):
     client.repo.lesson("sqlite database is locked when two workers migrate", "topic:db")
     assert client.uses("shell", "make", tool_response="the database is locked, migrate") == ""
     assert "two workers" in client.fails("error: sqlite database is locked during migrate")
-    heard = [client.fails("something else broke") for _ in range(6)]
+    heard = [client.fails("something else broke", f"tool{n}") for n in range(6)]
     assert ["knowledge observe" in text for text in heard] == [False, True] + [False] * 4
     assert client.send(STOP) == client.send(END) == {}
 

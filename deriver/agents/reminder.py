@@ -1,0 +1,53 @@
+"""The one reminder to record, which an episode gets when commands fail and nothing is observed."""
+
+from __future__ import annotations
+
+from hardwon.deriver.agents.session import has_notes
+from hardwon.deriver.model.traps.names import main_command
+from hardwon.ledger.event_names import FAILED, REMINDED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.deriver.agents.outbox import Outbox
+    from hardwon.deriver.agents.session import AgentSession
+    from hardwon.deriver.model.shell import Run
+
+_HOW = (
+    'it can be kept with: hardwon knowledge observe --kind workaround --subject {} "what to know"'
+)
+_IN_GENERAL = (
+    "Several commands have failed in this session, and nothing is recorded. If one taught "
+    f"something that would help next time, {_HOW.format('PATH')}"
+)
+_ON_ONE = (
+    "`{0}` failed {1} times and then worked, and nothing is recorded. If what mended it would "
+    "help next time, " + _HOW.format("'command:{0}'")
+)
+
+
+def after_command(session: AgentSession, outbox: Outbox, runs: list[Run], failed: bool) -> None:
+    settings = session.workspace.settings
+    log = session.log() if failed else session.bound()
+    if not log or not (several := settings.reminder_failures):
+        return
+    name = main_command(runs) if settings.learn_from_commands else ""
+    if not failed and not (name and next(log.newest_first(FAILED), None)):
+        return
+    with log.lock:
+        earlier = list(log.newest_first("command."))
+        if any(line["event"] == REMINDED for line in earlier) or has_notes(log):
+            return
+        names = [str(line.get("command", "")) for line in earlier if line["event"] == FAILED]
+        if not failed:
+            if names.count(name) >= several:
+                outbox.tell(log, {"event": REMINDED}, _ON_ONE.format(name, names.count(name)))
+            return
+        from hardwon.deriver.model.traps.mistakes import is_storable
+
+        names.append(name := name if is_storable(name.split(" ")) else "")
+        # While one command keeps failing, it is worth waiting a little to see it work.
+        is_struggling = any(each and names.count(each) > 1 for each in names)
+        if len(names) >= several * (3 if is_struggling else 1):
+            outbox.tell(log, {"event": REMINDED}, _IN_GENERAL)
+        else:
+            log.append([{"event": FAILED} | ({"command": name} if name else {})])

@@ -1,0 +1,67 @@
+"""Watching an agent's shell commands: learning traps from them, and warning of known ones."""
+
+from __future__ import annotations
+
+from hardwon.deriver.model.traps.learning import Outcome
+from hardwon.deriver.store.trap_file import change_traps, read_traps, session_mark
+from hardwon.ledger.system import clock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.deriver.agents.serving import LessonFeed
+    from hardwon.deriver.agents.session import AgentSession
+    from hardwon.deriver.model.shell import Run
+    from hardwon.deriver.model.traps.learning import Traps
+    from hardwon.deriver.model.traps.trap import Trap
+
+
+class TrapWatch:
+    def __init__(self, session: AgentSession, feed: LessonFeed) -> None:
+        self._session, self._feed = session, feed
+        self._workspace = session.workspace
+
+    def before(self, runs: list[Run]) -> None:
+        known = read_traps(self._workspace).known.values()
+        self._warn([trap for trap in known if trap.fix and trap.is_sprung_by(runs)])
+
+    def after(self, line: str, runs: list[Run], output: str, failed: bool) -> None:
+        workspace = self._workspace
+        if not workspace.settings.learn_from_commands:
+            return
+        mark = session_mark(self._session.name)
+        outcome = Outcome(mark, clock.stamp()[:10], line, runs, output, failed)
+        if read_traps(workspace).could_learn_from(outcome):
+            sprung = change_traps(workspace, lambda traps: traps.learn(outcome, self._is_own))
+            self._warn([trap for trap in sprung if trap.fix])
+            self.propose(only_with_a_fix=True)
+
+    def propose(self, *, only_with_a_fix: bool = False) -> None:
+        """One without a fix waits for the end of the turn, since its fix may still come."""
+        from hardwon.deriver.episodes.traps import due, notes_for
+        from hardwon.deriver.store.access import NotReadyError
+
+        def ready(traps: Traps) -> list[Trap]:
+            return [trap for trap in due(traps) if trap.fix or not only_with_a_fix]
+
+        def propose(traps: Traps) -> None:
+            if notes := self._feed.finder.ask(lambda db: notes_for(db, ready(traps))):
+                log = self._session.log()
+                with log.lock:
+                    log.append(notes)
+            for trap in ready(traps):
+                trap.proposed = True
+
+        try:
+            if ready(read_traps(self._workspace)):
+                change_traps(self._workspace, propose)
+        except NotReadyError:
+            return  # they stay due
+
+    def _warn(self, traps: list[Trap]) -> None:
+        if repeated := [trap for trap in traps if trap.is_repeated]:
+            self._feed.traps(repeated)
+
+    def _is_own(self, program: str) -> bool:
+        from hardwon.deriver.store.own_programs import is_own_program
+
+        return is_own_program(self._workspace.repository, program)

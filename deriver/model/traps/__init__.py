@@ -1,0 +1,1 @@
+"""Traps: usage errors that agents keep making, told from a command and its output. All pure."""

@@ -1,0 +1,85 @@
+"""What one command teaches. Hooks and the reading of past transcripts both come here."""
+
+from __future__ import annotations
+
+from hardwon.deriver.model.traps.trap import Trap
+from hardwon.deriver.model.traps.usage_errors import blamed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from hardwon.deriver.model.shell import Run
+    from hardwon.deriver.model.traps.fixes import Mistake
+
+_TRIES = 3
+_MOST_TRAPS, _MOST_SESSIONS, _MOST_OPEN = 200, 500, 20
+_HIDING_ERRORS = (
+    *("2>/dev/null", "2> /dev/null", "&>/dev/null", "/dev/null 2>&1", "||"),
+    *("2>&1 | grep", "2>&1 | rg", "2>&1 | wc"),
+)
+
+
+class Outcome:
+    """A shell command that has ended, in the session with the mark `session`."""
+
+    def __init__(
+        self, session: str, day: str, line: str, runs: list[Run], output: str, failed: bool
+    ) -> None:
+        self.session, self.day, self.line, self.runs = session, day, line, runs
+        self.errors = list(blamed(output))
+        self.failed = failed
+
+
+class Traps:
+    """All that a clone has learned, by trigger, and the mistakes whose fix may still come."""
+
+    def __init__(self) -> None:
+        self.known: dict[str, Trap] = {}
+        self.open: list[tuple[str, int, Mistake]] = []
+        """A session's mark, how many more of its commands may be the fix, and the mistake."""
+
+    def could_learn_from(self, outcome: Outcome) -> bool:
+        """False for most commands, which then cost no lock and no write."""
+        return (
+            bool(outcome.errors)
+            or any(session == outcome.session for session, _, _ in self.open)
+            or any(trap.is_sprung_by(outcome.runs) for trap in self.known.values())
+        )
+
+    def learn(self, outcome: Outcome, is_own: Callable[[str], bool]) -> list[Trap]:
+        """Gives the traps that the command fell into."""
+        from hardwon.deriver.model.traps.mistakes import find_mistakes
+
+        mistakes = find_mistakes(outcome.errors, outcome.line, outcome.runs, is_own)
+        worked = not (outcome.failed or mistakes)
+        self._follow_up(outcome, worked)
+        if worked and not outcome.errors and not any(h in outcome.line for h in _HIDING_ERRORS):
+            for trap in [each for each in self.known.values() if each.is_sprung_by(outcome.runs)]:
+                del self.known[trap.trigger]
+        return [self._count(mistake, outcome) for mistake in mistakes]
+
+    def _follow_up(self, outcome: Outcome, worked: bool) -> None:
+        from hardwon.deriver.model.traps.mistakes import is_storable
+
+        still_open = []
+        for session, tries, mistake in self.open:
+            if session != outcome.session:
+                still_open.append((session, tries, mistake))
+            elif worked and (fix := mistake.fix_in(outcome.runs)) and is_storable(fix):
+                if trap := self.known.get(mistake.trigger):
+                    trap.fix = " ".join(fix)
+            elif tries > 1:
+                still_open.append((session, tries - 1, mistake))
+        self.open = still_open
+
+    def _count(self, mistake: Mistake, outcome: Outcome) -> Trap:
+        trap = self.known.setdefault(mistake.trigger, Trap(mistake.trigger, mistake.kind))
+        trap.day = max(trap.day, outcome.day)
+        if outcome.session not in trap.sessions:
+            trap.sessions = [*trap.sessions, outcome.session][-_MOST_SESSIONS:]
+        self.open = [*self.open, (outcome.session, _TRIES, mistake)][-_MOST_OPEN:]
+        if len(self.known) > _MOST_TRAPS:
+            others = (each for each in self.known.values() if each is not trap)
+            del self.known[min(others, key=lambda each: (each.is_repeated, each.day)).trigger]
+        return trap

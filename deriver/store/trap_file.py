@@ -1,0 +1,63 @@
+"""The file in which a clone keeps its traps. Its worktrees share it, and git never sees it."""
+
+from __future__ import annotations
+
+import json
+import os
+from zlib import crc32
+
+from hardwon.deriver.model.traps.learning import Traps
+from hardwon.deriver.model.traps.trap import Trap
+from hardwon.ledger.system import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    from hardwon.deriver.workspace import Workspace
+
+    Answer = TypeVar("Answer")
+
+_LARGEST = 4 * 1024 * 1024
+
+
+def session_mark(session: str) -> str:
+    """The same for a session's hooks and for its transcript, so that it counts once."""
+    return f"{crc32(ascii(session).encode()):08x}"
+
+
+def read_traps(workspace: Workspace) -> Traps:
+    """None if learning is off. A spoilt file holds none either, and they are learned again."""
+    traps = Traps()
+    if not workspace.settings.learn_from_commands:
+        return traps
+    try:
+        stored = json.loads(files.read_plain_file(_path(workspace), _LARGEST))
+        traps.known = {each["trigger"]: Trap(**each) for each in stored["traps"]}
+        for session, tries, mistake in stored["open"]:
+            from hardwon.deriver.model.traps.fixes import Mistake
+
+            traps.open.append((session, tries, Mistake(**mistake)))
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return Traps()
+    return traps
+
+
+def change_traps(workspace: Workspace, change: Callable[[Traps], Answer]) -> Answer:
+    with workspace.ledger.lock("traps"):
+        traps = read_traps(workspace)
+        before = _encoded(traps)
+        answer = change(traps)
+        if (after := _encoded(traps)) != before:
+            files.publish([(_path(workspace), after)])
+        return answer
+
+
+def _encoded(traps: Traps) -> bytes:
+    stored = {"traps": list(traps.known.values()), "open": traps.open}
+    return json.dumps(stored, default=vars).encode()
+
+
+def _path(workspace: Workspace) -> str:
+    return os.path.join(workspace.repository.shared_state, "traps.json")
