@@ -13,15 +13,16 @@ _CALL = {"hook_event_name": "PreToolUse", "tool_name": "Read", "session_id": "be
 _PROMPT = {"hook_event_name": "UserPromptSubmit", "session_id": "tasks"}
 
 
-def serving(folder: Path) -> Job:
-    """Each round is for another file of one session, since a lesson is served only once."""
+def serving(folder: Path, size: int) -> Job:
+    """Each round reads another file for a new task, since a lesson is served only once."""
+    tasks = (" ".join(each["statement"].split()[:8]) for each in reversed(observations(size)))
     numbers = itertools.count()
 
     def next_file() -> None:
         number = next(numbers)
         path = f"src/part{number % 40}/file{number}.py"
-        task = _PROMPT | {"session_id": "bench", "prompt": "rename the pelican"}
-        hardwon(folder, "hook", stdin=json.dumps(task).encode())  # for a new budget
+        task = _PROMPT | {"session_id": "bench", "prompt": next(tasks)}
+        hardwon(folder, "hook", stdin=json.dumps(task).encode())
         job.stdin = json.dumps(_CALL | {"tool_input": {"file_path": path}}).encode()
 
     job = Job([HARDWON, "hook", "claude"], folder, before=next_file, expect=b"<hardwon-lessons>")
@@ -71,15 +72,31 @@ def running(folder: Path) -> Job:
     return job
 
 
+def after_success(folder: Path) -> Job:
+    """In a clone that knows a trap, which the command has to be compared with."""
+    call = _CALL | {"hook_event_name": "PostToolUse", "tool_name": "Bash"}
+
+    def ended(command: str, output: str) -> bytes:
+        fields = {"tool_input": {"command": command}, "tool_response": {"stdout": output}}
+        return json.dumps(call | fields).encode()
+
+    hardwon(folder, "hook", stdin=ended("cat -A lib/a.sh | head", "cat: illegal option -- A"))
+    return Job([HARDWON, "hook", "claude"], folder, ended("make test | tail", "12 passed\n" * 50))
+
+
 def measure(folder: Path, size: int, target: float) -> Job:
     jobs = {
         "shell": running(folder),
-        "hook": serving(folder),
+        "hook": serving(folder, size),
+        "after": after_success(folder),
         "python": Job([sys.executable, "-c", "pass"], folder),
     }
     times = race(jobs, rounds=31)
     compare(f"the hook at {size:,} / a bare Python start", times["hook"], times["python"], target)
     compare(
         f"the hook on a command at {size:,} / the same", times["shell"], times["python"], target
+    )
+    compare(
+        f"the hook after a command at {size:,} / the same", times["after"], times["python"], target
     )
     return jobs["hook"]

@@ -1,13 +1,18 @@
 """How much a query's words and files' names count, and when a match on words is strong."""
 
-import sqlite3
-from collections.abc import Sequence
+from __future__ import annotations
 
 from hardwon.deriver.model.wording.terms import path_terms, query_terms
 from hardwon.deriver.model.wording.words import COMMON
 from hardwon.deriver.store.quick import record_at
-from hardwon.deriver.store.search import Found
-from hardwon.ledger.system.settings import Settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Sequence
+
+    from hardwon.deriver.store.search import Found
+    from hardwon.ledger.system.settings import Settings
 
 _NAME_WEIGHT, _FOLDER_WEIGHT = 1.0, 0.6
 _PATHS_BESIDE_WORDS = 0.45

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-import sqlite3
 from math import log
 
 from hardwon.deriver.model.wording.words import UNSPACED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import sqlite3
     from collections.abc import Collection, Mapping
 
 _BM25 = "bm25(search, 1.0, 1.0, 0.3, 1.0)"  # statement, body, paths, tags
@@ -80,14 +80,11 @@ def search(
 
 
 def holding_any(db: sqlite3.Connection, terms: Collection[str], among: Collection[int]) -> set[int]:
-    query = (
-        f"SELECT rowid FROM search WHERE search MATCH ? AND rowid IN ({','.join(map(str, among))})"
-    )
-    return (
-        {row[0] for row in db.execute(query, (" OR ".join(map(_quoted, terms)),))}
-        if terms
-        else set()
-    )
+    if not terms:
+        return set()
+    chosen = f"+rowid IN ({','.join(map(str, among))})"
+    query = f"SELECT rowid FROM search WHERE search MATCH ? AND {chosen}"
+    return {number for (number,) in db.execute(query, (" OR ".join(map(_quoted, terms)),))}
 
 
 def _quoted(term: str) -> str:
