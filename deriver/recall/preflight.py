@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 LEVELS = ("low", "medium", "high", "critical")
 _POOL = 500
+_FREQUENT = 5
+_UNDOUBTED = 0.5
+"""The confidence that a claim starts with."""
 
 
 def preflight(
@@ -38,15 +41,25 @@ def preflight(
     matches: list[Result] = []
     for match in {m.number: m for m in (*by_words, *by_files) if 0 < m.number < OWN}.values():
         record = record_at(db, match.number)
-        overlap = max(_shared_words(words, record), match.hit.weight if match.hit else 0)
+        worded = _shared_words(words, record)
+        overlap = max(worded, match.hit.weight if match.hit else 0)
         if overlap >= settings.preflight_overlap:
-            score = record.frequency * record.confidence * record.weight * overlap
+            trust = record.confidence * record.weight
+            if worded >= settings.preflight_overlap:
+                trust = max(trust, _shown_by_repeats(record))
+            score = record.frequency * trust * overlap
             result = match.result(db, flagger)
             matches.append(altered(result, overlap=round(overlap, 4), score=round(score, 4)))
     matches.sort(key=lambda result: (-result.score, result.id))
     heaviest = matches[0].score if matches else 0.0
     bounds = (settings.risk_medium, settings.risk_high, settings.risk_critical)
     return LEVELS[sum(heaviest >= bound for bound in bounds)], heaviest, matches
+
+
+def _shown_by_repeats(record: Record) -> float:
+    """From 0 to 1. A mistake that keeps being made needs no receipt, unless it was doubted."""
+    repeats = min((record.frequency - 1) / (_FREQUENT - 1), 1)
+    return repeats * min(record.confidence / _UNDOUBTED, 1)
 
 
 def _shared_words(task: frozenset[str], record: Record) -> float:

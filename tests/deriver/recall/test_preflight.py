@@ -43,6 +43,16 @@ def test_repeating_a_frequent_mistake_is_high_among_many_lessons(repo):
     assert rating(repo, "document the migrations folder")[0] == "low"
 
 
+def test_a_frequent_mistake_needs_no_receipt_to_be_high(repo):
+    repo.lesson(MISTAKE, "lib/a.sh")
+    task, risks = "run migrations without the advisory lock", []
+    for _ in range(4):
+        repo.observe(MISTAKE, "lib/a.sh")
+        risks.append(rating(repo, task)[0])
+    assert risks == ["low", "medium", "medium", "high"]
+    assert rating(repo, "repaint the banner", ["lib/a.sh"])[0] == "low"
+
+
 def test_the_detail_adds_to_the_overlap_and_never_takes_from_it(repo):
     repo.lesson(MISTAKE, "topic:db", detail="Parallel deploys each start alembic upgrade.")
     [match] = repo.knowledge().preflight("alembic upgrade in parallel deploys").matches
