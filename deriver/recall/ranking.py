@@ -22,7 +22,7 @@ NO_FILE = ""
 """Among the ties of each file, what those of a command stand under."""
 _TRUST_WEIGHT = 0.3
 _FEW = 3
-_MISSING_WEIGHT, _LEAST_RERANKED = 0.5, 5
+_MISSING_WEIGHT, _MOST_IN_RESERVE = 0.5, 20
 _TERMS_NAMED = 6
 
 
@@ -117,11 +117,13 @@ def leading(
 ) -> list[tuple[Match, Result]]:
     """The first `count` with their flags, once each `missing` one has sunk to its lower score.
 
-    Flags cost a look at the work tree, so the rest of `ordered` is left alone.
+    Flags cost a look at the work tree, so only as many more are looked at as could move up.
     """
     found = [(match, match.result(db, flagger)) for match in ordered[:count]]
-    if any("missing" in result.flags for _, result in found):
-        found += [(match, match.result(db, flagger)) for match in ordered[count:_LEAST_RERANKED]]
+    for match in ordered[count : count + _MOST_IN_RESERVE]:
+        if sum("missing" not in result.flags for _, result in found) >= count:
+            break
+        found.append((match, match.result(db, flagger)))
     for at in reversed(range(len(found))):
         match, result = found[at]
         if "missing" in result.flags:

@@ -88,7 +88,7 @@ def choose_for_command(
     found = rank(db, settings, "", {NO_FILE: tied_to_runs(db, runs)}, strict=True, pool=_POOL)
     seen = set(lesson_numbers(db, shown()).values()) if found else ()  # most commands have none
     new = [match for match in found if match.number > 0 and match.number not in seen]
-    lessons = [match.result(db, flagger) for match in new[: settings.recall_limit or _POOL]]
+    lessons = [lesson for _, lesson in leading(db, flagger, new, settings.recall_limit or _POOL)]
     return Choice(lessons, {lesson.digest for lesson in lessons}, len(new) - len(lessons))
 
 

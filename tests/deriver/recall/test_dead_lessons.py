@@ -1,5 +1,7 @@
 """A lesson whose paths are all gone says so, and gives way to living ones."""
 
+import pytest
+
 from payloads import PROMPT, Client
 from support import jsonl
 
@@ -63,6 +65,19 @@ def test_a_dead_lesson_gives_its_place_to_a_living_one(repo):
     assert first() == living
     heard = Client(repo, "claude").hears(PROMPT, prompt="fix the webhook retries")
     assert heard.index(living) < heard.index(f"{dead} · file missing")
+
+
+@pytest.mark.parametrize("subject", ["topic:t", "command:make"])
+def test_dead_lessons_do_not_keep_living_ones_out_of_the_five_places(repo, subject):
+    dead = [f"webhook retries: lib/old{n}.sh" for n in range(6)]
+    living = [f"webhook retries need key{n}, in most of our cases" for n in range(5)]
+    repo.lessons([(subject, statement) for statement in dead + living])
+    asked = ["webhook retries"] if subject == "topic:t" else ["--command", "make"]
+    found = repo.json("knowledge", "recall", *asked)["results"]
+    assert {each["statement"] for each in found} == set(living)
+    if subject == "command:make":
+        heard = Client(repo, "claude").uses("shell", "make")
+        assert all(statement in heard for statement in living)
 
 
 def test_a_hook_does_not_call_a_file_missing_that_was_just_renamed(repo):
