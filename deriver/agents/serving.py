@@ -104,12 +104,12 @@ class LessonFeed:
 
     def prompted(self, prompt: str, files: Sequence[str]) -> None:
         """Begin a task with a budget of its own, unless the prompt only says to carry on."""
-        from hardwon.deriver.recall.prompts import names_a_task
+        from hardwon.deriver.recall.prompts import names_a_task, with_bare_names
 
         sure: Collection[str] = ()
         if names_a_task(prompt):
             try:
-                task = self.finder.task(prompt)
+                task = self.finder.task(with_bare_names(prompt, files))
             except NotReadyError:
                 task = Task({})
                 self.not_ready()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from math import log10
+from os.path import basename, splitext
 
 from hardwon.deriver.recall.ranking import rank
 from hardwon.deriver.recall.weights import is_strong, words_of
@@ -10,6 +11,7 @@ from hardwon.deriver.recall.weights import is_strong, words_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
+    from collections.abc import Sequence
 
     from hardwon.deriver.store.search import Found
     from hardwon.ledger.system.settings import Settings
@@ -24,11 +26,27 @@ _FILLER = frozenset(
     me my just too still it that this them do the and you add make update new use feat chore docs
     need want help like""".split()  # noqa: SIM905
 )
-"""Words that any prompt has. A prompt of these alone carries on with the task before it."""
+"""Words that any prompt has."""
+_STEERING = _FILLER | frozenset(
+    """open create pr pull request main master branch merge ship show see look check tell explain
+    summarize diff output result results yet already before after until back over start finish
+    finished revert same other another else one first second last both all everything anything
+    something rest option way file files code error errors wrong right correct broken fail fails
+    failed failing pass passes passed passing working worked didn doesn don isn ll ve re think
+    more less instead actually ask asked read double clean up""".split()  # noqa: SIM905
+)
+"""A prompt of these alone carries on with the task before it. Beside others, they may tell."""
 
 
 def names_a_task(prompt: str) -> bool:
-    return not _FILLER.issuperset(words_of(prompt))
+    return not all(word in _STEERING or word.isdigit() for word in words_of(prompt))
+
+
+def with_bare_names(prompt: str, files: Sequence[str]) -> str:
+    """`lib/a.sh` as `a`: its folder and its suffix would match the lessons of every neighbour."""
+    for file in sorted(files, key=len, reverse=True):
+        prompt = prompt.replace(file, splitext(basename(file))[0])
+    return prompt
 
 
 def matched(

@@ -47,6 +47,21 @@ def test_small_talk_and_another_projects_task_get_silence(claude, prompt):
     assert claude.hears(PROMPT, prompt=prompt) == ""
 
 
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "thanks, that works. open a PR",
+        "same error as before",
+        "show me the diff",
+        "go with option 2",
+    ],
+)
+def test_steering_gets_silence_even_where_a_lesson_has_its_words(claude, prompt):
+    claude.repo.lesson(f"Vulkan shaders: {prompt}", "topic:gpu")
+    assert claude.hears(PROMPT, prompt=prompt) == ""
+    assert served(claude.hears(PROMPT, prompt=f"{prompt}, for Vulkan shaders"))
+
+
 def test_the_prompt_ranks_a_busy_files_lessons_until_the_next_task(claude):
     busy(claude.repo)
     for session, word in enumerate(TOPICS):
