@@ -30,7 +30,7 @@ _HOW_TO_ASK = (
 _HOW_TO_RECORD = (
     "Record trouble worth remembering, and any lasting rule that the person states, with the "
     'hardwon `observe` tool, or: hardwon knowledge observe --kind defect --subject PATH "what to '
-    'know" (for a rule: knowledge decide --subject . --because WHY "the rule")'
+    'know" (for a rule: hardwon knowledge decide --subject . --because WHY "the rule")'
 )
 
 
