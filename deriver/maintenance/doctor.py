@@ -1,5 +1,7 @@
 """Whether this clone is sound, and what was forgotten in it."""
 
+import os
+import re
 import sqlite3
 from collections.abc import Iterator
 
@@ -10,9 +12,13 @@ from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out,
 from hardwon.deriver.store import access, survey
 from hardwon.deriver.store.quick import waiting_summary
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.system.clients import CLIENTS
+from hardwon.ledger.system.files import read_plain_file
 from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.settings import SETTINGS_FILE
 from hardwon.ledger.system.text import plural
+
+_LARGEST_SETTINGS = 16 * 1024 * 1024
 
 
 def doctor(workspace: Workspace) -> list[Problem]:
@@ -27,6 +33,7 @@ def doctor(workspace: Workspace) -> list[Problem]:
         _ignored,
         _uncommitted,
         _forgotten_episodes,
+        _unwatched_shell,
         _failed_hooks,
         _failed_builds,
     )
@@ -81,6 +88,19 @@ def _forgotten_episodes(workspace: Workspace) -> Iterator[Problem]:
         yield Problem(
             "warning", "stranded", None, message, "run: hardwon knowledge derive --stranded"
         )
+
+
+def _unwatched_shell(workspace: Workspace) -> Iterator[Problem]:
+    name = CLIENTS["claude"].hooks_file
+    try:
+        path = os.path.realpath(os.path.join(workspace.repository.root, name))
+        settings = read_plain_file(path, _LARGEST_SETTINGS)
+    except (OSError, ValueError):
+        return
+    events = re.findall(rb"hardwon hook claude (\w+)", settings)
+    if events and b"PostToolUse" not in events and workspace.settings.learn_from_commands:
+        message = "it has no PostToolUse hook, so traps are not learned from commands that succeed"
+        yield Problem("warning", "hook", name, message, "run: hardwon init --agent claude")
 
 
 def _failed_builds(workspace: Workspace) -> Iterator[Problem]:
