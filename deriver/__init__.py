@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.episodes.handle import Episode as Episode
     from hardwon.deriver.episodes.listing import EpisodeSummary as EpisodeSummary
     from hardwon.deriver.exchange.exports.updating import Exported as Exported
+    from hardwon.deriver.exchange.history.replay import ImportedTraps as ImportedTraps
     from hardwon.deriver.exchange.importers.pipeline import Imported as Imported
     from hardwon.deriver.knowledge import Knowledge as Knowledge
     from hardwon.deriver.maintenance.overview import Overview as Overview
@@ -63,6 +64,7 @@ _HOMES = {
     "Groups": "deriver.recall.groups",
     "HardwonError": "ledger.system.errors",
     "Imported": "deriver.exchange.importers.pipeline",
+    "ImportedTraps": "deriver.exchange.history.replay",
     "InputError": "ledger.system.errors",
     "Knowledge": "deriver.knowledge",
     "KnownTrap": "deriver.maintenance.traps",

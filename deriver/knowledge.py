@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.curation.reports import Curation
     from hardwon.deriver.episodes.listing import EpisodeSummary
     from hardwon.deriver.exchange.exports.updating import Exported
+    from hardwon.deriver.exchange.history.replay import ImportedTraps
     from hardwon.deriver.exchange.importers.pipeline import Imported
     from hardwon.deriver.maintenance.overview import Overview
     from hardwon.deriver.maintenance.problems import Problem
@@ -418,6 +419,15 @@ class Knowledge:
         from hardwon.deriver.exchange.importers.pipeline import import_notes
 
         return import_notes(self._workspace, format, Path(path), dry_run=dry_run, allow=allow)
+
+    def import_transcripts(
+        self, path: str | os.PathLike[str] | None = None, *, dry_run: bool = False
+    ) -> ImportedTraps:
+        """Learn traps from this repository's past Claude Code and Codex sessions."""
+        from hardwon.deriver.exchange.history.replay import import_transcripts
+
+        source = None if path is None else Path(path)
+        return import_transcripts(self._workspace, source, dry_run=dry_run)
 
     def export(
         self, format: str, output: str | os.PathLike[str] | None = None, *, check: bool = False

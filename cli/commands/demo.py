@@ -1,5 +1,6 @@
 """`hardwon demo`: the real commands, run in a throwaway repository."""
 
+import json
 import os
 import shlex
 import site
@@ -45,13 +46,28 @@ hardwon knowledge promote a3496df3 --reason "seen on two branches"
 hardwon knowledge merge 86fafa7e --into a3496df3
 hardwon knowledge list
 git status --short -uall
+# Agents' hooks also learn unasked. Two sessions type `python`, get an error, and try `python3`.
+hardwon hook claude PostToolUseFailure < monday-python.json
+hardwon hook claude PostToolUse < monday-python3.json
+hardwon hook claude PostToolUseFailure < tuesday-python.json
+# That is now a trap, and every later session starts with a warning.
+hardwon knowledge traps
 """
+_FAILED = {"tool_input": {"command": "python app.py"}, "error": "bash: python: command not found"}
+_WORKED = {"tool_input": {"command": "python3 app.py"}, "tool_response": {"stdout": "hello"}}
+_PAYLOADS = {
+    "monday-python.json": {"session_id": "monday", **_FAILED},
+    "monday-python3.json": {"session_id": "monday", **_WORKED},
+    "tuesday-python.json": {"session_id": "tuesday", **_FAILED},
+}
 _GIT_CONFIG = "[user]\nname = demo\nemail = demo@example.invalid\n"
 _KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LANG", "PYTHONPATH", "LD_LIBRARY_PATH", "HARDWON_NOW")
 
 
 def demo(as_json: Json = False) -> None:
-    """Watch three episodes on two branches become one lesson, in a throwaway repository.
+    """Watch three episodes on two branches become one lesson, and a trap be learned.
+
+    It all happens in a throwaway repository.
 
     Examples:
         hardwon demo
@@ -79,14 +95,21 @@ def _show(*lines: str | Styled) -> None:
 
 
 def _run(line: str, repository: Path, home: str) -> str:
-    program, *arguments = shlex.split(line)
+    typed, _, name = line.partition(" < ")
+    payload = {"cwd": str(repository), "tool_name": "Bash", **_PAYLOADS[name]} if name else None
+    program, *arguments = shlex.split(typed)
     command = [sys.executable, "-m", "hardwon.cli"] if program == "hardwon" else [program]
     environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
     # Python finds a `pip install --user` through the real home folder.
     environment |= {"HOME": home, "GIT_CONFIG_NOSYSTEM": "1", "PYTHONUSERBASE": site.getuserbase()}
     done = subprocess.run(
-        command + arguments, cwd=repository, env=environment, capture_output=True, text=True
+        command + arguments,
+        cwd=repository,
+        env=environment,
+        input=json.dumps(payload) if payload else "",
+        capture_output=True,
+        text=True,
     )
     if done.returncode:
         raise HardwonError(f"`{line}` failed: {done.stderr.strip()}", "check that git works here")
-    return done.stdout
+    return "" if payload else done.stdout  # a hook answers its agent, in JSON

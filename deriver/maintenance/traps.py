@@ -7,6 +7,7 @@ from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.trap_file import change_traps
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input import bar
+from hardwon.ledger.system import clock
 from hardwon.ledger.system.errors import HardwonError
 
 
@@ -29,7 +30,7 @@ def known_traps(workspace: Workspace) -> list[KnownTrap]:
 
 def forget_trap(workspace: Workspace, typed: str) -> None:
     trigger = " ".join(typed.strip().strip("`").removeprefix("command:").split())
-    if not change_traps(workspace, lambda traps: traps.known.pop(trigger, None)):
+    if not change_traps(workspace, lambda traps: traps.forget(trigger, clock.stamp()[:10])):
         bar.require_clean({"the trigger": trigger})
         raise HardwonError(
             f"no trap has the trigger {trigger[:80]!r}",

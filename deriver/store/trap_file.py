@@ -35,6 +35,7 @@ def read_traps(workspace: Workspace) -> Traps:
     try:
         stored = json.loads(files.read_plain_file(_path(workspace), _LARGEST))
         traps.known = {each["trigger"]: Trap(**each) for each in stored["traps"]}
+        traps.forgotten = dict(stored.get("forgotten", ()))
         for session, tries, mistake in stored["open"]:
             from hardwon.deriver.model.traps.fixes import Mistake
 
@@ -55,7 +56,7 @@ def change_traps(workspace: Workspace, change: Callable[[Traps], Answer]) -> Ans
 
 
 def _encoded(traps: Traps) -> bytes:
-    stored = {"traps": list(traps.known.values()), "open": traps.open}
+    stored = {"traps": list(traps.known.values()), "open": traps.open, "forgotten": traps.forgotten}
     return json.dumps(stored, default=vars).encode()
 
 

@@ -67,7 +67,9 @@ class Session:
 def _throwaway_home(repo, client, with_hardwon):
     home, scratch, programs = (repo.root.parent / name for name in ("home", "tmp", "bin é"))
     for folder in (home, scratch, programs):
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)  # a repository's sessions share them
+    for link in programs.iterdir():
+        link.unlink()
     (programs / "node").symlink_to(shutil.which("node"))
     if with_hardwon:
         (programs / "hardwon").symlink_to(Path(sys.executable).with_name("hardwon"))

@@ -167,6 +167,20 @@ def test_the_prompts_words_bring_a_lesson_and_a_guarded_command_is_held_once(tmp
     assert session.times_told("This command was held once", "held") >= 1
 
 
+@pytest.mark.parametrize("agent", CLIENTS)
+def test_the_third_session_is_warned_of_a_trap(tmp_path, agent):
+    client, repo = CLIENTS[agent], _set_up(tmp_path, [agent])
+    steps = {"mistake": client.shell("git stauts"), "fix": client.shell("git status")}
+    warning = "`git stauts` does not exist here; `git status` worked"
+    for _ in range(2):
+        assert warning not in Session(repo, client, steps).before("mistake")
+    assert Session(repo, client, {"fix": steps["fix"]}).before("fix").count(warning) == 1
+    if agent in ("claude", "codex"):  # their own transcripts hold what the hooks saw, and no more
+        home = dict.fromkeys(("HOME", "USERPROFILE"), str(repo.root.parent / "home"))
+        read = repo.json("knowledge", "import", "transcripts", env=home)
+        assert [read[key] for key in ("sessions", "commands", "imported", "known")] == [3, 5, 0, 1]
+
+
 def test_claudes_subagent_is_briefed_and_told_again(tmp_path):
     client, repo = CLIENTS["claude"], _set_up(tmp_path, ["claude"])
     task = {"description": "look", "prompt": "look around", "run_in_background": False}

@@ -66,7 +66,7 @@ def import_notes(
                 boundaries.recover(workspace)  # finishes an import that was killed
             imported, claims = _unknown(workspace, sound)
             if claims:
-                episode = _write(workspace, f"import {format}", _notes(claims, sound))
+                episode = write_episode(workspace, f"import {format}", _notes(claims, sound))
     return Imported(
         imported=imported,
         known=len(sound) - imported,
@@ -140,7 +140,7 @@ def _gist(fitted: Fitted) -> str:
     return fitted.notes[0].key or " ".join(fitted.notes[0].statement.casefold().split())
 
 
-def _write(workspace: Workspace, label: str, notes: Iterable[NoteImported]) -> str:
+def write_episode(workspace: Workspace, label: str, notes: Iterable[Event]) -> str:
     events: list[Event] = [boundaries.opening_event(workspace, "single", label), *notes]
     log, hold = boundaries.create(workspace, events)
     try:

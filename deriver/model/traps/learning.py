@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from zlib import crc32
+
 from hardwon.deriver.model.traps.trap import Trap
 from hardwon.deriver.model.traps.usage_errors import blamed
 
@@ -38,6 +40,8 @@ class Traps:
         self.known: dict[str, Trap] = {}
         self.open: list[tuple[str, int, Mistake]] = []
         """A session's mark, how many more of its commands may be the fix, and the mistake."""
+        self.forgotten: dict[str, str] = {}
+        """By a trigger's checksum, the day up to which no transcript may bring it back."""
 
     def could_learn_from(self, outcome: Outcome) -> bool:
         """False for most commands, which then cost no lock and no write."""
@@ -54,10 +58,33 @@ class Traps:
         mistakes = find_mistakes(outcome.errors, outcome.line, outcome.runs, is_own)
         worked = not (outcome.failed or mistakes)
         self._follow_up(outcome, worked)
-        if worked and not outcome.errors and not any(h in outcome.line for h in _HIDING_ERRORS):
-            for trap in [each for each in self.known.values() if each.is_sprung_by(outcome.runs)]:
-                del self.known[trap.trigger]
+        for trap in self.disproved_by(outcome):
+            self.forget(trap.trigger, outcome.day)
         return [self._count(mistake, outcome) for mistake in mistakes]
+
+    def disproved_by(self, outcome: Outcome) -> list[Trap]:
+        if outcome.failed or outcome.errors or any(h in outcome.line for h in _HIDING_ERRORS):
+            return []
+        return [trap for trap in self.known.values() if trap.is_sprung_by(outcome.runs)]
+
+    def forget(self, trigger: str, day: str) -> bool:
+        """False if there is no such trap."""
+        if trap := self.known.pop(trigger, None):
+            self.forgotten[_checksum(trigger)] = max(day, trap.day)
+            self.forgotten = dict(sorted(self.forgotten.items(), key=_its_day)[-_MOST_TRAPS:])
+        return trap is not None
+
+    def day_forgotten(self, trigger: str) -> str:
+        return self.forgotten.get(_checksum(trigger), "")
+
+    def add(self, found: Trap) -> None:
+        """Join a trap that was learned apart from these."""
+        trap = self.known.setdefault(found.trigger, found)
+        trap.fix = (found.fix or trap.fix) if found.day > trap.day else (trap.fix or found.fix)
+        trap.day = max(trap.day, found.day)
+        unseen = [session for session in found.sessions if session not in trap.sessions]
+        trap.sessions = [*unseen, *trap.sessions][-_MOST_SESSIONS:]
+        self._make_room(sparing=None)
 
     def _follow_up(self, outcome: Outcome, worked: bool) -> None:
         from hardwon.deriver.model.traps.mistakes import is_storable
@@ -79,7 +106,18 @@ class Traps:
         if outcome.session not in trap.sessions:
             trap.sessions = [*trap.sessions, outcome.session][-_MOST_SESSIONS:]
         self.open = [*self.open, (outcome.session, _TRIES, mistake)][-_MOST_OPEN:]
-        if len(self.known) > _MOST_TRAPS:
-            others = (each for each in self.known.values() if each is not trap)
-            del self.known[min(others, key=lambda each: (each.is_repeated, each.day)).trigger]
+        self._make_room(sparing=trap)
         return trap
+
+    def _make_room(self, sparing: Trap | None) -> None:
+        if len(self.known) > _MOST_TRAPS:
+            others = (each for each in self.known.values() if each is not sparing)
+            del self.known[min(others, key=lambda each: (each.is_repeated, each.day)).trigger]
+
+
+def _checksum(trigger: str) -> str:
+    return f"{crc32(trigger.encode()):08x}"
+
+
+def _its_day(item: tuple[str, str]) -> str:
+    return item[1]

@@ -138,6 +138,7 @@ def test_the_demo_shows_one_group_and_ends_with_one_lesson(tmp_path):
     assert text.count("\nabout ") == 1
     assert "about lib/a.sh  route project  awaiting 2  rejected 0  episodes 2" in text
     assert "lesson  lib/a.sh  a.sh prints the wrong word  (x2)" in text
+    assert "python  ->  python3  2 episodes, machine" in text
 
 
 @needs_real

@@ -1,0 +1,1 @@
+"""Learning traps from the shell commands in agents' past transcripts."""

@@ -1,0 +1,105 @@
+"""Replaying past commands as the hooks would have seen them, and keeping what that teaches.
+
+Nothing notes which transcripts were read. All are replayed each time, apart from what the clone
+knows, and joining the two again changes nothing.
+"""
+
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+
+from attrs import frozen
+
+from hardwon.deriver.episodes import boundaries
+from hardwon.deriver.episodes.traps import due, notes_for
+from hardwon.deriver.exchange.history.commands import Command
+from hardwon.deriver.exchange.history.transcripts import past_commands
+from hardwon.deriver.exchange.importers.pipeline import write_episode
+from hardwon.deriver.model.shell import runs
+from hardwon.deriver.model.traps.learning import Outcome, Traps
+from hardwon.deriver.model.traps.past import Past
+from hardwon.deriver.recall.traps import is_rejected
+from hardwon.deriver.store.access import ask
+from hardwon.deriver.store.own_programs import is_own_program
+from hardwon.deriver.store.trap_file import change_traps, read_traps, session_mark
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.events import TrapRepeated
+from hardwon.ledger.system.errors import HardwonError
+
+
+@frozen(kw_only=True)
+class ImportedTraps:
+    """`imported` counts traps that are new or were added to, and `known` the others found.
+
+    `candidates` were put up for review in `episode`, which is None where none was written.
+    """
+
+    sessions: int
+    commands: int
+    imported: int
+    known: int
+    candidates: int
+    episode: str | None
+    dry_run: bool
+
+
+def import_transcripts(workspace: Workspace, path: Path | None, *, dry_run: bool) -> ImportedTraps:
+    if not workspace.settings.learn_from_commands:
+        raise HardwonError(
+            "no transcript was read, since learn_from_commands is false",
+            "set it to true to learn traps",
+        )
+    source = path and Path(workspace.repository.cwd, path.expanduser())
+    commands = past_commands(workspace, source)
+    past = _replay(workspace, commands)
+    if dry_run:
+        imported = past.join(traps := read_traps(workspace))
+        notes, episode = _notes(workspace, traps), None
+    else:
+        with workspace.ledger.lock("import"):
+            imported = change_traps(workspace, past.join)
+            notes, episode = _propose(workspace)
+    return ImportedTraps(
+        sessions=len({command.session for command in commands}),
+        commands=len(commands),
+        imported=imported,
+        known=len(past.traps.known) - imported,
+        candidates=len(notes),
+        episode=episode,
+        dry_run=dry_run,
+    )
+
+
+def _replay(workspace: Workspace, commands: list[Command]) -> Past:
+    past = Past(read_traps(workspace))
+    is_own: Callable[[str], bool] = cache(partial(is_own_program, workspace.repository))
+    for ran in workspace.reporter.track(commands, "Replaying commands"):
+        mark, day = session_mark(ran.session), ran.timestamp[:10]
+        past.learn(Outcome(mark, day, ran.line, runs(ran.line), ran.output, ran.failed), is_own)
+    found = past.traps.known
+    for trap in ask(workspace, lambda db: [t for t in found.values() if is_rejected(db, t)]):
+        del found[trap.trigger]
+    return past
+
+
+def _notes(workspace: Workspace, traps: Traps) -> list[TrapRepeated]:
+    return [
+        TrapRepeated(subject=line["subject"], statement=line["statement"], key=line["key"])
+        for line in ask(workspace, lambda db: notes_for(db, due(traps)))
+    ]
+
+
+def _propose(workspace: Workspace) -> tuple[list[TrapRepeated], str | None]:
+    with workspace.ledger.lock("start"):
+        boundaries.recover(workspace)  # finishes an import that was killed
+    # Deriving may take long, and the hooks must not wait for the traps' lock meanwhile.
+    notes = _notes(workspace, traps := read_traps(workspace))
+    episode = write_episode(workspace, "import transcripts", notes) if notes else None
+    proposed = {trap.trigger for trap in due(traps)}
+
+    def mark(current: Traps) -> None:
+        for trap in due(current):
+            trap.proposed = trap.trigger in proposed
+
+    change_traps(workspace, mark)
+    return notes, episode
