@@ -52,6 +52,7 @@ _KNOWLEDGE_SECTIONS = {
         "tiers": "verification:tiers",
     },
     "Maintain": {
+        "changes": "changes:changes",
         "check": "health:check",
         "curate": "curate:curate",
         "restore-memory": "memory:restore_memory",

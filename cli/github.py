@@ -3,25 +3,52 @@
 import os
 from collections.abc import Sequence
 
+from hardwon.cli import change_lines
+from hardwon.deriver.model.changes import Change
 from hardwon.deriver.model.documents.render import code
 from hardwon.deriver.model.record import Result
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import globs
-from hardwon.ledger.system.text import one_line
+from hardwon.ledger.system.text import one_line, shorten
 
 _ANNOTATIONS = 10
 """GitHub shows no more than this many warnings for a step."""
 _SUMMARISED = 200
+_LONGEST_NOTICE = 500
 
 
 def publish(title: str, results: Sequence[Result], omitted: int) -> list[str]:
     """Add to the step summary, where there is one, and give the lines for the log."""
-    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
-        with open(path, "a", encoding="utf-8") as summary:
-            summary.write(_summary(title, results, omitted))
+    _add_to_summary(_summary(title, results, omitted))
     rest = len(results[_ANNOTATIONS:]) + omitted
     closing = f"{title}: {len(results[:_ANNOTATIONS])} shown" + (f", {rest} more" if rest else "")
     return [*map(_annotation, results[:_ANNOTATIONS]), closing]
+
+
+def publish_changes(changes: Sequence[Change], remarks: Sequence[str]) -> list[str]:
+    """The same for what a branch does to the records. The annotations are on their files."""
+
+    def entry(name: str, text: str, notes: list[str]) -> list[str]:
+        return [f"- {code(name)} {code(text)}", *(f"  - {code(note)}" for note in notes)]
+
+    tally = change_lines.tally(changes)
+    rows = ["### Changes to the lessons", "", f"{tally.capitalize()}.", *remarks]
+    for title, lines, omitted in change_lines.sections(changes, entry):
+        rows += ["", f"#### {title}", "", *lines, *[f"- and {omitted} more"] * bool(omitted)]
+    _add_to_summary("\n".join(rows) + "\n\n")
+    return [*map(_notice, changes[:_ANNOTATIONS]), f"Changes to the lessons: {tally}"]
+
+
+def _add_to_summary(markdown: str) -> None:
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with open(path, "a", encoding="utf-8") as summary:
+            summary.write(markdown)
+
+
+def _notice(change: Change) -> str:
+    title = _property(f"{change.change} {change.digest[:8]}")
+    text = shorten("; ".join([change.statement, *change.notes]), _LONGEST_NOTICE)
+    return f"::notice file={_property(change.path)},title={title}::{_message(text)}"
 
 
 def _annotation(result: Result) -> str:

@@ -19,10 +19,12 @@ if TYPE_CHECKING:
     from hardwon.deriver.exchange.history.replay import ImportedTraps as ImportedTraps
     from hardwon.deriver.exchange.importers.pipeline import Imported as Imported
     from hardwon.deriver.knowledge import Knowledge as Knowledge
+    from hardwon.deriver.maintenance.changes import Changes as Changes
     from hardwon.deriver.maintenance.overview import Overview as Overview
     from hardwon.deriver.maintenance.problems import Problem as Problem
     from hardwon.deriver.maintenance.purge import Purge as Purge
     from hardwon.deriver.maintenance.traps import KnownTrap as KnownTrap
+    from hardwon.deriver.model.changes import Change as Change
     from hardwon.deriver.model.record import Addition as Addition
     from hardwon.deriver.model.record import Record as Record
     from hardwon.deriver.model.record import Result as Result
@@ -53,6 +55,8 @@ _HOMES = {
     "Approval": "deriver.curation.approvals",
     "Brief": "deriver.recall.answers",
     "Capture": "deriver.episodes.capture",
+    "Change": "deriver.model.changes",
+    "Changes": "deriver.maintenance.changes",
     "Curation": "deriver.curation.reports",
     "DailyLimitError": "ledger.system.errors",
     "Derivation": "deriver.episodes.derivation",

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.exchange.exports.updating import Exported
     from hardwon.deriver.exchange.history.replay import ImportedTraps
     from hardwon.deriver.exchange.importers.pipeline import Imported
+    from hardwon.deriver.maintenance.changes import Changes
     from hardwon.deriver.maintenance.overview import Overview
     from hardwon.deriver.maintenance.problems import Problem
     from hardwon.deriver.maintenance.purge import Purge
@@ -491,6 +492,12 @@ class Knowledge:
         record, history = show(self._workspace, ref)
         note_served(self._workspace, [record] if as_use else [], "show")
         return record, history
+
+    def changes(self, revision: str = "HEAD") -> Changes:
+        """What has happened to the records since this branch left `revision`, committed or not."""
+        from hardwon.deriver.maintenance.changes import changes_since
+
+        return changes_since(self._workspace, revision)
 
     def overview(self) -> Overview:
         """Every record and history, and what needs attention. It does not count as use."""

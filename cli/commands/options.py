@@ -10,7 +10,7 @@ from hardwon.cli.console import console
 from hardwon.deriver.episodes.handle import Episode
 from hardwon.deriver.knowledge import Knowledge
 from hardwon.ledger.input.routes import ROUTES
-from hardwon.ledger.input.vocabulary import ORIGINS, SEVERITIES
+from hardwon.ledger.input.vocabulary import ORIGINS, SEVERITIES, choice
 from hardwon.ledger.system.errors import InputError
 
 
@@ -30,6 +30,12 @@ def a_real_path(path: Path | None) -> Path | None:
 
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+Format = Annotated[
+    str,
+    Option(
+        "--format", metavar="FORMAT", help="text, or github for annotations and a step summary."
+    ),
+]
 DryRun = Annotated[bool, Option("--dry-run", help="Say what would be done, and do nothing.")]
 EpisodeId = Annotated[
     str | None, Option("--episode", metavar="ID", help="This episode, not the current one.")
@@ -74,6 +80,10 @@ Refs = Annotated[
 Reason = Annotated[
     str, Option(metavar="WHY", help="For whoever reads it later.", show_default=False)
 ]
+
+
+def is_for_github(format_: str) -> bool:
+    return choice("format", format_, ("text", "github")) == "github"
 
 
 def open_knowledge() -> Knowledge:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from hardwon.cli.commands.options import Json, Limit, either, open_knowledge
+from hardwon.cli.commands.options import Format, Json, Limit, either, is_for_github, open_knowledge
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.rendering import more_line
 from hardwon.deriver.model.record import Result
@@ -25,12 +25,6 @@ Diff = Annotated[
     Option(metavar="[REV]", help="The files changed since this branch left REV; by default, HEAD."),
 ]
 Budget = Annotated[int | None, Option(min=0, metavar="CHARS", help="Cut whole lessons to fit.")]
-Format = Annotated[
-    str,
-    Option(
-        "--format", metavar="FORMAT", help="text, or github for annotations and a step summary."
-    ),
-]
 Words = Annotated[
     list[str] | None,
     Argument(metavar="[WORDS]...", help="A task, an error or a few words.", show_default=False),
@@ -63,7 +57,7 @@ def recall(
         hardwon knowledge recall --command "terraform destroy"
         hardwon knowledge recall --diff --strict --format github
     """
-    for_github = _is_for_github(format_)
+    for_github = is_for_github(format_)
     knowledge = open_knowledge()
     found = knowledge.recall(
         " ".join(words or ()),
@@ -110,7 +104,7 @@ def preflight(
         hardwon knowledge preflight "change what a.sh prints"
         hardwon knowledge preflight --diff --fail-on high
     """
-    for_github = _is_for_github(format_)
+    for_github = is_for_github(format_)
     failing = LEVELS[LEVELS.index(choice("level", fail_on, LEVELS)) :] if fail_on else ()
     knowledge = open_knowledge()
     found = knowledge.preflight(" ".join(words or ()), files=files or (), diff=diff)
@@ -141,10 +135,6 @@ def suggest_key(
         {"keys": [{"key": key, "overlap": overlap} for key, overlap in keys]},
         [f"{key}  {overlap:.2f}" for key, overlap in keys] or ["no key in use is close"],
     )
-
-
-def _is_for_github(format_: str) -> bool:
-    return choice("format", format_, ("text", "github")) == "github"
 
 
 def _risk(found: Preflight) -> str:

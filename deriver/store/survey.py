@@ -83,6 +83,11 @@ def unfinished(repository: Repository) -> list[str]:
     return sorted(f"{folder}/{name}" for folder, name in names if name.endswith(UNFINISHED))
 
 
+def is_record_path(path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    return folder in FOLDERS and _is_record(name)
+
+
 def _names(repository: Repository) -> Iterator[tuple[str, str]]:
     return ((folder, name) for folder in FOLDERS for name in names_in(repository.path(folder)))
 

@@ -111,8 +111,25 @@ class Git:
         diff = ("diff", "--name-only", "-z")
         if ".." in revision:
             return self._names(*diff, revision, "--")
-        untracked = self._names("ls-files", "-z", "-o", "--exclude-standard")
-        return self._names(*diff, self.merge_base(revision) or revision, "--") + untracked
+        return self._names(*diff, self.merge_base(revision) or revision, "--") + self.untracked()
+
+    def ends_of(self, revision: str) -> tuple[str, str]:
+        """The commits that `changed` compares. The work tree, like an unborn HEAD, has no name."""
+        if ".." not in revision:
+            return self.merge_base(revision) or self.commits([revision]).get(revision, ""), ""
+        start, _, end = (part or "HEAD" for part in revision.replace("...", "..").partition(".."))
+        return self.run("merge-base", start, end).strip() if "..." in revision else start, end
+
+    def untracked(self, *pathspecs: str) -> list[str]:
+        return self._names("ls-files", "-z", "-o", "--exclude-standard", "--", *pathspecs)
+
+    def files_at(self, commit: str, *folders: str) -> Iterator[tuple[str, str, int]]:
+        """The path, blob and size of each plain file. Links and submodules are passed over."""
+        for entry in self._names("ls-tree", "-r", "-l", "-z", commit, "--", *folders):
+            facts, _, path = entry.partition("\t")
+            mode, _, blob, size = facts.split()
+            if mode.startswith("100"):
+                yield path, blob, int(size)
 
     def renames(self, revisions: str, seconds: float) -> list[tuple[str, str]]:
         """Each file's old and new name, newest first. A deleted file's new name is empty."""

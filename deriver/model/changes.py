@@ -1,0 +1,113 @@
+"""What differs between two states of a store, claim by claim. Pure."""
+
+from collections.abc import Iterable, Iterator
+
+from attrs import frozen
+
+from hardwon.deriver.model.record import Record, paths_of
+
+ORDER = (
+    *("store", "guard", "pin", "check", "contested", "promoted", "reworded", "retired"),
+    *("archived", "merged", "rejected", "removed", "added", "repeated"),
+)
+"""What acts on agents or runs in CI comes first."""
+_STANDING = ("lesson", "contested", "retired", "archived", "merged", "candidate", "rejected")
+_ENTERING = {"lesson": "promoted", "candidate": "added", "sighting": "repeated"}
+_WORDING = ("statement", "summary", "detail", "about", "applies_to", "also_about", "severity")
+
+
+@frozen(kw_only=True)
+class Change:
+    """`change` is one of `ORDER`. `notes` say the rest in words, such as a check's command."""
+
+    change: str
+    digest: str
+    about: str
+    statement: str
+    path: str
+    notes: tuple[str, ...] = ()
+
+
+def compare(before: Iterable[Record], after: Iterable[Record]) -> list[Change]:
+    old, new = _by_claim(before), _by_claim(after)
+    found = [
+        Change(
+            change=change,
+            digest=digest,
+            about=head.about,
+            statement=head.statement,
+            path=head.path,
+            notes=tuple(notes),
+        )
+        for digest in sorted(old.keys() | new.keys())
+        for head in [(new.get(digest) or old[digest])[0]]
+        for change, notes in _of_claim(old.get(digest, []), new.get(digest, []))
+    ]
+    return sorted(found, key=lambda each: (ORDER.index(each.change), each.about, each.statement))
+
+
+def _by_claim(records: Iterable[Record]) -> dict[str, list[Record]]:
+    """The record that stands for each claim comes first."""
+    claims: dict[str, list[Record]] = {}
+    for record in sorted(records, key=lambda r: (*_STANDING, "sighting").index(r.status)):
+        claims.setdefault(record.digest, []).append(record)
+    return claims
+
+
+def _of_claim(old: list[Record], new: list[Record]) -> Iterator[tuple[str, list[str]]]:
+    was, now = (next((r for r in side if r.status == "lesson"), None) for side in (old, new))
+    yield from _powers(was, now)
+    if not new:
+        yield "removed", []
+    elif not old or old[0].status != new[0].status:
+        yield _ENTERING.get(new[0].status, new[0].status), _notes_on_entering(new[0], old)
+    else:
+        if was and now and (notes := list(_rewordings(was, now))):
+            yield "reworded", notes
+        known = {record.id for record in old}
+        # A repeat with a lower id comes to stand for the lesson, and is a repeat all the same.
+        arrived = {record.status for record in new if record.id not in known}
+        if "candidate" in arrived:
+            yield "added", []
+        elif arrived:
+            yield "repeated", []
+
+
+def _powers(was: Record | None, now: Record | None) -> Iterator[tuple[str, list[str]]]:
+    """What a lesson does besides being read, where that begins, changes or ends."""
+    held, holds = (_held_by(lesson) for lesson in (was, now))
+    if held != holds:
+        yield "guard", [f"holds {holds}" if holds else f"no longer holds {held}"]
+    if (is_pinned := bool(now and now.pinned)) != bool(was and was.pinned):
+        yield "pin", ["is in every brief" if is_pinned else "is no longer pinned"]
+    ran, runs = (lesson.verified_by if lesson else None for lesson in (was, now))
+    if ran != runs:
+        yield "check", [f"verified_by: {runs}" if runs else f"no longer verified by: {ran}"]
+
+
+def _held_by(lesson: Record | None) -> str:
+    if not (lesson and lesson.guard):
+        return ""
+    return ", ".join(dict.fromkeys([lesson.about, *paths_of(lesson), *lesson.also_about]))
+
+
+def _notes_on_entering(record: Record, old: list[Record]) -> list[str]:
+    if record.status == "lesson":
+        scope = ", ".join((*record.applies_to, *record.also_about))
+        told = {"summary": record.summary, "applies to": scope, "detail": record.detail}
+        return [f"{name}: {value}" for name, value in told.items() if value]
+    heir = record.superseded_by or (record.status == "merged" and record.counts_toward)
+    notes = [f"in favour of {heir[-16:-8]}"] if heir else []
+    return notes + [f"was {old[0].status}" for _ in old[:1] if record.status == "candidate"]
+
+
+def _rewordings(was: Record, now: Record) -> Iterator[str]:
+    for name in _WORDING:
+        before, after = (_in_words(getattr(lesson, name)) for lesson in (was, now))
+        if before != after:
+            is_in_heading = name in ("statement", "about")
+            yield f"{name} was: {before}" if is_in_heading else f"{name} is now: {after or 'empty'}"
+
+
+def _in_words(value: str | tuple[str, ...] | None) -> str:
+    return ", ".join(value) if isinstance(value, tuple) else value or ""

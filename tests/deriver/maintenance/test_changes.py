@@ -1,0 +1,79 @@
+"""`knowledge changes`: a branch's records, in words."""
+
+import pytest
+
+
+def changes(repo, *arguments):
+    found = repo.json("knowledge", "changes", *arguments)["changes"]
+    return [(each["change"], each["statement"], *each["notes"]) for each in found]
+
+
+@pytest.fixture
+def branch(repo):
+    """Has done one of everything since it left main, which has moved on too."""
+    ids = {name: repo.lesson(name).id for name in ("old", "vague", "risky", "common")}
+    waiting = repo.observe("noise")
+    repo.commit()
+    repo.lesson("only on main")
+    repo.commit()
+    repo.git("checkout", "-q", "-b", "work", "HEAD^")
+    knowledge = repo.knowledge()
+    knowledge.retire(ids["old"], reason="gone")
+    knowledge.amend(ids["vague"], statement="precise", detail="Set LANG.")
+    knowledge.amend(ids["risky"], guard=True, verified_by="make check")
+    knowledge.reject(waiting.id, reason="no")
+    repo.commit()
+    repo.cli("knowledge", "amend", repo.lesson("fresh", "topic:ci").id, "--pin")
+    repo.observe("common"), repo.observe("waits")
+    return repo
+
+
+def test_it_says_what_the_branch_did_with_what_acts_first(branch):
+    assert changes(branch, "main") == [
+        ("guard", "risky", "holds lib/a.sh"),
+        ("pin", "fresh", "is in every brief"),
+        ("check", "risky", "verified_by: make check"),
+        ("promoted", "fresh"),
+        ("reworded", "precise", "statement was: vague", "detail is now: Set LANG."),
+        ("retired", "old"),
+        ("rejected", "noise"),
+        ("added", "waits"),
+        ("repeated", "common"),
+    ]
+
+
+def test_alone_it_shows_what_is_uncommitted_and_a_range_what_is_not(branch):
+    assert [change for change, *_ in changes(branch)] == ["pin", "promoted", "added", "repeated"]
+    assert "`git commit -am` leaves out 5 untracked" in branch.cli("knowledge", "changes").out
+    assert len(changes(branch, "main...work")) == 5
+    assert ("removed", "only on main") in changes(branch, "main..work")
+    branch.commit()
+    assert branch.cli("knowledge", "changes").out == "no record changes\n"
+    assert "fetch" in branch.cli("knowledge", "changes", "origin/main", code=2).err
+
+
+def test_hundreds_stay_within_the_limit_and_a_check_is_never_cut(repo, tmp_path):
+    words = "and so on " * 30
+    lessons = repo.lessons([("lib", f"lesson{n} {words}") for n in range(150)])
+    notes = [{"kind": "defect", "subject": "lib", "statement": f"n{n} {words}"} for n in range(150)]
+    repo.knowledge().observe_many(notes)
+    command = f"make check # {words}; rm -r build"
+    repo.knowledge().amend(lessons[-1].id, verified_by=command)
+    summary = tmp_path / "summary.md"
+    log = repo.cli(
+        "knowledge", "changes", "--format", "github", env={"GITHUB_STEP_SUMMARY": str(summary)}
+    ).out
+    assert log.count("::notice file=.hardwon/") == 10
+    for text in (repo.cli("knowledge", "changes").out, summary.read_text()):
+        assert 15_000 < len(text) <= 20_000
+        assert text.index(command) < text.index("Promoted to lessons (150)") < text.index("n0 and")
+    assert len(changes(repo)) == 301
+
+
+def test_stored_text_stays_text_on_github(repo, tmp_path):
+    repo.observe("ping @team <img src=x> 100%0A::error::fake")
+    summary = tmp_path / "summary.md"
+    arguments = ("knowledge", "changes", "--format", "github")
+    log = repo.cli(*arguments, env={"GITHUB_STEP_SUMMARY": str(summary)}).out
+    assert "100%250A::error" in log
+    assert "`lib/a.sh: ping @team <img src=x> 100%0A::error::fake`" in summary.read_text()
