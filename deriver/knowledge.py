@@ -111,11 +111,15 @@ class Knowledge:
         class_: str | None = None,
         guard: bool = False,
         pinned: bool | None = None,
+        shown_check: str | None = None,
         select: Selection | None = None,
         allow: Sequence[str] = (),
         dry_run: bool = False,
     ) -> Review:
-        """Make lessons of claims. What the capture bar keeps out is in the answer's `refused`."""
+        """Make lessons of claims. What the capture bar keeps out is in the answer's `refused`.
+
+        One named record's `proposed_check` is adopted if it is `shown_check`: what a reviewer saw.
+        """
         from hardwon.deriver.review.promotion import promote
 
         return promote(
@@ -126,6 +130,7 @@ class Knowledge:
             evidence=evidence,
             class_=class_,
             flags={"guard": guard or None, "pinned": pinned},
+            shown_check=shown_check,
             allow=allow,
             dry_run=dry_run,
         )

@@ -58,6 +58,7 @@ class ObservationRecorded(Note):
     name = event_names.OBSERVED
     kind: str
     statement: str
+    proposed_check: str = ""
 
 
 @frozen(kw_only=True)
@@ -94,6 +95,24 @@ class TrapRepeated(Note):
 
     name = event_names.TRAPPED
     statement: str
+
+
+@frozen(kw_only=True)
+class CommandFlipped(Note):
+    """A wrapped command has now failed and passed on one content. It is `called` by its label."""
+
+    name = event_names.FLIPPED
+    called: str
+
+
+@frozen(kw_only=True)
+class CommandRan(Event):
+    """How a wrapped command ended. `command` and `content` are hashes."""
+
+    name = event_names.RAN
+    command: str
+    content: str
+    status: int
 
 
 @frozen(kw_only=True)
@@ -138,8 +157,10 @@ EVENTS: tuple[type[Event], ...] = (
     DecisionRecorded,
     QuestionResolved,
     NoteImported,
-    TrapRepeated,
     LessonRecalled,
     RepositoryChecked,
     KnowledgeDerived,
+    TrapRepeated,
+    CommandFlipped,
+    CommandRan,
 )

@@ -11,6 +11,7 @@ from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.rendering import group_heading, more_line, settling_line
 from hardwon.deriver.model.record import Addition, Record
 from hardwon.deriver.recall.groups import Group, Offer
+from hardwon.deriver.review.proposed_checks import adoptable
 from hardwon.ledger.system.text import one_line, plural, shorten
 
 _CLAIMS_SHOWN = 10
@@ -96,6 +97,14 @@ def _rest(items: Sequence[object], most: int | None) -> Iterator[Line]:
         yield more_line(len(items) - most, "--limit 0 shows all")
 
 
+def _proposals(records: Sequence[Record]) -> Iterator[Line]:
+    """Among repeats each is named by its id, since promoting adopts only one record's."""
+    for check, record in {adoptable(record): record for record in reversed(records)}.items():
+        if check:
+            whose = f" of {record.id}" if len(records) > 1 else ""
+            yield Styled("faint", f"    proposed check{whose}: "), check
+
+
 def _lines(groups: list[Group], omitted: int, whole: bool) -> Iterator[Line]:
     for group in groups:
         yield group_heading(group)
@@ -105,6 +114,7 @@ def _lines(groups: list[Group], omitted: int, whole: bool) -> Iterator[Line]:
             record = claims[digest]
             repeats = Styled("faint", f"  (x{seen})" if seen > 1 else "")
             yield "  ", Styled("id", digest[:8]), f"  {record.kind}  {record.statement}", repeats
+            yield from _proposals([each for each in group.candidates if each.digest == digest])
         if not whole and len(times) > _CLAIMS_SHOWN:
             yield Styled("faint", f"  and {len(times) - _CLAIMS_SHOWN} others (--about shows all)")
     if omitted:

@@ -16,6 +16,7 @@ from hardwon.cli.rendering import (
     step_line,
 )
 from hardwon.deriver.model.record import STATUSES, Addition, Record, Step
+from hardwon.deriver.review.proposed_checks import adoptable, how_to_adopt
 from hardwon.ledger.system.plain import plain
 
 Status = Annotated[
@@ -100,11 +101,21 @@ def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
         "file": record.path,
     }
     yield from ((Styled("faint", f"{name:14}"), value) for name, value in facts.items() if value)
+    yield from _proposal(record)
     for number, step in enumerate(record.reckoning):
         yield Styled("faint", f"{'' if number else 'confidence':14}"), step
     if history:
         yield Styled("faint", "history")
         yield from map(step_line, history)
+
+
+def _proposal(record: Record) -> Iterator[Line]:
+    if record.proposed_check and not record.verified_by:
+        yield Styled("faint", "proposed check "), record.proposed_check
+        if adoptable(record):
+            yield Styled("faint", "  promoting this record alone adopts it")
+        elif record.status == "lesson":
+            yield Styled("faint", f"  not adopted; to adopt it: {how_to_adopt(record)}")
 
 
 def _offers(lesson: Record, additions: list[Addition]) -> Iterator[Line]:

@@ -40,6 +40,10 @@ Subject = Annotated[
 Key = Annotated[
     str | None, Option("--key", metavar="KEY", help="A name for the mistake, in whatever words.")
 ]
+VerifiedBy = Annotated[
+    str | None,
+    Option(metavar="CMD", help="Propose a shell command that checks it, for review to adopt."),
+]
 Stdin = Annotated[
     bool, Option("--stdin", help="Read JSON Lines with these keys; all are checked first.")
 ]
@@ -54,6 +58,7 @@ def observe(
     severity: Severity = None,
     applies_to: AppliesTo = None,
     key: Key = None,
+    verified_by: VerifiedBy = None,
     stdin: Stdin = False,
     allow: Allow = None,
     episode: EpisodeId = None,
@@ -66,7 +71,7 @@ def observe(
         hardwon knowledge observe --kind friction --subject command:make "make test needs a tty"
         hardwon knowledge observe --stdin < observations.jsonl
     """
-    values = (statement, kind, subject, evidence, detail, severity, applies_to, key)
+    values = (statement, kind, subject, evidence, detail, severity, applies_to, key, verified_by)
     typed = typed_fields(values, stdin)
     recorder = open_recorder(episode)
     if not stdin:
@@ -141,8 +146,8 @@ def answer(
 def typed_fields(values: tuple[object, ...], stdin: bool) -> dict[str, Any]:
     """An observation's options by name. Beside --stdin there must be none."""
     names = ("statement", "kind", "subject", "evidence", "detail", "severity", "applies_to", "key")
-    typed = dict(zip(names, values, strict=True))
-    if stdin and (given := [name for name in names if typed[name]]):
+    typed = dict(zip((*names, "verified_by"), values, strict=True))
+    if stdin and (given := [name for name in typed if typed[name]]):
         raise InputError(f"--stdin takes no {given[0]}", "put that key on each line instead")
     return typed
 

@@ -34,7 +34,7 @@ def run(
     """Run a command in an episode of its own, derived however the command ends.
 
     Streams, signals and the exit status are passed on. Under --json the command's output goes to
-    stderr.
+    stderr. A command that both fails and passes on the same content becomes a candidate.
 
     Examples:
         hardwon session run --label nightly -- make check
@@ -44,7 +44,9 @@ def run(
     child = _Child()
     try:
         with knowledge.session(label=label, origin=origin) as episode:
+            watched = episode.watch(command)
             child.run(command, episode.id)
+            watched.ended(child.status, interrupted=child.interrupted)
             derivation = episode.end()
     except HardwonError as error:
         raise typer.Exit(max(exit_code_for(error), child.status)) from None
@@ -60,6 +62,7 @@ class _Child:
 
     def __init__(self) -> None:
         self.status = 0
+        self.interrupted = False
         self._process: subprocess.Popen[bytes] | None = None
         self._early: list[int] = []
 
@@ -86,6 +89,7 @@ class _Child:
         self.status = code if code >= 0 else 128 - code
 
     def _pass_on(self, number: int, _frame: object) -> None:
+        self.interrupted = True
         if self._process is None:
             self._early.append(number)
         elif signal.Signals(number).name not in _FROM_THE_KEYBOARD or not _owns_the_terminal():

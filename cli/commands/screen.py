@@ -22,6 +22,7 @@ def screen(
     severity: options.Severity = None,
     applies_to: options.AppliesTo = None,
     key: observe.Key = None,
+    verified_by: observe.VerifiedBy = None,
     stdin: observe.Stdin = False,
     allow: options.Allow = None,
     as_json: options.Json = False,
@@ -33,7 +34,7 @@ def screen(
     Examples:
         hardwon knowledge screen --kind defect --subject lib/a.sh "a.sh prints the wrong word"
     """
-    values = (statement, kind, subject, evidence, detail, severity, applies_to, key)
+    values = (statement, kind, subject, evidence, detail, severity, applies_to, key, verified_by)
     typed = observe.typed_fields(values, stdin)
     source = sys.stdin.buffer if stdin else [typed]
     try:

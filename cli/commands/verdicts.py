@@ -9,6 +9,7 @@ from hardwon.cli.commands import options
 from hardwon.cli.commands.options import Allow, DryRun, Json, Reason, Ref, Refs, open_knowledge
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.rendering import more_line, record_line
+from hardwon.deriver.review.proposed_checks import adoptable
 from hardwon.deriver.review.verdict_files import Review
 from hardwon.deriver.store.selection import Selection
 from hardwon.ledger.input.vocabulary import CLASSES
@@ -50,26 +51,29 @@ def promote(
     """Make lessons of candidates. It needs --reason or --evidence.
 
     What the capture bar refuses is listed, and the rest go through. The exit code is the bar's only
-    if it refused a record that you named.
+    if it refused a record that you named. One record, named alone, adopts its proposed check.
 
     Examples:
         hardwon knowledge promote 3f9c2a71 --reason "bit us twice"
         hardwon knowledge promote --min-episodes 3 --reason "keeps coming back" --dry-run
     """
-    review = open_knowledge().promote(
+    knowledge = open_knowledge()
+    check = adoptable(knowledge.show(refs[0])[0]) if refs and len(refs) == 1 else None
+    review = knowledge.promote(
         *refs or (),
         reason=reason,
         evidence=evidence or (),
         class_=class_,
         guard=guard,
         pinned=pin,
+        shown_check=check,
         select=_selection(everything, about, route, kind, episode, min_episodes),
         allow=allow or (),
         dry_run=dry_run,
     )
     error_says_all = refs and len(refs) == len(review.refused) == 1
     if not error_says_all:
-        _report(review)
+        console.answer(review, [*_adoption(review, check), *_lines(review)])
     if refs and review.refused:
         worst = min(review.refused, key=lambda refusal: refusal.code)
         raise RefusedError(worst.class_, worst.message, worst.hint)
@@ -225,6 +229,13 @@ def _selection(
 
 def _report(review: Review) -> None:
     console.answer(review, _lines(review))
+
+
+def _adoption(review: Review, check: str | None) -> Iterator[Line]:
+    for record in review.records if check else ():
+        if check == (record.proposed_check if review.dry_run else record.verified_by):
+            done = "would adopt" if review.dry_run else "adopted"
+            yield Styled("note", f"{done} its check, which `verify --run` runs: "), str(check)
 
 
 def _lines(review: Review) -> Iterator[Line]:

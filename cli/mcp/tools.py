@@ -47,12 +47,14 @@ class Tools:
         severity: str = "",
         applies_to: Texts = (),
         key: str = "",
+        verified_by: str = "",
     ) -> Document:
         """Record trouble that would cost time again. kind: friction, workaround, defect, drift or
         repetition. subject: a path, glob, topic:NAME or
         command:NAME. statement: one line that stands alone. evidence: file:PATH, test:PATH (seen to
         pass), commit:SHA, doc:URL; without a receipt it is only a claim. key: reuse one for a known
-        mistake. severity: info, warning or error. It is recorded only if an id comes back."""
+        mistake. severity: info, warning or error. verified_by: a shell check, for review. It is
+        recorded only if an id comes back."""
         captured = self._knowledge.observe(
             kind=kind,
             subject=subject,
@@ -62,6 +64,7 @@ class Tools:
             severity=severity,
             applies_to=applies_to,
             key=key,
+            verified_by=verified_by,
         )
         return dict(plain(captured))
 
@@ -87,7 +90,7 @@ class Tools:
     def show(self, ref: str) -> Document:
         """One record in full, by the start of its id or digest."""
         record, history = self._knowledge.show(ref, as_use=True)
-        return {**plain(record), "history": plain(history[-_MATCHES:])}
+        return {**plain(record), "proposed_check": None, "history": plain(history[-_MATCHES:])}
 
     def candidates(self, about: str = "") -> Document:
         """Unreviewed observations by subject, most recurrent first. They are not yet lessons."""

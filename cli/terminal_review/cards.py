@@ -16,6 +16,7 @@ from hardwon.cli.rendering import (
 )
 from hardwon.deriver.model.record import Addition, Record, Step
 from hardwon.deriver.recall.groups import Group, Groups
+from hardwon.deriver.review.proposed_checks import adoptable
 from hardwon.ledger.system.text import one_line, plural
 
 _KEYS = "p promote  r reject  m merge  e edit  s skip  u undo  q quit  ? more"
@@ -73,6 +74,8 @@ def card_lines(card: Card, columns: int) -> Iterator[Line]:
         yield from lines[:_DETAIL_LINES]
         if (more := len(lines) - _DETAIL_LINES) > 0:
             yield Styled("faint", f"  +{plural(more, 'line')} (d shows all)")
+    if check := adoptable(record):
+        yield Styled("note", "  proposed check, which p adopts: "), check
     if card.additions:
         yield from (line for each in card.additions for line in addition_lines(each, record))
         yield Styled("note", _ADDITION_KEYS)

@@ -14,10 +14,12 @@ from hardwon.cli.rendering import detail_lines
 from hardwon.cli.terminal_review.cards import HELP, Card, card_lines
 from hardwon.deriver.knowledge import Knowledge
 from hardwon.deriver.model.record import ADDABLE, Record
+from hardwon.deriver.review.proposed_checks import adoptable
 from hardwon.ledger.system.errors import BAR_CLASSES, HardwonError, RefusedError
 from hardwon.ledger.system.text import one_line
 
 _NOT_KEPT = "not kept in review"
+_SHOWN = (*ADDABLE, "proposed_check")
 _OVERRIDABLE = tuple(name for name in BAR_CLASSES if name != "credential")
 
 
@@ -107,7 +109,7 @@ class TerminalReview:
         now, _ = self._knowledge.show(shown.id)
         if self._card.additions and self._card.additions != self._knowledge.additions(shown.id):
             return True
-        return any(getattr(now, name) != getattr(shown, name) for name in ADDABLE)
+        return any(getattr(now, name) != getattr(shown, name) for name in _SHOWN)
 
     def _actions(self) -> dict[str, Callable[[], None]]:
         actions: dict[str, Callable[[], None]] = {
@@ -149,20 +151,25 @@ class TerminalReview:
         return {key: partial(self._settle, way) for key, way in ways.items()}
 
     def _promote(self, allow: tuple[str, ...] = ()) -> None:
-        digest = self._card.record.digest
         self._write_promotion(allow)
-        self._decided("promoted", undo=lambda: self._knowledge.restore(digest, reason="undone"))
+        self._decided("promoted", undo=partial(self._undo_promotion, self._card.record))
+
+    def _undo_promotion(self, record: Record) -> None:
+        if adoptable(record):
+            self._knowledge.amend(record.id, verified_by="", reason="undone")
+        self._knowledge.restore(record.digest, reason="undone")
 
     def _write_promotion(self, allow: tuple[str, ...] = ()) -> None:
-        ref, reason = self._card.record.id, "kept in review"
-        refused = self._knowledge.promote(ref, reason=reason, dry_run=bool(allow)).refused
+        ref, reason, check = self._card.record.id, "kept in review", adoptable(self._card.record)
+        promote = partial(self._knowledge.promote, ref, reason=reason, shown_check=check)
+        refused = promote(dry_run=bool(allow)).refused
         if allow:
             # Only the classes that object are overridden, since the verdict records which.
             waived: list[str] = []
             while refused and refused[0].class_ in allow:
                 waived.append(refused[0].class_)
-                refused = self._knowledge.promote(ref, allow=waived, dry_run=True).refused
-            refused = self._knowledge.promote(ref, reason=reason, allow=waived).refused
+                refused = promote(allow=waived, dry_run=True).refused
+            refused = promote(allow=waived).refused
         if refused:
             first = refused[0]
             hint = "P promotes it anyway" if first.class_ in _OVERRIDABLE else first.hint

@@ -16,7 +16,7 @@ from hardwon.deriver.recall import likeness
 from hardwon.deriver.store.access import NotReadyError, ask_quickly
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import new_id
-from hardwon.ledger.events import Event, LessonRecalled, Note, Served
+from hardwon.ledger.events import Event, LessonRecalled, Note, ObservationRecorded, Served
 from hardwon.ledger.identity import record_id
 from hardwon.ledger.log import EpisodeLog
 from hardwon.ledger.system import files
@@ -130,8 +130,26 @@ def _append_if_open(workspace: Workspace, log: EpisodeLog, notes: list[Note]) ->
         # A single episode is derived from what its maker wrote, so an addition would be lost.
         if orphaned or mode == "single" or not log.is_open():
             return False
+        _warn_of_late_checks(workspace, log, notes)
         log.append(note.to_line() for note in notes)
     return True
+
+
+def _warn_of_late_checks(workspace: Workspace, log: EpisodeLog, notes: list[Note]) -> None:
+    """A repeat within an episode is at most an addendum, which cannot hold a check."""
+    if not any(isinstance(note, ObservationRecorded) and note.proposed_check for note in notes):
+        return
+    from hardwon.ledger.structure import read_events
+
+    first: dict[str, str] = {}
+    for note in (*read_events(log), *notes):
+        if isinstance(note, ObservationRecorded):
+            kept = first.setdefault(digest := note_digest(note), note.proposed_check)
+            if note.proposed_check not in ("", kept) and note in notes:
+                workspace.reporter.warn(
+                    f"this episode already has {digest[:8]}, and a repeat cannot propose a check; "
+                    f"to set one, run: hardwon knowledge amend {digest[:8]} --verified-by CMD"
+                )
 
 
 def _in_an_episode_of_their_own(workspace: Workspace, notes: list[Note], origin: str | None) -> str:

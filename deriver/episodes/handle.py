@@ -11,6 +11,7 @@ from hardwon.deriver.workspace import Workspace
 if TYPE_CHECKING:
     from hardwon.deriver.episodes.capture import Capture
     from hardwon.deriver.episodes.derivation import Derivation
+    from hardwon.deriver.episodes.runs import WatchedRun
     from hardwon.ledger.events import Note
 
 
@@ -47,9 +48,13 @@ class Episode:
         severity: str | None = None,
         applies_to: Sequence[str] = (),
         key: str | None = None,
+        verified_by: str | None = None,
         allow: Sequence[str] = (),
     ) -> Capture:
-        """Record something that was run into. It is durable when this returns."""
+        """Record something that was run into. It is durable when this returns.
+
+        `verified_by` proposes a command that checks it, which only a reviewer can adopt.
+        """
         from hardwon.ledger.events import ObservationRecorded
 
         return _record(
@@ -64,6 +69,7 @@ class Episode:
             severity=severity,
             applies_to=applies_to,
             key=key,
+            verified_by=verified_by,
         )
 
     def observe_many(
@@ -128,6 +134,12 @@ class Episode:
             return rederivation.adopt_stranded(self._workspace, self._episode, dry_run=dry_run)
         run = rederivation.restore if restore else rederivation.derive_now
         return run(self._workspace, self._episode, dry_run=dry_run)
+
+    def watch(self, command: Sequence[str]) -> WatchedRun:
+        """Call this before running `command` yourself, and `ended(status)` on the answer after."""
+        from hardwon.deriver.episodes.runs import WatchedRun
+
+        return WatchedRun(self._workspace, self.id, command)
 
     def end(self) -> Derivation:
         """Derive the episode and close it. Safe to repeat."""

@@ -18,6 +18,8 @@ Typed = Mapping[str, object]
 Made = TypeVar("Made")
 
 _NOT_TYPED = ("at", "origin", "allowed")
+_TYPED_AS = {"proposed_check": "verified_by"}
+_STORED_AS = {typed: stored for stored, typed in _TYPED_AS.items()}
 _WARNINGS_SHOWN = 3
 
 
@@ -38,11 +40,14 @@ class NoteMaker:
         self._checker = FieldChecker(workspace.repository, workspace.settings)
         self._at = clock.stamp()
         typed = [field for field in attrs.fields(shape) if field.name not in _NOT_TYPED]
-        self.keys = [field.name for field in typed]
+        self.keys = [_TYPED_AS.get(field.name, field.name) for field in typed]
         self._required = [field.name for field in typed if field.default is attrs.NOTHING]
 
+    def takes(self, key: str) -> bool:
+        return _TYPED_AS.get(key, key) in self.keys
+
     def one(self, typed: Typed) -> Note:
-        if unknown := [str(key) for key in typed if key not in self.keys]:
+        if unknown := [str(key) for key in typed if not self.takes(key)]:
             bar.require_clean({"a key": unknown})
             raise InputError(
                 f"unknown key {unknown[0][:60]!r}", f"the keys are {', '.join(self.keys)}"
@@ -50,6 +55,9 @@ class NoteMaker:
         fields = self._checker.clean(
             typed, required=self._required, classes=self._classes, allow=self._allowed
         )
+        if fields.keys() >= {"verified_by", "proposed_check"}:
+            raise InputError("verified_by and proposed_check are the same key", "give only one")
+        fields = {_STORED_AS.get(name, name): value for name, value in fields.items()}
         origin = "agent" if self._workspace.callers else ""
         note = self._shape(**fields, at=self._at, origin=origin, allowed=self._allowed)
         if isinstance(note, QuestionResolved):

@@ -32,4 +32,5 @@ def altered(record: Shape, **changes: Any) -> Shape:
 
 
 def in_full(record: Record, shape: type[Shape]) -> Shape:
-    return shape(**vars(record))
+    """For an answer that is served, and so leaves out a check that nobody adopted."""
+    return shape(**vars(altered(record, proposed_check=None)))

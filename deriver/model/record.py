@@ -52,6 +52,7 @@ FIELDS = (
     Field("key", recorded=True, hashed=True),
     Field("tags", tuple, recorded=True, hashed=True),
     Field("source", dict, recorded=True, hashed=True),
+    Field("proposed_check", recorded=True, hashed=True),
     Field("summary", amendable=True),
     Field("verified_by", amendable=True),
     Field("guard", bool, amendable=True),
@@ -100,6 +101,8 @@ class Record:
     allowed: tuple[str, ...] = ()
     summary: str | None = None
     verified_by: str | None = None
+    proposed_check: str | None = None
+    """The command that its observer offered as `verified_by`. It is never run or served."""
     guard: bool = False
     """Whether it holds an agent's first edit of its file."""
     pinned: bool = False

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from attrs import asdict, frozen
 
-from hardwon.ledger.event_names import ANSWERED, DECIDED, IMPORTED, OBSERVED, TRAPPED
+from hardwon.ledger.event_names import ANSWERED, DECIDED, FLIPPED, IMPORTED, OBSERVED, TRAPPED
 from hardwon.ledger.events import Note
 from hardwon.ledger.identity import claim_digest
 
@@ -25,6 +25,12 @@ RULES: Mapping[str, Rule] = {
     DECIDED: Rule("convention", "decided", "decision", detail="{because}\n\n{detail}"),
     ANSWERED: Rule("fact", "observed", "fact", statement="{question} {answer}"),
     TRAPPED: Rule("lesson", "observed", "friction"),
+    FLIPPED: Rule(
+        "lesson",
+        "observed",
+        "defect",
+        statement="`{called}` may be flaky: it both failed and passed on the same content",
+    ),
     IMPORTED: Rule("{class_}", "imported", "{kind}"),
 }
 

@@ -9,6 +9,7 @@ from hardwon.deriver.review import picking
 from hardwon.deriver.review.drafts import with_grounds
 from hardwon.deriver.review.idle_guards import warn_of_idle_guards
 from hardwon.deriver.review.permission import require_reviewer
+from hardwon.deriver.review.proposed_checks import adoptable, mention_unadopted
 from hardwon.deriver.review.screening import Screener
 from hardwon.deriver.review.verdict_files import (
     PlannedTarget,
@@ -36,6 +37,7 @@ def promote(
     evidence: Sequence[str] = (),
     class_: str | None = None,
     flags: Mapping[str, bool | None] | None = None,
+    shown_check: str | None = None,
     allow: Sequence[str] = (),
     dry_run: bool = False,
 ) -> Review:
@@ -64,7 +66,11 @@ def promote(
     # A lesson is promoted again only to add what is new to it.
     if draft.set or evidence:
         admitted, done = admitted + done, []
+    if shown_check and len(refs) == 1 and [adoptable(p.record) for p in admitted] == [shown_check]:
+        draft = evolve(draft, set={**draft.set, "verified_by": shown_check})
     review = record_verdict(workspace, draft, admitted, dry_run)
+    if "verified_by" not in draft.set:
+        mention_unadopted(workspace, [each.record for each in (*admitted, *done)])
     if not dry_run:
         _mention_additions(workspace, review)
         warn_of_idle_guards(workspace, review.records)
@@ -94,6 +100,7 @@ def _screen(
         if one_per_key and record.key in keys:
             continue  # it becomes a sighting of the one before it
         texts = {"statement": record.statement, "subject": record.about, "detail": record.detail}
+        texts |= {"proposed check": record.proposed_check or ""}
         screening = screener.screen(
             texts | {"evidence": record.evidence}, record.id, record.allowed
         )

@@ -119,6 +119,6 @@ def _checked(maker: NoteMaker, typed: Typed) -> dict[str, Any]:
     try:
         return asdict(maker.one(typed))
     except RefusedError:
-        fields = {name: value for name, value in typed.items() if name in maker.keys}
+        fields = {name: value for name, value in typed.items() if maker.takes(name)}
         others = [name for name in typed if name not in fields]
         return fields | {"statement": str(typed.get("statement")), "a key": others}

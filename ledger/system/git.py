@@ -219,6 +219,11 @@ class Git:
         listing = self._names("status", "--porcelain", "-z", "-uall", "--", STORE)
         return [entry[3:] for entry in listing]
 
+    def uncommitted_work(self) -> set[str]:
+        """What is changed or new outside the store. A repository inside is listed as its folder."""
+        options = ("--porcelain", "-z", "-uall", "--ignore-submodules=none")
+        return {entry[3:] for entry in self._names("status", *options, "--", f":!{STORE}")}
+
     def ignore_rule(self, path: str) -> str | None:
         """The file, line and pattern by which git ignores `path`, if it does."""
         answer = self.run("check-ignore", "-vz", "--no-index", "--stdin", stdin=path, fine=(0, 1))

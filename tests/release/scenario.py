@@ -125,6 +125,7 @@ knowledge amend @tty --accept-additions
 knowledge observe --kind friction --subject command:make "make needs a tty" --detail "Or luck."
 knowledge amend @tty --drop-additions
 knowledge amend @tty --pin
+knowledge observe --kind defect --subject lib/b.sh "b.sh is run by cron" --verified-by true
 """
 
 READS = """

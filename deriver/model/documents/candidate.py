@@ -38,6 +38,7 @@ class Candidate:
     severity: str = ""
     applies_to: tuple[str, ...] = ()
     key: str = ""
+    proposed_check: str = ""
     tags: tuple[str, ...] = ()
     source: dict[str, str] = field(factory=dict)
     confidence: float | None = None

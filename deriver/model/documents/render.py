@@ -54,6 +54,8 @@ def _paragraphs(document: Candidate | Addendum) -> Iterator[str]:
     if isinstance(document, Candidate):
         yield f"# {prose(document.kind.capitalize())} about {code(document.about)}"
         yield f"**Statement:** {prose(document.statement)}"
+        if document.proposed_check:
+            yield f"**Proposed check:** {code(document.proposed_check)}"
     else:
         yield f"# Addendum to {code(document.adds_to)}"
     if document.detail:

@@ -163,3 +163,18 @@ def test_preflight_gives_only_the_lessons_that_it_notes_as_shown(repo):
     [log] = repo.root.glob(".git/hardwon/reads/*.jsonl")
     noted = [lesson["id"] for lesson in json.loads(log.read_text())["lessons"]]
     assert [match["id"] for match in result.structured_content["matches"]] == noted
+
+
+def test_a_proposed_check_is_stored_but_neither_shown_nor_adopted(repo):
+    repo.write(".hardwon/config.toml", "agents_may_review = true\n")
+    ref = repo.observe(verified_by="test -f lib/a.sh").id
+    _, results = talk(
+        build(str(repo.root)),
+        ("observe", NOTE | {"verified_by": "test -f lib/b.sh"}),
+        ("candidates", {}),
+        ("show", {"ref": ref}),
+        ("promote", {"ref": ref, "reason": "true"}),
+    )
+    assert not any(result.is_error or "test -f" in result.content[0].text for result in results)
+    assert [record.proposed_check for record in repo.waiting()] == ["test -f lib/b.sh"]
+    assert [lesson.verified_by for lesson in repo.knowledge().records()] == [None]

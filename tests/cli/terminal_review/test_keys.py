@@ -291,3 +291,18 @@ def test_additions_are_shown_and_settled_with_one_key(repo, start):
     assert terminal.exit_code() == 0
     assert sorted(each.detail for each in repo.knowledge().records()) == ["", "other advice"]
     assert repo.knowledge().additions() == []
+
+
+def test_a_proposed_check_is_adopted_as_shown_and_undone(repo, start):
+    claim = repo.observe(verified_by="test -f lib/a.sh")
+    repo.observe("cron calls it", "lib/b.sh")
+    terminal = start()
+    assert "test -f lib/a.sh" in terminal.card()
+    file = repo.root / record(repo, claim).path
+    file.write_text(file.read_text().replace("test -f", "test -s"))
+    assert "test -s lib/a.sh" in terminal.card("p")
+    assert record(repo, claim).status == "candidate"
+    terminal.card("p")
+    assert record(repo, claim).verified_by == "test -s lib/a.sh"
+    assert "test -s lib/a.sh" in terminal.card("u")
+    assert record(repo, claim).verified_by is None

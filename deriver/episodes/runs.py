@@ -1,0 +1,63 @@
+"""Watching a wrapped command, to notice when it both fails and passes on the same content."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from hardwon.deriver.store.run_history import read_history, write_history
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.events import CommandFlipped, CommandRan, Event
+from hardwon.ledger.identity import fingerprint
+from hardwon.ledger.input.fields import FieldChecker
+from hardwon.ledger.system.content import content_hash
+from hardwon.ledger.system.errors import HardwonError
+
+# How a shell says that a command could not run, was not found, or was killed by a signal.
+_NO_RESULT = range(126, 128 + 65)
+
+
+class WatchedRun:
+    """Make it just before the command starts. Only a hash of the arguments is kept."""
+
+    def __init__(self, workspace: Workspace, episode: str, command: Sequence[str]) -> None:
+        self._workspace = workspace
+        self._log = workspace.ledger.existing(episode)
+        self._program = os.path.basename(command[0])
+        self._command = fingerprint(ascii((os.getcwd(), *command)))
+        self._content = ""
+        if workspace.settings.learn_from_commands:
+            with self._never_failing():
+                self._content = content_hash(workspace.repository.root)
+
+    def ended(self, status: int, *, interrupted: bool = False) -> None:
+        if not self._content:
+            return
+        with self._never_failing():
+            # If it changed meanwhile, nobody can say which content the command saw.
+            edited = content_hash(self._workspace.repository.root) != self._content
+            ran = CommandRan(command=self._command, content=self._content, status=status)
+            self._append(ran)
+            if not (edited or interrupted or status < 0 or status in _NO_RESULT):
+                self._compare("red" if status else "green")
+
+    def _compare(self, colour: str) -> None:
+        with self._workspace.ledger.lock("runs"):
+            history = read_history(self._workspace, self._command)
+            if history.add(self._content, colour):
+                history.name = history.name or self._log.start().get("label") or self._program
+                checker = FieldChecker(self._workspace.repository, self._workspace.settings)
+                named = {"called": history.name, "subject": f"command:{history.name}"}
+                self._append(CommandFlipped(**checker.clean(named)))
+            write_history(self._workspace, self._command, history)
+
+    def _append(self, event: Event) -> None:
+        with self._log.lock:
+            self._log.append([event.to_line()])
+
+    @contextmanager
+    def _never_failing(self) -> Iterator[None]:
+        """Nobody asked for this, so it must neither stop the command nor change its status."""
+        try:
+            yield
+        except (HardwonError, OSError) as error:
+            self._workspace.reporter.warn(f"this run was not compared with others: {error}")
