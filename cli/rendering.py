@@ -19,6 +19,14 @@ def record_line(record: Record) -> Pieces:
     return Styled("id", record.digest[:8]), text, seen
 
 
+def came_from(record: Record) -> str:
+    """Who recorded it, or where it was imported from."""
+    if not record.source:
+        return f"by {record.origin}"
+    tool, where = record.source.get("tool"), record.source.get("path") or record.source.get("name")
+    return f"imported from {tool} {where}" if where else f"imported from {tool}"
+
+
 def step_line(step: Step) -> Pieces:
     changes = [
         f"{name}={' '.join(value) if isinstance(value, tuple) else value!r}"

@@ -9,6 +9,7 @@ from hardwon.cli.commands import options
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.rendering import (
     addition_lines,
+    came_from,
     detail_lines,
     more_line,
     record_line,
@@ -90,7 +91,7 @@ def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
         "pinned": "comes first in the brief" if record.pinned else "",
         "summary": record.summary,
         "key": record.key,
-        "seen": f"{record.frequency}x, first on {record.date} ({record.origin})",
+        "seen": f"{record.frequency}x, first on {record.date} ({came_from(record)})",
         "source": " ".join(f"{name}={value}" for name, value in record.source.items()),
         "standing": f"{record.standing} (weight {record.weight:g})",
         "rung": record.rung + (f", by {record.enforced_by}" if record.enforced_by else ""),

@@ -9,6 +9,7 @@ from attrs import evolve, frozen
 from hardwon.cli.console import Line, Styled
 from hardwon.cli.rendering import (
     addition_lines,
+    came_from,
     detail_lines,
     group_heading,
     record_line,
@@ -60,7 +61,7 @@ def card_lines(card: Card, columns: int) -> Iterator[Line]:
     record = card.record
     state = Styled("note", "lesson") if card.additions else Styled("bad", "contested")
     yield group_heading(card.group) if card.group else (state, f"  about {record.about}")
-    seen = f"  {record.kind}  seen {record.frequency}x  {record.date}  by {record.origin}"
+    seen = f"  {record.kind}  seen {record.frequency}x  {record.date}  {came_from(record)}"
     yield Styled("id", record.digest[:8]), Styled("faint", seen)
     wrapped = textwrap.wrap(one_line(record.statement), max(columns - 2, 20))
     yield from (Styled("strong", line) for line in wrapped)

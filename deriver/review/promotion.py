@@ -95,15 +95,14 @@ def _screen(
     """Those that pass. Each counts as a lesson for the next, as if promoted one by one."""
     admitted, refused, skipped = [], [], set()
     keys: set[str] = set()
+    alike = 0
     for each in workspace.reporter.track(planned, "Screening"):
         record = each.record
         if one_per_key and record.key in keys:
             continue  # it becomes a sighting of the one before it
         texts = {"statement": record.statement, "subject": record.about, "detail": record.detail}
         texts |= {"proposed check": record.proposed_check or ""}
-        screening = screener.screen(
-            texts | {"evidence": record.evidence}, record.id, record.allowed
-        )
+        screening = screener.screen(texts | {"evidence": record.evidence}, record.id, record)
         skipped.update(screening.skipped)
         if found := screening.refusal:
             refused.append(
@@ -117,6 +116,13 @@ def _screen(
             )
         else:
             admitted.append(each)
+            if record.source and not screening.into:
+                alike += screener.duplicates.find(record.statement) is not None
             keys.update(filter(None, [record.key]))
             screener.duplicates.admit(record.id, record.statement)
+    if alike:
+        workspace.reporter.warn(
+            f"the import holds {plural(alike, 'near repeat')} of its own lessons; "
+            "to merge them, run: hardwon knowledge curate"
+        )
     return admitted, tuple(refused), tuple(sorted(skipped))

@@ -75,9 +75,11 @@ class Duplicates:
             fewest=2,
         )
 
-    def find(self, statement: str) -> tuple[str, float] | None:
-        """The id and overlap of the closest lesson that says the same, if that is enough."""
-        for (id_, other), overlap in islice(self._by_words.closest(statement), _MOST_COMPARED):
+    def find(self, statement: str, outside: str = "") -> tuple[str, float] | None:
+        """The id and overlap of the closest lesson that says the same, `outside` an episode."""
+        alike = self._by_words.closest(statement)
+        others = (each for each in alike if not each[0][0].startswith(f"{outside}-"))
+        for (id_, other), overlap in islice(others, _MOST_COMPARED):
             if not opposed(statement, other):
                 return id_, overlap
         return None
@@ -100,8 +102,8 @@ class Duplicates:
         return None
 
 
-def derivable(workspace: Workspace, statements: Sequence[str]) -> dict[str, str]:
-    """The statements that a tracked line already makes, each with that line's place.
+def derivable(workspace: Workspace, statements: Sequence[str]) -> dict[str, dict[str, str]]:
+    """The statements that tracked lines already make, each with the first such line of a file.
 
     Raises HardwonError if git cannot search, or not in time.
     """
@@ -119,16 +121,17 @@ def derivable(workspace: Workspace, statements: Sequence[str]) -> dict[str, str]
         patterns.update(sorted(words, key=lambda word: (word.isascii(), len(word)))[-spare - 1 :])
     narrow = len(patterns) <= _MOST_PATTERNS and all(map(str.isascii, patterns))
 
-    places: dict[str, str] = {}
+    places: dict[str, dict[str, str]] = {}
     lines = Git(workspace.repository.root).grep(
         sorted(patterns) if narrow else [""], settings.derivable_seconds
     )
     for place, line in lines:
         if len(line) <= settings.derivable_line_chars:
-            present = distinctive(line)
+            present, file = distinctive(line), place.rpartition(":")[0]
             for number in finder.near(present, mutual=False):
                 statement, words = worded[number]
                 enough = len(words & present) >= settings.derivable_share * len(words) - 1e-9
-                if enough and statement not in places and not opposed(statement, line):
-                    places[statement] = place
+                new = file not in places.get(statement, ())
+                if enough and new and not opposed(statement, line):
+                    places.setdefault(statement, {})[file] = place
     return places

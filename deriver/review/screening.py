@@ -6,6 +6,8 @@ from typing import IO, Any
 from attrs import asdict, frozen
 
 from hardwon.deriver.episodes.notes import NoteMaker, Typed
+from hardwon.deriver.model.record import Record
+from hardwon.deriver.review.own_source import OwnSources
 from hardwon.deriver.review.redundancy import Duplicates, derivable
 from hardwon.deriver.store import access
 from hardwon.deriver.store.lookup import lesson_statements
@@ -43,6 +45,8 @@ class Screening:
 
 
 _PASSED = {name: Finding(class_=name, result="pass") for name in BAR_CLASSES}
+# A store of lessons moves in whole: what it kept apart is for `curate` to merge.
+_LESSON_STORES = ("mulch", "markdown", "amplifier")
 
 
 class Screener:
@@ -57,7 +61,8 @@ class Screener:
     ) -> None:
         self._allow = allow
         self.duplicates = Duplicates(workspace, lessons, statements)
-        self._places: dict[str, str] = {}
+        self._sources = OwnSources(workspace.repository.root)
+        self._places: dict[str, dict[str, str]] = {}
         self._not_found = _PASSED["derivable"]
         try:
             if "derivable" in allow:
@@ -69,21 +74,24 @@ class Screener:
             workspace.reporter.warn(f"the derivable check was skipped: {error}")
 
     def screen(
-        self, fields: Mapping[str, Any], ref: str, allowed: Collection[str] = ()
+        self, fields: Mapping[str, Any], ref: str, record: Record | None = None
     ) -> Screening:
         """`fields` holds a `statement`. `ref` is what hints call it."""
         refusals = {name: bar.refusal(name, fields) for name in bar.TEXT_CLASSES}
-        repeated = self.duplicates.find(fields["statement"])
+        allowed = record.allowed if record else ()
+        moving_in = record.episode if record and record.source.get("tool") in _LESSON_STORES else ""
+        repeated = self.duplicates.find(fields["statement"], outside=moving_in)
         if repeated:
             refusals["duplicate"] = RefusedError(
                 "duplicate",
                 f"refused as duplicate: {repeated[1]:.0%} word overlap with lesson {repeated[0]}",
                 f"hardwon knowledge merge {ref} --into {repeated[0]} (or add --allow duplicate)",
             )
-        if place := self._places.get(fields["statement"]):
+        places = self._places.get(fields["statement"], {})
+        if files := self._sources.others(record, list(places)) if record else list(places):
             refusals["derivable"] = RefusedError(
                 "derivable",
-                f"refused as derivable: {place} already says it",
+                f"refused as derivable: {places[files[0]]} already says it",
                 "keep what the files do not say, or add --allow derivable",
             )
         findings = _PASSED | {"derivable": self._not_found}

@@ -10,6 +10,7 @@ from typing import Any
 from attrs import asdict, evolve, frozen
 
 from hardwon.deriver.exchange.importers.entry import Entry
+from hardwon.deriver.exchange.importers.subject_check import SubjectCheck
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.events import NoteImported
 from hardwon.ledger.identity import claim_digest
@@ -28,6 +29,8 @@ _LATEST = clock.parse("9999-12-31T23:59:58")
 _SENTENCE_END = re.compile(r"[.!?](?= )|[\u3002\uff01\uff1f]")
 _BREAKS = ("\n\n", "\n", " ")
 _SMALLEST_PIECE = 4  # bytes; any character fits
+_NOT_A_HASH = re.compile(r"commit:(?![0-9a-fA-F]{7,64}$)")
+_HANDWRITTEN = ("markdown", "mulch")  # the other formats say exactly which file is meant
 
 
 @frozen(kw_only=True)
@@ -43,19 +46,20 @@ class Fitted:
 
 class Fitter:
     def __init__(
-        self, workspace: Workspace, tool: str, home: str, allowed: tuple[str, ...]
+        self, workspace: Workspace, source: dict[str, str], allowed: tuple[str, ...]
     ) -> None:
         self._settings = workspace.settings
-        self._source = {"tool": tool, "repository": home}
+        self._source = source
         self._allowed = allowed
         self._at = clock.stamp()
         here = workspace.repository
         root = Repository(here.root, here.root, here.git_dir)
+        self._subjects = SubjectCheck(root) if source["tool"] in _HANDWRITTEN else None
         checker = FieldChecker(root, workspace.settings)
         parsers: dict[str, Callable[[str], str]] = {
             "subject": lambda text: parse_subject(text, root),
             "applies_to": lambda text: parse_path(text, root),
-            "evidence": lambda text: parse_reference(text, root),
+            "evidence": lambda text: _lasting(parse_reference(text, root)),
             "severity": lambda text: checker.clean({"severity": text}, classes=())["severity"],
             "key": lambda text: checker.clean({"key": text}, classes=())["key"],
             "date": lambda text: clock.stamp(clock.parse(text)),
@@ -71,6 +75,8 @@ class Fitter:
         statement = _headline(entry.statement, self._settings.statement_chars)
         if not statement:
             raise InputError("it has no text")
+        if self._subjects:
+            entry = self._subjects.checked(entry)
         valid, misfits = self._sorted_out(entry)
         whole = "" if entry.statement in (statement, entry.detail) else entry.statement
         run = f"Run: {entry.run}" if entry.run else ""
@@ -88,7 +94,7 @@ class Fitter:
             key="".join(valid["key"]),
             recorded="".join(valid["date"]),
             tags=tuple(dict.fromkeys(filter(None, entry.tags))),
-            source={name: source[name] or usual for name, usual in self._source.items()}
+            source={name: source.get(name) or usual for name, usual in self._source.items()}
             | {"id": entry.id},
             confidence=entry.confidence if 0 <= (entry.confidence or 0) <= 1 else None,
             allowed=self._allowed,
@@ -143,6 +149,13 @@ class Fitter:
 
 def lines_of(texts: Iterable[str]) -> set[str]:
     return {" ".join(line.split()) for text in texts for line in text.split("\n")} - {""}
+
+
+def _lasting(reference: str) -> str:
+    """A name such as HEAD meant some other commit when the source was written."""
+    if _NOT_A_HASH.match(reference):
+        raise ValueError(reference)
+    return reference
 
 
 def _or_none(parse: Callable[[str], str]) -> Callable[[str], str | None]:

@@ -55,7 +55,8 @@ def import_notes(
     allowed = bar.parse_allowed(allow)
     path = Path(workspace.repository.cwd, path.expanduser())
     entries = formats.read(format, path, workspace.settings.batch_records)
-    sound, refusals = _checked(workspace, Fitter(workspace, format, _home(path), allowed), entries)
+    source = {"tool": format, "repository": _home(path)} | _whereabouts(workspace, path)
+    sound, refusals = _checked(workspace, Fitter(workspace, source, allowed), entries)
     episode = None
     if dry_run:
         imported, _ = _unknown(workspace, sound)
@@ -84,6 +85,16 @@ def _home(path: Path) -> str:
         return Path(Repository.find(folder).root).name
     except HardwonError:
         return folder.name
+
+
+def _whereabouts(workspace: Workspace, path: Path) -> dict[str, str]:
+    """The source's path in this repository. Of one outside, only the name means anything."""
+    path, root = path.resolve(), Path(workspace.repository.root).resolve()
+    if path.name == "MEMORY.md" and path.parent != root:
+        path = path.parent  # an index stands for the notes beside it
+    if path.is_relative_to(root):
+        return {"path": path.relative_to(root).as_posix()}
+    return {"name": path.name}
 
 
 def _checked(

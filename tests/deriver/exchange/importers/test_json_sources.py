@@ -108,7 +108,12 @@ def test_amplifier_database_and_export_are_the_same_records(repo):
     assert lesson.statement == "Café locks: The lock outlives the job"
     assert (lesson.about, lesson.date, lesson.key) == ("topic:shop", "2026-03-04", "stale-lock")
     assert (lesson.severity, lesson.evidence) == ("error", ("doc:flock(2)",))
-    assert lesson.source == {"tool": "amplifier", "repository": "shop", "id": "lessons/7"}
+    assert lesson.source == {
+        "tool": "amplifier",
+        "repository": "shop",
+        "path": "a #?",
+        "id": "lessons/7",
+    }
     assert "trigger: a killed job" in lesson.detail
 
 

@@ -48,10 +48,11 @@ def test_a_record_keeps_its_anchors_date_evidence_and_source(repo):
     [record] = repo.waiting()
     assert (record.kind, record.about, record.date) == ("defect", "lib/a.sh", "2026-05-01")
     assert record.statement == "Tests hang Fix: Close the pool"
-    assert record.applies_to == ("lib/a.sh", "b.sh", "docs")
+    assert record.applies_to == ("lib/a.sh", "lib/b.sh", "docs")
     assert record.evidence == (f"commit:{commit}", "issue:12")
     assert record.tags == ("pool", "db")
-    assert record.source == {"tool": "mulch", "repository": repo.root.name, "id": "mx-0a1b2c"}
+    source = {"tool": "mulch", "repository": repo.root.name, "path": ".mulch", "id": "mx-0a1b2c"}
+    assert record.source == source
     assert born(repo)[0]["epistemics"] == "imported"
 
 

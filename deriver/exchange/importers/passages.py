@@ -1,0 +1,45 @@
+"""Finding a lesson's words in text that was cut into records at other places."""
+
+import re
+from collections.abc import Iterable
+
+from hardwon.ledger.system.text import canonical
+
+_WORD = re.compile(r"[^\W_]+|[<=]")
+_DATE = r"\d{4}[-/.]\d\d[-/.]\d\d"
+# Where a reader may cut a text, or join two with a label of its own.
+_SEAM = re.compile(rf"{_DATE}|\bFix:|[.!?:;](?=[\s*]|$)|[\n|()\[\]—→\u3002\uff1a]|\s[-–>]\s|\*\*")
+_OWN_WORDS = re.compile(r"^(?:Under: .*|\w+: )", re.MULTILINE)
+
+
+class Passages:
+    """The words of some texts in order, whatever their marks, and where their clauses begin."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        clauses = [f" {clause}" for text in texts for clause in _clauses(text)]
+        self._words = "".join(clauses) + " "
+        self._seams, at = {0}, 0
+        for clause in clauses:
+            at += len(clause)
+            self._seams.add(at)
+
+    def hold(self, statement: str, detail: str) -> bool:
+        """Each clause of the statement must be whole, so that a dropped "never" is a change."""
+        clauses = _clauses(statement)
+        return (
+            bool(clauses)
+            and all(map(self._has_whole, clauses))
+            and all(f" {clause} " in self._words for clause in _clauses(_OWN_WORDS.sub("", detail)))
+        )
+
+    def _has_whole(self, clause: str) -> bool:
+        at = -1
+        while (at := self._words.find(f" {clause} ", at + 1)) >= 0:
+            if {at, at + len(clause) + 1} <= self._seams:
+                return True
+        return False
+
+
+def _clauses(text: str) -> list[str]:
+    parts = _SEAM.split(canonical(text))
+    return list(filter(None, (" ".join(_WORD.findall(part.casefold())) for part in parts)))

@@ -1,0 +1,96 @@
+"""Checking the paths that a note names against the tree, before one becomes its subject."""
+
+import posixpath
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from attrs import evolve
+
+from hardwon.deriver.exchange.importers.entry import Entry
+from hardwon.deriver.model.wording.named_paths import is_said_to_exist
+from hardwon.ledger.input.routes import is_path
+from hardwon.ledger.input.subjects import exists, is_outside
+from hardwon.ledger.system import globs
+from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.git import Git
+from hardwon.ledger.system.repository import Repository
+
+# Files that change along with any work, each with the words of a lesson that is about them.
+_BOOKKEEPING = {
+    r"\.(?:seeds|beads|hardwon|overstory|taskmaster)/.*\.(?:jsonl?|db)": r"\.(?:seeds|beads)\b",
+    r"\.mulch/(?:expertise|archive)/.*": r"\.mulch/(?:expertise|archive)",
+    r"[^/]*(?:\.lockb?|\.lockfile|[.-]lock\.(?:json|ya?ml))|go\.sum": r"\block ?files?\b",
+    r"(?:changelog|changes|history|news)(?:\.(?:md|rst|txt))?": r"\bchange ?log|release notes",
+}
+_PLACEHOLDER = re.compile(r"(?:^|/)(?:foo|bar|baz|example|path/to|(?:some|your|my)[-_]\w+)[/.]")
+_DECLARES = r"(?im)^\W*(?:(?:related )?files?|applies.to|paths|globs|evidence)\W*?:(?:.|\n\s*- )*?"
+_HISTORY_SECONDS = 10
+
+
+class SubjectCheck:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+
+    def checked(self, entry: Entry) -> Entry:
+        """`entry` with the paths that it is really about. The others become remarks."""
+        proposed = filter(is_path, filter(None, (entry.subject, *entry.applies_to)))
+        found = {path: self._meant(path, entry) for path in proposed}
+        anchors = tuple(filter(None, (found.get(path, path) for path in entry.applies_to)))
+        dropped = (f"Path in the source: {path}" for path, meant in found.items() if not meant)
+        return evolve(
+            entry,
+            subject=found.get(entry.subject, entry.subject) or next(iter(anchors), ""),
+            applies_to=anchors,
+            remarks=(*entry.remarks, *dropped),
+        )
+
+    def _meant(self, path: str, entry: Entry) -> str:
+        """The path as the tree has it, or had it; empty if the lesson is not about it."""
+        if _is_bookkeeping(path, entry.statement):
+            return ""
+        if is_outside(path) or globs.is_glob(path) or exists(path, self._repository):
+            return path
+        if path in self._former:
+            return path
+        declared = _is_declared(path, entry)
+        named = self._by_name.get(posixpath.basename(path), ())
+        matches = [file for file in named if file.endswith(f"/{path}")]
+        if len(matches) == 1 and not (declared and "/" in path):
+            return matches[0]
+        return path if declared or self._could_be_ours(path, entry.statement) else ""
+
+    def _could_be_ours(self, path: str, statement: str) -> bool:
+        folder, slash, _ = path.partition("/")
+        in_our_folder = bool(slash) and self._repository.exists(folder)
+        return in_our_folder and is_said_to_exist(path, statement) and not _PLACEHOLDER.search(path)
+
+    @cached_property
+    def _former(self) -> set[str]:
+        try:
+            return {old for old, _ in Git(self._repository.root).renames("HEAD", _HISTORY_SECONDS)}
+        except HardwonError:  # no commit yet, or too long a history
+            return set()
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        files = defaultdict(list)
+        for file in Git(self._repository.root).tracked(".", ":!.hardwon"):
+            files[posixpath.basename(file)].append(file)
+        return files
+
+
+def _is_bookkeeping(path: str, statement: str) -> bool:
+    return posixpath.basename(path).lower() not in statement.lower() and any(
+        re.fullmatch(f"(?i)(?:.*/)?(?:{files})", path) and not re.search(f"(?i){words}", statement)
+        for files, words in _BOOKKEEPING.items()
+    )
+
+
+def _is_declared(path: str, entry: Entry) -> bool:
+    """Whether a field of the source gives it, and not only a sentence."""
+    if path not in entry.statement and path not in entry.detail:
+        return True
+    # A list of files that is kept whole has the subject in it too.
+    is_listed = entry.subject in entry.applies_to and path in entry.applies_to
+    return is_listed or re.search(_DECLARES + re.escape(path), entry.detail) is not None

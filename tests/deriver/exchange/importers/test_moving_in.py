@@ -1,0 +1,169 @@
+"""Lessons that were kept elsewhere: their subjects, their promotion, and importing them again."""
+
+import shutil
+
+import pytest
+
+from hardwon.cli.terminal_review.cards import Card, card_lines
+from release.versions import TODAY
+from support import REAL, Repo, jsonl, needs_real
+
+FLUSH = "Flush the export queue before restarting the worker process."
+PROMOTE = ("knowledge", "promote", "--all", "--reason", "ours")
+NOTES = {
+    "list.md": f"# Lessons\n\n- {FLUSH}\n- Never deploy `a.sh` on the last day of a month.\n",
+    "steps.md": "# Trouble\n\n## Scanner offline\n\n1. Unplug the hub\n2. Wait\n3. Retry\n",
+    "table.md": "# Napkin\n\n| Date | Mistake | Do instead |\n|---|---|---|\n"
+    "| 2026-02-01 | Ran the seed twice | Truncate the tables first |\n"
+    "| 2026-02-03 | Guessed the port | Read it from the settings |\n",
+    "journal.md": "## 2026-01-14 - Slow basket page\n**Learning:** Caching changed nothing here.\n"
+    "**Action:** Measure `lib/b.sh` before\nadding any cache.\n",
+}
+
+
+def mulch(repo, *records):
+    repo.write(".mulch/expertise/db.jsonl", jsonl(*({"type": "convention"} | r for r in records)))
+    return "knowledge", "import", "mulch", ".mulch"
+
+
+def notes(repo, files):
+    for name, text in files.items():
+        repo.write(f"notes/{name}", text)
+    return "knowledge", "import", "markdown", "notes"
+
+
+@pytest.fixture(params=["today", "released"])
+def importer(request, released):
+    return released if request.param == "released" else TODAY
+
+
+def test_an_import_is_derivable_only_from_other_files(repo, importer):
+    rounding = "Invoice totals must be rounded once, after summing every line."
+    vacuum = "Vacuum the reporting database after each bulk deletion."
+    repo.write(".mulch/README.md", vacuum)
+    repo.write("README.md", rounding)
+    commands = (
+        mulch(repo, {"content": vacuum}),
+        notes(repo, {"lessons.md": f"- {FLUSH}\n- {rounding}"}),
+    )
+    repo.commit()
+    for command in commands:
+        importer.process(repo, *command)
+
+    review = repo.json(*PROMOTE)
+    assert {record["statement"] for record in review["records"]} == {FLUSH, vacuum}
+    assert ["README.md:1" in refusal["message"] for refusal in review["refused"]] == [True]
+
+
+def test_an_observation_is_still_derivable_from_a_file_of_lessons(repo):
+    notes(repo, {"lessons.md": f"- {FLUSH}"})
+    repo.commit()
+    repo.observe(FLUSH)
+    assert [refusal["class"] for refusal in repo.json(*PROMOTE)["refused"]] == ["derivable"]
+
+
+def test_near_repeats_move_in_together_but_a_later_one_is_a_duplicate(repo):
+    repo.cli(*mulch(repo, {"content": FLUSH}, {"content": f"Always {FLUSH}"}))
+    assert "1 near repeat" in repo.cli(*PROMOTE).err
+    assert len(repo.knowledge().records("lesson")) == 2
+    repo.cli(*mulch(repo, {"content": f"Please {FLUSH}"}))
+    assert [refusal["class"] for refusal in repo.json(*PROMOTE)["refused"]] == ["duplicate"]
+
+
+@pytest.mark.parametrize(
+    ("text", "about"),
+    [
+        ("- `a.sh` must stay free of network calls.", "lib/a.sh"),
+        ("- Uploads get names such as `some-bucket/docs/sample.md`.", "topic:"),
+        ("- Name a script like `lib/backup.sh`, after what it does.", "topic:"),
+        ("- `lib/gone.sh` must stay free of network calls.", "lib/gone.sh"),
+        ("- `old/gone.sh` must not call out.\n  - Files: old/gone.sh", "old/gone.sh"),
+    ],
+)
+def test_a_named_path_is_checked_against_the_tree(repo, text, about):
+    repo.cli(*notes(repo, {"gotchas.md": text}))
+    assert [record.about[: len(about)] for record in repo.waiting()] == [about]
+
+
+@pytest.mark.parametrize(
+    ("content", "files", "about"),
+    [
+        ("Close the pool", [".seeds/issues.jsonl", "bun.lock", "lib/a.sh"], "lib/a.sh"),
+        ("Close the pool", ["CHANGELOG.md", ".mulch/expertise/db.jsonl"], "topic:db"),
+        ("Add to the changelog at the top", ["CHANGELOG.md"], "CHANGELOG.md"),
+        ("old/pool.py leaks handles", ["old/pool.py"], "old/pool.py"),
+    ],
+)
+def test_a_declared_path_stays_unless_it_is_bookkeeping(repo, content, files, about):
+    repo.cli(*mulch(repo, {"content": content, "files": files}))
+    [record] = repo.waiting()
+    assert record.about == about
+    assert set(record.applies_to) <= {about}
+
+
+def test_a_change_in_the_tree_brings_no_second_copy(repo):
+    command = notes(repo, {"gotchas.md": "- `c.sh` must stay free of network calls."})
+    repo.cli(*command)
+    repo.write("lib/c.sh", "")
+    repo.commit()
+    assert repo.json(*command)["imported"] == 0
+
+
+def test_markdown_that_a_release_imported_comes_in_only_where_it_changed(repo, released):
+    command = notes(repo, NOTES)
+    released.process(repo, *command)
+    assert repo.json(*command)["imported"] == 0
+
+    changed = NOTES["list.md"].replace("Never deploy", "Deploy") + "- Keep the locale fixed.\n"
+    notes(repo, {"list.md": changed, "table.md": NOTES["table.md"].replace("Truncate", "Drop")})
+    assert [repo.json(*command)["imported"] for _ in range(2)] == [3, 0]
+
+
+def test_mulch_that_a_release_imported_comes_in_only_where_it_changed(repo, released):
+    pool = {"id": "mx-1", "content": "Never share the pool", "files": ["bun.lock", "a.sh"]}
+    hang = {"id": "mx-2", "type": "failure", "description": "Tests hang", "resolution": "Close it"}
+    released.process(repo, *mulch(repo, pool, hang))
+    assert repo.json(*mulch(repo, pool, hang))["imported"] == 0
+    command = mulch(repo, pool | {"content": "Share the pool"}, hang, {"content": FLUSH})
+    assert repo.json(*command)["imported"] == 2
+    assert len(released.json(repo, "knowledge", "list", "--status", "all")["records"]) == 4
+
+
+@pytest.mark.parametrize("name", ["HEAD", "main", "HEAD~0"])
+def test_only_a_hash_names_an_imported_commit(repo, name):
+    repo.cli(*mulch(repo, {"content": FLUSH, "evidence": {"commit": name}}))
+    [record] = repo.waiting()
+    assert not record.evidence
+    assert f"commit:{name}" in record.detail
+
+
+def test_an_imported_record_is_shown_with_its_source(repo):
+    repo.cli(*mulch(repo, {"content": FLUSH}))
+    [record] = repo.waiting()
+    _, (_, seen), *_ = card_lines(Card(record), 80)
+    for shown in (seen.text, repo.cli("knowledge", "show", record.id).out):
+        assert "imported from mulch .mulch" in shown
+        assert "person" not in shown
+
+
+@needs_real
+@pytest.mark.parametrize("store", sorted(REAL.glob("m*/*/")), ids=lambda store: store.name)
+def test_a_real_store_moves_in_with_one_promotion(tmp_path, store, released):
+    repo, format = Repo.create(tmp_path / "repo", commit=False), store.parent.name
+    for listing in store.glob("tree.txt"):
+        for path in listing.read_text("utf-8").splitlines():
+            repo.write(path, "")
+    for file in store.rglob("*"):
+        if file.is_file() and file.parent != store:
+            repo.write(file.relative_to(store), file.read_bytes())
+    repo.commit()
+    earlier = Repo(shutil.copytree(repo.root, tmp_path / "earlier"))
+    command = "knowledge", "import", format, "."
+
+    summary = repo.json(*command)
+    share = len(repo.json(*PROMOTE)["records"]) / (summary["imported"] + summary["refused"])
+    assert share >= {"mulch": 0.98, "markdown": 0.95}[format]
+
+    summary = released.json(earlier, *command)
+    assert earlier.json(*command)["imported"] == 0
+    assert not earlier.json(*PROMOTE)["refused"]
