@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import sys
 import time
 from collections.abc import Collection, Iterable, Iterator
@@ -10,6 +11,7 @@ from typing import Any, TextIO, TypeVar
 
 import typer
 
+from hardwon.cli.widths import cut_row
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.reporter import Reporter
 from hardwon.ledger.system.text import inert
@@ -18,6 +20,7 @@ Item = TypeVar("Item")
 
 _QUIET_SECONDS = 0.5
 _STYLES: dict[str, dict[str, Any]] = {
+    "plain": {"reset": False},
     "strong": {"bold": True},
     "faint": {"dim": True},
     "id": {"fg": "yellow"},
@@ -33,6 +36,13 @@ class Styled:
     def __init__(self, style: str, text: object) -> None:
         self.style = style
         self.text = str(text)
+
+
+class Elastic(Styled):
+    """The piece of a list's row that is cut short if the row is too wide."""
+
+    def __init__(self, text: object, style: str = "plain") -> None:
+        super().__init__(style, text)
 
 
 Pieces = tuple[str | Styled, ...]
@@ -63,22 +73,26 @@ class Console(Reporter):
         while self.held_warnings:
             self.warn(self.held_warnings.pop(0))
 
-    def answer(self, document: object, lines: Iterable[Line]) -> None:
+    def answer(self, document: object, lines: Iterable[Line], piped_columns: int = 0) -> None:
         """A command's result: `document` under --json, else `lines`."""
         self.consequence = ""
         if self.as_json:
             self.json(document, sys.stdout)
         else:
-            self.write(lines)
+            self.write(lines, piped_columns=piped_columns)
 
     def json(self, document: object, stream: TextIO) -> None:
         indent = 2 if stream.isatty() else None
         self._send(stream, [json.dumps(document, indent=indent, default=_as_plain) + "\n"])
 
-    def write(self, lines: Iterable[Line], stream: TextIO | None = None) -> None:
+    def write(
+        self, lines: Iterable[Line], stream: TextIO | None = None, piped_columns: int = 0
+    ) -> None:
+        """Rows are cut to a terminal's width. Elsewhere they are whole, unless `piped_columns`."""
         stream = stream or sys.stdout
+        columns = shutil.get_terminal_size().columns if stream.isatty() else piped_columns
         coloured = _takes_colour(stream)
-        self._send(stream, (_render(line, coloured) + "\n" for line in lines))
+        self._send(stream, (_render(line, coloured, columns) + "\n" for line in lines))
 
     def warn(self, message: str) -> None:
         if self.as_json:  # held back, so that an error can be the only document on stderr
@@ -111,15 +125,19 @@ def _takes_colour(stream: TextIO) -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
-def _render(line: Line, coloured: bool) -> str:
-    rendered = ""
-    for piece in line if isinstance(line, tuple) else (line,):
-        # A line break in stored text could fake a line of ours.
-        text = inert(piece if isinstance(piece, str) else piece.text).replace("\n", "\\n")
-        if coloured and isinstance(piece, Styled):
-            text = typer.style(text, **_STYLES[piece.style])
-        rendered += text
-    return rendered
+def _render(line: Line, coloured: bool, columns: int) -> str:
+    pieces = line if isinstance(line, tuple) else (line,)
+    # A line break in stored text could fake a line of ours.
+    texts = [inert(p if isinstance(p, str) else p.text).replace("\n", "\\n") for p in pieces]
+    elastic = [number for number, piece in enumerate(pieces) if isinstance(piece, Elastic)]
+    if columns and elastic:
+        texts = cut_row([text.replace("\t", " ") for text in texts], elastic[0], columns)
+    return "".join(
+        typer.style(text, **_STYLES[piece.style])
+        if coloured and isinstance(piece, Styled)
+        else text
+        for piece, text in zip(pieces, texts, strict=True)
+    )
 
 
 def _with_progress(items: Collection[Item], label: str) -> Iterator[Item]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from hardwon.cli.console import Line, Pieces, Styled
+from hardwon.cli.console import Elastic, Line, Pieces, Styled
 
 if TYPE_CHECKING:
     from hardwon.deriver import Addition, Derivation, Group, Record, Step
@@ -16,7 +16,15 @@ _PATHS_SHOWN = 10
 def record_line(record: Record) -> Pieces:
     seen = Styled("faint", f"  (x{record.frequency})" if record.frequency > 1 else "")
     text = f"  {record.status}  {record.about}  {record.statement}"
-    return Styled("id", record.digest[:8]), text, seen
+    return Styled("id", record.digest[:8]), Elastic(text), seen
+
+
+def claim_line(record: Record, times: int = 1) -> Pieces:
+    """A row of the queue, under a heading that gives the subject or the topic."""
+    missing = Styled("bad", "  (missing)" if "missing" in record.flags else "")
+    repeats = Styled("faint", f"  (x{times})" if times > 1 else "")
+    text = Elastic(f"  {record.kind}  {record.statement}")
+    return "  ", Styled("id", record.digest[:8]), text, missing, repeats
 
 
 def came_from(record: Record) -> str:
@@ -75,7 +83,7 @@ def settling_line(ref: str) -> Line:
 def group_heading(group: Group) -> Line:
     counts = f"awaiting {len(group.candidates)}  rejected {len(group.rejected)}"
     rest = f"  route {group.route}  {counts}  episodes {len(group.episodes)}"
-    return "about ", Styled("strong", group.about), rest
+    return "about ", Styled("strong", group.about), Elastic(rest)
 
 
 def derivation_lines(derivation: Derivation) -> Iterator[Line]:
@@ -83,6 +91,10 @@ def derivation_lines(derivation: Derivation) -> Iterator[Line]:
     yield from (Styled("faint", f"  {path}") for path in derivation.paths[:_PATHS_SHOWN])
     if derivation.written > _PATHS_SHOWN:
         yield Styled("faint", f"  +{derivation.written - _PATHS_SHOWN} more")
+
+
+def no_match_line(what: str) -> Line:
+    return f"no {what} match the selection"
 
 
 def more_line(count: int, how: str = "") -> Line:

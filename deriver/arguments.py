@@ -27,6 +27,7 @@ _KINDS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "str | os.PathLike": ("a path", lambda value: _is_text(value) and "\0" not in str(value)),
     "str": ("text", _is_text),
     "bool": ("True or False", lambda value: value in (None, True, False)),
+    "int | str": ("a number or text", lambda value: type(value) in (int, str)),
     "int": ("a whole number, 0 or more", lambda value: hasattr(value, "__index__") and value >= 0),
     "float": ("a number, 0 or more", lambda value: isinstance(value, int | float) and value >= 0),
     "Iterable[": ("a list or a binary stream", _is_collection),

@@ -167,11 +167,18 @@ class Knowledge:
 
         return verbs.retire(self._workspace, refs, by, reason, allow)
 
-    def archive(self, *refs: str, reason: str | None = None, allow: Sequence[str] = ()) -> Review:
-        """Stop serving lessons that may still be true."""
+    def archive(
+        self,
+        *refs: str,
+        reason: str | None = None,
+        select: Selection | None = None,
+        allow: Sequence[str] = (),
+        dry_run: bool = False,
+    ) -> Review:
+        """Stop serving lessons that may still be true. A selection takes only lessons."""
         from hardwon.deriver.review import verbs
 
-        return verbs.archive(self._workspace, refs, reason, allow)
+        return verbs.archive(self._workspace, refs, reason, allow, select=select, dry_run=dry_run)
 
     def restore(self, *refs: str, reason: str | None = None, allow: Sequence[str] = ()) -> Review:
         """Take back a status: what was a lesson is one again, and anything else waits again."""
@@ -465,13 +472,26 @@ class Knowledge:
         route: str | None = None,
         kind: str | None = None,
         min_episodes: int = 1,
+        tag: str | None = None,
+        source: str | None = None,
+        older_than: int | str | None = None,
+        flag: str | None = None,
         limit: int | None = None,
     ) -> Groups:
         """The subjects with a waiting or rejected record, most episodes first."""
         from hardwon.deriver.recall.groups import find_groups
         from hardwon.deriver.store.selection import Selection
 
-        select = Selection(about=about, route=route, kind=kind, min_episodes=min_episodes)
+        select = Selection(
+            about=about,
+            route=route,
+            kind=kind,
+            min_episodes=min_episodes,
+            tag=tag,
+            source=source,
+            older_than=older_than,
+            flag=flag,
+        )
         return self._ask(lambda db: find_groups(self._workspace, db, select, limit))
 
     def records(
@@ -481,14 +501,25 @@ class Knowledge:
         about: str | None = None,
         route: str | None = None,
         kind: str | None = None,
+        tag: str | None = None,
+        source: str | None = None,
+        older_than: int | str | None = None,
+        flag: str | None = None,
     ) -> list[Record]:
         """The records with one status, or `all`, in the order of their ids."""
-        from hardwon.deriver.recall.answers import flagged
-        from hardwon.deriver.store.selection import Selection, find_records
+        from hardwon.deriver.recall.sieve import selected_records
+        from hardwon.deriver.store.selection import Selection
 
-        select = Selection(about=about, route=route, kind=kind)
-        found = self._ask(lambda db: find_records(self._workspace, db, status, select))
-        return flagged(self._workspace, found)
+        select = Selection(
+            about=about,
+            route=route,
+            kind=kind,
+            tag=tag,
+            source=source,
+            older_than=older_than,
+            flag=flag,
+        )
+        return self._ask(lambda db: selected_records(self._workspace, db, status, select))
 
     def show(self, ref: str, *, as_use: bool = False) -> tuple[Record, list[Step]]:
         """One record, and the verdicts on its claim, oldest first. `as_use` counts it as read."""

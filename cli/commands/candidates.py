@@ -1,20 +1,20 @@
 """`knowledge candidates`: the grouper."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 from typer import Option
 
 from hardwon.cli.commands import options
-from hardwon.cli.console import Line, Styled, console
-from hardwon.cli.rendering import group_heading, more_line, settling_line
+from hardwon.cli.console import Elastic, Line, Styled, console
+from hardwon.cli.rendering import claim_line, group_heading, more_line, no_match_line, settling_line
 from hardwon.deriver.model.record import Addition, Record
-from hardwon.deriver.recall.groups import Group, Offer
+from hardwon.deriver.recall.groups import Groups, Offer
 from hardwon.deriver.review.proposed_checks import adoptable
-from hardwon.ledger.system.text import one_line, plural, shorten
+from hardwon.ledger.system.text import one_line, plural
 
-_CLAIMS_SHOWN = 10
+_CLAIMS_SHOWN = 3
+_PIPED_COLUMNS = 120
 
 
 def candidates(
@@ -22,13 +22,18 @@ def candidates(
     route: options.Route = None,
     kind: options.KindFilter = None,
     min_episodes: options.MinEpisodes = None,
+    tag: options.Tag = None,
+    source: options.Source = None,
+    older_than: options.OlderThan = None,
+    flag: options.Flag = None,
     limit: options.Limit = None,
     count: Annotated[bool, Option("--count", help="Print only how many wait.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Show what waits for review, by subject, most episodes first. Changes nothing.
 
-    Contested claims come first, and last what repeats would add to lessons.
+    Contested claims come first, and last what repeats would add to lessons. The text is a summary,
+    with three claims for each subject; --json gives the whole.
 
     Examples:
         hardwon knowledge candidates --about lib --min-episodes 2
@@ -43,6 +48,10 @@ def candidates(
         route=route,
         kind=kind,
         min_episodes=min_episodes or 1,
+        tag=tag,
+        source=source,
+        older_than=older_than,
+        flag=flag,
         limit=1 if count else limit,
     )
     if count:
@@ -55,15 +64,20 @@ def candidates(
     most = None if whole else _CLAIMS_SHOWN
     lines = [
         *_contest_lines(groups.contested, most),
-        *_lines(groups, groups.omitted, whole),
+        *_lines(groups, most),
         *_offer_lines(groups.additions, most),
     ]
+    filters = {about, route, kind, min_episodes, tag, source, older_than, flag}
+    if not groups.waiting and filters != {None}:
+        lines.append(no_match_line("waiting candidates"))
     # Looking for these reads the whole ledger, so it is done only before saying that none waits.
     if not groups.waiting and (stranded := knowledge.derive(stranded=True, dry_run=True).written):
         left = f"removed worktrees left {plural(stranded, 'record')} on no branch"
         lines.append(f"{left}; to queue them: hardwon knowledge derive --stranded")
         document["stranded"] = stranded
-    console.answer({"stranded": 0} | document, lines or ["no candidates are waiting"])
+    console.answer(
+        {"stranded": 0} | document, lines or ["no candidates are waiting"], _PIPED_COLUMNS
+    )
 
 
 def _contest_lines(contested: Sequence[Record], most: int | None) -> Iterator[Line]:
@@ -71,7 +85,7 @@ def _contest_lines(contested: Sequence[Record], most: int | None) -> Iterator[Li
         yield Styled("bad", "contested"), ", and not served until settled: hardwon knowledge review"
         for record in contested[:most]:
             on = Styled("faint", f"  (on its {', '.join(record.contested)})")
-            yield "  ", Styled("id", record.digest[:8]), f"  {record.statement}", on
+            yield "  ", Styled("id", record.digest[:8]), Elastic(f"  {record.statement}"), on
         yield from _rest(contested, most)
 
 
@@ -80,8 +94,10 @@ def _offer_lines(offers: Sequence[Offer], most: int | None) -> Iterator[Line]:
         yield Styled("strong", "additions"), " that repeats would make to lessons"
         for offer in offers[:most]:
             lesson = offer.lesson
-            yield "  ", Styled("id", lesson.digest[:8]), f"  {lesson.about}  {lesson.statement}"
-            yield from (f"    + {shorten(_gist(each), 110)}" for each in offer.additions[:most])
+            text = Elastic(f"  {lesson.about}  {lesson.statement}")
+            yield "  ", Styled("id", lesson.digest[:8]), text
+            gists = [f"+ {_gist(each)}" for each in offer.additions]
+            yield from (Elastic(f"    {row}") for row in (["  ".join(gists)] if most else gists))
         yield from _rest(offers, most)
         yield settling_line("REF")
 
@@ -97,25 +113,34 @@ def _rest(items: Sequence[object], most: int | None) -> Iterator[Line]:
         yield more_line(len(items) - most, "--limit 0 shows all")
 
 
-def _proposals(records: Sequence[Record]) -> Iterator[Line]:
+def _proposals(records: Sequence[Record], cut: bool) -> Iterator[Line]:
     """Among repeats each is named by its id, since promoting adopts only one record's."""
     for check, record in {adoptable(record): record for record in reversed(records)}.items():
         if check:
             whose = f" of {record.id}" if len(records) > 1 else ""
-            yield Styled("faint", f"    proposed check{whose}: "), check
+            yield Styled("faint", f"    proposed check{whose}: "), Elastic(check) if cut else check
 
 
-def _lines(groups: list[Group], omitted: int, whole: bool) -> Iterator[Line]:
+def _claim_lines(records: Sequence[Record], most: int | None) -> Iterator[Line]:
+    """In `most` rows, of which a proposed check takes one."""
+    claims: dict[str, list[Record]] = {}
+    for record in records:
+        claims.setdefault(record.digest, []).append(record)
+    rows: list[Line] = []
+    for shown, repeats in enumerate(sorted(claims.values(), key=len, reverse=True)):
+        claim = [claim_line(repeats[-1], len(repeats)), *_proposals(repeats, cut=bool(most))]
+        if most and rows and len(rows) + len(claim) > most:
+            rows.append(Styled("faint", f"  +{len(claims) - shown} more (--about shows all)"))
+            break
+        rows += claim[:most]
+    yield from rows
+
+
+def _lines(groups: Groups, most: int | None) -> Iterator[Line]:
     for group in groups:
         yield group_heading(group)
-        times = Counter(record.digest for record in group.candidates)
-        claims = {record.digest: record for record in group.candidates}
-        for digest, seen in times.most_common(None if whole else _CLAIMS_SHOWN):
-            record = claims[digest]
-            repeats = Styled("faint", f"  (x{seen})" if seen > 1 else "")
-            yield "  ", Styled("id", digest[:8]), f"  {record.kind}  {record.statement}", repeats
-            yield from _proposals([each for each in group.candidates if each.digest == digest])
-        if not whole and len(times) > _CLAIMS_SHOWN:
-            yield Styled("faint", f"  and {len(times) - _CLAIMS_SHOWN} others (--about shows all)")
-    if omitted:
-        yield more_line(omitted, "--limit 0 shows all")
+        yield from _claim_lines(group.candidates, most)
+    if groups.omitted:
+        subjects = plural(len(groups) + groups.omitted, "subject")
+        yield f"{groups.waiting} waiting in {subjects}; by topic: hardwon knowledge review"
+        yield more_line(groups.omitted, "--limit 0 shows all")

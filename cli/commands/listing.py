@@ -12,6 +12,7 @@ from hardwon.cli.rendering import (
     came_from,
     detail_lines,
     more_line,
+    no_match_line,
     record_line,
     settling_line,
     step_line,
@@ -32,6 +33,10 @@ def list_(
     about: options.About = None,
     route: options.Route = None,
     kind: options.KindFilter = None,
+    tag: options.Tag = None,
+    source: options.Source = None,
+    older_than: options.OlderThan = None,
+    flag: options.Flag = None,
     limit: options.Limit = None,
     as_json: options.Json = False,
 ) -> None:
@@ -39,14 +44,26 @@ def list_(
 
     Examples:
         hardwon knowledge list --about lib
+        hardwon knowledge list --status candidate --flag missing
         hardwon knowledge list --status all --json | jq -r '.records[].status' | sort | uniq -c
     """
-    records = options.open_knowledge().records(status, about=about, route=route, kind=kind)
+    records = options.open_knowledge().records(
+        status,
+        about=about,
+        route=route,
+        kind=kind,
+        tag=tag,
+        source=source,
+        older_than=older_than,
+        flag=flag,
+    )
     if limit is None and not console.as_json:
         limit = _LISTED
     shown = records[: limit or None]
     omitted = len(records) - len(shown)
-    console.answer({"records": shown, "omitted": omitted}, _listing(shown, omitted, status))
+    is_filtered = {about, route, kind, tag, source, older_than, flag} != {None}
+    lines = _listing(shown, omitted) if records else [_none_line(status, is_filtered)]
+    console.answer({"records": shown, "omitted": omitted}, lines)
 
 
 def show(ref: options.Ref, as_json: options.Json = False) -> None:
@@ -64,12 +81,16 @@ def show(ref: options.Ref, as_json: options.Json = False) -> None:
     )
 
 
-def _listing(records: list[Record], omitted: int, status: str) -> Iterator[Line]:
+def _listing(records: list[Record], omitted: int) -> Iterator[Line]:
     yield from map(record_line, records)
     if omitted:
         yield more_line(omitted, "--limit 0 shows all")
-    if not records:
-        yield "no records" if status == "all" else f"no records have the status {status}"
+
+
+def _none_line(status: str, is_filtered: bool) -> Line:
+    if is_filtered:
+        return no_match_line("records" if status == "all" else f"records with the status {status}")
+    return "no records" if status == "all" else f"no records have the status {status}"
 
 
 def _whole(record: Record, history: list[Step]) -> Iterator[Line]:

@@ -70,6 +70,19 @@ KindFilter = Annotated[str | None, Option("--kind", metavar="KIND", help="Only t
 MinEpisodes = Annotated[
     int | None, Option(min=0, metavar="N", help="Only subjects seen in N episodes or more.")
 ]
+Tag = Annotated[str | None, Option("--tag", metavar="TAG", help="Only records with this tag.")]
+Source = Annotated[
+    str | None,
+    Option(metavar="TOOL|PATH", help="Only imports from this tool, such as mulch, or this file."),
+]
+OlderThan = Annotated[
+    str | None,
+    Option(metavar="AGE", help="Only records at least this old: days, or 90d, 6m or 1y."),
+]
+Flag = Annotated[
+    str | None,
+    Option("--flag", metavar="FLAG", help="Only records with this flag, such as missing or stale."),
+]
 Ref = Annotated[
     str, Argument(metavar="REF", help="An id, or the start of an id or digest.", show_default=False)
 ]

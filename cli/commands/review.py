@@ -5,7 +5,7 @@ import sys
 from hardwon.cli.commands import options
 from hardwon.cli.console import console
 from hardwon.cli.terminal_review.cards import stack
-from hardwon.cli.terminal_review.keys import TerminalReview
+from hardwon.cli.terminal_review.overview import Overview
 from hardwon.ledger.system.errors import InputError
 
 
@@ -14,10 +14,15 @@ def review(
     route: options.Route = None,
     kind: options.KindFilter = None,
     min_episodes: options.MinEpisodes = None,
+    tag: options.Tag = None,
+    source: options.Source = None,
+    older_than: options.OlderThan = None,
+    flag: options.Flag = None,
     as_json: options.Json = False,
 ) -> None:
     """Go through the queue in a terminal, one key for each decision.
 
+    It opens with the topics, each of which can be promoted whole, skipped or entered.
     Contested claims come first, then the most recurrent, then what repeats would add to lessons.
     Each decision is saved as it is made.
 
@@ -31,5 +36,14 @@ def review(
             "`promote REF --reason WHY`, `reject REF --reason WHY` or `merge REF --into REF`",
         )
     knowledge = options.open_knowledge()
-    groups = knowledge.groups(about=about, route=route, kind=kind, min_episodes=min_episodes or 1)
-    TerminalReview(knowledge, stack(groups)).run()
+    groups = knowledge.groups(
+        about=about,
+        route=route,
+        kind=kind,
+        min_episodes=min_episodes or 1,
+        tag=tag,
+        source=source,
+        older_than=older_than,
+        flag=flag,
+    )
+    Overview(knowledge, stack(groups)).run()

@@ -1,14 +1,14 @@
 """The commands that write verdicts."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from hardwon.cli.commands import options
 from hardwon.cli.commands.options import Allow, DryRun, Json, Reason, Ref, Refs, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.cli.rendering import more_line, record_line
+from hardwon.cli.rendering import more_line, no_match_line, record_line
 from hardwon.deriver.review.proposed_checks import adoptable
 from hardwon.deriver.review.verdict_files import Review
 from hardwon.deriver.store.selection import Selection
@@ -42,6 +42,10 @@ def promote(
     route: options.Route = None,
     kind: options.KindFilter = None,
     min_episodes: options.MinEpisodes = None,
+    tag: options.Tag = None,
+    source: options.Source = None,
+    older_than: options.OlderThan = None,
+    flag: options.Flag = None,
     episode: OfEpisode = None,
     everything: All = False,
     allow: Allow = None,
@@ -57,6 +61,18 @@ def promote(
         hardwon knowledge promote 3f9c2a71 --reason "bit us twice"
         hardwon knowledge promote --min-episodes 3 --reason "keeps coming back" --dry-run
     """
+    select = _selection(
+        everything,
+        about=about,
+        route=route,
+        kind=kind,
+        episode=episode,
+        min_episodes=min_episodes,
+        tag=tag,
+        source=source,
+        older_than=older_than,
+        flag=flag,
+    )
     knowledge = open_knowledge()
     check = adoptable(knowledge.show(refs[0])[0]) if refs and len(refs) == 1 else None
     review = knowledge.promote(
@@ -67,7 +83,7 @@ def promote(
         guard=guard,
         pinned=pin,
         shown_check=check,
-        select=_selection(everything, about, route, kind, episode, min_episodes),
+        select=select,
         allow=allow or (),
         dry_run=dry_run,
     )
@@ -89,6 +105,10 @@ def reject(
     route: options.Route = None,
     kind: options.KindFilter = None,
     min_episodes: options.MinEpisodes = None,
+    tag: options.Tag = None,
+    source: options.Source = None,
+    older_than: options.OlderThan = None,
+    flag: options.Flag = None,
     episode: OfEpisode = None,
     everything: All = False,
     allow: Allow = None,
@@ -102,8 +122,20 @@ def reject(
     Examples:
         hardwon knowledge reject 3f9c2a71 --reason "fixed since"
         hardwon knowledge reject --about topic:agents --reason "watchdog noise" --mute
+        hardwon knowledge reject --flag missing --reason "about deleted files" --dry-run
     """
-    select = _selection(everything, about, route, kind, episode, min_episodes)
+    select = _selection(
+        everything,
+        about=about,
+        route=route,
+        kind=kind,
+        episode=episode,
+        min_episodes=min_episodes,
+        tag=tag,
+        source=source,
+        older_than=older_than,
+        flag=flag,
+    )
     review = open_knowledge().reject(
         *refs or (), reason=reason, mute=mute, select=select, allow=allow or (), dry_run=dry_run
     )
@@ -140,13 +172,43 @@ def retire(
     _report(open_knowledge().retire(*refs, reason=reason, by=by, allow=allow or ()))
 
 
-def archive(refs: Refs, reason: Reason = "", allow: Allow = None, as_json: Json = False) -> None:
+def archive(
+    refs: SomeRefs = None,
+    reason: Reason = "",
+    about: options.About = None,
+    route: options.Route = None,
+    kind: options.KindFilter = None,
+    tag: options.Tag = None,
+    source: options.Source = None,
+    older_than: options.OlderThan = None,
+    flag: options.Flag = None,
+    everything: Annotated[bool, Option("--all", help="Every lesson.")] = False,
+    allow: Allow = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
     """Stop serving lessons that may still be true.
+
+    Filters select the lessons that `list` shows, and never a candidate.
 
     Examples:
         hardwon knowledge archive 3f9c2a71
+        hardwon knowledge archive --source mulch --older-than 1y --dry-run
     """
-    _report(open_knowledge().archive(*refs, reason=reason, allow=allow or ()))
+    select = _selection(
+        everything,
+        about=about,
+        route=route,
+        kind=kind,
+        tag=tag,
+        source=source,
+        older_than=older_than,
+        flag=flag,
+    )
+    review = open_knowledge().archive(
+        *refs or (), reason=reason, select=select, allow=allow or (), dry_run=dry_run
+    )
+    _report(review)
 
 
 def restore(refs: Refs, reason: Reason = "", allow: Allow = None, as_json: Json = False) -> None:
@@ -212,19 +274,9 @@ def amend(
     _report(review)
 
 
-def _selection(
-    everything: bool,
-    about: str | None,
-    route: str | None,
-    kind: str | None,
-    episode: str | None,
-    min_episodes: int | None,
-) -> Selection | None:
-    if not everything and {about, route, kind, episode, min_episodes} == {None}:
-        return None
-    return Selection(
-        about=about, route=route, kind=kind, episode=episode, min_episodes=min_episodes or 1
-    )
+def _selection(everything: bool, **filters: Any) -> Selection | None:
+    given = {name: value for name, value in filters.items() if value is not None}
+    return Selection(**given) if given or everything else None
 
 
 def _report(review: Review) -> None:
@@ -239,6 +291,8 @@ def _adoption(review: Review, check: str | None) -> Iterator[Line]:
 
 
 def _lines(review: Review) -> Iterator[Line]:
+    if not (review.records or review.unchanged or review.refused):
+        yield no_match_line("lessons" if review.verb == "archive" else "waiting candidates")
     shown = review.records if review.dry_run else review.records[:_RECORDS_SHOWN]
     yield from map(record_line, shown)
     if len(review.records) > len(shown):

@@ -1,5 +1,6 @@
 """The cards of a review: their order, and how one is drawn."""
 
+import shutil
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -30,6 +31,7 @@ m  merge into a similar lesson       1-9  merge into that one
 M  merge into any record
 e  edit the statement                d  show the whole detail
 s  skip             S  skip the rest of this group
+t  back to the topics
 u  undo             q  quit; every decision is already saved"""
 _DETAIL_LINES = 8
 
@@ -57,6 +59,13 @@ def stack(groups: Groups) -> list[Card]:
     return cards + [Card(offer.lesson, additions=offer.additions) for offer in groups.additions]
 
 
+def whole_text_lines(record: Record) -> Iterator[Line]:
+    """A record's statement, wrapped where a list would cut it."""
+    yield Styled("id", record.digest[:8]), f"  {record.about}"
+    width = max(shutil.get_terminal_size().columns - 4, 20)
+    yield from (f"  {line}" for line in textwrap.wrap(one_line(record.statement), width))
+
+
 def card_lines(card: Card, columns: int) -> Iterator[Line]:
     record = card.record
     state = Styled("note", "lesson") if card.additions else Styled("bad", "contested")
@@ -65,6 +74,8 @@ def card_lines(card: Card, columns: int) -> Iterator[Line]:
     yield Styled("id", record.digest[:8]), Styled("faint", seen)
     wrapped = textwrap.wrap(one_line(record.statement), max(columns - 2, 20))
     yield from (Styled("strong", line) for line in wrapped)
+    if "missing" in record.flags:
+        yield Styled("bad", "  missing"), ": the files that it speaks of are gone"
     if record.applies_to:
         yield Styled("faint", "  applies to "), ", ".join(record.applies_to)
     if record.severity:

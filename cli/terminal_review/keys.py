@@ -1,9 +1,8 @@
-"""A review in the terminal: what each key decides, and how that is taken back."""
+"""Going through cards: what each key decides, and how that is taken back."""
 
 import shutil
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 import typer
@@ -11,12 +10,12 @@ from attrs import define, evolve
 
 from hardwon.cli.console import Styled, console
 from hardwon.cli.rendering import detail_lines
-from hardwon.cli.terminal_review.cards import HELP, Card, card_lines
+from hardwon.cli.terminal_review.cards import HELP, Card, card_lines, whole_text_lines
+from hardwon.cli.terminal_review.prompts import ask, confirm
 from hardwon.deriver.knowledge import Knowledge
 from hardwon.deriver.model.record import ADDABLE, Record
 from hardwon.deriver.review.proposed_checks import adoptable
 from hardwon.ledger.system.errors import BAR_CLASSES, HardwonError, RefusedError
-from hardwon.ledger.system.text import one_line
 
 _NOT_KEPT = "not kept in review"
 _SHOWN = (*ADDABLE, "proposed_check")
@@ -33,7 +32,7 @@ class Decision:
     undo: Callable[[], object] | None = None
 
 
-class TerminalReview:
+class CardReview:
     def __init__(self, knowledge: Knowledge, cards: list[Card]) -> None:
         self._knowledge = knowledge
         self._cards = cards
@@ -45,15 +44,12 @@ class TerminalReview:
         """By digest, so that the sides can be offered again once one has won."""
         self._settled: set[str] = set()
 
-    def run(self) -> None:
-        try:
-            while self._position < len(self._cards) or self._wants_to_undo_the_last():
-                if self._deal() and not self._take_keys():
-                    break
-        except EOFError:
-            pass
-        finally:
-            console.write(["", self._summary()])
+    def run(self) -> bool:
+        """Whether the last card was reached. To quit is to raise EOFError, as Ctrl-D does."""
+        while self._position < len(self._cards) or self._wants_to_undo_the_last():
+            if self._deal() and not self._take_keys():
+                return False
+        return True
 
     def _deal(self) -> bool:
         """Show the next card, unless an earlier decision has dealt with it."""
@@ -76,23 +72,21 @@ class TerminalReview:
         console.write(["", place, *card_lines(self._card, shutil.get_terminal_size().columns)])
         return True
 
-    def _summary(self) -> str:
+    def counts(self) -> Counter[str]:
         counts = Counter({"settled": len(self._settled)} if self._settled else {})
         for decision in self._decisions:
             if decision.outcome != "settled":
                 counts[decision.outcome] += decision.count
-        if not self._cards:
-            return "nothing waits for review"
-        done = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
-        saved = "; commit .hardwon to share it" if set(counts) - {"skipped"} else ""
-        return f"{done or 'nothing decided'}{saved}"
+        return counts
 
     def _take_keys(self) -> bool:
-        """Read keys until one changes the card. False means quit."""
+        """Read keys until one changes the card. False means back to the topics."""
         before = (self._position, len(self._decisions))
         while (self._position, len(self._decisions)) == before:
             key = typer.getchar()
             if key == "q":
+                raise EOFError
+            if key == "t":
                 return False
             if self._card_has_changed():
                 console.write([Styled("note", "it changed while you read it; look again")])
@@ -184,7 +178,7 @@ class TerminalReview:
         self._decided("dropped", undo=None)
 
     def _reject_saying_why(self) -> None:
-        if reason := _ask("why: "):
+        if reason := ask("why: "):
             self._reject(reason)
 
     def _reject(self, reason: str = _NOT_KEPT, mute: bool = False, cards: int = 1) -> None:
@@ -195,17 +189,21 @@ class TerminalReview:
         self._decided("rejected", cards, lambda: self._knowledge.restore(*ids, reason="undone"))
 
     def _choose_and_merge(self) -> None:
-        if typed := _ask("merge into (a number above, or a REF): "):
+        if typed := ask("merge into (a number above, or a REF): "):
             numbered = {str(n): lesson for n, lesson in enumerate(self._card.similar, 1)}
             self._merge(numbered.get(typed) or self._knowledge.show(typed)[0])
 
     def _merge(self, into: Record) -> None:
+        console.write([Styled("faint", f"into this {into.status}:"), *whole_text_lines(into)])
+        console.write(detail_lines(evolve(into, evidence=())))
+        if not confirm("merge, keeping only these words?"):
+            return
         [merged] = self._knowledge.merge(self._card.record.id, into=into.id).records
         self._decided("merged", undo=lambda: self._knowledge.restore(merged.id, reason="undone"))
 
     def _edit(self) -> None:
         record = self._card.record
-        typed = _ask("statement: ", record.statement)
+        typed = ask("statement: ", record.statement)
         if typed and self._knowledge.amend(record.id, statement=typed).records:
             undo = partial(
                 self._knowledge.amend, record.id, statement=record.statement, allow=record.allowed
@@ -244,7 +242,7 @@ class TerminalReview:
     def _wants_to_undo_the_last(self) -> bool:
         if self._decisions:
             console.write(
-                ["", Styled("note", "That was the last. u undoes it; any other key ends.")]
+                ["", Styled("note", "That was the last. u undoes it; any other key goes on.")]
             )
             if typer.getchar() == "u":
                 self._undo()
@@ -253,12 +251,3 @@ class TerminalReview:
     def _rest_of_group(self) -> int:
         group = self._cards[self._position].group
         return sum(card.group is group for card in self._cards[self._position :])
-
-
-def _ask(prompt: str, text: str = "") -> str:
-    """A line from the user, with `text` there to edit where the platform has readline."""
-    with suppress(ImportError, AttributeError):
-        import readline
-
-        readline.set_startup_hook(lambda: readline.insert_text(one_line(text)))
-    return input(prompt).strip()

@@ -81,12 +81,12 @@ def preflight(workspace: Workspace, task: str, files: Sequence[str]) -> Prefligh
 
 def show(workspace: Workspace, ref: str) -> tuple[Record, list[Step]]:
     record, history = ask(workspace, lambda db: lookup.with_history(db, ref))
-    return Flagger(workspace).flagged(record), history
+    return Flagger(workspace).for_review(record), history
 
 
 def flagged(workspace: Workspace, records: Sequence[Record]) -> list[Record]:
-    """The records, each lesson with the flags that the work tree gives it."""
-    return list(map(Flagger(workspace).flagged, records))
+    """The records, each with the flags that the work tree gives it."""
+    return list(map(Flagger(workspace).for_review, records))
 
 
 def files_meant(workspace: Workspace, typed: Sequence[str], diff: str | None) -> list[str]:

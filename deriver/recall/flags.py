@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.system.repository import Repository
 
+FLAGS = ("missing", "changed", "stale", "failing", "unbacked", "muted")
+
 _LARGEST = 16 * 1024 * 1024
 
 
@@ -38,9 +40,7 @@ class Flagger:
             return record
         flags = list(record.flags)
         place, content = self.look_at(record.about)
-        was_a_file = bool(record.contents) and globs.may_be_literal(record.about)
-        is_gone = place is None or (was_a_file and not self._repository.exists(place))
-        if is_gone or self._names_only_gone_paths(record.statement, place or ""):
+        if self._is_missing(record, place):
             flags.append("missing")
         elif content and record.contents and content not in record.contents:
             flags.append("changed")
@@ -53,6 +53,12 @@ class Flagger:
         if holding and (file := self.enforcer(record.verified_by or "")):
             return altered(record, rung="enforced", enforced_by=file)
         return record
+
+    def for_review(self, record: Shape) -> Shape:
+        """As `flagged`, and a candidate is `missing` if it would be so as a lesson."""
+        if record.status == "candidate" and self._is_missing(record, self.look_at(record.about)[0]):
+            return altered(record, flags=(*record.flags, "missing"))
+        return self.flagged(record)
 
     def enforcer(self, command: str) -> str | None:
         """The tracked CI or hook file that runs `command`, if one does."""
@@ -69,6 +75,11 @@ class Flagger:
             content = _content(self._repository, place) if place and is_path(place) else ""
             self._seen[subject] = place, content
         return self._seen[subject]
+
+    def _is_missing(self, record: Shape, place: str | None) -> bool:
+        was_a_file = bool(record.contents) and globs.may_be_literal(record.about)
+        is_gone = place is None or (was_a_file and not self._repository.exists(place))
+        return is_gone or self._names_only_gone_paths(record.statement, place or "")
 
     def _names_only_gone_paths(self, statement: str, subject: str) -> bool:
         if "/" not in statement and "." not in f"{statement} ".replace(". ", ""):

@@ -5,6 +5,7 @@ import sqlite3
 from attrs import frozen
 
 from hardwon.deriver.model.record import Addition, Record
+from hardwon.deriver.recall.sieve import Sieve
 from hardwon.deriver.store import lookup
 from hardwon.deriver.store.selection import Queue, Selection
 from hardwon.deriver.workspace import Workspace
@@ -45,24 +46,31 @@ def find_groups(
     workspace: Workspace, db: sqlite3.Connection, selection: Selection, limit: int | None = None
 ) -> Groups:
     """The subjects with a waiting or rejected record: most episodes first, then by subject."""
-    queue = Queue(workspace, db, selection)
-    subjects = queue.subjects()
-    groups = Groups(_group(about, queue.about(about)) for about, _ in subjects[: limit or None])
-    groups.omitted = len(subjects) - len(groups)
-    groups.waiting = sum(waiting for _, waiting in subjects)
-    groups.contested = tuple(queue.contested())
+    queue, sieve = Queue(workspace, db, selection), Sieve(workspace, selection)
+    counts = dict(queue.subjects())
+    # Where the index's own counts hold, only the groups that are asked for are read.
+    subjects = list(counts)[: limit or None] if sieve.passes_all else counts
+    found = [group for about in subjects if (group := _group(about, queue.about(about), sieve))]
+    if not sieve.passes_all:
+        counts = {group.about: len(group.candidates) for group in found}
+    groups = Groups(found[: limit or None])
+    groups.omitted = len(counts) - len(groups)
+    groups.waiting = sum(counts.values())
+    groups.contested = tuple(sieve.sift(queue.contested()))
     groups.additions = tuple(
         Offer(lesson=lesson, additions=tuple(lookup.additions(db, lesson.digest)))
-        for lesson in queue.lessons_with_additions()
+        for lesson in sieve.sift(queue.lessons_with_additions())
     )
     return groups
 
 
-def _group(about: str, members: list[Record]) -> Group:
+def _group(about: str, members: list[Record], sieve: Sieve) -> Group | None:
     def having(status: str) -> tuple[Record, ...]:
-        return tuple(record for record in members if record.status == status)
+        return tuple(sieve.sift(record for record in members if record.status == status))
 
     candidates, rejected = having("candidate"), having("rejected")
+    if not (candidates or rejected):
+        return None
     return Group(
         about=about,
         route=(candidates or rejected)[-1].route,

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.recall.groups import find_groups
+from hardwon.deriver.recall.sieve import selected_records
 from hardwon.deriver.store import lookup
 from hardwon.deriver.store.selection import Selection
 from hardwon.deriver.workspace import Workspace
@@ -26,13 +27,23 @@ def require_one_way(refs: Sequence[str], select: Selection | None) -> None:
 
 def waiting(workspace: Workspace, db: sqlite3.Connection, select: Selection) -> list[Record]:
     """The candidates that `candidates` shows under the same filters, oldest first."""
-    # Another clone's episode is known only by its records.
-    if select.episode is not None and not lookup.has_episode(db, select.episode):
-        workspace.ledger.existing(select.episode)
+    _require_episode(workspace, db, select.episode)
     groups = find_groups(workspace, db, select)
     found = (record for group in groups for record in group.candidates)
     wanted = (record for record in found if select.episode in (None, record.episode))
     return sorted(wanted, key=lambda record: record.id)
+
+
+def lessons(workspace: Workspace, db: sqlite3.Connection, select: Selection) -> list[Record]:
+    """The lessons that `list` shows under the same filters."""
+    _require_episode(workspace, db, select.episode)
+    return selected_records(workspace, db, "lesson", select)
+
+
+def _require_episode(workspace: Workspace, db: sqlite3.Connection, episode: str | None) -> None:
+    # Another clone's episode is known only by its records.
+    if episode is not None and not lookup.has_episode(db, episode):
+        workspace.ledger.existing(episode)
 
 
 def claims(db: sqlite3.Connection, refs: Iterable[str]) -> list[Record]:

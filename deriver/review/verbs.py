@@ -99,13 +99,25 @@ def retiring(db: sqlite3.Connection, record: Record) -> PlannedTarget:
 
 
 def archive(
-    workspace: Workspace, refs: Sequence[str], reason: str | None, allow: Sequence[str]
+    workspace: Workspace,
+    refs: Sequence[str],
+    reason: str | None,
+    allow: Sequence[str],
+    *,
+    select: Selection | None = None,
+    dry_run: bool = False,
 ) -> Review:
+    draft = with_grounds(workspace, "archive", reason, allow)
+    picking.require_one_way(refs, select)
+
+    def pick(db: sqlite3.Connection) -> list[Record]:
+        return picking.lessons(workspace, db, select) if select else picking.claims(db, refs)
+
     def plan(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
         picking.require_status(record, "archive", _REVIEWABLE)
         return None if record.status == "archived" else as_target(db, record)
 
-    return _apply(workspace, with_grounds(workspace, "archive", reason, allow), _claims(refs), plan)
+    return _apply(workspace, draft, pick, plan, dry_run)
 
 
 def restore(

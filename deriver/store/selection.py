@@ -25,12 +25,18 @@ class Selection:
     kind: str | None = None
     episode: str | None = None
     min_episodes: int = 1
+    tag: str | None = None
+    source: str | None = None
+    """The tool that a record was imported from, such as `mulch`, or the file or folder."""
+    older_than: int | str | None = None
+    """Days, or an age such as `90d`, `6m` or `1y`, by the record's own date."""
+    flag: str | None = None
 
 
 def _condition(
     workspace: Workspace, db: sqlite3.Connection, selection: Selection, subject: str = "about"
 ) -> tuple[str, list[str]]:
-    """A selection, but for its episodes, as SQL over the records table, and its values."""
+    """The subject, route and kind as SQL over the records table, and its values."""
     wanted = {
         "route": selection.route and choice("route", selection.route, ROUTES),
         "kind": selection.kind and choice("kind", selection.kind, CLASS_OF_KIND),
@@ -47,7 +53,13 @@ def _condition(
 def find_records(
     workspace: Workspace, db: sqlite3.Connection, status: str, selection: Selection
 ) -> list[Record]:
+    """As far as the index can tell. `recall.sieve` applies the rest of the selection."""
     where, values = _condition(workspace, db, selection)
+    if selection.episode is not None:
+        where, values = f"{where} AND episode = ?", [*values, selection.episode]
+    if selection.min_episodes > 1:
+        where += f""" AND grouped IN (SELECT grouped FROM records GROUP BY grouped
+            HAVING count(DISTINCT episode) >= {min(selection.min_episodes, 2**31):d})"""
     status = choice("status", status, (*STATUSES, "all"))
     return lookup.where(db, f"{where} AND ? IN (status, 'all')", *values, status)
 

@@ -15,6 +15,7 @@ from hardwon.ledger.system.repository import Repository
 from hardwon.ledger.system.settings import Settings
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_PLACEHOLDER = re.compile(r"""["'“”‘’]?(…|\.\.\.)["'“”‘’]?""")
 _LONGEST_KEY = 100
 _HINTS = {
     "kind": f"add --kind and one of: {', '.join(KINDS)}",
@@ -126,6 +127,10 @@ def _text(name: str, value: object) -> str:
         raise InputError(f"the {name} must be one piece of text", "put the value in quotes")
     if _UNSTORABLE.search(value):
         raise InputError(f"the {name} holds a NUL or bytes that are not UTF-8", "pass UTF-8 text")
+    if _PLACEHOLDER.fullmatch(value.strip()):
+        field = name.replace("_", "-")
+        wanted = "the command itself" if field in ("verified-by", "break") else "your own words"
+        raise InputError(f"the {field} is only a placeholder", f"replace the dots with {wanted}")
     return value.strip()
 
 

@@ -9,6 +9,7 @@ from hardwon.deriver import Episode, InputError, Knowledge, Selection
 VALUES = {
     "str": ("defect", [7, b"x", ["x"]]),
     "bool": (False, ["no", [1]]),
+    "int | str": (1, [-1, "soon", 1.5]),
     "int": (1, [-1, "1"]),
     "float": (1, [-1, "1", float("nan")]),
     "Sequence": ((), [7, [7], [None]]),

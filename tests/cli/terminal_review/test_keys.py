@@ -56,6 +56,11 @@ class Terminal:
         """Through to the end of the next card."""
         return self.press(key, "q quit") if key else self.until("q quit")
 
+    def opens_with_topics(self):
+        self._wait(lambda: "\n" in self.unread.lstrip())
+        is_overview = "topic" in self.unread.strip().splitlines()[0]
+        return is_overview and self.until("q quit")
+
     def exit_code(self):
         return self.process.wait(PATIENCE)
 
@@ -75,8 +80,11 @@ class Terminal:
 def start(repo):
     started = []
 
-    def run(*arguments):
+    def run(*arguments, cards=True):
+        """With `cards`, a review goes from its overview to all the cards."""
         started.append(Terminal(repo, arguments or ["review"]))
+        if cards and started[-1].opens_with_topics():
+            started[-1].press("a", "\n")
         return started[-1]
 
     yield run
@@ -116,7 +124,9 @@ def test_each_deciding_key_and_its_undo(repo, start):
     assert "about the same file" in terminal.card()
     outcomes = {"p": "lesson", "r": "rejected", "x": "rejected", "m": "merged", "1": "merged"}
     for key, status in (outcomes | {"s": "candidate", " ": "candidate"}).items():
-        assert "2 of 2" in terminal.card(key)
+        if status == "merged":
+            assert "about the same file" in terminal.press(key, "y yes")
+        assert "2 of 2" in terminal.card("y" if status == "merged" else key)
         assert record(repo, claim).status == status
         assert record(repo, claim).counts_toward == (kept.id if status == "merged" else None)
         assert "1 of 2" in terminal.card("u")
@@ -149,7 +159,12 @@ def test_the_keys_that_ask_for_a_line(repo, start):
     terminal.press("M", "merge into")
     terminal.type("ffffffff\n", "no record starts with ffffffff")
     terminal.press("M", "merge into")
-    terminal.type(f"{edited.digest[:8]}\n", "4 of 4")
+    assert "claim 0" in terminal.type(f"{edited.digest[:8]}\n", "y yes")
+    terminal.press("n", "nothing was changed")
+    assert record(repo, merged).status == "candidate"
+    terminal.press("M", "merge into")
+    terminal.type(f"{edited.digest[:8]}\n", "y yes")
+    terminal.press("y", "4 of 4")
     assert record(repo, merged).counts_toward == edited.id
 
 
@@ -306,3 +321,52 @@ def test_a_proposed_check_is_adopted_as_shown_and_undone(repo, start):
     assert record(repo, claim).verified_by == "test -s lib/a.sh"
     assert "test -s lib/a.sh" in terminal.card("u")
     assert record(repo, claim).verified_by is None
+
+
+def test_a_topic_is_promoted_skipped_or_entered(repo, start):
+    claims = queue(repo, "lib/a.sh", "lib/b.sh", "lib/gone.sh", "topic:ci", "topic:docs")
+    terminal = start(cards=False)
+    opening = terminal.card()
+    assert "5 claims in 3 topics" in opening
+    assert "1  lib/     3  1 missing" in opening
+    terminal.press("p", "promote 3 claims in lib/?")
+    terminal.card("n")
+    assert len(repo.waiting()) == 5
+    terminal.press("p", "y yes")
+    assert "topic 2 of 3" in terminal.card("y")
+    assert len(repo.waiting()) == 2
+    assert "topic 1 of 3" in terminal.card("u")
+    late = repo.observe("recorded during the review")
+    terminal.press("p", "promote 3 claims")
+    terminal.card("y")
+    terminal.card("s")
+    assert "1 of 1" in terminal.card("\r")
+    assert "topic 3 of 3" in terminal.card("t")
+    terminal.press("g", "topic (")
+    assert "topic 2 of 3" in terminal.type("ci\n", "q quit")
+    terminal.card("\r")
+    terminal.press("r", "That was the last")
+    assert "topic 3 of 3" in terminal.card("\r")
+    terminal.press("q", "1 rejected, 3 promoted")
+    statuses = [record(repo, claim).status for claim in (*claims, late)]
+    assert statuses == ["lesson"] * 3 + ["rejected", "candidate", "candidate"]
+
+
+def test_what_the_bar_refuses_of_a_topic_stays_to_be_entered(repo, start):
+    lesson(repo, WORDY)
+    repo.observe(WORDY.replace("drops", "stalls"))
+    queue(repo, "lib/b.sh")
+    terminal = start(cards=False)
+    terminal.card()
+    terminal.press("p", "y yes")
+    assert "1 refused as duplicate" in terminal.card("y")
+    assert "stalls" in terminal.card("\r")
+
+
+def test_a_list_is_cut_to_the_terminal_and_whole_in_a_pipe(repo, start):
+    statement = "the cache is stale " + "缓存" * 150
+    lesson(repo, statement)
+    row = start("list", cards=False).until("\n").rstrip()
+    assert row.endswith("…")
+    assert len(row) + row.count("缓") + row.count("存") in (199, 200)
+    assert statement in repo.cli("knowledge", "list").out
