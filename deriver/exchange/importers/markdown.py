@@ -8,13 +8,15 @@ from urllib.parse import unquote
 
 from hardwon.deriver.exchange.claude import topic_files
 from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
-from hardwon.deriver.exchange.importers.markdown_fields import (
-    Fields,
-    front_matter_fields,
-    plain_words,
+from hardwon.deriver.exchange.importers.markdown_fields import Fields, front_matter_fields
+from hardwon.deriver.exchange.importers.markdown_ids import has_ids
+from hardwon.deriver.exchange.importers.markdown_lessons import (
+    as_collection,
+    as_note,
+    holds_several,
 )
-from hardwon.deriver.exchange.importers.markdown_lessons import as_collection, as_note, has_ids
 from hardwon.deriver.exchange.importers.markdown_outline import Section, outline
+from hardwon.deriver.exchange.importers.markdown_words import advises, keeps_lessons, plain_words
 from hardwon.deriver.exchange.importers.source_files import read_each, read_text
 from hardwon.deriver.model.documents import front_matter
 from hardwon.ledger.system.errors import InputError
@@ -22,7 +24,9 @@ from hardwon.ledger.system.errors import InputError
 _FILE_BYTES = 16 * 1024 * 1024
 _SUFFIXES = (".md", ".markdown", ".mdx", ".mdc")
 _NOT_LESSONS = {"readme", "changelog", "license", "licence", "contributing", "code_of_conduct"}
-_NOTE_KEYS = {"name", "description", "type", "problem type", "module", "severity", "symptoms"}
+_ONE_LESSON_KEYS = {"problem type", "module", "severity", "symptoms"}
+_NOTE_KEYS = {"name", "description", "type", *_ONE_LESSON_KEYS}
+_RULE_KEYS = {"globs", "alwaysapply", "paths"}
 _INDEX = "MEMORY.md"
 _POINTER = re.compile(
     r"^ {0,8}(?:[-+*] +)?\*{0,2}\[[^\]\n]{0,300}\]\((?:\./)?([^/\\:)\n]{1,250}\.md)\).*",
@@ -33,6 +37,8 @@ _FRONT_MATTER = re.compile(
     r"\s*(?=---[ \t]*\n(?:[ \t]*\n|#.*\n){0,5}[\w\"'-]+:)"
     r"|\s*+.+\n\s*+(?=---[ \t]*\n\s*(?:title|name|description|type|date|module):)"
 )
+# Cursor writes globs without quotes, and to YAML a `*` starts an alias.
+_BARE_GLOBS = re.compile(r"(?m)^((?:globs|paths):[ \t]*|[ \t]*- )\[?(\*[^\n'\"]*?)\]?[ \t]*$")
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _HINT = "give a Markdown file of lessons, or a folder of them; see docs/import-formats.md"
 
@@ -74,7 +80,7 @@ def _lessons(file: Path, name: str, *, is_memory: bool) -> Iterator[Entry]:
     text = _read_markdown(file)
     if re.match(r'\s*(?:<\?xml|<!DOCTYPE|(?:\[\s*)?\{\s*")', text, re.IGNORECASE):
         raise InputError("it is JSON, XML or HTML, not Markdown", _HINT)
-    fields, header, body = _split(text, is_memory)
+    fields, header, body = _split(text, is_lax=is_memory or file.suffix == ".mdc")
     if _is_about_the_user(file, fields, is_memory):
         return
     first_line = text.count("\n") - body.count("\n") + 1
@@ -82,24 +88,27 @@ def _lessons(file: Path, name: str, *, is_memory: bool) -> Iterator[Entry]:
         # An index line repeats its note, which may be one about the user.
         root = outline(_POINTER.sub("", body), first_line)
         if any(section.blocks for section in root.walk()):
-            yield from as_collection(root, name)
+            yield from as_collection(root, name, {})
         return
     root = outline(body, first_line)
     if not has_ids(root) and (is_memory or _is_note(fields, root)):
         yield from as_note(root, name, fields, header)
     else:
-        yield from as_collection(root, name, header)
+        yield from as_collection(root, name, fields, header)
 
 
-def _split(text: str, is_memory: bool) -> tuple[Fields, str, str]:
+def _split(text: str, *, is_lax: bool) -> tuple[Fields, str, str]:
     """The front matter's values, the front matter as written, and the body."""
     found = _FRONT_MATTER.match(text)
     if not found:
         return {}, "", text
     # Blank lines in the title's place keep the line numbers in an error true.
     padded = "\n" * text.count("\n", 0, found.end()) + text[found.end() :]
+    head, fence, rest = padded.partition("---")
+    written_values, closing, rest = rest.partition("\n---")
+    padded = head + fence + _BARE_GLOBS.sub(r"\1'\2'", written_values) + closing + rest
     try:
-        values, body = (topic_files if is_memory else front_matter).split(padded)
+        values, body = (topic_files if is_lax else front_matter).split(padded)
     except ValueError as error:
         raise InputError(str(error), "correct it; quote a value that holds a colon") from None
     written = padded[: len(padded) - len(body)].strip().split("\n")[1:-1]
@@ -114,7 +123,13 @@ def _is_about_the_user(file: Path, fields: Fields, is_memory: bool) -> bool:
 
 
 def _is_note(fields: Fields, root: Section) -> bool:
-    """A page of nothing but bullets may have front matter too, for a site generator."""
+    """A collection may have front matter too, for an editor or a site generator."""
+    if not fields or (holds_several(root) and _ONE_LESSON_KEYS.isdisjoint(fields)):
+        return False
     blocks = [block for section in root.walk() for block in section.blocks]
     is_list = bool(blocks) and all(block.is_item for block in blocks)
-    return bool(fields) and (not is_list or not _NOTE_KEYS.isdisjoint(fields))
+    about = " ".join(text for key in ("title", "description") for text in fields.get(key, ()))
+    is_collection = keeps_lessons(about) or (is_list and not _RULE_KEYS.isdisjoint(fields))
+    if is_collection and len(blocks) > 1 and not advises(about):
+        return not _ONE_LESSON_KEYS.isdisjoint(fields)
+    return not is_list or not _NOTE_KEYS.isdisjoint(fields)

@@ -4,17 +4,22 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import date
 
-from blake3 import blake3
-
+from hardwon.deriver.exchange.importers import markdown_paths as paths
 from hardwon.deriver.exchange.importers.entry import Entry
-from hardwon.ledger.system.text import canonical
+from hardwon.deriver.exchange.importers.markdown_words import plain_words
 
 Fields = dict[str, list[str]]
 NEARBY_DATES = "(nearby)"
 """The field for text around a lesson, which dates it if no label does."""
+HEADING = "(heading)"
 
 _LABELS = {
-    "date": ("date", "logged", "created", "first seen", "modified", "updated", NEARBY_DATES),
+    "date": (
+        *("date", "logged", "created", "first seen", "modified", "updated"),
+        *("datum", "fecha", "дата", "日期", "日付", "날짜", NEARBY_DATES),
+    ),
+    "heading": (HEADING,),
+    "evidence": ("evidence", "where", "location", "source", "datei", "fichier", "archivo", "文件"),
     "severity": ("severity", "priority"),
     "tags": ("tags", "tag", "keywords"),
     "key": ("key", "pattern key"),
@@ -34,15 +39,11 @@ _KINDS = {
     **dict.fromkeys(("decision", "convention"), "decision"),
     **dict.fromkeys(("project", "reference"), "fact"),
 }
-_EXTENSIONS = (
-    "c|cc|cfg|cjs|cpp|cs|css|dart|ex|exs|go|gradle|h|hpp|html|ini|java|js|json|jsx|kt|lock|lua|md"
-    "|mjs|mod|php|proto|ps1|py|rb|rs|scala|scss|sh|sql|svelte|swift|tf|toml|ts|tsx|txt|vue|xml"
-    "|yaml|yml"
-)
-_FILE = re.compile(rf"(?:.*\w\.(?:{_EXTENSIONS})|(?:.*/)?(?:Makefile|Dockerfile))")
-_PATH = re.compile(r"[\w.*@][\w.*@+/\[\]()-]{0,250}")
-_NOT_OURS = re.compile(r"\.\./|@|[\w.-]+\.(?:com|org|net|io|dev)/|[A-Z][a-z]+\.js$")
 _LABELLED = re.compile(r"[ \t]*(?:[-+*][ \t]+)?[*_]{0,2}(\w[\w -]{0,24}?)[*_]{0,2}[:：](.*)")
+_DATED = re.compile(
+    r"[*\[(]{0,3}\d{4}[-/.]\d\d[-/.]\d\d(?:[T ]\d\d:\d\d[\d:Z+]{0,10})?"
+    r"(?:[*\])]{1,3}[\s:：|–—-]*(?:\*\*(?= ) )?|\s*[:：|–—-](?:\*\*)?\s*|\s+(?=[^a-z])|$)"
+)
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)([-/.]?)(\d\d)\2(\d\d)(?!\d)")
 _LONGEST_SEARCHED = 2000
 
@@ -76,8 +77,20 @@ def front_matter_fields(values: Mapping[str, object]) -> Fields:
     }
 
 
-def plain_words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", canonical(text).lower()))
+def shared_fields(front_matter: Fields) -> Fields:
+    """What a collection's front matter says of each lesson in it."""
+    shared = (*_LABELS["files"], *_LABELS["tags"])
+    return {name: values for name, values in front_matter.items() if name in shared}
+
+
+def without_date(text: str) -> str:
+    """The text without a date in front of it, or in brackets behind it."""
+    dated = _DATED.match(text)
+    if dated and find_date(dated[0]):
+        rest = text[dated.end() :]
+        # The bold that opened before the date may close after the title.
+        return f"**{rest}" if rest and dated[0].count("**") == 1 else rest
+    return re.sub(r" [(\[]\d{4}-\d\d-\d\d[)\]]$", "", text)
 
 
 def find_date(text: str) -> str:
@@ -91,31 +104,29 @@ def find_date(text: str) -> str:
 
 
 def describe(
-    place: str, statement: str, detail: str, fields: Fields, *, topic: str, id: str = ""
+    place: str, statement: str, detail: str, fields: Fields, *, topic: str, id: str, story: str = ""
 ) -> Entry:
     """The entry for one lesson. `topic` is its subject if it names no file and no topic."""
-    declared = list(_files_declared(fields))
-    named = list(dict.fromkeys(_files_named(statement)))
-    topics = (_slug(name) for name in (*_values(fields, "topic"), topic, "lessons"))
-    # Of several files in one sentence, none is clearly the subject.
-    clear = declared or (named if len(named) == 1 else [])
-    subject = clear[0] if clear else f"topic:{next(filter(None, topics))}"
+    file, files = _files(fields, statement, story)
+    topic = next(filter(None, map(_slug, (*_values(fields, "topic"), topic, "lessons"))))
     last_words = (plain_words(name).rpartition(" ")[2] for name in _values(fields, "type"))
     kinds = (_KINDS.get(word) for word in (*last_words, plain_words(id).partition(" ")[0]))
     severity = plain_words(next(_values(fields, "severity"), "")).partition(" ")[0]
     return Entry(
         place=place,
-        # Not the position, which changes whenever a line is added above.
-        id=id or blake3(canonical(statement).encode()).hexdigest()[:12],
-        subject=subject,
+        id=id,
+        subject=file or f"topic:{topic}",
+        topic=topic,
         statement=statement,
         detail=detail,
         kind=next(filter(None, kinds), "friction"),
-        applies_to=tuple(path for path in dict.fromkeys(declared + named) if path != subject),
+        applies_to=tuple(path for path in files if path != file),
         tags=tuple(dict.fromkeys(_listed(fields, "tags"))),
         severity=_SEVERITIES.get(severity, ""),
         key=_key(next(_values(fields, "key"), "")),
-        date=next(filter(None, map(find_date, (*_values(fields, "date"), id))), ""),
+        date=next(
+            filter(None, map(find_date, (*_values(fields, "date"), "" if id.isalnum() else id))), ""
+        ),
     )
 
 
@@ -128,27 +139,23 @@ def _listed(fields: Fields, meaning: str) -> Iterator[str]:
     return filter(None, (item.strip(" \t`#\"'") for item in items))
 
 
-def _files_declared(fields: Fields) -> Iterator[str]:
+def _files(fields: Fields, statement: str, story: str) -> tuple[str, list[str]]:
+    """The file that it is clearly about, if any, and all that it applies to, likeliest first."""
     # A part of a project may be `billing.invoices`, so there a dot does not make a path.
-    for meaning, marks in (("files", "./*"), ("parts", "/")):
-        for item in _listed(fields, meaning):
-            path = _path(item.partition(" (")[0].strip("`"))
-            if path.lower() != "n/a" and (_FILE.fullmatch(path) or set(marks) & set(path)):
-                yield path
-
-
-def _files_named(statement: str) -> Iterator[str]:
-    """A bare name counts only in backticks, since in prose `Node.js` is no file."""
-    for word in re.findall(r"`[^`\s]+`|[^\s`]+", statement[:_LONGEST_SEARCHED]):
-        path = _path(word.lstrip("`(\"'").rstrip("`)\"'.,;:!?"))
-        if _FILE.fullmatch(path) and ("/" in path or word.startswith("`")):
-            yield path
-
-
-def _path(text: str) -> str:
-    path = re.sub(r":\d[\d:-]{0,20}$", "", text).replace("\\", "/").removeprefix("./")
-    is_path = _PATH.fullmatch(path) and not _NOT_OURS.match(path) and "](" not in path
-    return path if is_path else ""
+    declared = [
+        path
+        for meaning, marks in (("files", "./*"), ("parts", "/"))
+        for value in _values(fields, meaning)
+        for path in paths.listed_in(value, marks)
+    ]
+    titled, cited = (paths.named_in(" ".join(_values(fields, m))) for m in ("heading", "evidence"))
+    stated = paths.named_in(statement)
+    named = list(dict.fromkeys(titled + stated)) or cited
+    if not declared and not named and len(told := paths.code_named_in(story)) == 1:
+        named = told
+    # Of several files in one sentence, none is clearly the subject.
+    clear = declared or next((each for each in (titled, named) if len(each) == 1), [""])
+    return clear[0], list(dict.fromkeys(declared + named))
 
 
 def _slug(name: str) -> str:

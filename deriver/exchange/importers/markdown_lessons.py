@@ -1,65 +1,84 @@
-"""Where one lesson ends and the next begins in a Markdown file, and which words state it."""
+"""Where one lesson ends and the next begins in a Markdown file."""
 
 import re
-from collections.abc import Iterator
-from itertools import takewhile
+from collections.abc import Iterator, Sequence
 
-from attrs import evolve
+from attrs import evolve, frozen
 
+from hardwon.deriver.exchange.importers import markdown_ids as ids
+from hardwon.deriver.exchange.importers import markdown_statements as statements
+from hardwon.deriver.exchange.importers import markdown_words as words
 from hardwon.deriver.exchange.importers.entry import Entry
 from hardwon.deriver.exchange.importers.markdown_fields import (
+    HEADING,
     NEARBY_DATES,
     Fields,
     describe,
     find_date,
     label_of,
     labelled_fields,
-    plain_words,
+    shared_fields,
+    without_date,
 )
-from hardwon.deriver.exchange.importers.markdown_outline import Block, Section
+from hardwon.deriver.exchange.importers.markdown_outline import Block, Row, Section, table_rows
+from hardwon.deriver.exchange.importers.markdown_words import plain_words
 from hardwon.ledger.system.text import shorten
 
-_ID = r"[A-Za-z]{1,12}[-_]?\d[\w-]{0,40}"
-# Without brackets an id has a leading zero or a date, which `UTF-8` and `SHA-256` lack.
-_BARE_ID = r"[A-Z]{1,12}-(?:0|\d{8})[\w-]{0,40}"
-_ID_HEADING = re.compile(rf"\[({_ID})\](?![(\[])|({_BARE_ID})")
-_SUMMARIES = ("summary", "lesson", "rule", "takeaway", "learning")
-_PARTS = {
-    *_SUMMARIES,
-    *("problem", "symptom", "symptoms", "mistake", "what happened", "context", "details"),
-    *("cause", "root cause", "why", "solution", "fix", "prevention", "how to apply"),
-    *("suggested action", "suggested fix", "metadata"),
-}
 _SAYS_NOTHING = re.compile(
     r"(?:project )?(?:lessons?(?: learn(?:ed|t))?|learnings?|notes|memory|gotchas|errors)?[ \d]*"
 )
 _LEADING_DATE = re.compile(r"\W{0,3}\d{4}[-/.]\d\d[-/.]\d\d|.*[(\[]\d{4}-\d\d-\d\d[)\]]\.?$")
-_CLAIM_WORDS = 3
+_INSTRUCTIONS = re.compile(
+    r"(?i:(?:claude|agents?|gemini)(?:\.local)?\.md|copilot-instructions\.md|\.cursorrules)"
+)
+_INTRODUCES_STEPS = re.compile(r"(?i).{0,80}\b(?:fix|solve|resolve|try|steps)\b.{0,40}:\**")
+_TITLE_WORDS = 3
+_FEW_BLOCKS = 6
 _LONGEST_CONTEXT = 200
 
 
-def has_ids(root: Section) -> bool:
-    return any(_ID_HEADING.match(section.heading) for section in root.walk())
+@frozen
+class _Place:
+    """Where in a collection a lesson stands."""
+
+    name: str
+    fields: Fields
+    """What the file's front matter says of every lesson."""
+    is_reference: bool
+    """In an instruction file, outside its sections of lessons."""
+    is_troubleshooting: bool
+    above: tuple[str, ...] = ()
 
 
 def as_note(root: Section, name: str, fields: Fields, header: str = "") -> Iterator[Entry]:
     """A whole file as one lesson. `header` is its front matter, as written."""
     stem = _stem(name)
     titles = (text for key in ("title", "description", "summary") for text in fields.get(key, ()))
-    statement = " ".join(next(filter(str.strip, titles), "").split()) or _statement(root)
-    if statement:
+    title = " ".join(next(filter(str.strip, titles), "").split())
+    if statement := (
+        statements.with_advice(title, root)
+        if title
+        else statements.of_section(root, ids.title_of(root))
+    ):
         detail = _joined(root.body if root.body != statement else "", header)
-        fields = fields or labelled_fields(root.body)
+        fields = (fields or labelled_fields(root.body)) | {HEADING: [title]}
         id = next(iter(fields.get("id", ())), stem)
         yield describe(f"{name}:1", statement, detail, fields, topic=stem, id=id)
 
 
-def as_collection(root: Section, name: str, header: str = "") -> Iterator[Entry]:
-    """A file's bullets and headed entries. Text between them joins the next one's detail."""
+def as_collection(root: Section, name: str, fields: Fields, header: str = "") -> Iterator[Entry]:
+    """A file's bullets, rows and headed entries. Text between them joins the next one's detail."""
+    titles = (name.rpartition("/")[2], ids.title_of(root))
+    place = _Place(
+        name,
+        shared_fields(fields),
+        is_reference=any(map(_INSTRUCTIONS.fullmatch, titles)),
+        is_troubleshooting=any(map(_is_troubleshooting, titles)),
+    )
     _drop_title(root)
-    pieces = [header, *_pieces(root, name, ())]
+    pieces = [header, *_pieces(root, place)]
     if not any(isinstance(piece, Entry) for piece in pieces):
-        if any(pieces):
+        if any(pieces) and not place.is_reference:
             yield from as_note(root, name, {}, header)
         return
     gathered: list[tuple[Entry, list[str]]] = []
@@ -71,8 +90,29 @@ def as_collection(root: Section, name: str, header: str = "") -> Iterator[Entry]
         else:
             loose.append(piece)
     gathered[-1][1].extend(loose)
+    taken: set[str] = set()
     for entry, texts in gathered:
-        yield evolve(entry, detail=_joined(entry.detail, *texts))
+        # Two remedies may open with the same step.
+        is_twin = entry.id in taken and re.fullmatch("[0-9a-f]{12}", entry.id)
+        id = ids.id_of_text(entry.statement) if is_twin else entry.id
+        taken.add(id)
+        yield evolve(entry, id=id, detail=_joined(entry.detail, *texts))
+
+
+def holds_several(root: Section) -> bool:
+    """Whether its headings are those of lessons, and not of one note's parts."""
+    while len(root.children) == 1:
+        root = root.children[0]
+    if _are_parts([plain_words(child.heading) for child in root.children]):
+        return False
+    return 2 * sum(map(_reads_as_a_lesson, root.children)) > len(root.children)
+
+
+def _reads_as_a_lesson(section: Section) -> bool:
+    if words.is_claim(section.heading) or find_date(section.heading) or _has_parts(section):
+        return True
+    is_part = plain_words(section.heading) in words.PARTS
+    return not is_part and any(words.advises(block.lead) for block in section.blocks[:1])
 
 
 def _drop_title(root: Section) -> None:
@@ -87,105 +127,151 @@ def _drop_title(root: Section) -> None:
                 top.heading = ""
 
 
-def _pieces(section: Section, name: str, above: tuple[str, ...]) -> Iterator[Entry | str]:
-    if _is_one_lesson(section) and (entry := _headed(section, name, above)):
-        yield entry
+def _pieces(section: Section, place: _Place) -> Iterator[Entry | str]:
+    if words.keeps_lessons(section.heading):
+        place = evolve(place, is_reference=False)
+    is_one = _is_one_lesson(section) or (place.is_troubleshooting and _is_remedy(section))
+    if is_one and (entry := _headed(section, place)):
+        yield from _wanted([entry], place)
         return
+    if _is_troubleshooting(section.heading):
+        place = evolve(place, is_troubleshooting=True)
     if not _SAYS_NOTHING.fullmatch(plain_words(section.heading)) or find_date(section.heading):
         # Each lesson below repeats its headings, so a very long one is kept whole only once.
-        above = (*above, shorten(section.heading, _LONGEST_CONTEXT))
-        if not section.body or above[-1] != section.heading:
-            yield section.heading
+        place = evolve(place, above=(*place.above, shorten(section.heading, _LONGEST_CONTEXT)))
+        if not section.body or place.above[-1] != section.heading:
+            yield from _wanted([section.heading], place)
     for block in section.blocks:
-        yield _bullet(block, name, above) if block.is_item else block.text
+        rows = [_row(row, place) for row in _lesson_rows(section, block)]
+        yield from _wanted(rows or [_bullet(block, place) if block.is_item else block.text], place)
     for child in section.children:
-        yield from _pieces(child, name, above)
+        yield from _pieces(child, place)
+
+
+def _wanted(pieces: Sequence[Entry | str], place: _Place) -> Iterator[Entry | str]:
+    """Among commands and lists of names, only a rule is a lesson."""
+    for piece in pieces:
+        if not place.is_reference or (isinstance(piece, Entry) and words.binds(piece.statement)):
+            yield piece
 
 
 def _is_one_lesson(section: Section) -> bool:
-    if _ID_HEADING.match(section.heading):
+    if ids.written_id(section):
         return True
-    if has_ids(section):
+    if ids.has_ids(section):
         return False
-    subheadings = [plain_words(child.heading) for child in section.children]
-    if subheadings:
-        return _are_parts(subheadings)
-    if _are_parts([label_of(block.text)[0] for block in section.blocks]):
+    if section.children:
+        names = [plain_words(child.heading) for child in section.children]
+        return _are_parts(names) or (section.level > 1 and set(names) <= set(words.FIX))
+    if _has_parts(section):
         return True
-    if not section.heading or all(block.is_item for block in section.blocks):
+    if any(_lesson_rows(section, block) for block in section.blocks):
         return False
-    if any(block.is_item for block in section.blocks):
-        # Under a long heading, prose and a list explain it; under a short one, the list is it.
-        return section.level > 1 and len(section.heading.split()) > _CLAIM_WORDS
-    return True
+    prose = [block for block in section.blocks if not block.is_item]
+    if not section.heading or not section.blocks:
+        return False
+    if len(prose) == len(section.blocks):
+        return True
+    if section.level == 1 or words.keeps_lessons(section.heading):
+        return False
+    if _explains_its_heading(section) or any(_INTRODUCES_STEPS.fullmatch(b.lead) for b in prose):
+        return True
+    # Under a long heading, prose and a list explain it; under a short one, the list is it.
+    return bool(prose) and len(section.heading.split()) > _TITLE_WORDS
+
+
+def _explains_its_heading(section: Section) -> bool:
+    labels = [label_of(block.text)[0] for block in section.blocks]
+    advice = [label for label in labels if label in words.ADVICE]
+    if len(advice) > len(set(advice)):
+        return False
+    title = without_date(section.heading)
+    return words.is_claim(title) or (bool(advice) and bool(title) and len(labels) <= _FEW_BLOCKS)
+
+
+def _is_troubleshooting(heading: str) -> bool:
+    return re.search(r"(?i)troubleshoot|fehlerbehebung|dépannage|故障", heading) is not None
+
+
+def _is_remedy(section: Section) -> bool:
+    """A symptom with numbered steps."""
+    is_symptom = section.level > 1 and not words.keeps_lessons(section.heading)
+    has_steps = any(block.is_item and block.text[0].isdigit() for block in section.blocks)
+    return is_symptom and has_steps and not section.children
+
+
+def _has_parts(section: Section) -> bool:
+    return _are_parts([label_of(block.text)[0] for block in section.blocks])
 
 
 def _are_parts(names: list[str]) -> bool:
     """Whether these name the parts of one lesson, such as its problem and its fix."""
-    parts = _PARTS.intersection(names)
+    parts = words.PARTS.intersection(names)
     return len(parts) >= 2 and 3 * len(parts) >= len(names)
 
 
-def _headed(section: Section, name: str, above: tuple[str, ...]) -> Entry | None:
-    statement = _statement(section)
+def _lesson_rows(section: Section, block: Block) -> list[Row]:
+    """A table's rows, unless it only illustrates the lesson that it stands in."""
+    rows = table_rows(block)
+    if not rows or words.is_claim(section.heading):
+        return []
+    has_advice = any(plain_words(name) in words.ADVICE for name in rows[0].cells)
+    return rows if has_advice or len(section.blocks) == 1 else []
+
+
+def _headed(section: Section, place: _Place) -> Entry | None:
+    statement = statements.of_section(section, ids.title_of(section))
     if not statement:
         return None
-    found = _ID_HEADING.match(section.heading)
-    id = found[1] or found[2] if found else ""
+    id, above = ids.written_id(section), place.above
     heading = section.heading if section.heading != statement else ""
     body = section.body if section.body != statement else ""
-    fields = _with_dates(labelled_fields(section.body), id, section.heading, *reversed(above))
-    is_topic = not id and not _is_claim(section.heading)
-    topic = _topic(name, (*above, section.heading) if is_topic else above)
-    detail = _joined(_context(above), heading, body)
-    return describe(f"{name}:{section.line}", statement, detail, fields, topic=topic, id=id)
+    fields = labelled_fields(section.body) | {HEADING: [section.heading]}
+    is_topic = not id and len(without_date(section.heading).split()) < _TITLE_WORDS
+    return describe(
+        f"{place.name}:{section.line}",
+        statement,
+        _joined(_context(above), heading, body),
+        _in_place(fields, place, id, section.heading),
+        topic=_topic(place.name, (*above, section.heading) if is_topic else above),
+        id=ids.id_of_section(section),
+        story=section.body,
+    )
 
 
-def _bullet(block: Block, name: str, above: tuple[str, ...]) -> Entry:
-    statement = block.lead or " ".join(block.rest.split())
-    dated = _LEADING_DATE.match(statement)
-    own_date = dated[0][-13:] if dated else ""
-    fields = _with_dates(labelled_fields(block.rest), own_date, *reversed(above))
-    detail = _joined(block.rest, _context(above))
-    return describe(f"{name}:{block.line}", statement, detail, fields, topic=_topic(name, above))
+def _bullet(block: Block, place: _Place) -> Entry:
+    statement = statements.of_item(block)
+    dated = _LEADING_DATE.match(block.lead)
+    fields = _in_place(labelled_fields(block.rest), place, dated[0][-13:] if dated else "")
+    return describe(
+        f"{place.name}:{block.line}",
+        statement,
+        _joined(block.rest, _context(place.above)),
+        fields,
+        topic=_topic(place.name, place.above),
+        id=ids.id_of_item(block),
+    )
 
 
-def _summaries(section: Section, label: str) -> Iterator[str]:
-    """What stands under a heading, or after a label, of that name."""
-    for each in section.walk():
-        if plain_words(each.heading) == label and each.blocks:
-            yield each.blocks[0].lead
-        for block in each.blocks:
-            lines = block.text.partition("\n\n")[0].split("\n") if block.lead else []
-            labels = [label_of(line)[0] for line in lines]
-            if label in labels:
-                start = labels.index(label)
-                wrapped = takewhile(lambda line: not label_of(line)[0], lines[start + 1 :])
-                yield " ".join(" ".join([label_of(lines[start])[1], *wrapped]).split())
+def _row(row: Row, place: _Place) -> Entry:
+    cells = {plain_words(name): text for name, text in row.cells.items() if text}
+    said = [text for text in cells.values() if re.search(r"[^\W\d]", without_date(text))]
+    dates = [text for text in cells.values() if not without_date(text)]
+    statement = statements.from_parts("", cells) or " — ".join(said or cells.values())
+    written = "\n".join(f"{name}: {text}" for name, text in row.cells.items() if text)
+    return describe(
+        f"{place.name}:{row.line}",
+        statement,
+        _joined(written, _context(place.above)),
+        _in_place({name: [text] for name, text in cells.items()}, place, *dates),
+        topic=_topic(place.name, place.above),
+        id=ids.id_of_text(statement),
+        story=written,
+    )
 
 
-def _statement(section: Section) -> str:
-    """The summary; else a heading that makes a claim; else the first words of the text."""
-    summaries = (text for label in _SUMMARIES for text in _summaries(section, label))
-    if summary := next(filter(None, summaries), ""):
-        return summary
-    blocks = (block for each in section.walk() for block in each.blocks if block.lead)
-    top = section.children[0] if not section.level and section.children else section
-    title = _ID_HEADING.sub("", top.heading, count=1).strip(" :–—-")
-    if _is_claim(title):
-        return title
-    prose = (block.lead for block in blocks if not re.match(r"\*\*[^*]+(\*\*:|:\*\*)", block.lead))
-    return next(prose, "") or title or " ".join(section.body.split())
-
-
-def _is_claim(heading: str) -> bool:
-    words = [word for word in plain_words(heading).split() if not word.isdigit()]
-    is_unspaced_script = re.search("[\u3040-\u9fff]{8}", heading) is not None
-    return len(words) >= _CLAIM_WORDS or is_unspaced_script
-
-
-def _with_dates(fields: Fields, *texts: str) -> Fields:
-    return fields | {NEARBY_DATES: list(texts)}
+def _in_place(fields: Fields, place: _Place, *dates: str) -> Fields:
+    return place.fields | fields | {NEARBY_DATES: [*dates, *reversed(place.above)]}
 
 
 def _topic(name: str, headings: tuple[str, ...]) -> str:

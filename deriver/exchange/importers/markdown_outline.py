@@ -10,6 +10,7 @@ from markdown_it.token import Token
 
 # Without `code`, an indented list is still a list. A `reference` would leave no token behind.
 _PARSER = MarkdownIt("commonmark").disable(["inline", "code", "reference"])
+_TABLE_PARSER = MarkdownIt("zero").enable("table").disable("inline")
 _PASTED_BULLET = re.compile(r"^( {0,8})[•◦▪][ \t]", re.MULTILINE)
 _CHECKBOX = re.compile(r"^\[[ xX]\] ")
 _MARKER = re.compile(r"^\s*(?:[-+*]|\d+[.)])")
@@ -26,6 +27,13 @@ class Block:
     """Its opening paragraph, on one line."""
     rest: str = ""
     """What an item holds after that paragraph."""
+
+
+@frozen
+class Row:
+    line: int
+    cells: dict[str, str]
+    """By the heads of their columns."""
 
 
 @define
@@ -76,6 +84,24 @@ def outline(text: str, first_line: int = 1) -> Section:
             unfinished[-1][0].blocks.append(block)
     finish(0, len(lines))
     return root
+
+
+def table_rows(block: Block) -> list[Row]:
+    """The rows that hold something, if the block is a table."""
+    if block.is_item or "|" not in block.lead:
+        return []
+    tokens = _TABLE_PARSER.parse(block.text)
+    if tokens[0].type != "table_open" or tokens[-1].type != "table_close":
+        return []
+    found: list[tuple[int, list[str]]] = []
+    for token in tokens:
+        if token.type == "tr_open" and token.map:
+            found.append((block.line + token.map[0], []))
+        elif token.type == "inline":
+            found[-1][1].append(re.sub(r"\s*<br ?/?>\s*", " ", token.content))
+    (_, heads), *rows = found
+    heads = [head or str(number) for number, head in enumerate(heads, 1)]
+    return [Row(line, dict(zip(heads, cells, strict=True))) for line, cells in rows if any(cells)]
 
 
 def _with_plain_bullets(text: str) -> str:

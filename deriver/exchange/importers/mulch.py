@@ -17,6 +17,8 @@ from hardwon.deriver.exchange.importers.values import (
     texts,
 )
 from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.settings import Settings
+from hardwon.ledger.system.text import shorten
 
 
 @frozen
@@ -36,6 +38,7 @@ _SHAPES = {
     "guide": Shape("workaround", ("name", "description")),
     "reference": Shape("fact", ("name", "description")),
 }
+_LONGEST_STATEMENT = Settings().statement_chars
 _TRACKERS = ("issue", "bead", "seeds", "gh", "linear")
 _REFERENCES = {"commit": "commit", "file": "file"} | dict.fromkeys(_TRACKERS, "issue")
 _BOOKKEEPING = ("classification", "status", "owner", "relates_to", "supersedes", "confidence")
@@ -92,6 +95,9 @@ def _entry(place: str, record: Fields, file: Path) -> Entry | Unreadable:
     statement, detail = shape.joint.join(parts), "\n".join(labelled(record))
     if not statement and type_ not in _SHAPES:
         statement, detail = detail, ""
+    if shape.kind == "defect" and parts[1:] and len(statement) > _LONGEST_STATEMENT:
+        # A cut at the end would take the resolution, which is the advice.
+        statement, detail = _briefly(parts, shape.joint), f"{statement}\n\n{detail}".strip()
     store = file.parent.parent
     return Entry(
         place=place,
@@ -109,6 +115,13 @@ def _entry(place: str, record: Fields, file: Path) -> Entry | Unreadable:
         repository=store.parent.name if store.name == ".mulch" else "",
         remarks=labelled({"type": type_} | books | {"evidence": other_evidence}),
     )
+
+
+def _briefly(parts: list[str], joint: str) -> str:
+    failure, resolution = (" ".join(part.split()) for part in parts)
+    room = _LONGEST_STATEMENT - len(joint)
+    failure = shorten(failure, max(room - len(resolution), room // 3))
+    return failure + joint + shorten(resolution, room - len(failure))
 
 
 def _nearest_shape(record: Fields) -> Shape:

@@ -1,0 +1,237 @@
+"""Files are split into the lessons that a reader sees, and each statement carries its advice."""
+
+import json
+
+import pytest
+
+from hardwon.deriver.exchange.importers import markdown, mulch
+from hardwon.deriver.exchange.importers.markdown_ids import id_of_text
+
+TABLE = """\
+## Slips
+
+| When | What went wrong | Do instead |
+|:--|---|---|
+| 2026-02-01 | Compared floats in `lib/sum.py` | Compare money as whole cents |
+| | | |
+| 2026-02-03 | Piped `a \\| b` blindly | Set pipefail |
+"""
+COLLECTION = """\
+---
+description: What we know
+globs: web/**/*.{ts,tsx}, *.css
+---
+## Never mutate props
+React misses it.
+## The router drops trailing slashes
+Links then differ.
+"""
+LAYOUTS = {
+    "bullets explain a claim": (
+        "## The clock is frozen in tests\n- It starts at noon\n- Sleeping does nothing\n",
+        ["The clock is frozen in tests"],
+    ),
+    "bullets explain a German claim": (
+        "## Der Cache wird nie geleert\n- Er wächst\n- Die Platte läuft voll\n",
+        ["Der Cache wird nie geleert"],
+    ),
+    "bullets explain a Chinese claim": (
+        "## 迁移脚本不能并行运行\n- 表会被锁住\n- 部署超时\n",
+        ["迁移脚本不能并行运行"],
+    ),
+    "a labelled bullet": (
+        "## Slow login\n- Hashing takes a second\n- Takeaway: Lower the cost factor in tests.\n",
+        ["Lower the cost factor in tests."],
+    ),
+    "a label on every bullet": (
+        "## Builds\n- **Lesson**: Pin the linker.\n- **Lesson**: Vendor the fonts.\n",
+        ["Pin the linker.", "Vendor the fonts."],
+    ),
+    "long names of groups": (
+        "## Things that are easy to forget\n- A\n- B\n## Working with the database\n- C\n- D\n"
+        "## Patterns That Don't Work\n- E\n- F\n## Shell and command line tools\n- G\n- H\n",
+        list("ABCDEFGH"),
+    ),
+    "steps after a label": (
+        "## No sound\n\n**Fix:**\n\n1. Unmute the mixer.\n2. Replug\n",
+        ["No sound. Fix: Unmute the mixer; Replug"],
+    ),
+    "steps under a subheading": (
+        "## No sound\n### Solution\n1. Unmute\n2. Replug\n",
+        ["No sound. Fix: Unmute; Replug"],
+    ),
+    "steps with no label": (
+        "# Troubleshooting\n## Black screen\n1. Wait\n2. Replug\n## No sound\n1. Wait\n2. Unmute\n",
+        ["Black screen: Wait; Replug", "No sound: Wait; Unmute"],
+    ),
+    "a command as the fix": (
+        "## Port in use\n**Cause**: an old server\n\n**Fix**:\n```sh\nmake stop\n```\n",
+        ["Port in use. Fix: `make stop`"],
+    ),
+    "a table": (
+        TABLE,
+        ["Compare money as whole cents", "Piped `a | b` blindly: Set pipefail"],
+    ),
+    "a Spanish table": (
+        "Problema | Solución\n---|---\nFalta el índice | Crearlo antes\nDisco lleno | Rotar logs\n",
+        ["Falta el índice. Fix: Crearlo antes", "Disco lleno. Fix: Rotar logs"],
+    ),
+    "a table with unknown heads": (
+        "| Vika | Neuvo |\n|-|-|\n| Levy täynnä | Siivoa lokit |\n",
+        ["Levy täynnä — Siivoa lokit"],
+    ),
+    "a table that illustrates": (
+        "## Limits are per region\n\n| Region | Limit |\n|-|-|\n| eu | 5 |\n| us | 9 |\n",
+        ["Limits are per region"],
+    ),
+    "front matter on a collection": (
+        COLLECTION,
+        ["Never mutate props", "The router drops trailing slashes"],
+    ),
+    "front matter on a list": (
+        "---\ndescription: Lessons learned\n---\n# Ours\nSo far:\n- Pin Node\n- Pin npm\n",
+        ["Pin Node", "Pin npm"],
+    ),
+    "a note with a remedy": (
+        "---\ntitle: Slow boot\n---\n## Solution\nIt was DNS.\n## Prevention\nUse a resolver.\n",
+        ["Slow boot. Fix: Use a resolver."],
+    ),
+    "a title and advice": (
+        "## Font cache size\nClear the cache after each build.\n",
+        ["Clear the cache after each build."],
+    ),
+    "advice that leans on its title": (
+        "## Font cache size\nKeep it under a gigabyte.\n",
+        ["Font cache size: Keep it under a gigabyte."],
+    ),
+    "advice after a story": (
+        "## Uploads fail on Mondays\nWe lost a day. Always renew the token first. Sigh.\n",
+        ["Uploads fail on Mondays: Always renew the token first."],
+    ),
+    "a title in an unknown language": (
+        "## Kuvan tagin ajautuminen\nLukitse kuva tiivisteellä.\n",
+        ["Kuvan tagin ajautuminen: Lukitse kuva tiivisteellä."],
+    ),
+    "labels in an unknown language": (
+        "## Yöajon ongelma\n**Tausta:** Raportti oli tyhja.\n\n**Ohje:** Aja tuonti ensin.\n",
+        ["Yöajon ongelma: Raportti oli tyhja. Aja tuonti ensin."],
+    ),
+    "a journal": (
+        "## 2026-03-01 - [Icon buttons]\n**Learning:** They were mute.\n**Action:** Label them.\n",
+        ["Icon buttons: Label them."],
+    ),
+    "French labels": (
+        "## 2026-03-01 — Souci\n**Contexte :** Tout a cassé.\n**Règle :** Figer les versions.\n",
+        ["Figer les versions."],
+    ),
+    "Japanese labels": (
+        "## 2026/03/01 夜間バッチ\n- 原因：順序\n- 教訓：取り込みの後に実行する\n",
+        ["取り込みの後に実行する"],
+    ),
+    "dated items": (
+        "- **2026-03-01**: Pin Node\n- [2026-03-02] Pin npm\n- 2026-03-03 is a holiday\n",
+        ["Pin Node", "Pin npm", "2026-03-03 is a holiday"],
+    ),
+    "a napkin": (
+        "1. **[2026-03-01] Globs skip dotfiles**\n   Do instead: pass `--hidden`.\n",
+        ["**Globs skip dotfiles** Do instead: pass `--hidden`."],
+    ),
+    "parts nested in an item": (
+        "- **Stale locks**\n  - Cause: a crash\n  - Fix: delete the lock\n",
+        ["Stale locks. Fix: delete the lock"],
+    ),
+    "a list nested in an item": (
+        "- Before a release:\n  - bump\n  - tag\n",
+        ["Before a release: bump; tag"],
+    ),
+    "an instruction file": (
+        "# AGENTS.md\n## Layout\n- `web/` the site\n## Style\n- Never use tabs.\n"
+        "## Common pitfalls\n### CI\n- The runner has no IPv6.\n## Build\nRun `make`.\n",
+        ["Never use tabs.", "The runner has no IPv6."],
+    ),
+    "an instruction file with no lesson": ("# CLAUDE.md\n## Build\nRun `make`.\n", []),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, name="lessons.md"):
+        (tmp_path / name).write_bytes(text.encode())
+        return list(markdown.read(tmp_path / name))
+
+    return read
+
+
+@pytest.mark.parametrize(("text", "statements"), LAYOUTS.values(), ids=LAYOUTS)
+def test_statements(read, text, statements):
+    entries = read(text)
+    assert [entry.statement for entry in entries] == statements
+    assert len({entry.id for entry in entries}) == len(entries)
+
+
+def test_a_row_keeps_its_date_mistake_and_file(read):
+    first, second = read(TABLE)
+    assert (first.place, first.date, first.subject) == ("lessons.md:5", "2026-02-01", "lib/sum.py")
+    assert "What went wrong: Compared floats" in first.detail
+    assert second.date == "2026-02-03"
+
+
+def test_a_collections_globs_apply_to_each_lesson(read):
+    found = [(entry.subject, entry.applies_to) for entry in read(COLLECTION, "web.mdc")]
+    assert found == [("web/**/*.ts", ("web/**/*.tsx", "*.css"))] * 2
+
+
+@pytest.mark.parametrize("name", ["rule.mdc", "rule.md"])
+@pytest.mark.parametrize(
+    "globs", [" *.sql,*.py", " [*.sql, *.py]", "\n  - *.sql\n  - *.py", ' ["*.sql", "*.py"]']
+)
+def test_globs_need_no_quotes(read, name, globs):
+    (rule,) = read(f"---\ndescription: Name every column\nglobs:{globs}\n---\nStars rot.\n", name)
+    assert (rule.subject, rule.applies_to) == ("*.sql", ("*.py",))
+
+
+@pytest.mark.parametrize(
+    ("text", "paths"),
+    [
+        (
+            "## Never sort in web/list.js\nIt was slow on `data/big.csv` in `a/b.js`.",
+            ["web/list.js"],
+        ),
+        ("## Slow\n**Problem:** `a/old.py` hung.\n**Rule:** Time out in `a/new.py`.", ["a/new.py"]),
+        ("## Slow\n**Problem:** `a/old.py` hung.\n**Rule:** Set a time limit.", ["a/old.py"]),
+        ("## Slow\n**Problem:** `a/in.json` hung.\n**Rule:** Set a time limit.", []),
+        ("## Slow\n**Where:** a/conf.yml\n**Rule:** Set a time limit.", ["a/conf.yml"]),
+        ("- Keys look like `x/a.md` or `x/b.md`, says `lib/keys.py`.", ["lib/keys.py"]),
+        ("- Name tests by module (e.g. `tests/test_a.py`).", []),
+        ("- Namen klein schreiben, z. B. `docs/a.md`.", []),
+        ("- Pass `path/to/file.py` last.", []),
+    ],
+)
+def test_proposed_paths(read, text, paths):
+    (entry,) = read(text)
+    proposed = (entry.subject, *entry.applies_to)
+    assert [path for path in proposed if not path.startswith("topic:")] == paths
+
+
+@pytest.mark.parametrize(
+    ("text", "named_by"),
+    [
+        ("## Font cache size\nClear the cache.\n", "Font cache size"),
+        ("## Fonts\n**Learning:** Slow.\n**Action:** Subset them.\n", "Slow."),
+        ("## 2026-03-01: Zu viel Last\n**Regel:** Erst messen.\n", "2026-03-01: Zu viel Last"),
+        ("- 2026-03-01: Pin Node\n", "2026-03-01: Pin Node"),
+        ("## The clock is frozen\n- At noon\n- For good\n", "At noon"),
+    ],
+)
+def test_an_id_does_not_follow_the_wording(read, text, named_by):
+    assert [entry.id for entry in read(text)] == [id_of_text(named_by)]
+
+
+def test_a_long_mulch_failure_keeps_its_resolution(tmp_path):
+    story = "The pool hung again. " * 60 + "Nobody knew."
+    record = {"type": "failure", "description": story, "resolution": "Close the pool."}
+    (tmp_path / "db.jsonl").write_text(json.dumps(record))
+    (entry,) = mulch.read(tmp_path / "db.jsonl")
+    assert entry.statement.endswith(" Fix: Close the pool.")
+    assert len(entry.statement) <= 1000
+    assert story in entry.detail
