@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from attrs import frozen
 
+from hardwon.deriver.model.wording.fixed_sentences import of_different_commands
 from hardwon.deriver.model.wording.opposites import opposed
 from hardwon.deriver.model.wording.overlap import OverlapFinder
 from hardwon.deriver.model.wording.words import distinctive, jaccard
@@ -147,7 +148,7 @@ def _saying_the_same(items: Sequence[Item], settings: Settings) -> Iterator[list
         for n in near:
             other, its_words = worded[n]
             alike = jaccard(words, its_words) >= settings.merge_overlap
-            if alike and not any(opposed(other.text, each.text) for each in group.values()):
+            if alike and not any(_stay_apart(other.text, each.text) for each in group.values()):
                 group[n] = other
         if len(group) >= max(settings.merge_records, 2):
             taken.update(group)
@@ -185,3 +186,7 @@ def _periods(days: Sequence[str]) -> Iterator[str]:
         else:
             spans.append([day, day])
     return (start if start == end else f"{start}..{end}" for start, end in spans)
+
+
+def _stay_apart(statement: str, another: str) -> bool:
+    return opposed(statement, another) or of_different_commands(statement, another)

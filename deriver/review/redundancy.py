@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
+from hardwon.deriver.model.wording.fixed_sentences import of_different_commands
 from hardwon.deriver.model.wording.opposites import opposed, topic
 from hardwon.deriver.model.wording.overlap import OverlapFinder
 from hardwon.deriver.model.wording.words import distinctive, jaccard
@@ -80,7 +81,7 @@ class Duplicates:
         alike = self._by_words.closest(statement)
         others = (each for each in alike if not each[0][0].startswith(f"{outside}-"))
         for (id_, other), overlap in islice(others, _MOST_COMPARED):
-            if not opposed(statement, other):
+            if not (opposed(statement, other) or of_different_commands(statement, other)):
                 return id_, overlap
         return None
 
@@ -97,7 +98,7 @@ class Duplicates:
     def _contradicted(self, statement: str) -> str | None:
         for alike in (self._by_words, self._by_topic):
             for (id_, other), _ in islice(alike.closest(statement), _MOST_COMPARED):
-                if opposed(statement, other):
+                if opposed(statement, other) and not of_different_commands(statement, other):
                     return id_
         return None
 

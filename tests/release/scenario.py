@@ -126,6 +126,11 @@ knowledge observe --kind friction --subject command:make "make needs a tty" --de
 knowledge amend @tty --drop-additions
 knowledge amend @tty --pin
 knowledge observe --kind defect --subject lib/b.sh "b.sh is run by cron" --verified-by true
+@checked = knowledge observe --kind drift --subject docs "Wiki pages link here" --verified-by true
+knowledge promote @checked --reason true
+STATUS=1 session run --label smoke -- sh -c 'exit $STATUS' -> 1
+STATUS=0 session run --label smoke -- sh -c 'exit $STATUS'
+knowledge import transcripts
 """
 
 READS = """

@@ -24,6 +24,7 @@ from hardwon.deriver.store.own_programs import is_own_program
 from hardwon.deriver.store.trap_file import change_traps, read_traps, session_mark
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.events import TrapRepeated
+from hardwon.ledger.system import clock
 from hardwon.ledger.system.errors import HardwonError
 
 
@@ -83,8 +84,9 @@ def _replay(workspace: Workspace, commands: list[Command]) -> Past:
 
 
 def _notes(workspace: Workspace, traps: Traps) -> list[TrapRepeated]:
+    now = clock.stamp()
     return [
-        TrapRepeated(subject=line["subject"], statement=line["statement"], key=line["key"])
+        TrapRepeated(at=now, subject=line["subject"], statement=line["statement"], key=line["key"])
         for line in ask(workspace, lambda db: notes_for(db, due(traps)))
     ]
 

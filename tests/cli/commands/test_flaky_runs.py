@@ -142,3 +142,12 @@ def test_a_program_named_like_a_secret_is_not_stored(repo, tmp_path):
     repo.cli(*command, env={"S": "1"}, code=1)
     assert "not compared" in repo.cli(*command, env={"S": "0"}).err
     assert TOKEN.encode() not in repo.everything_written()
+
+
+def test_flaky_commands_are_not_duplicates_of_each_other(repo):
+    for label in ("lint", "smoke", "docs"):
+        for status in (1, 0):
+            run(repo, status, "--label", label, argument=label)
+    for record in repo.waiting():
+        assert repo.cli("knowledge", "promote", record.id, "--reason", "seen in CI").err == ""
+    assert "merge" not in repo.cli("knowledge", "curate").out
