@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from hardwon.cli.console import Elastic, Line, Pieces, Styled
 
 if TYPE_CHECKING:
-    from hardwon.deriver import Addition, Derivation, Group, Record, Step
+    from hardwon.deriver import Addition, Derivation, Group, Record, Source, Step
 
 _PATHS_SHOWN = 10
 
@@ -33,6 +33,12 @@ def came_from(record: Record) -> str:
         return f"by {record.origin}"
     tool, where = record.source.get("tool"), record.source.get("path") or record.source.get("name")
     return f"imported from {tool} {where}" if where else f"imported from {tool}"
+
+
+def source_lines(sources: Sequence[Source]) -> Iterator[Line]:
+    for source in sources:
+        yield f"found {source.what}; to import:"
+        yield "  ", Styled("strong", source.command)
 
 
 def step_line(step: Step) -> Pieces:

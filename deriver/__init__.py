@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.episodes.listing import EpisodeSummary as EpisodeSummary
     from hardwon.deriver.exchange.exports.updating import Exported as Exported
     from hardwon.deriver.exchange.history.replay import ImportedTraps as ImportedTraps
+    from hardwon.deriver.exchange.importers.discovery import Source as Source
     from hardwon.deriver.exchange.importers.pipeline import Imported as Imported
     from hardwon.deriver.knowledge import Knowledge as Knowledge
     from hardwon.deriver.maintenance.changes import Changes as Changes
@@ -88,6 +89,7 @@ _HOMES = {
     "Screening": "deriver.review.screening",
     "Selection": "deriver.store.selection",
     "Shift": "deriver.verification.support",
+    "Source": "deriver.exchange.importers.discovery",
     "Step": "deriver.model.record",
     "StorageError": "ledger.system.errors",
     "Usage": "deriver.curation.items",

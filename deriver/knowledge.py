@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.episodes.listing import EpisodeSummary
     from hardwon.deriver.exchange.exports.updating import Exported
     from hardwon.deriver.exchange.history.replay import ImportedTraps
+    from hardwon.deriver.exchange.importers.discovery import Source
     from hardwon.deriver.exchange.importers.pipeline import Imported
     from hardwon.deriver.maintenance.changes import Changes
     from hardwon.deriver.maintenance.overview import Overview
@@ -427,11 +428,28 @@ class Knowledge:
         *,
         dry_run: bool = False,
         allow: Sequence[str] = (),
+        include_bots: bool = False,
     ) -> Imported:
         """Bring another tool's records in as candidates. Doing it again adds nothing."""
         from hardwon.deriver.exchange.importers.pipeline import import_notes
 
-        return import_notes(self._workspace, format, Path(path), dry_run=dry_run, allow=allow)
+        return import_notes(
+            self._workspace,
+            format,
+            Path(path),
+            dry_run=dry_run,
+            allow=allow,
+            include_bots=include_bots,
+        )
+
+    def importable(self, *, if_empty: bool = False) -> list[Source]:
+        """The lessons that other tools keep for this repository, each with its import command.
+
+        With `if_empty`, a store that has any record gives none.
+        """
+        from hardwon.deriver.exchange.importers.discovery import find_sources
+
+        return find_sources(self._workspace, if_empty=if_empty)
 
     def import_transcripts(
         self, path: str | os.PathLike[str] | None = None, *, dry_run: bool = False

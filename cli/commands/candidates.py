@@ -7,7 +7,14 @@ from typer import Option
 
 from hardwon.cli.commands import options
 from hardwon.cli.console import Elastic, Line, Styled, console
-from hardwon.cli.rendering import claim_line, group_heading, more_line, no_match_line, settling_line
+from hardwon.cli.rendering import (
+    claim_line,
+    group_heading,
+    more_line,
+    no_match_line,
+    settling_line,
+    source_lines,
+)
 from hardwon.deriver.model.record import Addition, Record
 from hardwon.deriver.recall.groups import Groups, Offer
 from hardwon.deriver.review.proposed_checks import adoptable
@@ -75,9 +82,9 @@ def candidates(
         left = f"removed worktrees left {plural(stranded, 'record')} on no branch"
         lines.append(f"{left}; to queue them: hardwon knowledge derive --stranded")
         document["stranded"] = stranded
-    console.answer(
-        {"stranded": 0} | document, lines or ["no candidates are waiting"], _PIPED_COLUMNS
-    )
+    sources = [] if lines else knowledge.importable(if_empty=True)
+    lines = lines or ["no candidates are waiting", *source_lines(sources)]
+    console.answer({"stranded": 0, "sources": sources} | document, lines, _PIPED_COLUMNS)
 
 
 def _contest_lines(contested: Sequence[Record], most: int | None) -> Iterator[Line]:

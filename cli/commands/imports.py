@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from hardwon.cli.commands.options import Allow, DryRun, Json, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
@@ -24,6 +24,9 @@ def import_(
         Argument(metavar="PATH", help="The source, which is only read. Transcripts need none."),
     ] = None,
     allow: Allow = None,
+    include_bots: Annotated[
+        bool, Option("--include-bots", help="With github-reviews, keep review bots' findings.")
+    ] = False,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
@@ -44,7 +47,9 @@ def import_(
         return
     if path is None:
         raise InputError("PATH is missing", f"give the path of {FORMATS[format][1]}")
-    result = open_knowledge().import_notes(format, path, dry_run=dry_run, allow=allow or ())
+    result = open_knowledge().import_notes(
+        format, path, dry_run=dry_run, allow=allow or (), include_bots=include_bots
+    )
     console.answer(result, _lines(result))
 
 

@@ -5,10 +5,12 @@ from typing import Annotated
 
 from typer import Option
 
-from hardwon.cli.commands.options import DryRun, Json, either
+from hardwon.cli.commands.options import DryRun, Json, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.install import survey
 from hardwon.cli.install.plan import Change, Plan
+from hardwon.cli.rendering import source_lines
+from hardwon.deriver import HardwonError, Source
 from hardwon.ledger.input.vocabulary import choice
 from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.repository import Repository
@@ -30,7 +32,8 @@ def init(
     """Set up coding agents: hooks, the MCP server and a skill.
 
     With no --agent it sets up those that have files in this repository or a program on PATH, and
-    --remove takes out all. The rest of their settings stays as it is.
+    --remove takes out all. The rest of their settings stays as it is. Where other tools keep
+    lessons for this repository, it prints the commands that import them.
 
     Examples:
         hardwon init
@@ -60,10 +63,25 @@ def init(
         console.warn(f"found no coding agent here; name one: hardwon init --agent {_CHOICES}")
     changes = plan.changes()
     approvals = [f"{CLIENTS[name].title} {CLIENTS[name].approval}" for name in set_up]
+    sources = [] if remove else _sources()
     console.answer(
-        {"agents": names, "changes": changes, "approvals": approvals, "dry_run": dry_run},
-        _lines(set_up, changes, approvals, dry_run),
+        {
+            "agents": names,
+            "changes": changes,
+            "approvals": approvals,
+            "sources": sources,
+            "dry_run": dry_run,
+        },
+        [*_lines(set_up, changes, approvals, dry_run), *source_lines(sources)],
     )
+
+
+def _sources() -> list[Source]:
+    try:
+        return open_knowledge().importable()
+    except HardwonError as error:  # the agents are set up all the same
+        console.warn(f"did not look for lessons to import: {error.message}")
+        return []
 
 
 def _lines(

@@ -18,9 +18,17 @@ FORMATS = {
 }
 
 
-def read(format: str, path: Path, limit: int) -> list[Entry | Unreadable]:
-    """The source's records, if there are at most `limit`."""
+def read(
+    format: str, path: Path, limit: int, *, root: Path = Path(), include_bots: bool = False
+) -> list[Entry | Unreadable]:
+    """The source's records, if there are at most `limit`. `root` is the work tree's."""
     module, source = FORMATS[format]
+    options: dict[str, dict[str, object]] = {
+        "junit": {"root": root},
+        "github-reviews": {"include_bots": include_bots},
+    }
+    if include_bots and format != "github-reviews":
+        raise InputError("--include-bots is only for github-reviews", "leave it out")
     if not path.exists():
         raise InputError(f"{path} does not exist", f"give the path of {source}")
     # In a clone a link can lead anywhere. /dev/stdin is one too, but to what the caller pipes in.
@@ -29,7 +37,7 @@ def read(format: str, path: Path, limit: int) -> list[Entry | Unreadable]:
     reader = import_module(f"hardwon.deriver.exchange.importers.{module}")
     # A reader that can count without parsing spares the wait for a refusal.
     if not hasattr(reader, "count") or reader.count(path) <= limit:
-        entries = list(islice(reader.read(path), limit + 1))
+        entries = list(islice(reader.read(path, **options.get(format, {})), limit + 1))
         if len(entries) <= limit:
             return entries
     raise InputError(f"an import is limited to {limit:,} records", "split it into parts")

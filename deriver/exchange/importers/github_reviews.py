@@ -9,6 +9,7 @@ from typing import Any
 from attrs import frozen
 
 from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
+from hardwon.deriver.exchange.importers.review_wording import finding_in, without_trimmings
 from hardwon.deriver.exchange.importers.source_files import read_text
 from hardwon.ledger.system.errors import InputError
 
@@ -24,18 +25,8 @@ _PULL = re.compile(r"/([\w.-]+/[\w.-]+)/pulls?/(\d+)")
 _CODE_OR_MENTION = re.compile(
     r"(```.*?(?:```|\Z)|`[^`\n]*`)|(?<![\w/.@-])@[A-Za-z0-9][\w-]*+(?![/(]|\.\w)", re.DOTALL
 )
-_FENCED = re.compile(r"```[^\n]*\n?(.*?)(?:```|\Z)", re.DOTALL)
-_NO_WORDS = re.compile(r"^[ \t]*>.*|@someone|:[\w+-]{1,40}:|\b[0-9a-f]{7,40}\b", re.MULTILINE)
-_PLEASANTRIES = (
-    "ack(?:nowledged)?|agreed?|approved|got it|indeed|makes sense|ok|okay|right|sure|yeah|yep|yes",
-    "addressed|applied|changed|corrected|done|fixed|removed|resolved|updated|will (?:do|fix)",
-    "cool|lgtm|looks good(?: to me)?|perfect|sgtm|sounds good|you re right|1",
-    "(?:good|great|nice) (?:catch|point|call|idea|find)|great|nice|ditto|same(?: as above)?",
-    "thanks?(?: you)?(?: a lot)?|thx|ty|for (?:the review|catching|the catch|fixing)",
-    "ah|all|and|here|it|nit|now|oh|oops|that|this",
-    "in(?: the)?(?: latest| last| next)?(?: commit)?",
-)
-_ACKNOWLEDGEMENT = re.compile(f"(?:(?:{'|'.join(_PLEASANTRIES)}) )*+")
+_CUT_SHORT = "the file is cut short"
+_HALF_A_TOKEN = re.compile(r"[\w.+\\-]{0,12}\s*")
 
 
 @frozen
@@ -44,6 +35,7 @@ class _Comment:
     id: int
     parent: int | None
     body: str
+    finding: str
     is_bot: bool
     path: str
     line: int | None
@@ -52,8 +44,8 @@ class _Comment:
     created: str
 
 
-def read(path: Path) -> Iterator[Entry | Unreadable]:
-    """The threads in a file of review comments, oldest first."""
+def read(path: Path, *, include_bots: bool = False) -> Iterator[Entry | Unreadable]:
+    """The threads that open with a finding, oldest first."""
     try:
         text = read_text(path, _FILE_BYTES)
         found = [
@@ -65,14 +57,17 @@ def read(path: Path) -> Iterator[Entry | Unreadable]:
     # Pages overlap when a comment is written during the download.
     comments = {item.id: item for item in found if isinstance(item, _Comment)}
     damage = [item for item in found if isinstance(item, Unreadable)]
+    damage.sort(key=lambda item: not item.message.startswith(_CUT_SHORT))
     if damage and not comments:
+        if damage[0].message.startswith(_CUT_SHORT):
+            raise InputError(f"{damage[0].message} ({path.name})", _HINT)
         raise InputError(
             f"no review comment was found ({damage[0].place}: {damage[0].message})", _HINT
         )
     yield from damage
     for first, thread in _threads(comments).items():
-        said = [each for each in thread if not each.is_bot and not _is_acknowledgement(each.body)]
-        if said:
+        said = [each for each in thread if (include_bots or not each.is_bot) and each.finding]
+        if said and said[0].parent is None:
             yield _entry(first, said)
 
 
@@ -91,6 +86,9 @@ def _items(text: str, name: str) -> Iterator[tuple[str, object] | Unreadable]:
             if damaged > _MOST_DAMAGE:
                 raise InputError(f"more than {_MOST_DAMAGE} lines are not JSON", _HINT) from None
             stop = getattr(error, "lineno", line)
+            if text[counted] in "[{" and _is_at_the_end(error):
+                yield Unreadable(f"{name}:{line}", f"{_CUT_SHORT} in line {stop}")
+                return
             yield Unreadable(f"{name}:{line}", f"not JSON, or cut short, by line {stop}")
             resumed = next_line.search(text, counted)
             position = resumed.end() if resumed else len(text)
@@ -105,6 +103,12 @@ def _items(text: str, name: str) -> Iterator[tuple[str, object] | Unreadable]:
             yield f"{name}:{line}", value
 
 
+def _is_at_the_end(error: Exception) -> bool:
+    return isinstance(error, json.JSONDecodeError) and bool(
+        error.msg.startswith("Unterminated") or _HALF_A_TOKEN.fullmatch(error.doc, error.pos)
+    )
+
+
 def _comment(place: str, item: Any) -> _Comment | Unreadable:
     if not isinstance(item, dict) or any(item.get(key) is None for key in ("id", "body", "path")):
         return Unreadable(place, "a review comment has an id, a body and a path")
@@ -113,12 +117,16 @@ def _comment(place: str, item: Any) -> _Comment | Unreadable:
             return Unreadable(place, f"its {key} has the wrong type")
     user = item.get("user") or {}
     body = item["body"].replace("\r\n", "\n").strip()
+    body = _CODE_OR_MENTION.sub(lambda found: found[1] or "@someone", body)
+    is_bot = user.get("type") == "Bot" or str(user.get("login")).endswith("[bot]")
+    body = without_trimmings(body) if is_bot else body
     return _Comment(
         place=place,
         id=item["id"],
         parent=item.get("in_reply_to_id"),
-        body=_CODE_OR_MENTION.sub(lambda found: found[1] or "@someone", body),
-        is_bot=user.get("type") == "Bot" or str(user.get("login")).endswith("[bot]"),
+        body=body,
+        finding=finding_in(body),
+        is_bot=is_bot,
         path=item["path"],
         line=item.get("line") or item.get("original_line"),
         url=item.get("html_url") or "",
@@ -138,17 +146,10 @@ def _threads(comments: dict[int, _Comment]) -> dict[int, list[_Comment]]:
     return threads
 
 
-def _is_acknowledgement(body: str) -> bool:
-    without_links = re.sub(r"(?<=\bin )https://\S+", "", body.lower())
-    words = re.findall(r"\w+", _NO_WORDS.sub(" ", without_links))
-    return _ACKNOWLEDGEMENT.fullmatch("".join(f"{word} " for word in words)) is not None
-
-
 def _entry(first: int, thread: list[_Comment]) -> Entry:
     opening, *replies = thread
-    statement = _statement(opening.body)
     parts = [
-        opening.body if opening.body != statement else "",
+        opening.body if opening.body != opening.finding else "",
         *(f"Reply: {reply.body}" for reply in replies),
     ]
     pull = _PULL.search(f"{opening.pull[:500]} {opening.url[:500]}")
@@ -159,7 +160,7 @@ def _entry(first: int, thread: list[_Comment]) -> Entry:
         place=opening.place,
         id=str(first),
         subject=opening.path or "topic:review",
-        statement=statement,
+        statement=opening.finding,
         detail="\n\n".join(filter(None, parts)),
         # Pointers, never a `review:` receipt: anyone can write a comment.
         evidence=tuple(filter(None, pointers)),
@@ -167,12 +168,3 @@ def _entry(first: int, thread: list[_Comment]) -> Entry:
         repository=pull[1] if pull else "",
         run=f"{pull[1]}#{pull[2]}" if pull else "",
     )
-
-
-def _statement(body: str) -> str:
-    """The comment's own words: not what it quotes, and its code only if that is all it has."""
-    prose = re.sub(r"(?m)^[ \t]*>.*", "", _FENCED.sub("", body))
-    if _is_acknowledgement(prose):
-        code = " ".join(_FENCED.findall(body)).strip()
-        prose = f"Suggested change: {code or 'remove these lines'}"
-    return " ".join(prose.split())

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from xml.parsers import expat
 
@@ -9,6 +11,7 @@ from attrs import Factory, define
 from blake3 import blake3
 
 from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
+from hardwon.deriver.exchange.importers.junit_tree import OUTSIDE, Tree
 from hardwon.deriver.exchange.importers.source_files import read_each, read_text
 from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.text import shorten
@@ -43,6 +46,12 @@ _VARYING = tuple(
 )
 _SOURCE_FILE = re.compile(r"[^\s:]+\.(?:[cm]?[jt]sx?|py|rb|php|go|rs|exs|bats|sh)")
 _PYTHON_MODULE = re.compile(r"((?:[\w-]+\.)*(?:test_\w+|\w+_test|tests?))(?:\.[A-Z]\w*)*")
+_CLASS = re.compile(r"((?:\w+\.)*[A-Z]\w*)(?:\$.*)?")
+_CLASS_SUFFIXES = (".java", ".kt", ".groovy", ".scala", ".php", ".cs")
+_FRAME = re.compile(r"^\s*at (?:[^(\n]*\()?(?:file://)?(.{1,500}?):\d+:\d+\)?$", re.MULTILINE)
+_JAVASCRIPT_TEST = re.compile(r"[._-](?:test|spec)\.[cm]?[jt]sx?$|/__tests__/")
+_GO_TEST = re.compile(r"((?:Test|Example|Fuzz)\w*)(?:/.*)?")
+_GO_MARK = re.compile(r"^\s*(?:=== RUN|--- FAIL)", re.MULTILINE)
 _PLACEHOLDERS = {"", "failed", "failure", "error", "collection failure", "test failure"}
 
 
@@ -60,12 +69,30 @@ class _Case:
     suite: dict[str, str]
     problems: list[_Problem] = Factory(list)
 
+    @property
+    def group(self) -> str:
+        return self.attributes.get("classname", "").strip()
+
+    @property
+    def name(self) -> str:
+        return self.attributes.get("name", "").strip()
+
+    @property
+    def output(self) -> str:
+        return _COLOUR.sub("", "".join(self.problems[0].chunks))
+
+    @property
+    def go_function(self) -> str:
+        found = _GO_TEST.fullmatch(self.name)
+        return found[1] if found and _GO_MARK.search(self.output) else ""
+
 
 class _Report:
-    """The failing cases of a report. It is read as a stream, so what passed costs no memory."""
+    """The failing cases of a report. It is read as a stream, so what passed costs little."""
 
     def __init__(self, text: str) -> None:
         self.failing: list[_Case] = []
+        self.passed_in_go: set[tuple[str, str]] = set()
         self.fingerprint = blake3()
         self._open: list[tuple[str, dict[str, str]]] = []
         self._case: _Case | None = None
@@ -110,26 +137,32 @@ class _Report:
         self._open.append((tag, inherited))
 
     def _end(self, _: str) -> None:
-        if self._open.pop()[0] in ("failure", "error"):
+        tag, _inherited = self._open.pop()
+        if tag in ("failure", "error"):
             self._problem = None
+        elif tag in ("testcase", "skipped") and (case := self._case):
+            if tag == "testcase" and not case.problems and _GO_TEST.fullmatch(case.name):
+                self.passed_in_go.add((case.group, case.name))
+            if not case.problems:
+                self._case = None
 
     def _text(self, text: str) -> None:
         if self._problem:
             self._problem.chunks.append(text)
 
 
-def read(path: Path) -> Iterator[Entry | Unreadable]:
-    """The failing tests in a report, or in the reports under a folder."""
-    return read_each(path, (".xml",), _read_report)
+def read(path: Path, *, root: Path) -> Iterator[Entry | Unreadable]:
+    """The failing tests in a report, or in the reports under a folder, run in `root`."""
+    return read_each(path, (".xml",), partial(_read_report, Tree(root)))
 
 
-def _read_report(file: Path, name: str) -> Iterator[Entry | Unreadable]:
+def _read_report(tree: Tree, file: Path, name: str) -> Iterator[Entry | Unreadable]:
     report = _Report(read_text(file, _FILE_BYTES))
     run = report.fingerprint.hexdigest()[:16]
     # pytest lists a test twice when it fails and then its teardown does too.
     tests: dict[tuple[str | None, ...], _Case] = {}
-    for case in report.failing:
-        if not case.attributes.get("name", "").strip():
+    for case in _lasting(report):
+        if not case.name:
             yield Unreadable(f"{name}:{case.line}", "a failing testcase has no name")
             continue
         identity = (
@@ -139,22 +172,37 @@ def _read_report(file: Path, name: str) -> Iterator[Entry | Unreadable]:
         if tests.setdefault(identity, case) is not case:
             tests[identity].problems += case.problems
     for case in tests.values():
-        yield _entry(case, f"{name}:{case.line}", run)
+        yield _entry(case, _test_file(case, tree, file), f"{name}:{case.line}", run)
 
 
-def _entry(case: _Case, place: str, run: str) -> Entry:
-    group, name = case.attributes.get("classname", "").strip(), case.attributes["name"].strip()
+def _lasting(report: _Report) -> Iterator[_Case]:
+    """Go lists every attempt at a test, and fails a test whose subtest fails."""
+    parents = {
+        (case.group, case.name[: slash.start()])
+        for case in report.failing
+        for slash in re.finditer("/", case.name[:_LONGEST_REASON])
+    }
+    for case in report.failing:
+        test = case.group, case.name
+        only_a_parent = test in parents and not _reason(case.problems[0])
+        if not (case.go_function and (only_a_parent or test in report.passed_in_go)):
+            yield case
+
+
+def _entry(case: _Case, file: str, place: str, run: str) -> Entry:
+    group, name = case.group, case.name
     test = _steady(name if name.startswith(group) else f"{group}.{name}")
     uncollected = case.problems[0].message == "collection failure"
     outcome = "cannot be collected" if uncollected else "fails"
     reason = _steady(_reason(case.problems[0]))
-    file = _test_file(case, name if uncollected else group)
+    # jest-junit repeats the test's name as its class.
+    topic = group if group not in ("", name) else case.suite.get("name", "")
     texts = (text for problem in case.problems for text in _full_text(problem))
     day = re.match(r"\d{4}-\d\d-\d\d", case.suite.get("timestamp", ""))
     return Entry(
         place=place,
         id=test,
-        subject=file or f"topic:{_steady(group or case.suite.get('name', '')) or 'tests'}",
+        subject=file or f"topic:{_steady(topic) or 'tests'}",
         statement=f"{test} {outcome}: {reason}" if reason else f"{test} {outcome}",
         detail=_HOME.sub("~", _COLOUR.sub("", "\n\n".join(texts))),
         kind="defect",
@@ -189,17 +237,32 @@ def _steady(text: str) -> str:
     return shorten(text, _LONGEST_REASON)
 
 
-def _test_file(case: _Case, group: str) -> str:
-    """The test's file, from the root. An absolute path is the runner's, and of no use here."""
-    group = group[:_LONGEST_REASON]
-    paths = [case.attributes.get("file", ""), case.suite.get("file", "")]
-    for name in (group, case.suite.get("name", "")[:_LONGEST_REASON]):
-        if _SOURCE_FILE.fullmatch(name):
-            paths.append(name)
-    if module := _PYTHON_MODULE.fullmatch(group):
-        path = module[1].replace(".", "/") + ".py"
-        # A Java package looks the same, so something else has to say that this is Python.
-        if case.suite.get("name") == "pytest" or ".py" in "".join(case.problems[0].chunks):
-            paths.append(path)
-    paths = [path.replace("\\", "/").removeprefix("./") for path in paths]
-    return next((path for path in paths if path and not re.match(r"/|\.\./|\w:", path)), "")
+def _test_file(case: _Case, tree: Tree, report: Path) -> str:
+    """The test's file, from the root. Empty where none fits, or several do."""
+    stated = [path.replace("\\", "/").removeprefix("./") for path in _stated_paths(case) if path]
+    function = re.split(r"[\[(]", case.name)[0]
+    searches = (tree.named(path, function, report) for path in chain(stated, _likely_paths(case)))
+    in_go = tree.declaring(case.go_function, case.group) if case.go_function else []
+    if files := next(filter(None, chain([in_go], searches)), None):
+        return files[0] if len(files) == 1 else ""
+    # The file may be on another branch. An absolute path is the runner's, and of no use here.
+    return next((path for path in stated if not OUTSIDE.match(path)), "")
+
+
+def _stated_paths(case: _Case) -> Iterator[str]:
+    group = (case.group or case.name)[:_LONGEST_REASON]
+    yield from (case.attributes.get("file", ""), case.suite.get("file", ""))
+    yield from filter(_SOURCE_FILE.fullmatch, (group, case.suite.get("name", "")[:_LONGEST_REASON]))
+    # A Java package looks the same, so something else has to say that this is Python.
+    is_python = case.suite.get("name") == "pytest" or ".py" in case.output
+    if is_python and (module := _PYTHON_MODULE.fullmatch(group)):
+        yield module[1].replace(".", "/") + ".py"
+
+
+def _likely_paths(case: _Case) -> Iterator[str]:
+    """Where a class of that name would be, and the test files in a JavaScript stack."""
+    for name in (case.group, case.suite.get("name", "")):
+        if found := _CLASS.fullmatch(name[:_LONGEST_REASON]):
+            yield from (found[1].replace(".", "/") + suffix for suffix in _CLASS_SUFFIXES)
+    frames = _FRAME.findall(case.output.replace("\\", "/"))
+    yield from (f for f in frames if _JAVASCRIPT_TEST.search(f) and "node_modules/" not in f)

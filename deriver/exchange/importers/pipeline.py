@@ -50,11 +50,13 @@ def import_notes(
     *,
     dry_run: bool = False,
     allow: Iterable[str] = (),
+    include_bots: bool = False,
 ) -> Imported:
     format = choice("format", format, formats.FORMATS)
     allowed = bar.parse_allowed(allow)
     path = Path(workspace.repository.cwd, path.expanduser())
-    entries = formats.read(format, path, workspace.settings.batch_records)
+    root, limit = Path(workspace.repository.root), workspace.settings.batch_records
+    entries = formats.read(format, path, limit, root=root, include_bots=include_bots)
     source = {"tool": format, "repository": _home(path)} | _whereabouts(workspace, path)
     sound, refusals = _checked(workspace, Fitter(workspace, source, allowed), entries)
     episode = None

@@ -17,6 +17,8 @@ def read_text(path: Path, limit: int) -> str:
         text = read_plain_file(str(path), limit).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
+        if error.reason == "unexpected end of data":
+            raise InputError(f"the file is cut short in line {line}", "save it again") from None
         raise InputError(f"line {line} is not UTF-8", "save the file as UTF-8") from None
     except ValueError as error:
         raise InputError(str(error), "name a plain file, and split one that is too large") from None

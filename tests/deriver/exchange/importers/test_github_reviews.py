@@ -43,9 +43,9 @@ SHAPES = {
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text):
+    def read(text, **options):
         (tmp_path / "c.json").write_bytes(text.encode())
-        return list(github_reviews.read(tmp_path / "c.json"))
+        return list(github_reviews.read(tmp_path / "c.json", **options))
 
     return read
 
@@ -80,10 +80,64 @@ def test_short_remarks_are_kept(read, body):
     assert [entry.statement for entry in read(jsonl(comment(1, body)))] == [body]
 
 
-def test_replies_without_their_first_comment_are_one_thread(read):
-    replies = comment(8, "It leaks", in_reply_to_id=2), comment(9, "On exit", in_reply_to_id=8)
-    (entry,) = read(jsonl(*replies))
-    assert (entry.id, entry.detail) == ("2", "Reply: On exit")
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Why is this needed?",
+        "Thanks for adding these tests!",
+        "Nice, I love how short this got. Is `a. b` still used (e.g. on Windows)?",
+        "Just curious. why do we retry here",
+        "What about this?\n```sh\nset -e\n```",
+        "这里为什么要加锁\uff1f",
+    ],
+)
+def test_thanks_and_questions_are_left_out(read, body):
+    assert read(jsonl(comment(1, body))) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "statement"),
+    [
+        ("Thanks for the patch! Close the pool first.", "Close the pool first."),
+        ("Is it closed? A leak blocks the next job.", "Is it closed? A leak blocks the next job."),
+        ("Use `a?`", "Use `a?`"),
+        ("How about this?\n```suggestion\nset -e\n```", "Suggested change: set -e"),
+    ],
+)
+def test_a_finding_is_kept_beside_them(read, body, statement):
+    assert [entry.statement for entry in read(jsonl(comment(1, body)))] == [statement]
+
+
+@pytest.mark.parametrize("opening", [[], [comment(2, "Why?")], [COMMENTS[2] | {"id": 2}]])
+def test_a_reply_is_never_a_candidate(read, opening):
+    assert read(jsonl(*opening, comment(8, "I moved it to the caller", in_reply_to_id=2))) == []
+
+
+def test_bots_findings_are_kept_on_request_without_their_trimmings(repo):
+    body = (
+        "_Potential issue_ | _Major_\n\n<details>Ran <details>grep</details> twice</details>\n"
+        "![high](high.svg) **Quote the path.**\n\nIt may have spaces."
+        "\n<details><summary>Prompt</summary>Fix it</details>\n<!-- generated -->"
+    )
+    repo.write("c.json", jsonl(comment(1, body, user={"login": "rabbit[bot]"})))
+    command = "knowledge", "import", "github-reviews", "c.json"
+    assert repo.json(*command)["imported"] == 0
+    assert repo.json(*command, "--include-bots")["imported"] == 1
+    assert [each.statement for each in repo.waiting()] == ["Quote the path. It may have spaces."]
+    refused = repo.cli("knowledge", "import", "jsonl", "c.json", "--include-bots", code=2)
+    assert "only for github-reviews" in refused.err
+
+
+@pytest.mark.parametrize("shape", ["pretty", "slurped"])
+def test_a_file_cut_anywhere_says_so_first(read, shape):
+    for end in range(1, len(SHAPES[shape]), 7):
+        with pytest.raises(InputError, match=r"^the file is cut short"):
+            read(SHAPES[shape][:end])
+
+
+def test_whole_pages_before_a_cut_are_read(read):
+    cut, thread = read(SHAPES["back to back"][:-40])
+    assert (cut.message, thread.id) == ("the file is cut short in line 1", "1")
 
 
 def test_damage_is_named_and_the_rest_is_read(read):

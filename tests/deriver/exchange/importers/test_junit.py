@@ -47,28 +47,33 @@ def report(message="café", case='classname="tests.test_a" name="test_f"', text=
 
 
 @pytest.fixture
-def read(tmp_path):
+def read(repo, tmp_path):
     def read(text):
         (tmp_path / "r.xml").write_bytes(text.encode())
-        return list(junit.read(tmp_path / "r.xml"))
+        return list(junit.read(tmp_path / "r.xml", root=repo.root))
 
     return read
 
 
-def test_two_real_pytest_runs_make_the_same_claims(tmp_path):
-    (tmp_path / "tests").mkdir()
-    (tmp_path / "pytest.ini").touch()
-    (tmp_path / "tests/test_broken.py").write_text("import absent_module\n")
+def test_two_real_pytest_runs_make_the_same_claims(repo):
+    project = repo.root / "backend"
+    project.mkdir()
+    (project / "tests").mkdir()
+    (project / "pytest.ini").touch()
+    (project / "tests/test_broken.py").write_text("import absent_module\n")
     runs = []
     for number, family in enumerate(("xunit2", "xunit1")):
-        (tmp_path / "tests/test_a.py").write_text("\n" * number + SUITE)
+        (project / "tests/test_a.py").write_text("\n" * number + SUITE)
         options = ["--junitxml=r.xml", f"-ojunit_family={family}", f"--basetemp=pytest-{number}"]
         command = [sys.executable, "-m", "pytest", "--continue-on-collection-errors", *options]
-        subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=120)
-        runs.append(list(junit.read(tmp_path / "r.xml")))
+        subprocess.run(command, cwd=project, capture_output=True, timeout=120)
+        runs.append(list(junit.read(project / "r.xml", root=repo.root)))
     first, second = ([(entry.subject, entry.statement) for entry in run] for run in runs)
     assert first == second
-    assert [subject for subject, _ in first] == ["tests/test_broken.py", *["tests/test_a.py"] * 3]
+    assert [subject for subject, _ in first] == [
+        "backend/tests/test_broken.py",
+        *["backend/tests/test_a.py"] * 3,
+    ]
     assert "cannot be collected: ModuleNotFoundError" in first[0][1]
     assert first[3][1] == "tests.test_a.test_twice fails: assert 1 == 2"
     assert "still open" in runs[0][3].detail
@@ -123,10 +128,57 @@ def test_other_tools(read, case, subject, test):
     assert (entry.subject, entry.statement) == (subject, f"{test} fails: got 1")
 
 
-def test_a_folder_is_read_past_what_is_bad(tmp_path):
+JEST = 'classname="Cart adds" name="Cart adds"'
+STACK = "Error: no\n    at f (/ci/web/cart.js:1:2)\n    at Object.toBe (/ci/web/cart.test.js:3:4)"
+PYTEST = 'classname="tests.test_a" name="test_f[1]"'
+
+
+@pytest.mark.parametrize(
+    ("case", "text", "files", "subject"),
+    [
+        (JEST, STACK, ["web/cart.test.js", "web/cart.js", "api/cart.test.js"], "web/cart.test.js"),
+        (JEST, STACK.replace("/", "\\"), ["web/cart.test.js"], "web/cart.test.js"),
+        (JEST, STACK, ["api/cart.test.js"], "topic:pytest"),
+        ('classname="a.CartTest$Empty" name="f"', "", ["m/a/CartTest.kt"], "m/a/CartTest.kt"),
+        ('classname="a.CartTest" name="f"', "", ["m/b/CartTest.java"], "topic:a.CartTest"),
+        (PYTEST, "", ["a/tests/test_a.py", "b/tests/test_a.py"], "topic:tests.test_a"),
+    ],
+)
+def test_the_file_is_looked_for_in_the_tree(repo, read, case, text, files, subject):
+    for file in files:
+        repo.write(file, "")
+    assert read(report("no", case, text))[0].subject == subject
+
+
+def test_of_two_files_with_one_name_the_one_with_the_test_is_taken(repo, read):
+    repo.write("tests/test_a.py", "def test_g(): ...")
+    repo.write("api/tests/test_a.py", "def test_f(): ...")
+    assert read(report("no", PYTEST))[0].subject == "api/tests/test_a.py"
+
+
+def test_go_leaves_out_what_passed_on_a_rerun_and_mere_parents(repo, read):
+    def case(name, said=None):
+        output = f"=== RUN   {name}\n{said}\n--- FAIL: {name} (0.00s)"
+        failure = "" if said is None else f'<failure message="Failed">{output}</failure>'
+        return f'<testcase classname="shop/cart" name="{name}">{failure}</testcase>'
+
+    for file in ("cart/sum_test.go", "till/sum_test.go"):
+        repo.write(file, "func TestSum(t *testing.T) {}\nfunc TestTax(t *testing.T) {}")
+    cases = [case("TestFlaky", "once"), *[case("TestSum/none", "got 1"), case("TestSum", "")] * 2]
+    cases += [case("TestTax/low", "got 2"), case("TestTax", "no rate"), case("TestFlaky")]
+    found = read(f"<testsuite>{''.join(cases)}</testsuite>")
+    assert [entry.id for entry in found] == [
+        f"shop/cart.{name}" for name in ("TestSum/none", "TestTax/low", "TestTax")
+    ]
+    assert {entry.subject for entry in found} == {"cart/sum_test.go"}
+
+
+def test_a_folder_is_read_past_what_is_bad(repo, tmp_path):
     for name, text in {"a.xml": "<project/>", "b.xml": report(case=""), "c.xml": report()}.items():
         (tmp_path / name).write_bytes(text.encode())
-    found = [(item.place, isinstance(item, Unreadable)) for item in junit.read(tmp_path)]
+    found = [
+        (item.place, isinstance(item, Unreadable)) for item in junit.read(tmp_path, root=repo.root)
+    ]
     assert found == [("a.xml", True), ("b.xml:3", True), ("c.xml:3", False)]
 
 

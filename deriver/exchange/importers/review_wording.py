@@ -1,0 +1,92 @@
+"""Telling a review comment's finding from its thanks, its questions and a bot's trimmings."""
+
+import re
+
+_FENCED = re.compile(r"```[^\n]*\n?(.*?)(?:```|\Z)", re.DOTALL)
+_QUOTED = re.compile(r"^[ \t]*>.*", re.MULTILINE)
+_CODE = re.compile(r"`[^`\n]*`")
+_SENTENCE_BREAK = re.compile(
+    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)\s+|(?<=[\u3002\uff01\uff1f])|\n\n"
+)
+_NO_WORDS = re.compile(r"@someone|:[\w+-]{1,40}:|\b[0-9a-f]{7,40}\b|https?://\S+")
+_PLEASANTRIES = (
+    "ack(?:nowledged)?|agreed?|approved|got it|indeed|makes sense|ok|okay|right|sure|yeah|yep|yes",
+    "addressed|applied|changed|corrected|done|fixed|removed|resolved|updated|will (?:do|fix)",
+    "cool|lgtm|looks good(?: to me)?|perfect|sgtm|sounds good|you re right|1",
+    "(?:good|great|nice) (?:catch|point|call|idea|find)|great|nice|ditto|same(?: as above)?",
+    "thanks?(?: you)?(?: a lot)?|thx|ty|for (?:the review|catching|the catch|fixing)",
+    "ah|all|and|here|it|nit|now|oh|oops|that|this|hm+|wdyt|(?:just )?curious|not sure",
+    "in(?: the)?(?: latest| last| next)?(?: commit)?",
+)
+_FILLER = f"(?:(?:{'|'.join(_PLEASANTRIES)}) )"
+_ACKNOWLEDGEMENT = re.compile(f"{_FILLER}*+")
+_THANKS = re.compile(
+    rf"{_FILLER}{{0,3}}(?:(?:many )?thanks|thank you|(?:i )?(?:really )?(?:love|appreciate)"
+    r"|i (?:really )?like|(?:good|great|nice) (?:work|job|catch|one|cleanup|refactor)|well done"
+    r"|much (?:better|cleaner|nicer)|awesome) (?!to )"
+)
+_ADVICE = re.compile(r"\b(?:but|however|though|please|should|must|needs?|never|always|instead)\b")
+_QUESTION_MARK = re.compile(r"[?\uff1f]\W*\Z")
+_QUESTION = re.compile(
+    rf"{_FILLER}{{0,3}}(?:(?:why|what|how) (?:is|are|do|does|did|not|about)"
+    r"|(?:can|could|should|would|do|does|is|are) (?:we|you|there)|any reason"
+    r"|i (?:m |am |was )?(?:just )?(?:wonder|wondering|curious)) "
+)
+_FOLD = re.compile(r"(<details\b[^<>]*>|</details>)")
+_TRIMMINGS = re.compile(
+    r"<!--.*?(?:-->|\Z)|!\[[^\]\n]{0,100}\]\([^)\n]{0,500}\)"
+    r"|</?su[bp]>|\A_[^\n]*_$|^Useful\? React with[^\n]*",
+    re.DOTALL | re.MULTILINE,
+)
+
+
+def finding_in(body: str) -> str:
+    """What the comment claims, on one line. Empty if it only thanks, agrees or asks."""
+    prose = _QUOTED.sub("", _FENCED.sub("", body))
+    sentences = _sentences(prose)
+    if not all(_is_courtesy(each) or _is_question(each) for each in sentences):
+        return " ".join(" ".join(each for each in sentences if not _is_courtesy(each)).split())
+    # Code under a question is what is asked about, unless it is offered as the change.
+    if "```suggestion" in body or (_FENCED.search(body) and all(map(_is_courtesy, sentences))):
+        code = " ".join(" ".join(_FENCED.findall(body)).split())
+        return f"Suggested change: {code or 'remove these lines'}"
+    return ""
+
+
+def without_trimmings(body: str) -> str:
+    """A bot's comment without its badges, folded sections and hidden notes."""
+    return re.sub(r"\*\*\s*([^*\n]+)\*\*", r"\1", _TRIMMINGS.sub("", _in_sight(body))).strip()
+
+
+def _in_sight(body: str) -> str:
+    """Folded sections nest, and the finding may stand between two of them."""
+    depth, shown = 0, []
+    for piece in _FOLD.split(body):
+        if _FOLD.fullmatch(piece):
+            depth = max(depth - 1, 0) if piece == "</details>" else depth + 1
+        elif not depth:
+            shown.append(piece)
+    return "".join(shown)
+
+
+def _sentences(prose: str) -> list[str]:
+    # Punctuation in code ends no sentence.
+    masked = _CODE.sub(lambda code: "x" * len(code[0]), prose)
+    ends = [found.end() for found in _SENTENCE_BREAK.finditer(masked)]
+    return [prose[start:end] for start, end in zip([0, *ends], [*ends, len(prose)], strict=True)]
+
+
+def _words(sentence: str) -> str:
+    return "".join(f"{word} " for word in re.findall(r"\w+", _NO_WORDS.sub(" ", sentence.lower())))
+
+
+def _is_courtesy(sentence: str) -> bool:
+    words = _words(sentence)
+    return bool(
+        _ACKNOWLEDGEMENT.fullmatch(words) or (_THANKS.match(words) and not _ADVICE.search(words))
+    )
+
+
+def _is_question(sentence: str) -> bool:
+    ending = _CODE.sub("code", sentence).strip()[-20:]
+    return bool(_QUESTION_MARK.search(ending) or _QUESTION.match(_words(sentence)))
