@@ -11,6 +11,7 @@ from attrs import frozen
 from hardwon.deriver.exchange.claude import home
 from hardwon.deriver.exchange.exports.templates import written_as
 from hardwon.deriver.exchange.history.transcripts import has_transcripts
+from hardwon.deriver.exchange.importers import markdown
 from hardwon.deriver.exchange.importers.source_files import read_text
 from hardwon.deriver.store import survey
 from hardwon.deriver.workspace import Workspace
@@ -26,7 +27,7 @@ _HEADED = r"(?im)^(?:#+ |description:).*\b(?:lessons|learn(?:ed|t|ings)|gotchas|
 class _Sign:
     what: str
     format: str
-    path: str
+    path: str = ""
     """A pattern for the end of a file's path. Its group is what to import."""
     text: str = r"\S"
     """A pattern that the file has to hold."""
@@ -40,6 +41,7 @@ _SIGNS = (
     _Sign("lessons in Markdown", "markdown", rf"({_NAMED}\.(?:md|markdown|mdx|mdc))"),
     _Sign("a Cursor rule", "markdown", r"(\.cursor/rules/.+\.mdc?|\.cursorrules)", _HEADED),
 )
+_MEMORY = _Sign("Claude Code's memory", "markdown")
 _OTHER_PEOPLES = re.compile(
     r"(?:^|/)(?:\.hardwon|node_modules|vendor|third_party|testdata|fixtures|templates?|skills)/"
 )
@@ -70,8 +72,8 @@ def find_sources(workspace: Workspace, *, if_empty: bool = False) -> list[Source
         for path, sign in _in_tree(Path(repository.root)).items()
     ]
     memory = home.memory_folder(workspace)
-    if any(_holds(file, r"\S") for file in memory.glob("*.md")):
-        sources.append(_source("Claude Code's memory", "markdown", os.path.realpath(memory)))
+    if any(_holds(file, _MEMORY) for file in memory.glob("*.md")):
+        sources.append(_source(_MEMORY.what, _MEMORY.format, os.path.realpath(memory)))
     if workspace.settings.learn_from_commands and has_transcripts(repository):
         sources.append(_source("agents' past sessions", "transcripts"))
     return sources
@@ -85,7 +87,7 @@ def _in_tree(root: Path) -> dict[Path, _Sign]:
         for match in filter(None, map(re.compile(rf"(?i)(?:^|/){sign.path}\Z").search, files)):
             file, source = root / match.string, root / match.string[: match.end(1)]
             covered = not found.keys().isdisjoint((source, *source.parents))
-            if not covered and file.resolve() == file and _holds(file, sign.text):
+            if not covered and file.resolve() == file and _holds(file, sign):
                 found[source] = sign
     return found
 
@@ -96,14 +98,15 @@ def _files(root: Path) -> Iterator[str]:
         yield from (file.relative_to(root).as_posix() for file in root.glob(pattern))
 
 
-def _holds(file: Path, pattern: str) -> bool:
-    """What hardwon exported is no source, and neither is what no importer could read."""
+def _holds(file: Path, sign: _Sign) -> bool:
+    """Whether its import would find a record. What hardwon exported is no source."""
     try:
         text = read_text(file, _FILE_BYTES)
+        if file.stem.lower() == "readme" or written_as(text) or not re.search(sign.text, text):
+            return False
+        return sign.format != "markdown" or any(markdown.read(file))
     except InputError:
         return False
-    is_about_its_folder = file.stem.lower() == "readme"
-    return bool(re.search(pattern, text)) and not (is_about_its_folder or written_as(text))
 
 
 def _source(what: str, format: str, path: str | None = None) -> Source:

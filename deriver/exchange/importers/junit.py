@@ -11,7 +11,7 @@ from attrs import Factory, define
 from blake3 import blake3
 
 from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
-from hardwon.deriver.exchange.importers.junit_tree import OUTSIDE, Tree
+from hardwon.deriver.exchange.importers.junit_tree import JAVASCRIPT_TEST, OUTSIDE, Tree
 from hardwon.deriver.exchange.importers.source_files import read_each, read_text
 from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.text import shorten
@@ -49,7 +49,6 @@ _PYTHON_MODULE = re.compile(r"((?:[\w-]+\.)*(?:test_\w+|\w+_test|tests?))(?:\.[A
 _CLASS = re.compile(r"((?:\w+\.)*[A-Z]\w*)(?:\$.*)?")
 _CLASS_SUFFIXES = (".java", ".kt", ".groovy", ".scala", ".php", ".cs")
 _FRAME = re.compile(r"^\s*at (?:[^(\n]*\()?(?:file://)?(.{1,500}?):\d+:\d+\)?$", re.MULTILINE)
-_JAVASCRIPT_TEST = re.compile(r"[._-](?:test|spec)\.[cm]?[jt]sx?$|/__tests__/")
 _GO_TEST = re.compile(r"((?:Test|Example|Fuzz)\w*)(?:/.*)?")
 _GO_MARK = re.compile(r"^\s*(?:=== RUN|--- FAIL)", re.MULTILINE)
 _PLACEHOLDERS = {"", "failed", "failure", "error", "collection failure", "test failure"}
@@ -175,18 +174,24 @@ def _read_report(tree: Tree, file: Path, name: str) -> Iterator[Entry | Unreadab
         yield _entry(case, _test_file(case, tree, file), f"{name}:{case.line}", run)
 
 
-def _lasting(report: _Report) -> Iterator[_Case]:
+def _lasting(report: _Report) -> list[_Case]:
     """Go lists every attempt at a test, and fails a test whose subtest fails."""
-    parents = {
-        (case.group, case.name[: slash.start()])
+    cases = [
+        case
         for case in report.failing
+        if not (case.go_function and (case.group, case.name) in report.passed_in_go)
+    ]
+    # What a parent printed may be only a log, so it goes with its deepest failing subtest.
+    heirs = {
+        (case.group, case.name[: slash.start()]): case
+        for case in sorted(cases, key=lambda case: case.name.count("/"))
+        if case.go_function
         for slash in re.finditer("/", case.name[:_LONGEST_REASON])
     }
-    for case in report.failing:
-        test = case.group, case.name
-        only_a_parent = test in parents and not _reason(case.problems[0])
-        if not (case.go_function and (only_a_parent or test in report.passed_in_go)):
-            yield case
+    for case in cases:
+        if (heir := heirs.get((case.group, case.name))) and _reason(case.problems[0]):
+            heir.problems += case.problems
+    return [case for case in cases if (case.group, case.name) not in heirs]
 
 
 def _entry(case: _Case, file: str, place: str, run: str) -> Entry:
@@ -194,7 +199,7 @@ def _entry(case: _Case, file: str, place: str, run: str) -> Entry:
     test = _steady(name if name.startswith(group) else f"{group}.{name}")
     uncollected = case.problems[0].message == "collection failure"
     outcome = "cannot be collected" if uncollected else "fails"
-    reason = _steady(_reason(case.problems[0]))
+    reason = _steady(next(filter(None, map(_reason, case.problems)), ""))
     # jest-junit repeats the test's name as its class.
     topic = group if group not in ("", name) else case.suite.get("name", "")
     texts = (text for problem in case.problems for text in _full_text(problem))
@@ -204,7 +209,7 @@ def _entry(case: _Case, file: str, place: str, run: str) -> Entry:
         id=test,
         subject=file or f"topic:{_steady(topic) or 'tests'}",
         statement=f"{test} {outcome}: {reason}" if reason else f"{test} {outcome}",
-        detail=_HOME.sub("~", _COLOUR.sub("", "\n\n".join(texts))),
+        detail=_HOME.sub("~", _COLOUR.sub("", "\n\n".join(dict.fromkeys(texts)))),
         kind="defect",
         # Not `test:`, which says that a test was seen to pass.
         evidence=(f"file:{file}",) if file else (),
@@ -243,7 +248,10 @@ def _test_file(case: _Case, tree: Tree, report: Path) -> str:
     function = re.split(r"[\[(]", case.name)[0]
     searches = (tree.named(path, function, report) for path in chain(stated, _likely_paths(case)))
     in_go = tree.declaring(case.go_function, case.group) if case.go_function else []
-    if files := next(filter(None, chain([in_go], searches)), None):
+    files = next(filter(None, chain([in_go], searches)), None)
+    if not files and case.group == case.name:
+        files = tree.titling(case.name[:_LONGEST_REASON], case.suite.get("name", ""))
+    if files:
         return files[0] if len(files) == 1 else ""
     # The file may be on another branch. An absolute path is the runner's, and of no use here.
     return next((path for path in stated if not OUTSIDE.match(path)), "")
@@ -265,4 +273,4 @@ def _likely_paths(case: _Case) -> Iterator[str]:
         if found := _CLASS.fullmatch(name[:_LONGEST_REASON]):
             yield from (found[1].replace(".", "/") + suffix for suffix in _CLASS_SUFFIXES)
     frames = _FRAME.findall(case.output.replace("\\", "/"))
-    yield from (f for f in frames if _JAVASCRIPT_TEST.search(f) and "node_modules/" not in f)
+    yield from (f for f in frames if JAVASCRIPT_TEST.search(f) and "node_modules/" not in f)

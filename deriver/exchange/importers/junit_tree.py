@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from hardwon.deriver.exchange.importers.source_files import read_text
@@ -11,8 +12,10 @@ from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.git import Git
 
 OUTSIDE = re.compile(r"/|\.\./|\w:")
+JAVASCRIPT_TEST = re.compile(r"[._-](?:test|spec)\.[cm]?[jt]sx?$|(?:^|/)__tests__/")
 _SOURCE_BYTES = 4 * 1024 * 1024
 _GO_FUNCTION = re.compile(r"^func (\w+)\(", re.MULTILINE)
+_TITLE = re.compile(r"""\b(?:describe|it|test)(?:\.\w+)?\(\s*['"`](.{1,300}?)['"`]\s*,""")
 
 
 class Tree:
@@ -43,6 +46,17 @@ class Tree:
         files = self._go_tests.get(function, [])
         return _best(files, lambda file: _shared_end(file.rpartition("/")[0], package))
 
+    def titling(self, name: str, suite: str) -> list[str]:
+        """The JavaScript files with a test of that name: its groups' titles, and then its own."""
+        words = name.split(" ")
+        titles = self._javascript_tests
+        in_suite = set(titles.get(suite, ()))
+        for start in range(len(words)):
+            files = titles.get(" ".join(words[start:]), [])
+            if files := [file for file in files if not start or file in in_suite]:
+                return files
+        return []
+
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         files = defaultdict(list)
@@ -52,11 +66,19 @@ class Tree:
 
     @cached_property
     def _go_tests(self) -> dict[str, list[str]]:
+        return self._declared(_GO_FUNCTION, lambda file: file.endswith("_test.go"))
+
+    @cached_property
+    def _javascript_tests(self) -> dict[str, list[str]]:
+        return self._declared(_TITLE, JAVASCRIPT_TEST.search)
+
+    def _declared(
+        self, declaration: re.Pattern[str], has_tests: Callable[[str], object]
+    ) -> dict[str, list[str]]:
         declared = defaultdict(list)
-        for name, files in self._by_name.items():
-            for file in files if name.endswith("_test.go") else ():
-                for function in _GO_FUNCTION.findall(self._text(file)):
-                    declared[function].append(file)
+        for file in filter(has_tests, chain.from_iterable(self._by_name.values())):
+            for name in set(declaration.findall(self._text(file))):
+                declared[name].append(file)
         return declared
 
     def _text(self, file: str) -> str:

@@ -7,7 +7,7 @@ import pytest
 from hardwon.deriver.exchange.claude.home import config_folder, slug
 from support import jsonl
 
-LESSON = "# Lessons\n\n- Close the pool before the fork.\n"
+LESSON = "# Notes\n\n## Lessons\n\n- Close the pool before the fork.\n"
 MULCH = jsonl({"type": "convention", "content": "Close the pool before the fork"})
 
 
@@ -47,7 +47,7 @@ def test_what_only_looks_like_lessons_is_passed_over(repo):
     repo.cli("knowledge", "export", "markdown", "--output", "LESSONS.md")
     for file in ("machine-learning.md", "lesson-1.md", "vendor/a/GOTCHAS.md", ".jules/README.md"):
         repo.write(file, LESSON)
-    repo.write("gotchas.md", "\n")
+    repo.write("gotchas.md", "# Gotchas\n")
     repo.write("a\nb/gotchas.md", LESSON)
     repo.write(".cursor/rules/style.mdc", "# Style\n\n- Use tabs.\n")
     assert repo.knowledge().importable() == []

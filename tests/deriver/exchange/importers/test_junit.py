@@ -156,7 +156,14 @@ def test_of_two_files_with_one_name_the_one_with_the_test_is_taken(repo, read):
     assert read(report("no", PYTEST))[0].subject == "api/tests/test_a.py"
 
 
-def test_go_leaves_out_what_passed_on_a_rerun_and_mere_parents(repo, read):
+def test_a_jest_failure_without_a_stack_is_found_by_its_titles(repo, read):
+    for group in ("Cart", "Till"):
+        repo.write(f"{group}.test.ts", f"describe('{group}', () => {{ it('adds up', f) }})")
+    case = '<testcase classname="Cart adds up" name="Cart adds up"><failure/></testcase>'
+    assert read(f'<testsuite name="Cart">{case}</testsuite>')[0].subject == "Cart.test.ts"
+
+
+def test_go_leaves_out_what_passed_on_a_rerun_and_parents(repo, read):
     def case(name, said=None):
         output = f"=== RUN   {name}\n{said}\n--- FAIL: {name} (0.00s)"
         failure = "" if said is None else f'<failure message="Failed">{output}</failure>'
@@ -167,9 +174,11 @@ def test_go_leaves_out_what_passed_on_a_rerun_and_mere_parents(repo, read):
     cases = [case("TestFlaky", "once"), *[case("TestSum/none", "got 1"), case("TestSum", "")] * 2]
     cases += [case("TestTax/low", "got 2"), case("TestTax", "no rate"), case("TestFlaky")]
     found = read(f"<testsuite>{''.join(cases)}</testsuite>")
-    assert [entry.id for entry in found] == [
-        f"shop/cart.{name}" for name in ("TestSum/none", "TestTax/low", "TestTax")
+    assert [entry.statement for entry in found] == [
+        "shop/cart.TestSum/none fails: got 1",
+        "shop/cart.TestTax/low fails: got 2",
     ]
+    assert "no rate" in found[1].detail
     assert {entry.subject for entry in found} == {"cart/sum_test.go"}
 
 
