@@ -25,13 +25,16 @@ def read(path: Path) -> Iterator[Entry | Unreadable]:
     if path.is_dir():
         raise InputError(f"{path} is a folder", _HINT)
     lines = records = 0
+    cause = ""
     for found in objects_by_line(path, path.name):
         entry = found if isinstance(found, Unreadable) else _entry(*found)
+        if not lines and isinstance(found, Unreadable):
+            cause = f" ({found.place}: {found.message})"
         lines += 1
         records += not isinstance(found, Unreadable) and "statement" in found[1]
         yield entry
     if lines and not records:
-        raise InputError(f"{path} has no line that is a record in UTF-8 JSON", _HINT)
+        raise InputError(f"{path} has no line that is a record in UTF-8 JSON{cause}", _HINT)
 
 
 def count(path: Path) -> int:

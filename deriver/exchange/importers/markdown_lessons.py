@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from attrs import evolve, frozen
 
@@ -21,17 +22,17 @@ from hardwon.deriver.exchange.importers.markdown_fields import (
     without_date,
 )
 from hardwon.deriver.exchange.importers.markdown_outline import Block, Row, Section, table_rows
+from hardwon.deriver.exchange.importers.markdown_runs import mark_runs
+from hardwon.deriver.exchange.importers.markdown_scaffolding import drop_scaffolding
 from hardwon.deriver.exchange.importers.markdown_words import plain_words
 from hardwon.ledger.system.text import shorten
 
-_SAYS_NOTHING = re.compile(
-    r"(?:project )?(?:lessons?(?: learn(?:ed|t))?|learnings?|notes|memory|gotchas|errors)?[ \d]*"
-)
 _LEADING_DATE = re.compile(r"\W{0,3}\d{4}[-/.]\d\d[-/.]\d\d|.*[(\[]\d{4}-\d\d-\d\d[)\]]\.?$")
 _INSTRUCTIONS = re.compile(
     r"(?i:(?:claude|agents?|gemini)(?:\.local)?\.md|copilot-instructions\.md|\.cursorrules)"
 )
 _INTRODUCES_STEPS = re.compile(r"(?i).{0,80}\b(?:fix|solve|resolve|try|steps)\b.{0,40}:\**")
+_LESSON_COLUMNS = {*words.ADVICE, *words.FINDING, "gotcha", "pitfall", "mistake"}
 _TITLE_WORDS = 3
 _FEW_BLOCKS = 6
 _LONGEST_CONTEXT = 200
@@ -75,10 +76,12 @@ def as_collection(root: Section, name: str, fields: Fields, header: str = "") ->
         is_reference=any(map(_INSTRUCTIONS.fullmatch, titles)),
         is_troubleshooting=any(map(_is_troubleshooting, titles)),
     )
+    is_blank_form = drop_scaffolding(root) and bool(root.children)
+    mark_runs(root)
     _drop_title(root)
     pieces = [header, *_pieces(root, place)]
     if not any(isinstance(piece, Entry) for piece in pieces):
-        if any(pieces) and not place.is_reference:
+        if any(pieces) and not place.is_reference and not is_blank_form:
             yield from as_note(root, name, {}, header)
         return
     gathered: list[tuple[Entry, list[str]]] = []
@@ -136,7 +139,7 @@ def _pieces(section: Section, place: _Place) -> Iterator[Entry | str]:
         return
     if _is_troubleshooting(section.heading):
         place = evolve(place, is_troubleshooting=True)
-    if not _SAYS_NOTHING.fullmatch(plain_words(section.heading)) or find_date(section.heading):
+    if not words.says_nothing(section.heading) or find_date(section.heading):
         # Each lesson below repeats its headings, so a very long one is kept whole only once.
         place = evolve(place, above=(*place.above, shorten(section.heading, _LONGEST_CONTEXT)))
         if not section.body or place.above[-1] != section.heading:
@@ -156,7 +159,7 @@ def _wanted(pieces: Sequence[Entry | str], place: _Place) -> Iterator[Entry | st
 
 
 def _is_one_lesson(section: Section) -> bool:
-    if ids.written_id(section):
+    if section.is_lesson or ids.written_id(section):
         return True
     if ids.has_ids(section):
         return False
@@ -177,7 +180,8 @@ def _is_one_lesson(section: Section) -> bool:
     if _explains_its_heading(section) or any(_INTRODUCES_STEPS.fullmatch(b.lead) for b in prose):
         return True
     # Under a long heading, prose and a list explain it; under a short one, the list is it.
-    return bool(prose) and len(section.heading.split()) > _TITLE_WORDS
+    is_long = len(section.heading.split()) > _TITLE_WORDS
+    return (bool(prose) and is_long) or _leads_up_to_its_list(section.blocks)
 
 
 def _explains_its_heading(section: Section) -> bool:
@@ -187,6 +191,12 @@ def _explains_its_heading(section: Section) -> bool:
         return False
     title = without_date(section.heading)
     return words.is_claim(title) or (bool(advice) and bool(title) and len(labels) <= _FEW_BLOCKS)
+
+
+def _leads_up_to_its_list(blocks: list[Block]) -> bool:
+    """A paragraph that tells the matter, and then one that introduces the list."""
+    prose = list(takewhile(lambda block: not block.is_item, blocks))
+    return len(prose) > 1 and prose[-1].lead.rstrip("*").endswith(":")
 
 
 def _is_troubleshooting(heading: str) -> bool:
@@ -215,8 +225,8 @@ def _lesson_rows(section: Section, block: Block) -> list[Row]:
     rows = table_rows(block)
     if not rows or words.is_claim(section.heading):
         return []
-    has_advice = any(plain_words(name) in words.ADVICE for name in rows[0].cells)
-    return rows if has_advice or len(section.blocks) == 1 else []
+    has_lessons = any(plain_words(name) in _LESSON_COLUMNS for name in rows[0].cells)
+    return rows if has_lessons or len(section.blocks) == 1 else []
 
 
 def _headed(section: Section, place: _Place) -> Entry | None:
@@ -255,9 +265,8 @@ def _bullet(block: Block, place: _Place) -> Entry:
 
 def _row(row: Row, place: _Place) -> Entry:
     cells = {plain_words(name): text for name, text in row.cells.items() if text}
-    said = [text for text in cells.values() if re.search(r"[^\W\d]", without_date(text))]
     dates = [text for text in cells.values() if not without_date(text)]
-    statement = statements.from_parts("", cells) or " — ".join(said or cells.values())
+    statement = statements.of_row(cells)
     written = "\n".join(f"{name}: {text}" for name, text in row.cells.items() if text)
     return describe(
         f"{place.name}:{row.line}",
@@ -275,9 +284,7 @@ def _in_place(fields: Fields, place: _Place, *dates: str) -> Fields:
 
 
 def _topic(name: str, headings: tuple[str, ...]) -> str:
-    telling = (
-        text for text in reversed(headings) if not _SAYS_NOTHING.fullmatch(plain_words(text))
-    )
+    telling = (text for text in reversed(headings) if not words.says_nothing(text))
     return next(telling, _stem(name))
 
 

@@ -45,6 +45,8 @@ class Section:
     children: list["Section"] = Factory(list)
     body: str = ""
     """Everything under the heading, its subsections included."""
+    is_lesson: bool = False
+    """Known to be one lesson, although it has no heading."""
 
     def walk(self) -> Iterator["Section"]:
         yield self

@@ -15,6 +15,7 @@ Parts = dict[str, str]
 _LONGEST_PART = 300
 _FEWEST_WORDS = 3
 _LOOKAHEAD = 20
+_FILING_COLUMNS = {"id", "tag", "tags", "status", "source", "severity", "priority", "category"}
 _ONE_LINE_OF_CODE = re.compile(r"(?:```|~~~).*\n([^`\n]{1,120})\n(?:```|~~~)")
 _BOLD_LABEL = re.compile(r"(?:[-+*] )?\*\*[^*\n]{1,25}(?:\*\*[:：]|[:：]\*\*)")
 _ONLY_A_STATUS = re.compile(r"(?:resolved|fixed|done|pending|none|n a|tbd|todo)?")
@@ -22,7 +23,9 @@ _ONLY_A_STATUS = re.compile(r"(?:resolved|fixed|done|pending|none|n a|tbd|todo)?
 
 def of_section(section: Section, title: str) -> str:
     """`title` is its heading, without an id."""
-    title = re.sub(r"^\d{1,3}[.)] |^\[([^\]]*)\]$", r"\1", without_date(title))
+    title = re.sub(
+        r"^\d{1,3}(?:[.)] |(?:\.\d+)+ (?=[A-Z]))|^\[([^\]]*)\]$", r"\1", without_date(title)
+    )
     if title_label := label_of(title)[0]:
         is_counter = title_label.rstrip(" 0123456789") in words.PARTS
         title = label_of(title)[1] if is_counter else title
@@ -41,6 +44,18 @@ def of_item(block: Block) -> str:
     if lead.rstrip("*").endswith(":") and not parts_of(nested):
         return _completed(lead, nested.blocks)
     return with_advice(re.sub(r"^\*\*([^*]+)\*\*$", r"\1", lead), nested)
+
+
+def of_row(cells: Parts) -> str:
+    """`cells` are by the heads of their columns."""
+    said = {
+        head: text
+        for head, text in cells.items()
+        if head not in _FILING_COLUMNS and re.search(r"[^\W\d]", without_date(text))
+    }
+    others = (text for head, text in said.items() if head not in words.PARTS)
+    about = "" if _first(said, words.PROBLEM) else next(others, "")
+    return from_parts(about, said) or " — ".join((said or cells).values())
 
 
 def with_advice(title: str, section: Section) -> str:
@@ -87,6 +102,11 @@ def parts_of(section: Section) -> Parts:
 
 def _labelled(section: Section) -> Iterator[tuple[str, str]]:
     blocks = section.blocks
+    if plain_words(section.heading) == "prevention":
+        # These are separate tips and not steps, and some only tell what was done.
+        tips = [block for block in blocks if block.is_item and words.advises(block.lead)]
+        if tips:
+            yield "prevention", tips[0].lead
     if blocks and section.heading and not _BOLD_LABEL.match(blocks[0].text):
         opening = "" if blocks[0].is_item or not blocks[0].lead else blocks[0].lead
         yield plain_words(section.heading), _completed(opening, blocks[bool(opening) :])
@@ -119,7 +139,7 @@ def _completed(text: str, below: Sequence[Block]) -> str:
         code = _ONE_LINE_OF_CODE.fullmatch(below[0].text)
         is_prose = not text and not label_of(below[0].text)[0]
         rest = f"`{code[1].strip()}`" if code else below[0].lead if is_prose else ""
-    return f"{text} {rest}".strip() if rest else text.rstrip(":：")
+    return f"{text} {rest}".strip() if rest else re.sub(r"(?<=\.) \w+:$|[:：]$", "", text)
 
 
 def _from_prose(title: str, section: Section) -> str:

@@ -23,6 +23,7 @@ def _any_of(words: str) -> str:
 # The labels of a lesson's parts. Within each role, an earlier label wins.
 RULE = _labels(
     "rule, lesson, lesson learned, takeaway, key takeaway, do instead, what to do instead, instead,"
+    "new rule, rule to follow, rule going forward, prevention rule,"
     "correct approach, correct, correction, advice, regel, lektion, lehre, merke, stattdessen,"
     "règle, leçon, regla, lección, regra, lição, regola, lezione, zasada, правило, урок, вывод,"
     "规则, 規則, 教训, 教訓, 正确做法, ルール, 규칙, 교훈"
@@ -33,7 +34,8 @@ ACTION = _labels(
 )
 FIX = _labels(
     "fix, the fix, suggested fix, how to fix, to fix, solution, solutions, possible solutions,"
-    "workaround, remedy, resolution, steps, prevention, how to avoid, lösung, lösungen, abhilfe,"
+    "workaround, workarounds, remedy, resolution, steps, prevention, how to avoid,"
+    "lösung, lösungen, abhilfe,"
     "correctif, solución, soluciones, solução, soluções, soluzione, oplossing, rozwiązanie,"
     "решение, 解决, 解决方案, 解决方法, 修复, 対策, 解決, 解決策, 해결, 해결책"
 )
@@ -46,6 +48,7 @@ PROBLEM = _labels(
 )
 _BACKGROUND = _labels(
     "context, details, cause, root cause, why, how to apply, metadata, evidence, kontext, ursache,"
+    "pattern, trigger, impact, why it matters,"
     "contexte, contexto, causa, contesto, контекст, причина, 背景, 原因, 상황, 원인"
 )
 ADVICE = (*RULE, *ACTION, *FIX)
@@ -60,7 +63,7 @@ _BINDING = re.compile(
     )
     + r"\b|必须|不要|务必|禁止|应该|必ず|べき|반드시"
 )
-_ARTICLE = _any_of("the a an every each all any your both it them")
+_ARTICLE = _any_of("the a an every each all any your its both it them")
 _NO_VERB = _any_of(
     r"\w+ing \w+ed \w+[^s]s in on at to of for from with without by about after before if when"
     " while and or but so then not once since because until as over under inside what why how"
@@ -91,6 +94,9 @@ _KEEPS_LESSONS = re.compile(
         " pièges leçons lecciones lições уроки"
     )
     + r"\b|教训|教訓|踩坑|注意"
+)
+_SAYS_NOTHING = re.compile(
+    r"(?:project )?(?:lessons?(?: learn(?:ed|t))?|learnings?|notes|memory|gotchas|errors)?[ \d]*"
 )
 _NAMES_A_GROUP = re.compile(
     r"(?:what|things|how|when)\b|.*\b(?:notes|tips|rules|patterns|practices|preferences|issues)$"
@@ -133,6 +139,11 @@ def is_claim(heading: str) -> bool:
 
 def keeps_lessons(heading: str) -> bool:
     return _KEEPS_LESSONS.search(_read(heading)) is not None
+
+
+def says_nothing(heading: str) -> bool:
+    """Whether it is as general as "Lessons", or only a date."""
+    return _SAYS_NOTHING.fullmatch(plain_words(heading)) is not None
 
 
 def stands_alone(text: str) -> bool:

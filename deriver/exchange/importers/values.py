@@ -44,10 +44,20 @@ def objects_by_line(path: Path, name: str) -> Iterator[tuple[str, Fields] | Unre
             except UnicodeDecodeError:
                 yield Unreadable(place, "it is not UTF-8 text")
             except ValueError:
-                yield Unreadable(place, "it is not JSON")
+                yield Unreadable(place, f"it is not JSON{_likely_cause(raw.strip())}")
             else:
                 is_object = isinstance(value, dict)
                 yield (place, value) if is_object else Unreadable(place, "it is not a JSON object")
+
+
+def _likely_cause(line: bytes) -> str:
+    causes = {
+        ": its lines end in CR alone, so save it with LF": b"\r" in line,
+        ": it opens an array, so put one record on each line instead": line == b"[",
+        ": it ends in a comma": line.endswith((b"},", b",}")),
+        ": it is a code fence or a comment": line.startswith((b"```", b"//")),
+    }
+    return next((cause for cause, applies in causes.items() if applies), "")
 
 
 def count_objects(path: Path) -> int:

@@ -1,10 +1,8 @@
 """Files are split into the lessons that a reader sees, and each statement carries its advice."""
 
-import json
-
 import pytest
 
-from hardwon.deriver.exchange.importers import markdown, mulch
+from hardwon.deriver.exchange.importers import markdown
 from hardwon.deriver.exchange.importers.markdown_ids import id_of_text
 
 TABLE = """\
@@ -144,6 +142,58 @@ LAYOUTS = {
         "- Before a release:\n  - bump\n  - tag\n",
         ["Before a release: bump; tag"],
     ),
+    "titles in bold": (
+        "# Lessons\n**1. Never trust the cache.**\nIt was stale.\n\n"
+        "**2. Slow tests**\n- Cause: sleeps\n- Fix: fake the clock\n",
+        ["Never trust the cache.", "Slow tests. Fix: fake the clock"],
+    ),
+    "paragraphs of advice": (
+        "# Learnings\nAlways pin the compiler.\n\nNever run migrations in parallel.\n",
+        ["Always pin the compiler.", "Never run migrations in parallel."],
+    ),
+    "paragraphs of one lesson": (
+        "# Learnings\nAlways pin the compiler.\n\nThis must be done in CI too.\n",
+        ["Always pin the compiler."],
+    ),
+    "paragraphs that open in bold": (
+        "## Testing\n**Fake timers leak**: restore them.\n\n**Snapshots rot**: read them.\n",
+        ["**Fake timers leak**: restore them.", "**Snapshots rot**: read them."],
+    ),
+    "several mistakes in a day": (
+        "## 2026-03-02\n- **Mistake:** Guessed.\n- **Rule:** Look up the port.\n"
+        "- **Mistake:** Hurried.\n- **Rule:** Run the tests first.\n",
+        ["Look up the port.", "Run the tests first."],
+    ),
+    "a story that leads up to a list": (
+        "## No network\nThe first run downloads.\n\nWorkarounds:\n- Copy a cache\n- Mirror\n",
+        ["No network. Fix: Copy a cache; Mirror"],
+    ),
+    "a table of gotchas": (
+        "# Gotchas\nRead these.\n\n| ID | Gotcha | Tag |\n|-|-|-|\n| G1 | No reload | dev |\n",
+        ["No reload"],
+    ),
+    "a table of errors": (
+        "## Errors\n| Message seen | Fix |\n|-|-|\n| access denied | Add the scope |\n",
+        ["access denied. Fix: Add the scope"],
+    ),
+    "a note whose first tip is history": (
+        "---\ndescription: Slow boot\n---\n## Prevention\n- A test exists.\n- Use a resolver.\n",
+        ["Slow boot. Fix: Use a resolver."],
+    ),
+    "upkeep": (
+        "## Contents\n- [CI](#ci)\n## How to use this file\nAdd a line.\n## Docs\n- TBD\n"
+        "## Format\n```\n## [Date] Title\n```\n### [YYYY-MM-DD] Title\n**Rule**: [what]\n"
+        "### CI\n- Pin Node\n",
+        ["Pin Node"],
+    ),
+    "lessons that look like upkeep": (
+        "## Format\n- None of the tools sort keys\n## YYYY-MM-DD is the only safe order\nSee.\n",
+        ["None of the tools sort keys", "YYYY-MM-DD is the only safe order"],
+    ),
+    "a form not yet filled in": (
+        "# Napkin\nOur notes.\n## Slips\n| Mistake | Fix |\n|-|-|\n## Tools\n- (none yet)\n",
+        [],
+    ),
     "an instruction file": (
         "# AGENTS.md\n## Layout\n- `web/` the site\n## Style\n- Never use tabs.\n"
         "## Common pitfalls\n### CI\n- The runner has no IPv6.\n## Build\nRun `make`.\n",
@@ -225,13 +275,3 @@ def test_proposed_paths(read, text, paths):
 )
 def test_an_id_does_not_follow_the_wording(read, text, named_by):
     assert [entry.id for entry in read(text)] == [id_of_text(named_by)]
-
-
-def test_a_long_mulch_failure_keeps_its_resolution(tmp_path):
-    story = "The pool hung again. " * 60 + "Nobody knew."
-    record = {"type": "failure", "description": story, "resolution": "Close the pool."}
-    (tmp_path / "db.jsonl").write_text(json.dumps(record))
-    (entry,) = mulch.read(tmp_path / "db.jsonl")
-    assert entry.statement.endswith(" Fix: Close the pool.")
-    assert len(entry.statement) <= 1000
-    assert story in entry.detail

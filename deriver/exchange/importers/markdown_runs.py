@@ -1,0 +1,101 @@
+"""Lessons that follow each other with neither a heading nor a bullet of their own."""
+
+import re
+from itertools import pairwise
+
+from attrs import evolve
+
+from hardwon.deriver.exchange.importers import markdown_words as words
+from hardwon.deriver.exchange.importers.markdown_fields import label_of, without_date
+from hardwon.deriver.exchange.importers.markdown_ids import written_id
+from hardwon.deriver.exchange.importers.markdown_outline import Block, Section, outline
+from hardwon.deriver.exchange.importers.markdown_words import plain_words
+
+_BOLD_LINE = re.compile(r"\*\*([^*\n]*[^*\n:：])\*\*(?:\n|$)")
+_BOLD_OPENING = re.compile(r"\*\*([^*]+)\*\*")
+_GROUP_WORDS = 3
+
+
+def mark_runs(section: Section) -> None:
+    """Make each such lesson a subsection or an item, which is how the rest are known."""
+    if written_id(section) or words.is_claim(without_date(section.heading)):
+        return
+    for child in section.children:
+        mark_runs(child)
+    blocks = section.blocks
+    if starts := _bold_titles(section) or _repeated_parts(blocks):
+        runs = (blocks[start:end] for start, end in pairwise([*starts, len(blocks)]))
+        section.children[:0] = [_subsection(run, section.level + 1) for run in runs]
+        section.blocks = blocks[: starts[0]]
+    elif starts := _paragraphs(section):
+        runs = (blocks[start:end] for start, end in pairwise([*starts, len(blocks)]))
+        section.blocks = [*blocks[: starts[0]], *map(_item, runs)]
+
+
+def _bold_titles(section: Section) -> list[int]:
+    starts = [at for at, block in enumerate(section.blocks) if _title(block)]
+    is_group = _is_general(section) or (starts[:1] == [0] and _is_short(section))
+    return starts if is_group and len(starts) > 1 else []
+
+
+def _repeated_parts(blocks: list[Block]) -> list[int]:
+    """Mistake, rule, mistake, rule: a lesson starts wherever the first label comes again."""
+    labels = [label_of(block.text)[0] for block in blocks]
+    first = next((label for label in labels if label in words.PARTS), None)
+    starts = [at for at, label in enumerate(labels) if label == first]
+    runs = (blocks[start:end] for start, end in pairwise([*starts, len(blocks)]))
+    is_repeated = len(starts) > 1 and first not in words.ADVICE
+    return starts if is_repeated and all(map(_has_advice, runs)) else []
+
+
+def _paragraphs(section: Section) -> list[int]:
+    """Each opens in bold, or most give advice under a heading as general as "Lessons"."""
+    blocks = section.blocks
+    starts = [at for at, block in enumerate(blocks) if block.lead and block.lead[0] != "|"]
+    leads = [blocks[at].lead for at in starts]
+    if len(starts) < 2 or section.children or any(block.is_item for block in blocks):
+        return []
+    if any(label_of(lead)[0] in words.PARTS for lead in leads):
+        return []
+    openings = [_BOLD_OPENING.match(lead) for lead in leads]
+    if all(bold and len(bold[1].split()) > 1 for bold in openings):
+        return starts if _is_general(section) or _is_short(section) else []
+    is_advice = 2 * sum(map(words.advises, leads)) > len(leads)
+    is_list = is_advice and all(map(words.stands_alone, leads))
+    return starts if is_list and section.heading and _is_general(section) else []
+
+
+def _is_general(section: Section) -> bool:
+    return words.keeps_lessons(section.heading) or words.says_nothing(section.heading)
+
+
+def _is_short(section: Section) -> bool:
+    is_part = plain_words(section.heading) in words.PARTS
+    return not is_part and len(section.heading.split()) <= _GROUP_WORDS
+
+
+def _title(block: Block) -> str:
+    bold = _BOLD_LINE.match(block.text)
+    return bold[1] if bold and plain_words(bold[1]) not in words.PARTS else ""
+
+
+def _has_advice(run: list[Block]) -> bool:
+    return any(label_of(line)[0] in words.ADVICE for b in run for line in b.text.split("\n"))
+
+
+def _subsection(run: list[Block], level: int) -> Section:
+    first, *rest = run
+    title = _title(first)
+    opening = outline(first.text.partition("\n")[2], first.line + 1).blocks if title else [first]
+    blocks = opening + rest
+    return Section(
+        max(level, 2), first.line, title, blocks, body=_text(blocks), is_lesson=not title
+    )
+
+
+def _item(run: list[Block]) -> Block:
+    return evolve(run[0], is_item=True, rest=_text(run[1:]))
+
+
+def _text(blocks: list[Block]) -> str:
+    return "\n\n".join(block.text for block in blocks)
