@@ -1,5 +1,6 @@
 """Telling the file that a record was imported from, where it is no surprise to find its words."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,8 @@ _SUFFIXES = {
     "github-reviews": (".json",),
     "junit": (".xml",),
 }
-_FOR_LESSONS = ("lesson", "learn", "gotcha", "napkin", "memory", "solutions")
+# A path up to its first part that is named for lessons.
+_FOR_LESSONS = re.compile(r"(?i).*?(?:lesson|learn|gotcha|napkin|memory|solutions|\.jules)[^/]*")
 
 
 class OwnSources:
@@ -33,17 +35,20 @@ class OwnSources:
         readable = [file for file in files if file.lower().endswith(suffixes)]
         if path and (self._root / path).exists():
             own = [path, *(file for file in readable if Path(file).is_relative_to(path))]
+        elif name := record.source.get("name"):
+            own = [file for file in readable if name in file.split("/")]  # a copy of it
         else:
             own = self._likeliest(record, readable)
         return [file for file in files if file not in own]
 
     def _likeliest(self, record: Record, files: list[str]) -> list[str]:
-        """For a source that has moved, or that release 0.1.0 did not note: at most one file."""
+        """For a source that has moved, or that release 0.1.0 did not note: one file or folder."""
         # The last word of a long statement may be cut.
         words = " ".join(split(record.statement)[:-1])
         quoting = [f for f in files if not f.endswith(_MARKDOWN) or words in self._words_in(f)]
-        for_lessons = [f for f in quoting if any(word in f.lower() for word in _FOR_LESSONS)]
-        return (for_lessons or quoting)[:1]
+        for found in filter(None, map(_FOR_LESSONS.match, quoting or files)):
+            return [file for file in files if Path(file).is_relative_to(found[0])]
+        return quoting[:1]
 
     def _read_words(self, file: str) -> str:
         try:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from functools import cached_property
+from itertools import chain
 
 from attrs import evolve
 
@@ -16,10 +17,11 @@ from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.repository import Repository
 
-# Files that change along with any work, each with the words of a lesson that is about them.
+# Files that change along with any work. A lesson that is about one names it, or has these words.
+_TRACKER_DATA = re.compile(
+    r"(?:^|/)\.(?:(?:mulch|seeds|beads)/|(?:hardwon|overstory|taskmaster)/.*\.(?:jsonl?|db)$)"
+)
 _BOOKKEEPING = {
-    r"\.(?:seeds|beads|hardwon|overstory|taskmaster)/.*\.(?:jsonl?|db)": r"\.(?:seeds|beads)\b",
-    r"\.mulch/(?:expertise|archive)/.*": r"\.mulch/(?:expertise|archive)",
     r"[^/]*(?:\.lockb?|\.lockfile|[.-]lock\.(?:json|ya?ml))|go\.sum": r"\block ?files?\b",
     r"(?:changelog|changes|history|news)(?:\.(?:md|rst|txt))?": r"\bchange ?log|release notes",
 }
@@ -38,9 +40,10 @@ class SubjectCheck:
         found = {path: self._meant(path, entry) for path in proposed}
         anchors = tuple(filter(None, (found.get(path, path) for path in entry.applies_to)))
         dropped = (f"Path in the source: {path}" for path, meant in found.items() if not meant)
+        spoken_of = (path for path in anchors if posixpath.basename(path) in entry.statement)
         return evolve(
             entry,
-            subject=found.get(entry.subject, entry.subject) or next(iter(anchors), ""),
+            subject=found.get(entry.subject, entry.subject) or next(chain(spoken_of, anchors), ""),
             applies_to=anchors,
             remarks=(*entry.remarks, *dropped),
         )
@@ -81,7 +84,9 @@ class SubjectCheck:
 
 
 def _is_bookkeeping(path: str, statement: str) -> bool:
-    return posixpath.basename(path).lower() not in statement.lower() and any(
+    if posixpath.basename(path).lower() in statement.lower():
+        return False
+    return _TRACKER_DATA.search(path) is not None or any(
         re.fullmatch(f"(?i)(?:.*/)?(?:{files})", path) and not re.search(f"(?i){words}", statement)
         for files, words in _BOOKKEEPING.items()
     )

@@ -55,6 +55,25 @@ def test_an_import_is_derivable_only_from_other_files(repo, importer):
     assert ["README.md:1" in refusal["message"] for refusal in review["refused"]] == [True]
 
 
+def test_a_folder_of_lessons_is_one_source(repo, importer):
+    repo.write(".learnings/a.md", f"- {FLUSH}")
+    repo.write(".learnings/b.md", f"- Restarts lose exports, unless you take care.\n\n  {FLUSH}")
+    repo.commit()
+    importer.process(repo, "knowledge", "import", "markdown", ".learnings")
+    assert len(repo.json(*PROMOTE)["records"]) == 2
+
+
+@pytest.mark.parametrize(("file", "refused"), [("README.md", 1), ("old/lessons.md", 0)])
+def test_a_source_outside_excuses_only_its_copy(repo, tmp_path_factory, file, refused):
+    source = tmp_path_factory.mktemp("elsewhere") / "lessons.md"
+    source.write_text(f"- {FLUSH}")
+    repo.write(file, f"- {FLUSH}")
+    repo.commit()
+    repo.cli("knowledge", "import", "markdown", source)
+    repo.cli(*PROMOTE)
+    assert len(repo.waiting()) == refused
+
+
 def test_an_observation_is_still_derivable_from_a_file_of_lessons(repo):
     notes(repo, {"lessons.md": f"- {FLUSH}"})
     repo.commit()
@@ -90,6 +109,8 @@ def test_a_named_path_is_checked_against_the_tree(repo, text, about):
     [
         ("Close the pool", [".seeds/issues.jsonl", "bun.lock", "lib/a.sh"], "lib/a.sh"),
         ("Close the pool", ["CHANGELOG.md", ".mulch/expertise/db.jsonl"], "topic:db"),
+        ("Close the pool", [".mulch/mulch.config.yaml", "lib/a.sh"], "lib/a.sh"),
+        ("Never sort issues.jsonl", [".seeds/issues.jsonl"], ".seeds/issues.jsonl"),
         ("Add to the changelog at the top", ["CHANGELOG.md"], "CHANGELOG.md"),
         ("old/pool.py leaks handles", ["old/pool.py"], "old/pool.py"),
     ],
@@ -99,6 +120,12 @@ def test_a_declared_path_stays_unless_it_is_bookkeeping(repo, content, files, ab
     [record] = repo.waiting()
     assert record.about == about
     assert set(record.applies_to) <= {about}
+
+
+def test_the_file_that_a_lesson_speaks_of_takes_the_place_of_bookkeeping(repo):
+    files = ["CHANGELOG.md", "docs/guide.md", "lib/b.sh"]
+    repo.cli(*mulch(repo, {"content": "b.sh must close the pool", "files": files}))
+    assert [record.about for record in repo.waiting()] == ["lib/b.sh"]
 
 
 def test_a_change_in_the_tree_brings_no_second_copy(repo):
