@@ -13,6 +13,9 @@ PROMOTE = ("knowledge", "promote", "--all", "--reason", "ours")
 NOTES = {
     "list.md": f"# Lessons\n\n- {FLUSH}\n- Never deploy `a.sh` on the last day of a month.\n",
     "steps.md": "# Trouble\n\n## Scanner offline\n\n1. Unplug the hub\n2. Wait\n3. Retry\n",
+    "remedy.md": "## Blank labels\n\n**Error**: `no ink`\n\n**Fix**:\n\n1. Shake it\n2. Print again\n",
+    "note.md": "# Prices are kept in whole cents\n\n## Decision\n\nConvert them at the edge.\n\n"
+    "## Why\n\nFloats drift.\n",
     "table.md": "# Napkin\n\n| Date | Mistake | Do instead |\n|---|---|---|\n"
     "| 2026-02-01 | Ran the seed twice | Truncate the tables first |\n"
     "| 2026-02-03 | Guessed the port | Read it from the settings |\n",
@@ -149,6 +152,7 @@ def test_markdown_that_a_release_imported_comes_in_only_where_it_changed(repo, r
 def test_mulch_that_a_release_imported_comes_in_only_where_it_changed(repo, released):
     pool = {"id": "mx-1", "content": "Never share the pool", "files": ["bun.lock", "a.sh"]}
     hang = {"id": "mx-2", "type": "failure", "description": "Tests hang", "resolution": "Close it"}
+    hang["description"] += " and then the runner waits" * 30  # so long that it is cut
     released.process(repo, *mulch(repo, pool, hang))
     assert repo.json(*mulch(repo, pool, hang))["imported"] == 0
     command = mulch(repo, pool | {"content": "Share the pool"}, hang, {"content": FLUSH})
