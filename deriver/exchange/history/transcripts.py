@@ -108,7 +108,7 @@ def _entries(path: Path, damaged: list[int]) -> Iterator[Entry]:
             try:
                 entry = json.loads(line) if line.strip() else None
             except (ValueError, RecursionError):
-                if line.endswith(b"\n"):  # otherwise it is still being written
+                if line.endswith((b"\n", b"\r")):  # otherwise it is still being written
                     damaged.append(number)
                 continue
             if isinstance(entry, dict):

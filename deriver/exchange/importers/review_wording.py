@@ -16,6 +16,7 @@ _PLEASANTRIES = (
     "(?:good|great|nice) (?:catch|point|call|idea|find)|great|nice|ditto|same(?: as above)?",
     "thanks?(?: you)?(?: a lot)?|thx|ty|for (?:the review|catching|the catch|fixing)",
     "ah|all|and|here|it|nit|now|oh|oops|that|this|hm+|wdyt|(?:just )?curious|not sure",
+    "sorry|my bad|cc|ptal|fyi|question|above|below|much appreciated",
     "in(?: the)?(?: latest| last| next)?(?: commit)?",
 )
 _FILLER = f"(?:(?:{'|'.join(_PLEASANTRIES)}) )"
@@ -23,13 +24,20 @@ _ACKNOWLEDGEMENT = re.compile(f"{_FILLER}*+")
 _THANKS = re.compile(
     rf"{_FILLER}{{0,3}}(?:(?:many )?thanks|thank you|(?:i )?(?:really )?(?:love|appreciate)"
     r"|i (?:really )?like|(?:good|great|nice) (?:work|job|catch|one|cleanup|refactor)|well done"
+    r"|(?:this |that )?(?:is|s|looks) (?:great|good|nice|neat)"
     r"|much (?:better|cleaner|nicer)|awesome) (?!to )"
 )
+_ABOUT_THE_WRITER = re.compile(
+    rf"{_FILLER}{{0,3}}(?:i (?:ll|will) (?:fix|change|update|do|look|address)"
+    r"|i (?:don t|do not) (?:understand|follow|know)|(?:i )?(?:m |am )?not (?:sure i|familiar)) "
+)
+_CLAUSE_BREAK = re.compile(r"[,:;] | [-\u2013\u2014] ")
+_SHORTEST_CLAIM = 4
 _ADVICE = re.compile(r"\b(?:but|however|though|please|should|must|needs?|never|always|instead)\b")
 _QUESTION_MARK = re.compile(r"[?\uff1f]\W*\Z")
 _QUESTION = re.compile(
     rf"{_FILLER}{{0,3}}(?:(?:why|what|how) (?:is|are|do|does|did|not|about)"
-    r"|(?:can|could|should|would|do|does|is|are) (?:we|you|there)|any reason"
+    r"|(?:can|could|should|would|do|does|is|are) (?:we|you|there)|is (?:this|that|it)|any reason"
     r"|i (?:m |am |was )?(?:just )?(?:wonder|wondering|curious)) "
 )
 _FOLD = re.compile(r"(<details\b[^<>]*>|</details>)")
@@ -81,10 +89,16 @@ def _words(sentence: str) -> str:
 
 
 def _is_courtesy(sentence: str) -> bool:
+    """Thanks may open a sentence that goes on to a finding."""
     words = _words(sentence)
-    return bool(
-        _ACKNOWLEDGEMENT.fullmatch(words) or (_THANKS.match(words) and not _ADVICE.search(words))
-    )
+    clauses = map(_words, _CLAUSE_BREAK.split(sentence)[1:])
+    goes_on = any(c.count(" ") >= _SHORTEST_CLAIM and not _is_small_talk(c) for c in clauses)
+    return _is_small_talk(words) and not goes_on
+
+
+def _is_small_talk(words: str) -> bool:
+    opens_so = _THANKS.match(words) or _ABOUT_THE_WRITER.match(words)
+    return bool(_ACKNOWLEDGEMENT.fullmatch(words) or (opens_so and not _ADVICE.search(words)))
 
 
 def _is_question(sentence: str) -> bool:

@@ -137,6 +137,11 @@ def test_damage_is_passed_over_and_named(repo):
     assert "1 trap imported" in result.out
 
 
+def test_lines_that_end_in_a_bare_cr_are_not_passed_over_in_silence(repo):
+    repo.write("t.jsonl", "{}\r{}\r")
+    assert "1 damaged line" in repo.cli("knowledge", "import", "transcripts", "t.jsonl").err
+
+
 def test_what_stops_an_import_is_said(repo):
     assert "does not exist" in repo.cli("knowledge", "import", "transcripts", "no", code=2).err
     assert "a .mulch folder" in repo.cli("knowledge", "import", "mulch", code=2).err

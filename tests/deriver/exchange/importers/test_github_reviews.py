@@ -85,6 +85,10 @@ def test_short_remarks_are_kept(read, body):
     [
         "Why is this needed?",
         "Thanks for adding these tests!",
+        "Looks great, thanks for fixing this",
+        "Good point, I'll change it",
+        "Not sure I follow. Why the sleep?",
+        "@login-two PTAL",
         "Nice, I love how short this got. Is `a. b` still used (e.g. on Windows)?",
         "Just curious. why do we retry here",
         "What about this?\n```sh\nset -e\n```",
@@ -100,6 +104,7 @@ def test_thanks_and_questions_are_left_out(read, body):
     [
         ("Thanks for the patch! Close the pool first.", "Close the pool first."),
         ("Is it closed? A leak blocks the next job.", "Is it closed? A leak blocks the next job."),
+        ("Thanks, this leaks the handle.", "Thanks, this leaks the handle."),
         ("Use `a?`", "Use `a?`"),
         ("How about this?\n```suggestion\nset -e\n```", "Suggested change: set -e"),
     ],
