@@ -12,7 +12,7 @@ import sys
 
 import pytest
 
-from support import PAGES, Repo, needs_posix
+from support import PAGES, PROJECT, Repo, needs_posix
 
 _OPENING = re.compile(r"```(?:console|py)")
 _EXAMPLE = re.compile(r"(?ms)^```(console|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?")
@@ -29,8 +29,21 @@ def a_branch_with_a_lesson(repo):
     repo.lesson()
 
 
+def the_lessons_file_of_moving_in(repo):
+    page = (PROJECT / "docs/moving-in.md").read_text("utf-8")
+    repo.write("LEARNINGS.md", re.search(r"(?s)```markdown\n(.*?)```", page)[1])
+    repo.write("lib/deploy.sh", "echo deploy\n")
+    repo.commit()
+    repo.git("rm", "lib/deploy.sh")
+    repo.commit()
+
+
 # What a page takes for granted.
-STARTS = {"recall.md": a_branch_with_a_lesson, "review.md": Repo.observe}
+STARTS = {
+    "moving-in.md": the_lessons_file_of_moving_in,
+    "recall.md": a_branch_with_a_lesson,
+    "review.md": Repo.observe,
+}
 
 
 def run(repo, *command):
