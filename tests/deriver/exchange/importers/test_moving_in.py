@@ -1,6 +1,8 @@
 """Lessons that were kept elsewhere: their subjects, their promotion, and importing them again."""
 
-import shutil
+import json
+import re
+import shlex
 
 import pytest
 
@@ -13,7 +15,7 @@ PROMOTE = ("knowledge", "promote", "--all", "--reason", "ours")
 NOTES = {
     "list.md": f"# Lessons\n\n- {FLUSH}\n- Never deploy `a.sh` on the last day of a month.\n",
     "steps.md": "# Trouble\n\n## Scanner offline\n\n1. Unplug the hub\n2. Wait\n3. Retry\n",
-    "remedy.md": "## Blank labels\n\n**Error**: `no ink`\n\n**Fix**:\n\n1. Shake it\n2. Print again\n",
+    "remedy.md": "## Blank labels\n\n**Error**: `no ink`\n\n**Fix**:\n\n1. Shake it\n2. Retry\n",
     "note.md": "# Prices are kept in whole cents\n\n## Decision\n\nConvert them at the edge.\n\n"
     "## Why\n\nFloats drift.\n",
     "table.md": "# Napkin\n\n| Date | Mistake | Do instead |\n|---|---|---|\n"
@@ -160,6 +162,31 @@ def test_mulch_that_a_release_imported_comes_in_only_where_it_changed(repo, rele
     assert len(released.json(repo, "knowledge", "list", "--status", "all")["records"]) == 4
 
 
+def test_a_report_that_a_release_imported_comes_in_only_as_another_run(repo, released):
+    repo.write("api/src/com/shop/CartTest.java", "")
+    repo.write("api/tests/test_pool.py", "def test_closes(): ...")
+    report = (
+        '<testsuite name="pytest" time="1">'
+        '<testcase classname="com.shop.CartTest" name="sums"><failure message="3 != 4"/></testcase>'
+        '<testcase classname="tests.test_pool" name="test_closes"><failure message="open"/>'
+        "</testcase></testsuite>"
+    )
+    command = "knowledge", "import", "junit", repo.write("report.xml", report)
+    repo.commit()
+    assert released.json(repo, *command)["imported"] == 2
+    assert repo.json(*command)["known"] == 2
+    repo.write("report.xml", report.replace('time="1"', 'time="2"'))
+    assert repo.json(*command)["imported"] == 2
+
+
+@pytest.mark.parametrize("body", [f"Nice work, thanks! {FLUSH}", f"{FLUSH} Why is it here?"])
+def test_a_review_that_a_release_imported_does_not_come_in_again(repo, released, body):
+    comments = json.dumps([{"id": 1, "path": "lib/a.sh", "body": body}])
+    command = "knowledge", "import", "github-reviews", repo.write("comments.json", comments)
+    assert released.json(repo, *command)["imported"] == 1
+    assert repo.json(*command)["known"] == 1
+
+
 @pytest.mark.parametrize("name", ["HEAD", "main", "HEAD~0"])
 def test_only_a_hash_names_an_imported_commit(repo, name):
     repo.cli(*mulch(repo, {"content": FLUSH, "evidence": {"commit": name}}))
@@ -175,12 +202,14 @@ def test_an_imported_record_is_shown_with_its_source(repo):
     for shown in (seen.text, repo.cli("knowledge", "show", record.id).out):
         assert "imported from mulch .mulch" in shown
         assert "person" not in shown
+    source = repo.json("knowledge", "show", record.id)["source"]
+    assert (source["tool"], source["path"]) == ("mulch", ".mulch")
 
 
-@needs_real
-@pytest.mark.parametrize("store", sorted(REAL.glob("m*/*/")), ids=lambda store: store.name)
-def test_a_real_store_moves_in_with_one_promotion(tmp_path, store, released):
-    repo, format = Repo.create(tmp_path / "repo", commit=False), store.parent.name
+@pytest.fixture(params=sorted(REAL.glob("m*/*/")), ids=lambda store: store.name)
+def real(request, tmp_path):
+    """A public store, committed in its tree, and the import that `init` prints for it."""
+    store, repo = request.param, Repo.create(tmp_path / "repo", commit=False)
     for listing in store.glob("tree.txt"):
         for path in listing.read_text("utf-8").splitlines():
             repo.write(path, "")
@@ -188,13 +217,27 @@ def test_a_real_store_moves_in_with_one_promotion(tmp_path, store, released):
         if file.is_file() and file.parent != store:
             repo.write(file.relative_to(store), file.read_bytes())
     repo.commit()
-    earlier = Repo(shutil.copytree(repo.root, tmp_path / "earlier"))
-    command = "knowledge", "import", format, "."
+    [printed] = re.findall("knowledge import .*", repo.cli("init").out)
+    return repo, shlex.split(printed)
 
+
+@needs_real
+def test_a_real_store_moves_in_with_one_promotion(real):
+    repo, command = real
     summary = repo.json(*command)
-    share = len(repo.json(*PROMOTE)["records"]) / (summary["imported"] + summary["refused"])
-    assert share >= {"mulch": 0.98, "markdown": 0.95}[format]
+    repo.cli(*PROMOTE)
+    lessons, read = (
+        len(repo.knowledge().records("lesson")),
+        summary["imported"] + summary["refused"],
+    )
+    print(f"{lessons} lessons of {read}")
+    assert lessons / read >= {"mulch": 0.98, "markdown": 0.95}[command[2]]
 
-    summary = released.json(earlier, *command)
-    assert earlier.json(*command)["imported"] == 0
-    assert not earlier.json(*PROMOTE)["refused"]
+
+@needs_real
+def test_a_real_store_that_a_release_imported_is_known_and_can_be_promoted(real, released):
+    repo, command = real
+    earlier = released.json(repo, *command)["imported"]
+    assert earlier > 0
+    assert repo.json(*command)["imported"] == 0
+    assert len(repo.json(*PROMOTE)["records"]) == earlier
