@@ -87,6 +87,7 @@ def lines(sample):
         changed = [changed_json(rng, sample) for _ in range(EACH)]
         worded = {"description", "statement", "body"} & set(sample)
         healthy = sample | dict.fromkeys(worded, "A healthy record") | {"id": 99}
+        healthy.pop("in_reply_to_id", None)  # a reply is no finding
         path.write_bytes(b"\n".join([*changed, as_json(healthy)]))
 
     return write
