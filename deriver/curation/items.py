@@ -18,6 +18,7 @@ from hardwon.deriver.recall.framing import index_line
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import claim_digest, digest_of
+from hardwon.ledger.input.private import without_private
 
 ADOPTED = {"kind": "repetition", "subject": "."}
 """A memory that is elevated first becomes a lesson of this kind, so that it is tracked."""
@@ -90,7 +91,7 @@ def memory_items(workspace: Workspace, tally: Tally) -> Iterator[Item]:
             id=memory.name,
             store="memories",
             text=memory.text,
-            summary=summary_of(memory.index_line),
+            summary=without_private(summary_of(memory.index_line)),
             line_chars=len(memory.index_line),
             days=sorted(day for day in tally.memory_days if day > memory.since),
             uses=sorted(by_name[memory.name]),

@@ -37,7 +37,7 @@ class NoteMaker:
         self._shape = shape
         self._allowed = bar.parse_allowed(allow)
         self._classes = classes
-        self._checker = FieldChecker(workspace.repository, workspace.settings)
+        self._checker = FieldChecker(workspace.repository, workspace.settings, workspace.warn_once)
         self._at = clock.stamp()
         typed = [field for field in attrs.fields(shape) if field.name not in _NOT_TYPED]
         self.keys = [_TYPED_AS.get(field.name, field.name) for field in typed]

@@ -31,7 +31,7 @@ def changes(
         raise InputError("nothing to amend", "give a field, as in: --statement TEXT")
     fields = {name: AMENDABLE["about" if name == "subject" else name] for name in given}
     flags = {name: bool(given.pop(name)) for name in fields if fields[name].type is bool}
-    cleaned = FieldChecker(workspace.repository, workspace.settings).clean(
+    cleaned = FieldChecker(workspace.repository, workspace.settings, workspace.warn_once).clean(
         given,
         required=[name for name in given if fields[name].required],
         classes=bar.TEXT_CLASSES,

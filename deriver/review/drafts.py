@@ -27,7 +27,7 @@ def with_grounds(
 ) -> Verdict:
     """The reason and evidence are checked, and the references looked up."""
     allowed = bar.parse_allowed(allow)
-    checker = FieldChecker(workspace.repository, workspace.settings)
+    checker = FieldChecker(workspace.repository, workspace.settings, workspace.warn_once)
     typed = checker.clean({"reason": reason, "evidence": evidence}, allow=allowed)
     draft = evolve(blank(verb), allowed=allowed, **typed)
     if needs_reason and not draft.reason:

@@ -13,6 +13,7 @@ from hardwon.deriver.store import access
 from hardwon.deriver.store.lookup import lesson_statements
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input import bar
+from hardwon.ledger.input.private import without_private
 from hardwon.ledger.system.errors import BAR_CLASSES, HardwonError, RefusedError
 
 
@@ -127,6 +128,12 @@ def _checked(maker: NoteMaker, typed: Typed) -> dict[str, Any]:
     try:
         return asdict(maker.one(typed))
     except RefusedError:
-        fields = {name: value for name, value in typed.items() if maker.takes(name)}
+        fields = {name: _public(value) for name, value in typed.items() if maker.takes(name)}
         others = [name for name in typed if name not in fields]
-        return fields | {"statement": str(typed.get("statement")), "a key": others}
+        return fields | {"statement": str(fields.get("statement")), "a key": others}
+
+
+def _public(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return list(map(_public, value))
+    return without_private(value) if isinstance(value, str) else value

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from hardwon.ledger.input import bar
+from hardwon.ledger.input.private import without_private
 from hardwon.ledger.input.references import parse_reference
 from hardwon.ledger.input.subjects import parse_path, parse_subject
 from hardwon.ledger.input.vocabulary import KINDS, SEVERITIES, choice
@@ -17,6 +18,7 @@ from hardwon.ledger.system.settings import Settings
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _PLACEHOLDER = re.compile(r"""["'“”‘’]?(…|\.\.\.)["'“”‘’]?""")
 _LONGEST_KEY = 100
+_COMMANDS = ("verified_by", "proposed_check", "break")
 _HINTS = {
     "kind": f"add --kind and one of: {', '.join(KINDS)}",
     "subject": "add --subject and a path, or a name such as topic:testing or command:make",
@@ -26,8 +28,14 @@ _HINTS = {
 class FieldChecker:
     """One table of checks for every command that writes, so that a field has one meaning."""
 
-    def __init__(self, repository: Repository, settings: Settings) -> None:
+    def __init__(
+        self,
+        repository: Repository,
+        settings: Settings,
+        warn: Callable[[str], None] = lambda _: None,
+    ) -> None:
         self._settings = settings
+        self._warn = warn
         subject = cache(lambda text: parse_subject(text, repository))
         path = cache(lambda text: parse_path(text, repository))
         reference = cache(lambda text: parse_reference(text, repository))
@@ -59,9 +67,13 @@ class FieldChecker:
         }
         for name, value in given.items():
             self._refuse_oversize(name, value)
+        public = {name: self._public(name, value) for name, value in given.items()}
+        given = {name: value for name, value in public.items() if not _is_blank(value)}
         # Screened before anything else is said, since another error would quote the value.
         bar.require_clean(given, ["credential"])
         for name in required:
+            if name in public.keys() - given.keys():
+                raise InputError(f"all of the {name} is private", "leave some outside <private>")
             if name not in given:
                 raise InputError(
                     f"the {name} is missing or empty", _HINTS.get(name, f"give a {name}")
@@ -85,6 +97,19 @@ class FieldChecker:
                 "shorten it, and put the rest in the detail",
             )
         return text
+
+    def _public(self, name: str, value: Any) -> Any:
+        if not isinstance(value, str):
+            items = [(item, self._public(name, item)) for item in value]
+            return [kept for item, kept in items if kept.strip() or kept == item]
+        kept = without_private(value)
+        if kept != value:
+            if name in _COMMANDS:  # what is left of it would do something else
+                raise InputError(
+                    "a command cannot have a private part", "read that part from a variable"
+                )
+            self._warn(f"private text was left out of the {name.replace('_', '-')}")
+        return kept
 
     def _paragraphs(self, name: str, value: object) -> str:
         text = _text(name, value).replace("\r\n", "\n")
@@ -129,7 +154,7 @@ def _text(name: str, value: object) -> str:
         raise InputError(f"the {name} holds a NUL or bytes that are not UTF-8", "pass UTF-8 text")
     if _PLACEHOLDER.fullmatch(value.strip()):
         field = name.replace("_", "-")
-        wanted = "the command itself" if field in ("verified-by", "break") else "your own words"
+        wanted = "the command itself" if name in _COMMANDS else "your own words"
         raise InputError(f"the {field} is only a placeholder", f"replace the dots with {wanted}")
     return value.strip()
 

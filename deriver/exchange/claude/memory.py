@@ -22,6 +22,7 @@ from hardwon.deriver.exchange.claude.memory_index import (
 )
 from hardwon.deriver.exchange.claude.memory_steps import Folder, read_index
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.input.private import without_private
 from hardwon.ledger.system import clock, files
 from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.text import one_line
@@ -74,7 +75,7 @@ def archive(workspace: Workspace, name: str) -> list[str]:
 
 def merge(workspace: Workspace, keep: str, others: Sequence[str], summary: str) -> list[str]:
     """Archive `others`, and give the line of `keep` a new summary."""
-    keep, summary = _file_name(keep), one_line(summary)
+    keep, summary = _file_name(keep), one_line(without_private(summary))
     if not summary:
         raise InputError("the summary is empty", "say in one line what the memory holds")
     archived = [name for name in dict.fromkeys(map(_file_name, others)) if name != keep]
@@ -107,8 +108,9 @@ def _read(path: Path, line: str) -> Memory:
     text = files.read_plain_file(str(path), _LARGEST_TOPIC).decode("utf-8-sig", "replace")
     line = line.rstrip("\r\n").encode(errors="surrogateescape").decode(errors="replace")
     fields, body = _fields(text)
+    description, body = without_private(str(fields.get("description", ""))), without_private(body)
     prose = next((row for row in body.splitlines() if row.strip() and row[0] != "#"), "")
-    fact = str(fields.get("description", "")).strip() or summary_of(line) or prose or path.stem
+    fact = description.strip() or without_private(summary_of(line)).strip() or prose or path.stem
     try:
         written = clock.parse(str(fields.get("modified")))
     except ValueError:

@@ -16,6 +16,7 @@ from hardwon.ledger.events import NoteImported
 from hardwon.ledger.identity import claim_digest
 from hardwon.ledger.input import bar
 from hardwon.ledger.input.fields import FieldChecker
+from hardwon.ledger.input.private import without_private
 from hardwon.ledger.input.references import parse_reference
 from hardwon.ledger.input.subjects import parse_path, parse_subject
 from hardwon.ledger.input.vocabulary import CLASS_OF_KIND, CLASSES, choice
@@ -170,7 +171,7 @@ def _or_none(parse: Callable[[str], str]) -> Callable[[str], str | None]:
 
 def _storable(value: Any) -> Any:
     if isinstance(value, str):
-        return _UNSTORABLE.sub("\ufffd", value).replace("\r\n", "\n").strip()
+        return _UNSTORABLE.sub("\ufffd", without_private(value)).replace("\r\n", "\n").strip()
     return tuple(map(_storable, value)) if isinstance(value, tuple) else value
 
 

@@ -11,6 +11,7 @@ from attrs import frozen
 from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
 from hardwon.deriver.exchange.importers.review_wording import finding_in, without_trimmings
 from hardwon.deriver.exchange.importers.source_files import read_text
+from hardwon.ledger.input.private import without_private
 from hardwon.ledger.system.errors import InputError
 
 _FILE_BYTES = 256 * 1024 * 1024
@@ -116,7 +117,7 @@ def _comment(place: str, item: Any) -> _Comment | Unreadable:
         if item.get(key) is not None and type(item[key]) is not expected:
             return Unreadable(place, f"its {key} has the wrong type")
     user = item.get("user") or {}
-    body = item["body"].replace("\r\n", "\n").strip()
+    body = without_private(item["body"]).replace("\r\n", "\n").strip()
     body = _CODE_OR_MENTION.sub(lambda found: found[1] or "@someone", body)
     is_bot = user.get("type") == "Bot" or str(user.get("login")).endswith("[bot]")
     body = without_trimmings(body) if is_bot else body

@@ -13,6 +13,7 @@ from blake3 import blake3
 from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
 from hardwon.deriver.exchange.importers.junit_tree import JAVASCRIPT_TEST, OUTSIDE, Tree
 from hardwon.deriver.exchange.importers.source_files import read_each, read_text
+from hardwon.ledger.input.private import without_private
 from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.text import shorten
 
@@ -130,14 +131,16 @@ class _Report:
         elif tag in ("failure", "error") and self._case and self._open[-1][0] == "testcase":
             if not self._case.problems:
                 self.failing.append(self._case)
-            self._problem = _Problem(attributes.get("message", ""), attributes.get("type", ""))
+            message = without_private(attributes.get("message", ""))
+            self._problem = _Problem(message, attributes.get("type", ""))
             self._case.problems.append(self._problem)
         inherited = {key: attributes[key] for key in _INHERITED if key in attributes}
         self._open.append((tag, inherited))
 
     def _end(self, _: str) -> None:
         tag, _inherited = self._open.pop()
-        if tag in ("failure", "error"):
+        if tag in ("failure", "error") and self._problem:
+            self._problem.chunks = [without_private("".join(self._problem.chunks))]
             self._problem = None
         elif tag in ("testcase", "skipped") and (case := self._case):
             if tag == "testcase" and not case.problems and _GO_TEST.fullmatch(case.name):

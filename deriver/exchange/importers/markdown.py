@@ -19,6 +19,7 @@ from hardwon.deriver.exchange.importers.markdown_outline import Section, outline
 from hardwon.deriver.exchange.importers.markdown_words import advises, keeps_lessons, plain_words
 from hardwon.deriver.exchange.importers.source_files import read_each, read_text
 from hardwon.deriver.model.documents import front_matter
+from hardwon.ledger.input.private import without_private
 from hardwon.ledger.system.errors import InputError
 
 _FILE_BYTES = 16 * 1024 * 1024
@@ -63,7 +64,8 @@ def read(path: Path) -> Iterator[Entry | Unreadable]:
 
 def _read_markdown(file: Path) -> str:
     # Pasted text brings no-break spaces and colour codes, which would hide a heading or a bullet.
-    return _COLOUR.sub("", read_text(file, _FILE_BYTES).replace("\xa0", " "))
+    text = _COLOUR.sub("", read_text(file, _FILE_BYTES).replace("\xa0", " "))
+    return without_private(text, keep_lines=True)  # now, since one tag may span many lessons
 
 
 def _indexed_notes(folder: Path) -> dict[str, None]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from hardwon.deriver.exchange.importers.entry import Unreadable
+from hardwon.ledger.input.private import without_private
 
 Fields = dict[str, Any]
 
@@ -75,14 +76,14 @@ def _lines(file: IO[bytes]) -> Iterator[bytes]:
 
 
 def text(value: object) -> str:
-    """Any value as text that a person can read."""
+    """Any value as text that a person can read, and that a reader may cut without a leak."""
     if isinstance(value, list):
         return "; ".join(texts(value))
     if isinstance(value, dict):
         return ", ".join(labelled(value))
     if isinstance(value, bytes):
-        return value.decode(errors="replace").strip()
-    return "" if value is None else str(value).strip()
+        value = value.decode(errors="replace")
+    return "" if value is None else without_private(str(value)).strip()
 
 
 def texts(value: object) -> tuple[str, ...]:

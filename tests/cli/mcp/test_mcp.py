@@ -178,3 +178,10 @@ def test_a_proposed_check_is_stored_but_neither_shown_nor_adopted(repo):
     assert not any(result.is_error or "test -f" in result.content[0].text for result in results)
     assert [record.proposed_check for record in repo.waiting()] == ["test -f lib/b.sh"]
     assert [lesson.verified_by for lesson in repo.knowledge().records()] == [None]
+
+
+def test_private_text_is_left_out(repo):
+    note = NOTE | {"statement": "b.sh is slow <private>xylophone", "detail": "<private>xylophone"}
+    talk(build(str(repo.root)), ("observe", note))
+    assert [record.statement for record in repo.waiting()] == ["b.sh is slow"]
+    assert b"xylophone" not in repo.everything_written()
