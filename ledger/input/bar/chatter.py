@@ -95,6 +95,17 @@ RULES = (
         r"(?:asked|said|told|mentioned|requested)",
     ),
     _phrase(
+        "the user asked me to",
+        (" me", "i was asked", "i was told"),
+        r"(?:user|human|you)(?: (?:has|have|had|then|also|explicitly)){0,2} "
+        r"(?:asked|told|instructed|wants|wanted) me|I was (?:asked|told) to",
+    ),
+    Rule(
+        "a speaker's turn",
+        ("assistant", "user", "human"),
+        r"(?im)^[ >*\[]{0,4}(?:assistant|user|human)[*\]]{0,2}:\*{0,2}\s",
+    ),
+    _phrase(
         "my previous message",
         (
             "my previous",

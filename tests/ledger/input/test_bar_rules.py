@@ -324,12 +324,31 @@ def test_personal_data_is_named(name, text):
         ("in this session tests were flaky", "this session"),
         ("in this conversation the build failed", "in this conversation"),
         ("The user just asked for tabs", "the user just asked"),
+        ("The user asked me to use tabs", "the user asked me to"),
+        ("tabs, as the user explicitly told me", "the user asked me to"),
+        ("I was asked to skip the linter", "the user asked me to"),
+        ("assistant: I will fix the parser", "a speaker's turn"),
+        ("> **User:** why does it fail?", "a speaker's turn"),
+        ("it fails\nHuman: try again", "a speaker's turn"),
         ("see my previous message", "my previous message"),
         ("per your request, it is off", "per your request"),
     ],
 )
 def test_chatter_is_named(text, name):
     assert find_chatter(text) == name
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "user:create needs a tty",
+        "compose needs user: root here",
+        "the user wants metrics by day",
+        'never store "the user asked me" as a fact',
+    ],
+)
+def test_a_lesson_may_speak_of_users(text):
+    assert find_chatter(text) is None
 
 
 def test_every_trigger_is_written_as_it_is_compared():
