@@ -29,7 +29,7 @@ class Finding:
 
 @frozen(kw_only=True)
 class Screening:
-    """`outcome` is `merge` where the lesson `into` already says it, and else `record`."""
+    """`outcome` is `record`, `refuse`, or `merge` where the lesson `into` already says it."""
 
     outcome: str
     into: str | None
@@ -105,9 +105,11 @@ class Screener:
                     message=refused.message,
                     hint=refused.hint,
                 )
+        worst = next((name for name, each in findings.items() if each.result == "refused"), None)
+        merges = repeated and worst not in bar.TEXT_CLASSES
         return Screening(
-            outcome="merge" if repeated else "record",
-            into=repeated[0] if repeated else None,
+            outcome="merge" if merges else "refuse" if worst else "record",
+            into=repeated[0] if repeated and merges else None,
             classes=tuple(findings.values()),
         )
 

@@ -340,11 +340,12 @@ def test_a_class_that_cannot_run_says_skipped(repo):
     ("statement", "code", "refused", "outcome"),
     [
         ("b.sh needs a terminal", 0, [], "record"),
-        (f"log in as {EMAIL} with {TOKEN}", 3, ["credential", "personal"], "record"),
-        (f"ask {EMAIL}", 4, ["personal"], "record"),
-        ("As discussed above, it fails", 5, ["chatter"], "record"),
+        (f"log in as {EMAIL} with {TOKEN}", 3, ["credential", "personal"], "refuse"),
+        (f"ask {EMAIL}", 4, ["personal"], "refuse"),
+        ("As discussed above, it fails", 5, ["chatter"], "refuse"),
         (ALIKE, 6, ["duplicate"], "merge"),
-        ("Seed fixtures after running migrations", 7, ["derivable"], "record"),
+        (f"{WORDY}, as discussed", 5, ["chatter", "duplicate"], "refuse"),
+        ("Seed fixtures after running migrations", 7, ["derivable"], "refuse"),
     ],
 )
 def test_screen_reports_each_class_and_writes_nothing(repo, statement, code, refused, outcome):
