@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from hardwon.deriver.episodes.current import current_episode, named_episode
+from hardwon.deriver.episodes.current import current_episode, named_episode, open_here
 from hardwon.deriver.episodes.derivation import Derivation, derive_episode
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
@@ -14,10 +14,22 @@ from hardwon.ledger.system.git import Git
 
 def derive_now(workspace: Workspace, episode: str | None, *, dry_run: bool) -> Derivation:
     log = current_episode(workspace, episode)
+    if not named_episode(episode) and not (log and log.is_open()):
+        _name_agents_episodes(workspace)
     if log is None:
         return Derivation()
     with log.lock:
         return derive_episode(workspace, log, read_events(log), dry_run=dry_run)
+
+
+def _name_agents_episodes(workspace: Workspace) -> None:
+    """Nobody else falls into an agent's episode, so its notes would seem to be lost."""
+    for log, start in open_here(workspace):
+        if start.get("mode") == "agent":
+            workspace.reporter.warn(
+                "an agent's episode is open, and was not derived; to derive it, run: "
+                f"hardwon knowledge derive --episode {log.episode}"
+            )
 
 
 def restore(workspace: Workspace, episode: str | None, *, dry_run: bool) -> Derivation:

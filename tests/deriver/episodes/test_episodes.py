@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from hardwon.deriver import HardwonError
+from payloads import START, Client
 from support import Repo, observe_arguments
 
 
@@ -208,3 +209,14 @@ def test_branches_that_observed_the_same_and_different_things_join_cleanly(repo,
     repo.git(*join, "one")
     episodes = {group.about: len(group.episodes) for group in repo.knowledge().groups()}
     assert episodes == {"lib/a.sh": 2, "topic:one": 1, "topic:other": 1}
+
+
+def test_a_persons_derive_names_the_agents_open_episode(repo):
+    agent = Client(repo, "claude")
+    agent.send(START)
+    episode = repo.json(*observe_arguments(), env=agent.shell_env)["episode"]
+    assert f"derive --episode {episode}" in repo.cli("knowledge", "derive").err
+    assert repo.files() == []
+    named = repo.cli("knowledge", "derive", "--episode", episode)
+    assert (len(repo.files()), named.err) == (1, "")
+    assert repo.cli("knowledge", "derive", env=agent.shell_env).err == ""
