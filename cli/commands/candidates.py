@@ -18,7 +18,7 @@ from hardwon.cli.rendering import (
 from hardwon.deriver.model.record import Addition, Record
 from hardwon.deriver.recall.groups import Groups, Offer
 from hardwon.deriver.review.proposed_checks import adoptable
-from hardwon.ledger.system.text import one_line, plural
+from hardwon.ledger.system.text import one_line, plural, shorten
 
 _CLAIMS_SHOWN = 3
 _PIPED_COLUMNS = 120
@@ -128,25 +128,62 @@ def _proposals(records: Sequence[Record], cut: bool) -> Iterator[Line]:
             yield Styled("faint", f"    proposed check{whose}: "), Elastic(check) if cut else check
 
 
-def _claim_lines(records: Sequence[Record], most: int | None) -> Iterator[Line]:
-    """In `most` rows, of which a proposed check takes one."""
+def _mistakes(records: Sequence[Record]) -> list[list[list[Record]]]:
+    """The records by claim, and the claims that share a key together. The most frequent first."""
     claims: dict[str, list[Record]] = {}
     for record in records:
         claims.setdefault(record.digest, []).append(record)
+    mistakes: dict[tuple[str | None, str], list[list[Record]]] = {}
+    for repeats in sorted(claims.values(), key=len, reverse=True):
+        key = _key_of(repeats)
+        mistakes.setdefault((key, "" if key else repeats[0].digest), []).append(repeats)
+    return sorted(mistakes.values(), key=lambda mistake: -mistake[0][0].frequency)
+
+
+def _key_of(repeats: Sequence[Record]) -> str | None:
+    return next((record.key for record in repeats if record.key), None)
+
+
+def _mistake_lines(
+    claims: Sequence[Sequence[Record]], listed: dict[str, Record], whole: bool
+) -> Iterator[Line]:
+    """`listed` has the record that stands for each key so far, under whichever subject."""
+    first, *others = claims
+    key = _key_of(first)
+    if key and key in listed:
+        yield "  counted with ", Styled("id", listed[key].digest[:8]), Elastic(f"  (key {key})")
+        others = list(claims)
+    else:
+        times = first[-1].frequency
+        named = Styled("faint", f"  key {shorten(key, 30)}" if key and times > len(first) else "")
+        yield *claim_line(first[-1], times), named
+        yield from _proposals(first, cut=not whole)
+    for repeats in others if whole else ():
+        yield "  ", *claim_line(repeats[-1])
+        yield from _proposals(repeats, cut=False)
+
+
+def _claim_lines(
+    records: Sequence[Record], listed: dict[str, Record], most: int | None
+) -> list[Line]:
+    """In `most` rows, of which a proposed check takes one."""
+    mistakes = _mistakes(records)
     rows: list[Line] = []
-    for shown, repeats in enumerate(sorted(claims.values(), key=len, reverse=True)):
-        claim = [claim_line(repeats[-1], len(repeats)), *_proposals(repeats, cut=bool(most))]
-        if most and rows and len(rows) + len(claim) > most:
-            rows.append(Styled("faint", f"  +{len(claims) - shown} more (--about shows all)"))
-            break
-        rows += claim[:most]
-    yield from rows
+    for shown, claims in enumerate(mistakes):
+        lines = list(_mistake_lines(claims, listed, whole=not most))
+        if most and rows and len(rows) + len(lines) > most:
+            return [*rows, Styled("faint", f"  +{len(mistakes) - shown} more (--about shows all)")]
+        rows += lines[:most]
+        if key := _key_of(claims[0]):
+            listed.setdefault(key, claims[0][0])
+    return rows
 
 
 def _lines(groups: Groups, most: int | None) -> Iterator[Line]:
+    listed: dict[str, Record] = {}
     for group in groups:
         yield group_heading(group)
-        yield from _claim_lines(group.candidates, most)
+        yield from _claim_lines(group.candidates, listed, most)
     if groups.omitted:
         subjects = plural(len(groups) + groups.omitted, "subject")
         yield f"{groups.waiting} waiting in {subjects}; by topic: hardwon knowledge review"

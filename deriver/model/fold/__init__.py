@@ -6,7 +6,7 @@ record a status. `coverage` says what was reviewed, `content` makes a text and s
 together. `partitions` says which files can be folded apart from the rest.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from attrs import Factory, define
@@ -16,10 +16,10 @@ from hardwon.deriver.model.fold import history
 from hardwon.deriver.model.fold.additions import offered
 from hardwon.deriver.model.fold.assembly import assemble
 from hardwon.deriver.model.fold.claims import Claim, Document, Member, VerdictStep, gather
-from hardwon.deriver.model.fold.content import Content, as_recorded, as_reviewed
+from hardwon.deriver.model.fold.content import Content, as_recorded, as_reviewed, first
 from hardwon.deriver.model.fold.coverage import Coverage, coverage_of
 from hardwon.deriver.model.fold.merges import settle
-from hardwon.deriver.model.fold.statuses import statuses_of
+from hardwon.deriver.model.fold.statuses import Status, statuses_of
 from hardwon.deriver.model.fold.trust import Thresholds
 from hardwon.deriver.model.record import REVIEWED, Addition, Record, Step
 from hardwon.ledger.identity import digest_of
@@ -51,9 +51,9 @@ def fold(documents: Iterable[Document | VerdictStep], thresholds: Thresholds = _
             if head := statuses[born.id].head:
                 followers[head].append((claim, born))
 
-    state = State()
+    state, repeats = State(), _waiting_repeats(claims, statuses)
     for digest, claim in claims.items():
-        waiting = sum(statuses[record.id].status == "candidate" for record in claim.records)
+        waiting = repeats.get(digest, 0)
         for born in claim.records:
             here = statuses[born.id]
             others = sorted(followers.get(born.id, ()), key=lambda member: member[1].id)
@@ -75,6 +75,18 @@ def fold(documents: Iterable[Document | VerdictStep], thresholds: Thresholds = _
                 (digest, "dangling", *end) for end in history.loose_ends(claim, claims)
             ]
     return state
+
+
+def _waiting_repeats(claims: dict[str, Claim], statuses: dict[str, Status]) -> dict[str, int]:
+    """For each claim that waits, how many waiting records share its key, or else the claim."""
+    mistakes: dict[str, str] = {}
+    times = Counter[str]()
+    for digest, claim in claims.items():
+        if ids := [each.id for each in claim.records if statuses[each.id].status == "candidate"]:
+            key = first(part.key for id_ in ids for part in claim.parts_of(id_))
+            mistakes[digest] = f"key:{key}" if key else digest
+            times[mistakes[digest]] += len(ids)
+    return {digest: times[mistake] for digest, mistake in mistakes.items()}
 
 
 def _subject(claim: Claim) -> str:

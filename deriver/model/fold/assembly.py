@@ -23,9 +23,9 @@ def assemble(
     waiting: int,
     thresholds: Thresholds,
 ) -> Record:
-    """The record of `members[0]`; the others count toward it. `waiting` records share its claim.
+    """The record of `members[0]`; the others count toward it.
 
-    `subjects` are those of the claims that were merged into it.
+    `waiting` records share its claim or key. `subjects` are those of the claims merged into it.
     """
     claim, born = members[0]
     own, outcome = claim.parts_of(born.id), claim.outcome

@@ -122,3 +122,20 @@ def test_a_placeholder_is_refused_as_any_text(repo, dots):
         repo.knowledge().archive(ref, reason=dots)
     assert (repo.files("verdicts"), repo.files()) == written
     assert repo.knowledge().amend(ref, verified_by="go test ./...").records
+
+
+def test_waiting_records_with_one_key_are_one_mistake(repo):
+    first = repo.observe("make hangs in CI", key="no-tty")
+    repo.observe("the build stalls without a terminal", key="no-tty")
+    elsewhere = repo.observe("cron never finishes", "lib/b.sh", key="no-tty")
+    repo.observe(OWN)
+    assert sorted(record.frequency for record in repo.waiting()) == [1, 3, 3, 3]
+    rows = [row for row in repo.cli("knowledge", "candidates").out.splitlines() if row[0] == " "]
+    assert len(rows) == 3
+    assert rows[0].endswith("(x3)  key no-tty")
+    assert rows[2] == f"  counted with {rows[0].split()[0]}  (key no-tty)"
+    whole = repo.cli("knowledge", "candidates", "--limit", "0").out
+    assert all(whole.count(record.statement) == 1 for record in repo.waiting())
+    repo.knowledge().reject(elsewhere.id, reason="another cause")
+    assert repo.knowledge().show(first.id)[0].frequency == 2
+    assert repo.knowledge().promote(first.id, reason="true").records[0].frequency == 2
