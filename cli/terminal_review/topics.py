@@ -1,5 +1,6 @@
 """The topics of a review: which one a card is under, and how they are drawn."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
@@ -31,9 +32,11 @@ class Topic:
 def by_topic(cards: Sequence[Card]) -> list[Topic]:
     """Contests first and additions last. Between them, the most recurrent, then the largest."""
     named: dict[str, list[Card]] = {}
+    # A tag such as `author:ann` says where a record is from, and not what it is about.
+    tags = Counter(tag for card in cards for tag in card.record.tags if ":" not in tag)
     for card in cards:
         if card.group:
-            named.setdefault(_topic_of(card.record), []).append(card)
+            named.setdefault(_topic_of(card.record, tags), []).append(card)
     topics = [
         Topic("contested claims", [c for c in cards if not (c.group or c.additions)]),
         *sorted((Topic(*each) for each in named.items()), key=_weight, reverse=True),
@@ -65,13 +68,13 @@ def _weight(topic: Topic) -> tuple[int, int]:
     return max(len(card.group.episodes) for card in topic.cards if card.group), len(topic.cards)
 
 
-def _topic_of(record: Record) -> str:
-    """Its own topic, or else its first tag, its folder, or the sort of thing that it is about."""
+def _topic_of(record: Record, tags: Counter[str]) -> str:
+    """Its own topic, or else its commonest tag, its folder, or the sort of its subject."""
     prefix, _, name = record.about.partition(":")
     if prefix == "topic":
         return name
-    if record.tags:
-        return record.tags[0]
+    if own := [tag for tag in record.tags if tag in tags]:
+        return max(own, key=tags.__getitem__)
     if not is_path(record.about):
         return f"{prefix}:"
     path = PurePosixPath(record.about)

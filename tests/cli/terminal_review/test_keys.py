@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from support import HARDWON, TOKEN
+from support import jsonl, HARDWON, TOKEN
 
 termios = pytest.importorskip("termios", reason="needs a pseudo-terminal")
 
@@ -370,3 +370,13 @@ def test_a_list_is_cut_to_the_terminal_and_whole_in_a_pipe(repo, start):
     assert row.endswith("…")
     assert len(row) + row.count("缓") + row.count("存") in (199, 200)
     assert statement in repo.cli("knowledge", "list").out
+
+
+def test_tagged_claims_go_under_the_tag_that_most_share(repo, start):
+    records = [
+        {"type": "convention", "content": word, "files": ["lib/a.sh"], "tags": ["by:ann", word]}
+        for word in ("quoting", "globbing")
+    ]
+    repo.write(".mulch/expertise/shell.jsonl", jsonl(*records))
+    repo.knowledge().import_notes("mulch", ".mulch")
+    assert "1  shell     2" in start(cards=False).card()
