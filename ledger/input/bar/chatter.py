@@ -97,8 +97,8 @@ RULES = (
     _phrase(
         "the user asked me to",
         (" me", "i was asked", "i was told"),
-        r"(?:user|human|you)(?: (?:has|have|had|then|also|explicitly)){0,2} "
-        r"(?:asked|told|instructed|wants|wanted) me|I was (?:asked|told) to",
+        r"(?:(?:the )?(?:user|human)|you)(?: (?:has|have|had|then|also|explicitly)){0,2} "
+        r"(?:asked|told|instructed|wants|wanted) me(?: to)?|I was (?:asked|told) to",
     ),
     Rule(
         "a speaker's turn",

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from support import jsonl, HARDWON, TOKEN
+from support import HARDWON, TOKEN, jsonl
 
 termios = pytest.importorskip("termios", reason="needs a pseudo-terminal")
 
