@@ -3,25 +3,27 @@
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from hardwon.deriver.exchange.instructions import elevation
 from hardwon.deriver.exchange.instructions.list_item import item
 from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out
 from hardwon.deriver.model.documents import VERDICTS, front_matter
-from hardwon.deriver.store import access, survey
+from hardwon.deriver.recall.moves import Moves
+from hardwon.deriver.store import access, lookup, survey
 from hardwon.deriver.store.record_files import Unreadable, usage_files
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import EPISODE_ID
 from hardwon.ledger.identity import DIGEST
 from hardwon.ledger.input import bar
+from hardwon.ledger.input.references import file_of_test
 from hardwon.ledger.system import files
 from hardwon.ledger.system.text import inert
 
 
 def check(workspace: Workspace) -> list[Problem]:
     def in_the_records(db: sqlite3.Connection) -> list[Problem]:
-        return [*in_the_fold(db), *_outdated_elevations(workspace, db)]
+        return [*in_the_fold(db), *_outdated_elevations(workspace, db), *_gone_tests(workspace, db)]
 
     found = access.ask(workspace, in_the_records, report=False)
     probes = (_damaged_usage, _strays, _conflicted_blocks, _leaks, left_out)
@@ -57,6 +59,29 @@ def _outdated_elevations(workspace: Workspace, db: sqlite3.Connection) -> Iterat
             yield Problem("error", "elevated", path, message, f"{remedy} --remove")
         elif line != item(record):
             yield Problem("warning", "elevated", path, f"{named} has been reworded", remedy)
+
+
+def _gone_tests(workspace: Workspace, db: sqlite3.Connection) -> Iterator[Problem]:
+    """Evidence cannot be taken back, so a later verdict's tests stand in for the earlier ones."""
+    repository, moves = workspace.repository, Moves(workspace)
+
+    def tests(evidence: Sequence[str], void: Sequence[str]) -> list[str]:
+        return [item for item in evidence if item.startswith("test:") and item not in void]
+
+    for lesson in lookup.records(db, "lesson"):
+        if not (receipts := tests(lesson.evidence, lesson.unresolved)):
+            continue
+        steps = sorted(lookup.history(db, lesson.digest), key=lambda step: step.at)
+        given = (tests(step.evidence, lesson.unresolved) for step in reversed(steps))
+        paths = {file_of_test(item, repository) for item in next(filter(None, given), receipts)}
+        for path in sorted(filter(None, paths)):
+            if not (repository.exists(path) or moves.present_name(path)):
+                ref = lesson.digest[:8]
+                message = f"lesson {ref} has a receipt from {inert(path)}, which is gone"
+                remedy = (
+                    f"if it still holds, name a test: hardwon knowledge evidence {ref} test:PATH"
+                )
+                yield Problem("warning", "receipt", lesson.path, message, remedy)
 
 
 def _leaks(workspace: Workspace) -> Iterator[Problem]:

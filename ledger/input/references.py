@@ -1,5 +1,6 @@
 """Evidence: pointers, which say where to look, and receipts, which say that someone looked."""
 
+import os
 import re
 from collections.abc import Collection
 
@@ -10,6 +11,7 @@ from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.repository import Repository
 
 _LONGEST = 2000
+_PASSED = re.compile(r"(?i)(?<!not)(?<!n't)(?<!never) [(\[]?(?:pass(?:e[sd])?|ok)[)\].!]?$")
 _HINT = f"write TYPE:VALUE, as in file:lib/a.sh; the types are {', '.join(POINTERS + RECEIPTS)}"
 
 
@@ -23,13 +25,27 @@ def parse_reference(typed: str, repository: Repository) -> str:
         raise InputError(f"{typed!r} is not a reference", _HINT)
     if kind == "commit" and not is_revision(value):
         raise InputError(f"{value!r} cannot name a commit", "write commit:HEAD or commit:3f9c2a7")
-    if kind in ("file", "test"):
-        typed_path, position = _split(value)
+    typed_path = _split(value)[0] if kind == "file" else file_of_test(f"{kind}:{value}", repository)
+    if typed_path is not None:
         path = parse_path(typed_path, repository)
         # A test may go by a bare name, which is no path from the current folder.
         if kind == "file" or "/" in typed_path or repository.exists(path):
-            value = path + position
+            value = path + value[len(typed_path) :]
     return f"{kind}:{value}"
+
+
+def file_of_test(reference: str, repository: Repository) -> str | None:
+    """The path that a `test:` stands on. One that gives a test's name and result may have none."""
+    kind, _, value = reference.partition(":")
+    if kind != "test":
+        return None
+    if not (result := _PASSED.search(value)):
+        return _split(value)[0]
+    name = value[: result.start()].rstrip(" :,-")
+    path = _split(name)[0]
+    # `TestSort/empty` and `SortTest.runs` are names, and `make check: keeps order` is too.
+    looks_like_a_file = re.fullmatch(r"\S+\.[a-z]{1,4}", path) and ("/" in path or path != name)
+    return path if looks_like_a_file or (path and repository.exists(path)) else None
 
 
 def is_revision(text: str) -> bool:
@@ -41,15 +57,33 @@ def resolve(references: Collection[str], repository: Repository) -> dict[str, st
     """The references that resolve, each with its lasting form: a commit's is its full name."""
     parts = {reference: reference.partition(":")[::2] for reference in references}
     revisions = {value for kind, value in parts.values() if kind == "commit" and is_revision(value)}
-    commits = Git(repository.root).commits(revisions)
+    git = Git(repository.root)
+    commits = git.commits(revisions)
+    paths = {reference: _file_named(reference, repository) for reference in references}
+    present = {path for path in paths.values() if path and repository.exists(path)}
+    # No teammate has an ignored file, so it shows them nothing.
+    ignored = git.ignored_among(
+        {paths[r] or "" for r in paths if parts[r][0] in RECEIPTS} & present
+    )
     resolved = {}
     for reference, (kind, value) in parts.items():
+        path = paths[reference]
         if kind == "commit":
             if value in commits:
                 resolved[reference] = f"commit:{commits[value]}"
-        elif kind not in ("file", "test") or repository.exists(_split(value)[0]):
+        elif kind in RECEIPTS and path in ignored:
+            continue
+        elif kind == "doc" or path is None or path in present:
             resolved[reference] = reference
     return resolved
+
+
+def _file_named(reference: str, repository: Repository) -> str | None:
+    kind, _, value = reference.partition(":")
+    if kind == "doc":  # free text, which may be a path
+        path = _split(value)[0]
+        return None if os.path.isabs(path) or ".." in path else path
+    return _split(value)[0] if kind == "file" else file_of_test(reference, repository)
 
 
 def _split(value: str) -> tuple[str, str]:

@@ -224,6 +224,15 @@ class Git:
         options = ("--porcelain", "-z", "-uall", "--ignore-submodules=none")
         return {entry[3:] for entry in self._names("status", *options, "--", f":!{STORE}")}
 
+    def ignored_among(self, paths: Collection[str]) -> set[str]:
+        """Those of `paths` that are ignored and not tracked."""
+        if not paths:
+            return set()
+        # Without --no-index it fails on a path in a submodule, as it does (128) beyond a link.
+        asked = ("check-ignore", "-z", "--no-index", "--stdin")
+        found = set(self.run(*asked, stdin=_joined(paths), fine=(0, 1, 128)).split("\0")) - {""}
+        return {path for path in found if not self.tracked(f":(literal){path}")}
+
     def ignore_rule(self, path: str) -> str | None:
         """The file, line and pattern by which git ignores `path`, if it does."""
         answer = self.run("check-ignore", "-vz", "--no-index", "--stdin", stdin=path, fine=(0, 1))

@@ -228,3 +228,14 @@ def test_outside_a_repository_doctor_does_not_blame_the_settings(repo):
     result = repo.cli("doctor", cwd="..", code=None)
     assert "git repository" in result.err
     assert result.code
+
+
+def test_a_receipt_whose_test_file_is_gone(repo):
+    lesson = repo.lesson(evidence=["test:lib/b.sh::greets", "test:make check PASS", "test:never"])
+    repo.git("mv", "lib/b.sh", "lib/c.sh")
+    repo.commit()
+    assert repo.json(*CHECK)["problems"] == []
+    repo.git("rm", "-q", "lib/c.sh")
+    assert "lib/b.sh" in finding(repo, CHECK, "receipt", "warning")["message"]
+    repo.knowledge().evidence(lesson.id, "test:lib/a.sh")
+    assert repo.json(*CHECK)["problems"] == []

@@ -14,7 +14,7 @@ def now(repo, lesson):
     ("evidence", "standing", "confidence", "rung"),
     [
         (["file:lib/a.sh", "issue:7"], "claim", 0.5, "asserted"),
-        (["test:gone.py", "commit:0123abc"], "claim", 0.5, "asserted"),
+        (["test:gone.py", "test:gone.py::it PASS", "commit:0123abc"], "claim", 0.5, "asserted"),
         (["doc:one", "doc:another"], "evidence", 0.7, "observed"),
         (["doc:one", "test:gone.py"], "evidence", 0.7, "observed"),
         (["doc:one", "commit:HEAD"], "confirmed", 1.0, "observed"),
@@ -126,3 +126,29 @@ def test_an_agents_own_check_and_receipts_neither_lift_the_ceiling_nor_clear_a_f
         0.7,
         ["changed"],
     )
+
+
+@pytest.mark.parametrize(
+    ("receipt", "standing"),
+    [
+        ("test:make check: 'keeps order' PASS", "evidence"),
+        ("test:pytest ../tests/a.py -q: 3 passed", "evidence"),
+        ("test:TestSort/empty ok", "evidence"),
+        ("test:lib/a.sh::greets PASS", "evidence"),
+        ("test:make check FAIL", "claim"),
+        ("test:make check did not pass", "claim"),
+        ("test:PASS", "claim"),
+        ("test:out/mine.sh", "claim"),
+        ("test:out/mine.sh PASS", "claim"),
+        ("doc:out/mine.sh", "claim"),
+        ("test:out/shared.sh", "evidence"),
+    ],
+)
+def test_a_receipt_is_a_named_result_or_a_file_that_teammates_have(repo, receipt, standing):
+    repo.write(".gitignore", "out/\n")
+    repo.write("out/mine.sh", "")
+    repo.git("add", "-f", repo.write("out/shared.sh", ""))
+    born = repo.lesson("born with it", evidence=[receipt])
+    given = repo.knowledge("docs").evidence(repo.lesson().id, receipt).record
+    for record in (born, given):
+        assert (record.standing, record.evidence) == (standing, (receipt,))
