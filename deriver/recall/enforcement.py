@@ -10,6 +10,8 @@ from hardwon.ledger.system.git import Git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from hardwon.deriver.workspace import Workspace
 
 _LARGEST, _LONGEST_LINE = 1024 * 1024, 4000
@@ -21,26 +23,23 @@ _QUOTED = r""""[^"]*"|'[^']*'"""
 _FORGIVES_IT = r"^[^;]*?\|\|(?!.*\b(?:(?:exit|return)\b(?! 0)|false\b|die\b|fail\b|\w+=))"
 
 
-class Enforcers:
-    """The lines of the tracked CI and hook files."""
+def enforcing_folders(workspace: Workspace) -> list[str]:
+    return [globs.fixed_part(pattern) or "." for pattern in workspace.settings.enforcing_files]
 
-    def __init__(self, workspace: Workspace) -> None:
+
+class Enforcers:
+    """The lines of the tracked CI and hook files, in the work tree or at `commit`."""
+
+    def __init__(self, workspace: Workspace, commit: str = "") -> None:
+        self._workspace = workspace
+        self._git = Git(workspace.repository.root)
         self._lines: list[tuple[str, str]] = []
-        patterns = workspace.settings.enforcing_files
-        folders = [globs.fixed_part(pattern) or "." for pattern in patterns]
         try:
-            tracked = Git(workspace.repository.root).tracked(*folders)
-        except HardwonError as error:
-            workspace.warn_once(f"looking for enforced lessons was skipped: {error}")
-            return
-        for path in sorted(tracked):
-            if any(globs.covers(pattern, path) for pattern in patterns) and path[-3:] != ".md":
-                try:
-                    data = files.read_plain_file(workspace.repository.path(path), _LARGEST)
-                except (OSError, ValueError, HardwonError):
-                    continue
+            for path, data in self._files_at(commit) if commit else self._files_now():
                 lines = data.decode(errors="replace").splitlines()
                 self._lines += [(path, " ".join(line[:_LONGEST_LINE].split())) for line in lines]
+        except HardwonError as error:
+            workspace.warn_once(f"looking for enforced lessons was skipped: {error}")
 
     def running(self, command: str) -> str | None:
         """A file that runs `command` and heeds its failure."""
@@ -58,3 +57,22 @@ class Enforcers:
                 ):
                     return path
         return None
+
+    def _files_now(self) -> Iterator[tuple[str, bytes]]:
+        tracked = self._git.tracked(*enforcing_folders(self._workspace))
+        for path in sorted(filter(self._may_enforce, tracked)):
+            try:
+                yield path, files.read_plain_file(self._workspace.repository.path(path), _LARGEST)
+            except (OSError, ValueError, HardwonError):
+                continue
+
+    def _files_at(self, commit: str) -> Iterator[tuple[str, bytes]]:
+        found = self._git.files_at(commit, *enforcing_folders(self._workspace))
+        blobs = {
+            path: blob for path, blob, size in found if size <= _LARGEST and self._may_enforce(path)
+        }
+        return zip(blobs, self._git.contents(list(blobs.values())), strict=True)
+
+    def _may_enforce(self, path: str) -> bool:
+        patterns = self._workspace.settings.enforcing_files
+        return any(globs.covers(pattern, path) for pattern in patterns) and path[-3:] != ".md"

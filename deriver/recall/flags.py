@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.model.light import Shape
     from hardwon.deriver.recall.enforcement import Enforcers
     from hardwon.deriver.recall.gone_paths import GonePaths
+    from hardwon.deriver.store.passes import Passes
     from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.system.repository import Repository
 
@@ -31,6 +32,7 @@ class Flagger:
         self._workspace = workspace
         self._enforcers: Enforcers | None = None
         self._gone: GonePaths | None = None
+        self._passes: Passes | None = None
         self.moves = Moves(workspace)
         self._seen: dict[str, tuple[str | None, str]] = {}
 
@@ -44,6 +46,8 @@ class Flagger:
             flags.append("missing")
         elif content and record.contents and content not in record.contents:
             flags.append("changed")
+        if record.verified_on:
+            record = altered(record, verified_on=self._last_pass(record))
         age = clock.days_since(record.verified_on or record.confirmed_on or "")
         if age >= self._workspace.settings.stale_days:
             flags.append("stale")
@@ -75,6 +79,13 @@ class Flagger:
             content = _content(self._repository, place) if place and is_path(place) else ""
             self._seen[subject] = place, content
         return self._seen[subject]
+
+    def _last_pass(self, lesson: Shape) -> str:
+        if self._passes is None:
+            from hardwon.deriver.store.passes import Passes
+
+            self._passes = Passes(self._repository)
+        return self._passes.last(lesson)
 
     def _is_missing(self, record: Shape, place: str | None) -> bool:
         was_a_file = bool(record.contents) and globs.may_be_literal(record.about)

@@ -14,6 +14,8 @@ from hardwon.deriver.review.drafts import blank
 from hardwon.deriver.review.verbs import retiring
 from hardwon.deriver.review.verdict_files import PlannedTarget, as_target, record_verdict
 from hardwon.deriver.store import access, lookup
+from hardwon.deriver.store.passes import Passes
+from hardwon.deriver.verification.lapses import LAPSED, Lapses
 from hardwon.deriver.verification.outcomes import Verification, consequence
 from hardwon.deriver.verification.running import Shell
 from hardwon.deriver.workspace import Workspace
@@ -35,7 +37,7 @@ def verify(
     commit = Git(root).head()
     commands = dict.fromkeys(str(each.record.verified_by) for each in runnable)
     results = {command: shell.run(command, root) for command in commands}
-    flagger = Flagger(workspace)
+    flagger, lapses = Flagger(workspace), Lapses(workspace)
     checked = []
     for each in runnable:
         command = str(each.record.verified_by)
@@ -44,9 +46,12 @@ def verify(
             for step in each.steps
         )
         outcome, after, note = consequence(each.record.rung, results[command], failed_before)
-        if (outcome, after) == ("refresh", "gated") and flagger.enforcer(command):
-            outcome, after = "promote", "enforced"
         report = evolve(reports[each.record.id], outcome=outcome, after=after, note=note)
+        if (outcome, after) == ("refresh", "gated"):
+            if flagger.enforcer(command):
+                report = evolve(report, outcome="promote", after="enforced")
+            elif lapses.was_enforced(each):
+                report = evolve(report, outcome="demote", before="enforced", note=LAPSED)
         reports[each.record.id] = report
         # `enforced` is laid over the fold by the work tree, so the most that is stored is `gated`.
         rung = min(after, "gated", key=height)
@@ -62,8 +67,10 @@ def _lessons(workspace: Workspace, refs: Sequence[str], changed: bool) -> list[P
         records = flagged(workspace, found)
         if changed:
             records = [r for r in records if r.moved_to or {"changed", "missing"} & set(r.flags)]
+        # What is due goes by the recorded day, and not by the one that this clone shows.
+        recorded = {r.id: r.verified_on for r in found}
         return [
-            as_target(db, r)
+            as_target(db, evolve(r, verified_on=recorded[r.id]))
             for r in records
             if refs or changed or r.verified_by or "stale" in r.flags
         ]
@@ -113,5 +120,10 @@ def _record(
         retirements = access.ask(workspace, lambda db: [retiring(db, record) for record in ended])
         draft = evolve(blank("retire"), reason="its check failed on the lowest rung")
         record_verdict(workspace, draft, retirements)
-    record_verdict(workspace, evolve(blank("verify"), commit=commit), planned)
+    lapsed = {report.id for _, report in checked if report.note == LAPSED}
+    for reason in ("", LAPSED):
+        some = [each for each in planned if (each.record.id in lapsed) == bool(reason)]
+        record_verdict(workspace, evolve(blank("verify"), commit=commit, reason=reason), some)
+    if passed := [each.record for each, _ in checked if each.result == "passed"]:
+        Passes(workspace.repository).note(passed, clock.stamp()[:10])
     return [each.record.id for each in planned]

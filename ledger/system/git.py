@@ -102,6 +102,16 @@ class Git:
         """Where HEAD's history left `revision`'s; empty if that is not known."""
         return self.run("merge-base", revision, "HEAD", fine=(0, 1, 128)).strip()
 
+    def commit_before(self, time: str) -> str:
+        """Where this branch stood at `time`; empty if that is not known."""
+        options = ("-1", "--first-parent", f"--before={time}")
+        return self.run("rev-list", *options, "HEAD", "--", fine=(0, 128)).strip()
+
+    def commits_touching(self, paths: Sequence[str], since: str, most: int) -> list[str]:
+        """This branch's commits after `since` that change one of `paths`, newest first."""
+        options = (f"-{most}", "--first-parent", f"{since}..HEAD")
+        return self.run("rev-list", *options, "--", *paths).split()
+
     def changed(self, revision: str) -> list[str] | None:
         """The files of a range, or changed or new since `revision`. None if it is unknown."""
         ends = [end for end in revision.replace("...", "..").split("..") if end]

@@ -14,6 +14,7 @@ from support import needs_posix
 pytestmark = needs_posix
 
 CHECK = "grep -q goodbye lib/a.sh"
+VERIFY = ("knowledge", "verify", "--run")
 BREAK = "echo hello > lib/a.sh"
 
 
@@ -258,3 +259,48 @@ def test_the_scratch_copy_has_a_file_that_took_a_folders_place(repo):
     repo.git("rm", "-qr", "docs")
     repo.write("docs", "see the wiki")
     assert repo.knowledge().gate(lesson, breaker="rm docs").after == "gated"
+
+
+def test_every_pass_moves_the_date_that_this_clone_shows(repo, set_clock, tmp_path):
+    lesson = checked(repo)
+    run(repo)
+    repo.commit()
+    set_clock("2027-01-05")
+    run(repo, "--no-record")
+    assert shown(repo, lesson).verified_on == "2026-12-25"
+    run(repo)
+    assert repo.git("status", "--porcelain") == ""
+    assert shown(repo, lesson).verified_on == "2027-01-05"
+    assert "reproduced 2027-01-05" in Client(repo, "claude").uses("read", "lib/a.sh")
+    assert shown(repo.clone(tmp_path / "other"), lesson).verified_on == "2026-12-25"
+    repo.knowledge().amend(lesson, verified_by="true")
+    assert shown(repo, lesson).verified_on is None
+
+
+@pytest.mark.parametrize("how", ["uncommitted", "committed", "squashed"])
+def test_a_lesson_that_ci_no_longer_runs_is_demoted_once(repo, tmp_path, monkeypatch, how):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2026-12-24T00:00:00Z")
+    repo.git("commit", "-q", "--amend", "--no-edit")
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2026-12-26T00:00:00Z")
+    lesson = checked(repo)
+    repo.commit()
+    repo.knowledge().gate(lesson, breaker=BREAK)
+    assert run(repo) == [("refresh", "gated")]
+    repo.write(".ci/run", f"make\n{CHECK}\n")
+    if how == "squashed":
+        repo.git("reset", "--soft", "HEAD~1")
+    repo.commit()
+    assert run(repo) == [("refresh", "enforced")]
+    repo.write(".ci/run", "make\n")
+    if how != "uncommitted":
+        repo.commit()
+        repo = repo.clone(tmp_path / "teammate")
+    assert "demote  enforced → gated" in repo.cli(*VERIFY, "--no-record", code=8).out
+    assert run(repo, code=8) == [("demote", "gated")]
+    assert run(repo) == [("refresh", "gated")]
+    repo.commit()
+    assert run(repo) == [("refresh", "gated")]
+    for lines in (CHECK, "make"):
+        repo.write(".ci/run", lines)
+        repo.commit()
+    assert run(repo, code=8) == [("demote", "gated")]
