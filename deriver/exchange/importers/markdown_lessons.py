@@ -78,7 +78,8 @@ def as_collection(root: Section, name: str, fields: Fields, header: str = "") ->
     )
     is_blank_form = drop_scaffolding(root) and bool(root.children)
     mark_runs(root)
-    _drop_title(root)
+    if any(map(words.keeps_lessons, _drop_titles(root))):
+        place = evolve(place, is_reference=False)
     pieces = [header, *_pieces(root, place)]
     if not any(isinstance(piece, Entry) for piece in pieces):
         if any(pieces) and not place.is_reference and not is_blank_form:
@@ -118,16 +119,19 @@ def _reads_as_a_lesson(section: Section) -> bool:
     return not is_part and any(words.advises(block.lead) for block in section.blocks[:1])
 
 
-def _drop_title(root: Section) -> None:
-    """The name of a collection says nothing about any one lesson in it."""
+def _drop_titles(root: Section) -> list[str]:
+    """The name of a collection says nothing about any one lesson. Gives those that had a body."""
     first = root.blocks[0] if root.blocks and (root.blocks[1:] or root.children) else None
     if first and not first.is_item and re.fullmatch(r".{0,120}[^.!?。:\n]", first.text):
         del root.blocks[0]
     tops = [child for child in root.children if child.level == 1]
+    dropped = []
     if sum(bool(top.body) for top in tops) <= 1:
         for top in tops:
             if not _is_one_lesson(top):
+                dropped += [top.heading] if top.body else []
                 top.heading = ""
+    return dropped
 
 
 def _pieces(section: Section, place: _Place) -> Iterator[Entry | str]:

@@ -57,6 +57,9 @@ def import_notes(
     path = Path(workspace.repository.cwd, path.expanduser())
     root, limit = Path(workspace.repository.root), workspace.settings.batch_records
     entries = formats.read(format, path, limit, root=root, include_bots=include_bots)
+    if not entries:
+        is_empty = path.is_file() and not path.stat().st_size  # as a failed download leaves it
+        workspace.reporter.warn(f"{path} {'is empty' if is_empty else 'holds nothing to import'}")
     source = {"tool": format, "repository": _home(path)} | _whereabouts(workspace, path)
     sound, refusals = _checked(workspace, Fitter(workspace, source, allowed), entries)
     episode = None

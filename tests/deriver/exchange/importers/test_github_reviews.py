@@ -174,3 +174,13 @@ def test_threads_are_imported_once_and_without_names(repo):
         repo.write("c.json", SHAPES[shape])
         assert repo.json("knowledge", "import", "github-reviews", "c.json")["imported"] == imported
     assert b"login-" not in repo.everything_written()
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("", "is empty"), ("[]\n", "holds nothing"), (jsonl(comment(1, "LGTM")), "holds nothing")],
+)
+def test_an_import_of_nothing_says_why(repo, text, said):
+    repo.write("comments.json", text)
+    result = repo.cli("knowledge", "import", "github-reviews", "comments.json")
+    assert f"comments.json {said}" in result.err

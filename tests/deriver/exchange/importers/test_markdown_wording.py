@@ -275,3 +275,17 @@ def test_proposed_paths(read, text, paths):
 )
 def test_an_id_does_not_follow_the_wording(read, text, named_by):
     assert [entry.id for entry in read(text)] == [id_of_text(named_by)]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_imported"),
+    [
+        ("# Lessons\n- The runner has no IPv6.\n", True),
+        ("# Lessons\n## CI\n- The runner has no IPv6.\n", True),
+        ("# Project\n- The runner has no IPv6.\n", False),
+        ("# Lessons\n# Layout\n- The runner has no IPv6.\n", False),
+    ],
+)
+def test_an_instruction_files_title_may_name_it_for_lessons(read, text, is_imported):
+    found = [entry.statement for entry in read(text, ".cursorrules")]
+    assert found == ["The runner has no IPv6."] * is_imported
