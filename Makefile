@@ -32,6 +32,7 @@ lint: $(VENV)/installed build/types/hardwon
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	PYTHONPATH=build/types $(BIN)/lint-imports
 
 # Rewrites docs/commands.md and the snapshot of the public API.

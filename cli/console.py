@@ -1,5 +1,6 @@
 """All that commands print. Stored text passes through here, and so stays text."""
 
+import errno
 import io
 import json
 import os
@@ -65,6 +66,9 @@ class Console(Reporter):
                 setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
+                # Into a pipe or a file, Windows would write its old code page, and CRLF.
+                if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING"):
+                    stream.reconfigure(encoding="utf-8", newline="\n")
                 stream.reconfigure(errors="backslashreplace")
 
     def finish(self) -> None:
@@ -110,9 +114,14 @@ class Console(Reporter):
         except OSError as error:
             # Python would try again on its way out, and complain.
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-            if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+            if stream is sys.stdout and not _is_a_closed_pipe(error):
                 hint = "the work itself was done, so do not repeat it"
                 raise HardwonError(f"cannot print the answer: {error.strerror}", hint) from None
+
+
+def _is_a_closed_pipe(error: OSError) -> bool:
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL
+    return on_windows or isinstance(error, BrokenPipeError)
 
 
 def _as_plain(value: object) -> object:

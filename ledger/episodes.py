@@ -41,6 +41,7 @@ class Ledger:
         self._logs = os.path.join(repository.shared_state, "ledger")
         self._markers = os.path.join(repository.shared_state, "open")
         self._latest = os.path.join(repository.local_state, "latest")
+        self._holds: dict[str, Lock] = {}
 
     def lock(self, name: str) -> Lock:
         return Lock(os.path.join(self._repository.shared_state, "locks", name), self._patience)
@@ -59,6 +60,7 @@ class Ledger:
             self.mark_open(log.episode)  # first: a log without a marker would never be recovered
             if held:
                 hold.acquire()
+                self._holds[log.episode] = hold
             with log.lock:
                 log.append(lines)
         except BaseException:
@@ -121,9 +123,11 @@ class Ledger:
         return is_held(self._marker(episode))
 
     def mark_ended(self, episode: str) -> None:
+        if hold := self._holds.pop(episode, None):
+            hold.release()  # first, since Windows deletes no file that is open
         try:  # noqa: SIM105
             files.remove(self._marker(episode))
-        except OSError:  # as on Windows while it is held; a marker that stays is passed over
+        except OSError:  # a marker that stays is passed over
             pass
 
     def discard(self, log: EpisodeLog) -> None:

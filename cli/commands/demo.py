@@ -105,10 +105,10 @@ def _run(line: str, repository: Path, home: str) -> str:
     done = subprocess.run(
         command + arguments,
         cwd=repository,
-        env=environment,
+        env=environment | {"PYTHONIOENCODING": "utf-8"},
         input=json.dumps(payload) if payload else "",
         capture_output=True,
-        text=True,
+        encoding="utf-8",
     )
     if done.returncode:
         raise HardwonError(f"`{line}` failed: {done.stderr.strip()}", "check that git works here")

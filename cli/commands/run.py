@@ -1,6 +1,7 @@
 """`session run`: an episode around a command."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -71,9 +72,11 @@ class _Child:
             # One that is ignored, as under nohup, must stay so for the command.
             if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
                 signal.signal(getattr(signal, name), self._pass_on)
+        # Windows itself tries only `.exe`, and `npm` is `npm.cmd`.
+        program = shutil.which(command[0]) if sys.platform == "win32" else None
         try:
             self._process = subprocess.Popen(
-                command,
+                [program or command[0], *command[1:]],
                 env=os.environ | {EPISODE_VARIABLE: episode},
                 stdout=sys.stderr if console.as_json else None,
                 close_fds=False,

@@ -1,5 +1,6 @@
 """Asking the reviewer for more than a key."""
 
+import sys
 from contextlib import suppress
 
 import typer
@@ -10,10 +11,11 @@ from hardwon.ledger.system.text import one_line
 
 def ask(prompt: str, text: str = "") -> str:
     """A line from the user, with `text` there to edit where the platform has readline."""
-    with suppress(ImportError, AttributeError):
-        import readline
+    if sys.platform != "win32":
+        with suppress(ImportError, AttributeError):
+            import readline
 
-        readline.set_startup_hook(lambda: readline.insert_text(one_line(text)))
+            readline.set_startup_hook(lambda: readline.insert_text(one_line(text)))
     return input(prompt).strip()
 
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from hardwon.ledger.system.repository import Repository
 
 _SECONDS_BETWEEN_FAILURES = 60
+_OWN_HIDDEN_CONSOLE = 0x08000000
+"""CREATE_NO_WINDOW. Windows has no sessions: there, a shared console's Ctrl-C would end it."""
 
 
 class Build:
@@ -62,4 +64,5 @@ def hand_over(repository: Repository, *job: str) -> Popen[bytes]:
         stdout=nowhere,
         stderr=nowhere,
         start_new_session=True,
+        creationflags=_OWN_HIDDEN_CONSOLE if sys.platform == "win32" else 0,
     )

@@ -67,7 +67,8 @@ def tied_to(
     for name in (*former_names, file):
         ties = _everything(db) if name == "." and not shelf else _ties(db, name, exists, shelf)
         for number, pattern, priority, how in ties:
-            if name != file:
+            # Where letter case is ignored, a name that changed only in that seems still there.
+            if name.lower() != file.lower():
                 # A lesson follows its file, but stays with a folder or a name that is still there.
                 literal = f"{name}/".startswith(f"{pattern}/")  # as `app/[id]` may be
                 if how is NAMES_IT or exists(pattern if literal else globs.fixed_part(pattern)):

@@ -14,7 +14,7 @@ from hardwon.ledger.system import git
 # Any other exit code is a failure. SIGKILL and SIGTERM come from outside, as when memory runs out.
 _RESULTS = (
     {0: "passed"}
-    | dict.fromkeys((126, 127, 9009), "missing")
+    | dict.fromkeys((126, 127), "missing")
     | dict.fromkeys((-9, -15, 128 + 9, 128 + 15), "killed")
 )
 
@@ -29,11 +29,13 @@ class Shell:
 
     def run(self, command: str, folder: str) -> str:
         """The result: passed, failed, missing, killed or timeout. The output is never kept."""
+        # Not cmd.exe, where a teammate's sound check would fail, and its lesson be demoted.
+        shell = git.Git(folder).windows_shell() if sys.platform == "win32" else ""
         if self.announce:
             self.announce(command)
         process = subprocess.Popen(
-            command,
-            shell=True,
+            [shell, "-c", command] if shell else command,
+            shell=not shell,
             cwd=folder,
             env=git.environment(),
             stdin=subprocess.DEVNULL,
@@ -53,7 +55,9 @@ class Shell:
 def _end_with_its_children(process: "subprocess.Popen[bytes]") -> None:
     if sys.platform == "win32":
         if process.poll() is None:
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+            # By its full path: Windows would look in the current folder first, which is the clone.
+            program = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
+            subprocess.run([program, "/F", "/T", "/PID", str(process.pid)], capture_output=True)
     else:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)

@@ -6,7 +6,7 @@ import os
 import re
 
 from hardwon.ledger.input.routes import NAMED, is_path
-from hardwon.ledger.system import globs
+from hardwon.ledger.system import files, globs
 from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.text import canonical
 
@@ -53,8 +53,8 @@ def parse_path(typed: str, repository: Repository) -> str:
     if repository.cwd != repository.root and not exists(from_here, repository):
         from_root = _relative(os.path.join(repository.root, text), repository.root)
         if from_root is not None and globs.fixed_part(from_root) and exists(from_root, repository):
-            return canonical(from_root)
-    return canonical(from_here)
+            return _as_on_disk(from_root, repository.root)
+    return _as_on_disk(from_here, repository.root)
 
 
 def exists(subject: str, repository: Repository) -> bool:
@@ -67,6 +67,17 @@ def exists(subject: str, repository: Repository) -> bool:
 def is_outside(subject: str) -> bool:
     """Whether a subject that came off a disk names nothing within the repository."""
     return not subject or (is_path(subject) and re.search(_OUTSIDE, subject) is not None)
+
+
+def _as_on_disk(path: str, root: str) -> str:
+    """Where letter case is ignored, `Lib/A.sh` opens `lib/a.sh`, and so has to mean it."""
+    names = canonical(path).split("/")
+    for at, name in enumerate(names if os.path.lexists(os.path.join(root, ".GIT")) else ()):
+        folder = os.path.join(root, *names[:at])
+        if os.path.lexists(os.path.join(folder, name)) and os.access(folder, os.R_OK):
+            there = map(canonical, files.names_in(folder))
+            names[at] = next((each for each in there if each.lower() == name.lower()), name)
+    return "/".join(names)
 
 
 def _relative(path: str, root: str) -> str | None:

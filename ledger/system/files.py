@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
+import time
 from itertools import islice
 
 from hardwon.ledger.system.errors import HardwonError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
 BINARY = getattr(os, "O_BINARY", 0)
 UNFINISHED = ".hardwon-tmp"
 """Ends the name of a file that is still being written."""
 _BATCH = 128  # files open at once; macOS allows 256
+_TRIES, _PAUSE = 50, 0.01  # for a file that Windows says is in use
 _THREADS, _WORTH_THREADS = 8, 32
 
 
@@ -89,7 +92,7 @@ def make_folder(path: str) -> None:
 
 def remove(path: str) -> None:
     try:  # noqa: SIM105 - importing contextlib would slow every hook
-        os.unlink(path)
+        _once_closed(os.unlink, path)
     except FileNotFoundError:
         pass
 
@@ -116,13 +119,24 @@ def _write_and_rename(batch: dict[str, bytes]) -> None:
     try:
         _write_durably({temporaries[path]: data for path, data in batch.items()})
         for path, temporary in temporaries.items():
-            if os.path.exists(path):
+            # On Windows the mode is only "read-only", which would keep the temporary for good.
+            if sys.platform != "win32" and os.path.exists(path):
                 os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
-            os.replace(temporary, path)
+            _once_closed(os.replace, temporary, path)
     except BaseException:
         for temporary in temporaries.values():
             remove(temporary)
         raise
+
+
+def _once_closed(change: Callable[..., None], *paths: str) -> None:
+    """Windows neither replaces nor deletes a file that a reader, or a virus scanner, has open."""
+    for _ in range(_TRIES if sys.platform == "win32" else 0):
+        try:
+            return change(*paths)
+        except PermissionError:
+            time.sleep(_PAUSE)
+    return change(*paths)
 
 
 def _write_durably(batch: dict[str, bytes]) -> None:

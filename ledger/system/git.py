@@ -160,6 +160,17 @@ class Git:
             raise _not_fetched("checkout")
         copy.run("remote", "remove", "source")
 
+    def windows_shell(self) -> str:
+        """The `sh` of Git for Windows, which puts `grep` and its like on PATH."""
+        programs = self.run("--exec-path").strip()  # Git/mingw64/libexec/git-core
+        shell = os.path.normpath(os.path.join(programs, "..", "..", "..", "bin", "sh.exe"))
+        if not os.path.isfile(shell):
+            raise HardwonError(
+                f"checks are run by a POSIX shell, and there is no {shell}",
+                "install the whole of Git for Windows, or run this in WSL",
+            )
+        return shell
+
     def user_name(self) -> str:
         return self.run("config", "user.name", fine=(0, 1)).strip()
 

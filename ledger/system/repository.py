@@ -87,7 +87,8 @@ class Repository:
     def git_dirs(self) -> list[str]:
         """The main worktree's git dir, then each linked one's."""
         folder = os.path.join(self.common_dir, "worktrees")
-        return [self.common_dir, *(os.path.join(folder, name) for name in files.names_in(folder))]
+        linked = (os.path.join(folder, name) for name in files.names_in(folder))
+        return [self.common_dir, *filter(os.path.isdir, linked)]  # not Finder's .DS_Store
 
     def living_worktrees(self) -> set[str]:
         """The ids of the worktrees that still exist."""

@@ -58,9 +58,10 @@ def slug(folder: str) -> str:
 
 def project_folders(roots: list[str]) -> list[Path]:
     """The folders that may hold sessions started under `roots`. Slugs are ambiguous."""
-    starts = tuple((slug(root) + "-")[:_LONGEST_SLUG] for root in roots)
+    # In lower case, since editors on Windows write the drive as `c:` or as `C:`.
+    starts = tuple((slug(root).lower() + "-")[:_LONGEST_SLUG] for root in roots)
     folders = (config_folder() / "projects").glob("*")
-    return sorted(folder for folder in folders if f"{folder.name}-".startswith(starts))
+    return sorted(folder for folder in folders if f"{folder.name.lower()}-".startswith(starts))
 
 
 def memory_folder(workspace: Workspace) -> Path:

@@ -30,7 +30,8 @@ def read_all(root: str, also: Iterable[str], gaps: list[str]) -> Iterator[tuple[
 
 def _is_direct(path: str) -> bool:
     """A link can lead out of the work tree, and what it leads to inside is read anyway."""
-    return os.path.realpath(path) == os.path.normpath(path)
+    # Windows gives the disk's letter case, which need not be git's.
+    return os.path.normcase(os.path.realpath(path)) == os.path.normcase(os.path.normpath(path))
 
 
 def _in_folder(root: str, folder: str, gaps: list[str]) -> list[str]:
