@@ -239,6 +239,7 @@ def test_a_run_that_fails_halfway_says_how_to_undo_what_it_did(repo):
     assert len(repo.knowledge().records()) == 4
 
 
+@needs_posix
 def test_a_terminal_does_not_drop_the_wording_that_was_given(repo):
     repo.lessons([("lib", statement) for statement in ALIKE])
     keyboard, terminal = os.openpty()
