@@ -62,6 +62,7 @@ _KNOWLEDGE_SECTIONS = {
         "import": "imports:import_",
         "export": "export:export",
         "elevate": "elevate:elevate",
+        "share": "share:share",
     },
 }
 COMMANDS: dict[str, dict[str, str]] = {
@@ -81,11 +82,20 @@ COMMANDS: dict[str, dict[str, str]] = {
         "show": "session:show",
     },
     "knowledge": dict(row for rows in _KNOWLEDGE_SECTIONS.values() for row in rows.items()),
+    "store": {
+        "add": "stores:add",
+        "sync": "stores:sync",
+        "update": "stores:update",
+        "list": "stores:list_",
+        "remove": "stores:remove",
+    },
 }
 _GROUP_HELP = {
     "session": "Start, end and look at episodes: the stretches of work in which things are seen.",
     "knowledge": "Record what you ran into, review it, and recall it when it matters.",
+    "store": "Subscribe to the reviewed lessons of other repositories.",
 }
+_OF_A_REPOSITORY = ("init", "hook", "mcp", "demo", "store")
 _RECORDING = ("observe", "decide", "answer")
 _TAKING_DIFF = ("recall", "preflight")
 _HELP_LAYOUT = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
@@ -205,6 +215,9 @@ def _options(
         list[str] | None,
         typer.Option("-C", metavar="DIR", help="Run as if started in DIR, as in git."),
     ] = None,
+    personal: Annotated[
+        bool, typer.Option("--personal", help="Use your own store, which every repository serves.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
@@ -219,6 +232,13 @@ def _options(
     if version:
         console.answer({"version": VERSION}, [f"hardwon {VERSION}"])
         raise typer.Exit
+    if personal and ctx.invoked_subcommand in _OF_A_REPOSITORY:
+        raise InputError(f"{ctx.invoked_subcommand} is for a repository", "leave out --personal")
+    console.personal = personal
+    if personal:  # that episode is the repository's
+        os.environ.pop("HARDWON_EPISODE", None)
+    if folders:  # as `cd` does, which is how review knows where an agent came from
+        os.environ["OLDPWD"] = os.getcwd()
     for folder in filter(None, folders or ()):
         try:
             os.chdir(folder)

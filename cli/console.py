@@ -4,6 +4,7 @@ import errno
 import io
 import json
 import os
+import re
 import shutil
 import sys
 import time
@@ -36,7 +37,7 @@ class Styled:
 
     def __init__(self, style: str, text: object) -> None:
         self.style = style
-        self.text = str(text)
+        self.text = console.aimed(str(text)) if style == "faint" else str(text)
 
 
 class Elastic(Styled):
@@ -58,6 +59,7 @@ class Console(Reporter):
         # Read here, not by the parser, because its own errors must be JSON too.
         own = arguments[: arguments.index("--")] if "--" in arguments else arguments
         self.as_json = "--json" in own
+        self.personal = False
         self.consequence = ""
         """What a failure from now on means, such as "NOT recorded"."""
         self.held_warnings: list[str] = []
@@ -98,7 +100,14 @@ class Console(Reporter):
         coloured = _takes_colour(stream)
         self._send(stream, (_render(line, coloured, columns) + "\n" for line in lines))
 
+    def aimed(self, advice: str) -> str:
+        """Under --personal, the commands in our advice are for that store too."""
+        if not self.personal:
+            return advice
+        return re.sub(r"\bhardwon (?=knowledge |session )", "hardwon --personal ", advice)
+
     def warn(self, message: str) -> None:
+        message = self.aimed(message)
         if self.as_json:  # held back, so that an error can be the only document on stderr
             self.held_warnings.append(message)
         else:

@@ -16,6 +16,7 @@ def exit_code_for(raised: BaseException) -> int:
     if isinstance(raised, KeyboardInterrupt | typer.Abort):
         return INTERRUPTED
     error = explained(raised)
+    error.hint = console.aimed(error.hint)
     if console.consequence:
         error.within(console.consequence)
     if console.as_json:
@@ -50,6 +51,8 @@ def _translated(raised: BaseException) -> HardwonError:
         hint = f"see the examples in: {command} --help"
         if getattr(raised, "option_name", "") == "-C":
             hint = "put it first, as in git: hardwon -C DIR knowledge list"
+        elif getattr(raised, "option_name", "") == "--personal":
+            hint = "put it first: hardwon --personal knowledge list"
         elif hasattr(raised, "option_name"):
             hint += " (text that starts with - goes after a lone --)"
         return InputError(raised.format_message(), hint)

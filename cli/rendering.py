@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from hardwon.cli.console import Elastic, Line, Pieces, Styled
+from hardwon.deriver.model.light import REPOSITORY
 
 if TYPE_CHECKING:
-    from hardwon.deriver import Addition, Derivation, Group, Record, Source, Step
+    from hardwon.deriver import Addition, Derivation, Group, Record, Refusal, Source, Step
 
 _PATHS_SHOWN = 10
 
 
 def record_line(record: Record) -> Pieces:
     seen = Styled("faint", f"  (x{record.frequency})" if record.frequency > 1 else "")
-    text = f"  {record.status}  {record.about}  {record.statement}"
+    store = "" if record.store == REPOSITORY else f"  [{record.store}]"
+    text = f"{store}  {record.status}  {record.about}  {record.statement}"
     return Styled("id", record.digest[:8]), Elastic(text), seen
+
+
+def refusal_lines(refusals: Iterable[Refusal]) -> Iterator[Line]:
+    for refusal in refusals:
+        yield Styled("id", refusal.id), "  ", Styled("bad", refusal.message)
+        yield Styled("faint", f"  hint: {refusal.hint}")
 
 
 def claim_line(record: Record, times: int = 1) -> Pieces:
@@ -31,6 +39,8 @@ def came_from(record: Record) -> str:
     """Who recorded it, or where it was imported from."""
     if not record.source:
         return f"by {record.origin}"
+    if record.source.get("tool") == "hardwon":
+        return f"shared from {record.source.get('repository')}"
     tool, where = record.source.get("tool"), record.source.get("path") or record.source.get("name")
     return f"imported from {tool} {where}" if where else f"imported from {tool}"
 

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from hardwon.deriver.exchange.history.replay import ImportedTraps as ImportedTraps
     from hardwon.deriver.exchange.importers.discovery import Source as Source
     from hardwon.deriver.exchange.importers.pipeline import Imported as Imported
+    from hardwon.deriver.exchange.stores.sharing import Shared as Shared
+    from hardwon.deriver.exchange.stores.subscribing import Store as Store
+    from hardwon.deriver.exchange.stores.subscribing import Stores as Stores
     from hardwon.deriver.knowledge import Knowledge as Knowledge
     from hardwon.deriver.maintenance.changes import Changes as Changes
     from hardwon.deriver.maintenance.overview import Overview as Overview
@@ -88,10 +91,13 @@ _HOMES = {
     "Review": "deriver.review.verdict_files",
     "Screening": "deriver.review.screening",
     "Selection": "deriver.store.selection",
+    "Shared": "deriver.exchange.stores.sharing",
     "Shift": "deriver.verification.support",
     "Source": "deriver.exchange.importers.discovery",
     "Step": "deriver.model.record",
     "StorageError": "ledger.system.errors",
+    "Store": "deriver.exchange.stores.subscribing",
+    "Stores": "deriver.exchange.stores.subscribing",
     "Usage": "deriver.curation.items",
     "Verification": "deriver.verification.outcomes",
 }

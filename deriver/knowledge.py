@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from hardwon.deriver.exchange.history.replay import ImportedTraps
     from hardwon.deriver.exchange.importers.discovery import Source
     from hardwon.deriver.exchange.importers.pipeline import Imported
+    from hardwon.deriver.exchange.stores.sharing import Shared
+    from hardwon.deriver.exchange.stores.subscribing import Stores
     from hardwon.deriver.maintenance.changes import Changes
     from hardwon.deriver.maintenance.overview import Overview
     from hardwon.deriver.maintenance.problems import Problem
@@ -55,6 +58,20 @@ class Knowledge:
     ) -> Knowledge:
         """The knowledge of the repository that holds `folder`. Paths are read from that folder."""
         return cls(Workspace(folder, reporter))
+
+    @classmethod
+    def personal(cls, *, reporter: Reporter | None = None) -> Knowledge:
+        """The user's own store, whose lessons are served to them in every repository."""
+        from hardwon.deriver.store.borrowed.personal import open_personal
+
+        return cls(open_personal(reporter))
+
+    @property
+    def stores(self) -> Stores:
+        """The other repositories whose lessons are served here."""
+        from hardwon.deriver.exchange.stores.subscribing import Stores
+
+        return Stores(self._workspace)
 
     @property
     def root(self) -> Path:
@@ -163,10 +180,11 @@ class Knowledge:
     def retire(
         self, *refs: str, reason: str, by: str | None = None, allow: Sequence[str] = ()
     ) -> Review:
-        """End lessons that stopped being true. `by` names what replaces them."""
-        from hardwon.deriver.review import verbs
+        """End lessons, or opt out of another store's. `by` names what replaces them."""
+        from hardwon.deriver.review import opting_out, verbs
 
-        return verbs.retire(self._workspace, refs, by, reason, allow)
+        retire = partial(verbs.retire, self._workspace, by=by, reason=reason, allow=allow)
+        return opting_out.with_borrowed(self._workspace, "retire", refs, retire)
 
     def archive(
         self,
@@ -183,9 +201,10 @@ class Knowledge:
 
     def restore(self, *refs: str, reason: str | None = None, allow: Sequence[str] = ()) -> Review:
         """Take back a status: what was a lesson is one again, and anything else waits again."""
-        from hardwon.deriver.review import verbs
+        from hardwon.deriver.review import opting_out, verbs
 
-        return verbs.restore(self._workspace, refs, reason, allow)
+        restore = partial(verbs.restore, self._workspace, reason=reason, allow=allow)
+        return opting_out.with_borrowed(self._workspace, "restore", refs, restore)
 
     def amend(
         self,
@@ -460,6 +479,12 @@ class Knowledge:
         source = None if path is None else Path(path)
         return import_transcripts(self._workspace, source, dry_run=dry_run)
 
+    def share(self, *refs: str, to: str | os.PathLike[str], allow: Sequence[str] = ()) -> Shared:
+        """Copy lessons to the store `personal`, or as candidates to the checkout at a path."""
+        from hardwon.deriver.exchange.stores.sharing import share
+
+        return share(self._workspace, refs, os.fspath(to), allow)
+
     def export(
         self, format: str, output: str | os.PathLike[str] | None = None, *, check: bool = False
     ) -> Exported:
@@ -495,8 +520,12 @@ class Knowledge:
         older_than: int | str | None = None,
         flag: str | None = None,
         limit: int | None = None,
+        across: Sequence[str] = (),
     ) -> Groups:
-        """The subjects with a waiting or rejected record, most episodes first."""
+        """The subjects with a waiting or rejected record, most episodes first.
+
+        `across` names other checkouts, or folders of them, to group together with this one.
+        """
         from hardwon.deriver.recall.groups import find_groups
         from hardwon.deriver.store.selection import Selection
 
@@ -510,6 +539,10 @@ class Knowledge:
             older_than=older_than,
             flag=flag,
         )
+        if across:
+            from hardwon.deriver.recall.across import groups_across
+
+            return groups_across(self._workspace, across, select, limit)
         return self._ask(lambda db: find_groups(self._workspace, db, select, limit))
 
     def records(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon.ledger.episodes import Ledger
-from hardwon.ledger.system import callers
+from hardwon.ledger.system import callers, user_folders
 from hardwon.ledger.system.reporter import Reporter
 from hardwon.ledger.system.repository import Repository
 from hardwon.ledger.system.settings import SETTINGS_FILE, Settings
@@ -28,10 +28,16 @@ class Workspace:
         self.repository = Repository.find(folder)
         self.settings = Settings.load(self.repository)
         self.ledger = Ledger(self.repository, self.settings.lock_seconds, self.reporter)
+        self.is_personal = self.repository.root == os.path.realpath(user_folders.personal_store())
         self.callers = callers.from_environment()
         self._warned: set[str] = set()
         for name in self.settings.unknown:
             self.reporter.warn(f"{SETTINGS_FILE}: {name} is not a setting, and was passed over")
+
+    def locate(self, path: str | os.PathLike[str]) -> str:
+        """A path that was typed. Nobody stands in the personal store while they use it."""
+        here = os.getcwd() if self.is_personal else self.repository.cwd
+        return os.path.join(here, os.path.expanduser(path))
 
     def warn_once(self, message: str) -> None:
         """For what every look at the records would find again."""

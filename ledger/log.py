@@ -119,7 +119,7 @@ def _is_sound(line: Line) -> bool:
     if line.get("event") != RECALLED:
         return isinstance(line.get("event"), str)
     lessons = line.get("lessons")
-    is_shaped = isinstance(line.get("chars", 0), int)
+    is_shaped = isinstance(line.get("chars", 0), int) and isinstance(line.get("borrowed", []), list)
     return (
         is_shaped
         and isinstance(lessons, list)

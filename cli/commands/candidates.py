@@ -33,6 +33,10 @@ def candidates(
     source: options.Source = None,
     older_than: options.OlderThan = None,
     flag: options.Flag = None,
+    across: Annotated[
+        list[str] | None,
+        Option(metavar="PATH", help="Also this checkout, or all in this folder. Repeatable."),
+    ] = None,
     limit: options.Limit = None,
     count: Annotated[bool, Option("--count", help="Print only how many wait.")] = False,
     as_json: options.Json = False,
@@ -44,6 +48,7 @@ def candidates(
 
     Examples:
         hardwon knowledge candidates --about lib --min-episodes 2
+        hardwon knowledge candidates --across ~/src
         hardwon knowledge candidates --json | jq '.groups[0].about'
     """
     knowledge = options.open_knowledge()
@@ -60,6 +65,7 @@ def candidates(
         older_than=older_than,
         flag=flag,
         limit=1 if count else limit,
+        across=across or (),
     )
     if count:
         counts = {"count": groups.waiting, "subjects": len(groups) + groups.omitted}
@@ -71,7 +77,7 @@ def candidates(
     most = None if whole else _CLAIMS_SHOWN
     lines = [
         *_contest_lines(groups.contested, most),
-        *_lines(groups, most),
+        *(_across_lines if across else _lines)(groups, most),
         *_offer_lines(groups.additions, most),
     ]
     filters = {about, route, kind, min_episodes, tag, source, older_than, flag}
@@ -187,4 +193,23 @@ def _lines(groups: Groups, most: int | None) -> Iterator[Line]:
     if groups.omitted:
         subjects = plural(len(groups) + groups.omitted, "subject")
         yield f"{groups.waiting} waiting in {subjects}; by topic: hardwon knowledge review"
+        yield more_line(groups.omitted, "--limit 0 shows all")
+
+
+def _across_lines(groups: Groups, most: int | None) -> Iterator[Line]:
+    for group in groups:
+        places = Elastic(f"  in {len(group.repositories)}: {', '.join(group.repositories)}")
+        yield "about ", Styled("strong", group.about), places
+        claims = {
+            each.digest: each for each in (*group.rejected, *group.candidates, *group.lessons)
+        }
+        widest_first = sorted(claims, key=lambda digest: -len(group.found_in[digest]))
+        for digest in widest_first[:most]:
+            first, *others = group.found_in[digest]
+            where = Styled("faint", f"  ({first}{f' +{len(others)}' if others else ''})")
+            text = Elastic(f"  {claims[digest].status}  {claims[digest].statement}")
+            yield "  ", Styled("id", digest[:8]), text, where
+        if most and len(claims) > most:
+            yield Styled("faint", f"  +{len(claims) - most} more (--about shows all)")
+    if groups.omitted:
         yield more_line(groups.omitted, "--limit 0 shows all")

@@ -17,6 +17,7 @@ from hardwon.cli.rendering import (
     settling_line,
     step_line,
 )
+from hardwon.deriver.model.light import REPOSITORY
 from hardwon.deriver.model.record import STATUSES, Addition, Record, Step
 from hardwon.deriver.review.proposed_checks import adoptable, how_to_adopt
 from hardwon.ledger.system.plain import plain
@@ -74,7 +75,8 @@ def show(ref: options.Ref, as_json: options.Json = False) -> None:
     """
     knowledge = options.open_knowledge()
     record, history = knowledge.show(ref, as_use=True)
-    additions = knowledge.additions(record.id) if record.status == "lesson" else []
+    # Another store's history and additions stay there.
+    additions = knowledge.additions(record.id) if record.status == "lesson" and history else []
     console.answer(
         plain(record) | {"history": history, "additions": additions},
         [*_whole(record, history), *_offers(record, additions)],
@@ -98,6 +100,7 @@ def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
     yield from detail_lines(record)
     facts = {
         "id": record.id,
+        "store": "" if record.store == REPOSITORY else record.store,
         "status": record.status,
         "contested on": ", ".join(record.contested),
         "counts toward": record.counts_toward,

@@ -100,6 +100,8 @@ def is_for_github(format_: str) -> bool:
 
 
 def open_knowledge() -> Knowledge:
+    if console.personal:
+        return Knowledge.personal(reporter=console)
     return Knowledge.open(".", reporter=console)
 
 

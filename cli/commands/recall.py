@@ -73,7 +73,13 @@ def recall(
     if for_github:
         from hardwon.cli.github import publish
 
-        console.answer(found, publish("Lessons for this change", found.results, found.omitted))
+        console.answer(
+            found,
+            [
+                *publish("Lessons for this change", found.results, found.omitted),
+                *found.absent_stores,
+            ],
+        )
     else:
         console.answer(found, _recall_lines(found, width, mention_pending=budget is None))
 
@@ -166,6 +172,7 @@ def _recall_lines(found: Recall, width: int, mention_pending: bool) -> Iterator[
         yield more_line(found.omitted, "raise --limit or --budget")
     elif not found.results:
         yield "no lesson matches"
+    yield from (Styled("note", sentence) for sentence in found.absent_stores)
     if found.pending and mention_pending:
         pending = plural(found.pending, "pending candidate")
         if isinstance(found.pending, AtLeast):

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from hardwon.cli.commands import options
 from hardwon.cli.commands.options import Allow, DryRun, Json, Reason, Ref, Refs, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.cli.rendering import more_line, no_match_line, record_line
+from hardwon.cli.rendering import more_line, no_match_line, record_line, refusal_lines
 from hardwon.deriver.review.proposed_checks import adoptable
 from hardwon.deriver.review.verdict_files import Review
 from hardwon.deriver.store.selection import Selection
@@ -297,9 +297,7 @@ def _lines(review: Review) -> Iterator[Line]:
     yield from map(record_line, shown)
     if len(review.records) > len(shown):
         yield more_line(len(review.records) - len(shown))
-    for refusal in review.refused:
-        yield Styled("id", refusal.id), "  ", Styled("bad", refusal.message)
-        yield Styled("faint", f"  hint: {refusal.hint}")
+    yield from refusal_lines(review.refused)
     counts = {"already so": review.unchanged, "refused": review.refused}
     others = "".join(f", {len(items)} {name}" for name, items in counts.items() if items)
     done = f"would {review.verb}" if review.dry_run else f"{review.verb.removesuffix('e')}ed"

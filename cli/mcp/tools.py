@@ -27,6 +27,7 @@ _BRIEFLY = (
     "rung",
     "frequency",
     "flags",
+    "store",
 )
 _GROUPS, _CLAIMS, _MATCHES, _RESULT_CHARS = 10, 5, 10, 12_000
 
@@ -76,7 +77,8 @@ class Tools:
             query, files=files, command=command, limit=max(limit, 0), budget=_RESULT_CHARS
         )
         results = [_briefly(result) | {"why": result.why} for result in found.results]
-        return {"results": results, "omitted": found.omitted}
+        absent = {"absent_stores": found.absent_stores} if found.absent_stores else {}
+        return {"results": results, "omitted": found.omitted, **absent}
 
     def preflight(self, task: str = "", files: Texts = ()) -> Document:
         """Score the risk that a task, or a change to some files, repeats a known mistake."""

@@ -42,6 +42,7 @@ class Context:
 
     def _count(self, event: Line, loaded: bool, this_task: bool) -> None:
         digests = [lesson["id"].rpartition("-")[2] for lesson in event["lessons"]]
+        digests += map(str, event.get("borrowed", ()))
         if event.get("via") == "guard":
             self.held.update(digests)
         if loaded and event.get("via") in _UNASKED:

@@ -47,7 +47,7 @@ class Finder:
         from hardwon.deriver.recall.prompts import matched
 
         def task(db: sqlite3.Connection) -> Task:
-            scores, sure = matched(db, self._workspace.settings, prompt)
+            scores, sure = matched(db, self._workspace, prompt)
             digests = {number: digest_at(db, number) for number in scores}
             rounded = {digests[number]: round(score, 3) for number, score in scores.items()}
             return Task(rounded, [digests[number] for number in sure])

@@ -111,7 +111,7 @@ def warn_of_missing_paths(workspace: Workspace, named: Iterable[str]) -> None:
         for subject in dict.fromkeys(named)
         if not subjects.exists(subject, workspace.repository)
     ]
-    if missing:
+    if missing and not workspace.is_personal:
         more = len(missing) - _WARNINGS_SHOWN
         listed = ", ".join(missing[:_WARNINGS_SHOWN]) + (f" and {more} more" if more > 0 else "")
         verb = "does" if len(missing) == 1 else "do"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.deriver.episodes.current import possible_episodes
+from hardwon.deriver.model.light import REPOSITORY
 from hardwon.ledger.event_names import RECALLED
 from hardwon.ledger.system.errors import HardwonError
 
@@ -16,8 +17,12 @@ if TYPE_CHECKING:
 
 
 def recalled_event(lessons: Sequence[Record], via: str, reader: str = "") -> Line:
-    served = [{"id": each.id, "about": each.about, "key": each.key or ""} for each in lessons]
-    return {"event": RECALLED, "lessons": served, "via": via, "reader": reader}
+    """Another store's lessons stand apart, so that they never reach a candidate or a usage file."""
+    ours = [each for each in lessons if each.store == REPOSITORY]
+    served = [{"id": each.id, "about": each.about, "key": each.key or ""} for each in ours]
+    event = {"event": RECALLED, "lessons": served, "via": via, "reader": reader}
+    borrowed = [each.digest for each in lessons if each.store != REPOSITORY]
+    return event | {"borrowed": borrowed} if borrowed else event
 
 
 def note_served(workspace: Workspace, records: Sequence[Record], via: str) -> None:

@@ -1,15 +1,23 @@
 """What a branch does to the records, for whoever reviews its pull request."""
 
+import posixpath
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
 from attrs import frozen
 
+from hardwon.deriver.exchange.stores.differences import subscription_changes
 from hardwon.deriver.model.changes import Change, compare
+from hardwon.deriver.model.documents import STORES
 from hardwon.deriver.store import lookup, survey
 from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.at_commit import records_at
+from hardwon.deriver.store.borrowed.subscriptions import LARGEST, named_by
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
 from hardwon.ledger.input.references import is_revision
 from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.files import read_plain_file
 from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.settings import SETTINGS_FILE
 
@@ -36,7 +44,30 @@ def changes_since(workspace: Workspace, revision: str) -> Changes:
     if any(path.startswith(f"{STORE}/") for path in paths):
         after = records_at(git, end, settings) if end else ask(workspace, lookup.records)
         found = compare(records_at(git, start, settings), after)
-    untracked = [] if end else filter(survey.is_record_path, git.untracked(STORE))
+    if touched := [path for path in paths if path.startswith(f"{STORES}/")]:
+        before = _files_at(git, start, touched)
+        now = _files_at(git, end, touched) if end else dict(_files_here(workspace, touched))
+        found[:0] = subscription_changes(before, now)
+    untracked = [] if end else filter(_is_to_be_committed, git.untracked(STORE))
     return Changes(
         changes=tuple(found), settings_changed=SETTINGS_FILE in paths, untracked=len([*untracked])
     )
+
+
+def _is_to_be_committed(path: str) -> bool:
+    return survey.is_record_path(path) or any(named_by(path))
+
+
+def _files_at(git: Git, commit: str, paths: Sequence[str]) -> dict[str, bytes]:
+    listed = git.files_at(commit, *set(map(posixpath.dirname, paths))) if commit else ()
+    blobs = {path: blob for path, blob, size in listed if path in paths and size <= LARGEST}
+    return dict(zip(blobs, git.contents(list(blobs.values())), strict=True))
+
+
+def _files_here(workspace: Workspace, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+    for path in paths:
+        with suppress(FileNotFoundError):
+            try:
+                yield path, read_plain_file(f"{workspace.repository.root}/{path}", LARGEST)
+            except ValueError:  # a link, or too large: it is there, and cannot be used
+                yield path, b""

@@ -11,6 +11,7 @@ from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out
 from hardwon.deriver.model.documents import VERDICTS, front_matter
 from hardwon.deriver.recall.moves import Moves
 from hardwon.deriver.store import access, lookup, survey
+from hardwon.deriver.store.borrowed import subscriptions
 from hardwon.deriver.store.record_files import Unreadable, usage_files
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import EPISODE_ID
@@ -26,7 +27,7 @@ def check(workspace: Workspace) -> list[Problem]:
         return [*in_the_fold(db), *_outdated_elevations(workspace, db), *_gone_tests(workspace, db)]
 
     found = access.ask(workspace, in_the_records, report=False)
-    probes = (_damaged_usage, _strays, _conflicted_blocks, _leaks, left_out)
+    probes = (_damaged_usage, _damaged_subscriptions, _strays, _conflicted_blocks, _leaks, left_out)
     return found + [problem for probe in probes for problem in probe(workspace)]
 
 
@@ -34,6 +35,11 @@ def _damaged_usage(workspace: Workspace) -> Iterator[Problem]:
     for path, found in usage_files(workspace):
         if isinstance(found, Unreadable):
             yield Problem("error", "damaged", path, found.message, found.remedy)
+
+
+def _damaged_subscriptions(workspace: Workspace) -> Iterator[Problem]:
+    for path, why in subscriptions.read_all(workspace.repository)[1].items():
+        yield Problem("error", "store", inert(path), why, subscriptions.REMEDY)
 
 
 def _strays(workspace: Workspace) -> Iterator[Problem]:

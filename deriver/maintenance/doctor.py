@@ -10,6 +10,7 @@ from hardwon.deriver.agents.background import Build
 from hardwon.deriver.episodes import current, rederivation
 from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out, narrowed
 from hardwon.deriver.store import access, survey
+from hardwon.deriver.store.borrowed import absences
 from hardwon.deriver.store.quick import waiting_summary
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.clients import CLIENTS
@@ -24,7 +25,8 @@ _LARGEST_SETTINGS = 16 * 1024 * 1024
 def doctor(workspace: Workspace) -> list[Problem]:
     def in_the_records(db: sqlite3.Connection) -> list[Problem]:
         errors = [problem for problem in in_the_fold(db) if problem.level == "error"]
-        return [*errors, *narrowed(db), *_long_queue(workspace, db)]
+        absent = [Problem("warning", "store", None, *absence) for absence in absences(db)]
+        return [*errors, *absent, *narrowed(db), *_long_queue(workspace, db)]
 
     found = access.ask(workspace, in_the_records, report=False)
     probes = (
@@ -65,6 +67,8 @@ def _uncommitted(workspace: Workspace) -> Iterator[Problem]:
     leftovers = survey.unfinished(workspace.repository)
     for path in leftovers:
         yield Problem("warning", "unfinished", path, "a killed command left it", "delete the file")
+    if workspace.is_personal:  # it need never be committed
+        return
     if paths := set(Git(workspace.repository.root).uncommitted_records()) - set(leftovers):
         message = f"{plural(len(paths), 'uncommitted file')} in .hardwon, at risk from git clean"
         yield Problem(

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
     Shape = TypeVar("Shape", bound=Record)
 
+REPOSITORY, PERSONAL = "repository", "personal"
+"""The two values of a record's `store` that are no subscription's name."""
+
 
 def light(values: dict[str, Any]) -> Result:
     """A ranking adds what makes it a `Result`."""

@@ -3,6 +3,7 @@
 from attrs import field, frozen
 
 from hardwon.deriver.model import shell
+from hardwon.deriver.model.light import REPOSITORY
 from hardwon.ledger.input.routes import is_path
 
 STATUSES = (
@@ -131,6 +132,8 @@ class Record:
     """Marks of what its file held whenever the lesson was confirmed."""
     flags: tuple[str, ...] = ()
     moved_to: str | None = None
+    store: str = REPOSITORY
+    """Where it comes from: `repository`, `personal`, or the name of a subscribed store."""
 
 
 @frozen(kw_only=True)

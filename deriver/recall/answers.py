@@ -14,6 +14,7 @@ from hardwon.deriver.recall import query as querying
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.store import lookup
 from hardwon.deriver.store.access import ask
+from hardwon.deriver.store.borrowed import absent_stores
 from hardwon.deriver.store.quick import waiting_summary
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
@@ -28,6 +29,8 @@ class Recall:
     results: tuple[Result, ...]
     omitted: int
     pending: int
+    absent_stores: tuple[str, ...] = ()
+    """A sentence on each store whose lessons could not be looked at, with what to do."""
 
 
 @frozen(kw_only=True)
@@ -49,9 +52,14 @@ class Preflight:
 
 
 def recall(workspace: Workspace, query: str, files: Sequence[str], **options: Any) -> Recall:
-    found = ask(workspace, lambda db: querying.recall(workspace, db, query, files, **options))
+    found, absent = ask(
+        workspace,
+        lambda db: (querying.recall(workspace, db, query, files, **options), absent_stores(db)),
+    )
     results = tuple(in_full(result, Result) for result in found.results)
-    return Recall(results=results, omitted=found.omitted, pending=found.pending)
+    return Recall(
+        results=results, omitted=found.omitted, pending=found.pending, absent_stores=tuple(absent)
+    )
 
 
 def brief(workspace: Workspace, budget: int | None) -> Brief:
@@ -75,6 +83,8 @@ def brief(workspace: Workspace, budget: int | None) -> Brief:
 
 
 def preflight(workspace: Workspace, task: str, files: Sequence[str]) -> Preflight:
+    for sentence in ask(workspace, absent_stores):
+        workspace.warn_once(sentence)
     risk, score, matches = ask(workspace, lambda db: scoring.preflight(workspace, db, task, files))
     return Preflight(risk=risk, score=score, matches=tuple(in_full(m, Result) for m in matches))
 

@@ -6,6 +6,7 @@ from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.traps import current_traps, framed_traps
 from hardwon.deriver.store import anchors, tallies
+from hardwon.deriver.store.borrowed import absent_stores, not_for_here
 from hardwon.deriver.store.quick import count_of, count_own, record_at, waiting_summary
 from hardwon.ledger.system.text import plural, shorten
 
@@ -44,6 +45,9 @@ class Briefing:
 def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing:
     pins = anchors.on_shelf(db, anchors.PINS, budget // _SHORTEST_LINE)
     numbers = [*_general(db, own=False), *_general(db, own=True)]
+    foreign = not_for_here(db, [*pins, *numbers], workspace.repository.exists)
+    all_pins = anchors.count_on(db, anchors.PINS) - len(foreign.intersection(pins))
+    pins, numbers = ([n for n in each if n not in foreign] for each in (pins, numbers))
     general = [record_at(db, number) for number in numbers if number not in pins]
     general.sort(key=_need)
     pinned = [record_at(db, number) for number in pins]
@@ -52,7 +56,7 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing
     costs = [len(line) + 1 for line in lines]
 
     counts, queue, own = tallies.largest_first(db), _queue(db), count_own(db)
-    total, all_pins = sum(counts.values()), anchors.count_on(db, anchors.PINS)
+    total = sum(counts.values())
 
     traps = framed_traps(current_traps(workspace, db))
 
@@ -119,5 +123,5 @@ def _index(counts: dict[str, int]) -> list[str]:
 
 def _queue(db: sqlite3.Connection) -> list[str]:
     waiting, contested = waiting_summary(db)[2], count_of(db, "contested")
-    lines = [f"{waiting}."] if waiting else []
+    lines = [*map(framing.as_data, absent_stores(db)[:3]), *[f"{waiting}."] * bool(waiting)]
     return lines + [f"{plural(contested, 'claim')} contested, and not served."] * bool(contested)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from zlib import crc32
 
-from hardwon.deriver.model.light import altered
+from hardwon.deriver.model.light import PERSONAL, REPOSITORY, altered
 from hardwon.deriver.recall.moves import Moves
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import clock, files, globs
@@ -38,21 +38,24 @@ class Flagger:
 
     def flagged(self, record: Shape) -> Shape:
         """A lesson with its `flags`, `moved_to` after a rename, and the `enforced` rung."""
+        if self._workspace.is_personal:
+            record = altered(record, store=PERSONAL)
         if record.status != "lesson":
             return record
+        if record.verified_on and record.store == REPOSITORY:
+            record = altered(record, verified_on=self._last_pass(record))
+        age = clock.days_since(record.verified_on or record.confirmed_on or "")
+        stale = ["stale"] * (age >= self._workspace.settings.stale_days)
+        if record.store != REPOSITORY:  # its files and its CI are not the ones here
+            return altered(record, flags=(*record.flags, *stale))
         flags = list(record.flags)
         place, content = self.look_at(record.about)
         if self._is_missing(record, place):
             flags.append("missing")
         elif content and record.contents and content not in record.contents:
             flags.append("changed")
-        if record.verified_on:
-            record = altered(record, verified_on=self._last_pass(record))
-        age = clock.days_since(record.verified_on or record.confirmed_on or "")
-        if age >= self._workspace.settings.stale_days:
-            flags.append("stale")
         moved_to = None if place == record.about else place
-        record = altered(record, flags=tuple(flags), moved_to=moved_to)
+        record = altered(record, flags=(*flags, *stale), moved_to=moved_to)
         holding = record.rung == "gated" and "failing" not in flags
         if holding and (file := self.enforcer(record.verified_by or "")):
             return altered(record, rung="enforced", enforced_by=file)

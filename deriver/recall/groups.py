@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from attrs import frozen
+from attrs import field, frozen
 
 from hardwon.deriver.model.record import Addition, Record
 from hardwon.deriver.recall.sieve import Sieve
@@ -21,6 +21,10 @@ class Group:
     rejected: tuple[Record, ...]
     lessons: tuple[Record, ...]
     episodes: tuple[str, ...]
+    repositories: tuple[str, ...] = ()
+    """In a search across checkouts, the folders of those that have a record of it."""
+    found_in: dict[str, tuple[str, ...]] = field(factory=dict)
+    """The same for each claim, by its digest."""
 
 
 @frozen(kw_only=True)

@@ -6,7 +6,7 @@ import re
 from itertools import islice
 
 from hardwon.deriver.model.wording.terms import query_terms
-from hardwon.deriver.store.quick import OWN, keys_starting, record_at
+from hardwon.deriver.store.quick import BORROWED, keys_starting, record_at
 from hardwon.deriver.store.search import search
 
 TYPE_CHECKING = False
@@ -31,7 +31,7 @@ def similar(
     words = query_terms(statement)[:_MOST_TERMS]
     found = search(db, dict.fromkeys(words, 1.0), pool=4 * most, effort=300 * most)
     scored: dict[str, tuple[float, Record]] = {}
-    for number, terms in sorted(each for each in found.scores.items() if each[0] < OWN):
+    for number, terms in sorted(each for each in found.scores.items() if each[0] < BORROWED):
         record = record_at(db, number)
         own = query_terms(record.statement)
         likeness = 2 * len(terms) / (len(words) + max(len(own), len(terms)))

@@ -36,8 +36,8 @@ def preflight(
     flagger = Flagger(workspace)
     words = distinctive(task)
     ties = file_ties(workspace, db, files, flagger)
-    by_words = rank(db, settings, task, {}, strict=False, pool=_POOL)
-    by_files = rank(db, settings, "", ties, strict=True, pool=_POOL)
+    by_words = rank(db, workspace, task, {}, strict=False, pool=_POOL)
+    by_files = rank(db, workspace, "", ties, strict=True, pool=_POOL)
     matches: list[Result] = []
     for match in {m.number: m for m in (*by_words, *by_files) if 0 < m.number < OWN}.values():
         record = record_at(db, match.number)

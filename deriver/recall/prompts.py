@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from hardwon.deriver.store.search import Found
-    from hardwon.ledger.system.settings import Settings
+    from hardwon.deriver.workspace import Workspace
 
 _KEPT = 40
 _KEPT_SHARE, _SURE_SHARE = 0.15, 0.5
@@ -50,14 +50,14 @@ def with_bare_names(prompt: str, files: Sequence[str]) -> str:
 
 
 def matched(
-    db: sqlite3.Connection, settings: Settings, prompt: str
+    db: sqlite3.Connection, workspace: Workspace, prompt: str
 ) -> tuple[dict[int, float], list[int]]:
     """The scores of the best lessons, by number, and the numbers of those to serve at once.
 
     One strong match shows that the prompt is about this repository, which vouches for the other
     good ones. Without it, each has to wait for a file that bears it out.
     """
-    ranking = rank(db, settings, prompt, {}, strict=False, pool=_KEPT, floor=_KEPT_SHARE)
+    ranking = rank(db, workspace, prompt, {}, strict=False, pool=_KEPT, floor=_KEPT_SHARE)
     lessons = [match for match in ranking if match.number > 0][:_KEPT]
     scores = {match.number: match.score for match in lessons}
     words = words_of(prompt)
@@ -65,7 +65,7 @@ def matched(
         number
         for number in scores
         if _answers(number, words, ranking.found)
-        or is_strong(db, settings, number, words, ranking.found)
+        or is_strong(db, workspace.settings, number, words, ranking.found)
     }
     if not strong:
         return scores, []

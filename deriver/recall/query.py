@@ -6,7 +6,8 @@ from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.ranking import NO_FILE, leading, rank
 from hardwon.deriver.store.anchors import tied_to
-from hardwon.deriver.store.quick import served_as_own
+from hardwon.deriver.store.quick import BORROWED, OWN, served_as_own
+from hardwon.ledger.system import globs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def recall(
     floor = 0 if strict else workspace.settings.recall_floor
     matches = rank(
         db,
-        workspace.settings,
+        workspace,
         query,
         ties,
         strict=strict,
@@ -98,6 +99,13 @@ def file_ties(
         for file in present_first
     }
     for hits in ties.values():
+        for number in [n for n in hits if BORROWED <= n < OWN and hits[n].pattern]:
+            # Another store's plain path means something only where there is such a file.
+            hit = hits[number]
+            if not (
+                globs.is_glob(hit.pattern) or exists(hit.file if hit.is_by_name else hit.pattern)
+            ):
+                del hits[number]
         if named := [n for n, hit in hits.items() if hit.is_by_name]:
             from hardwon.deriver.recall.tree_names import shared_names
 

@@ -6,6 +6,7 @@ from math import log
 
 from hardwon.deriver.model.light import altered
 from hardwon.deriver.store.anchors import ON_THE_FILE, Hit, priority_of
+from hardwon.deriver.store.borrowed import not_for_here
 from hardwon.deriver.store.quick import record_at
 
 TYPE_CHECKING = False
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.model.record import Result
     from hardwon.deriver.recall.flags import Flagger
     from hardwon.deriver.store.search import Found
-    from hardwon.ledger.system.settings import Settings
+    from hardwon.deriver.workspace import Workspace
 
 NO_FILE = ""
 """Among the ties of each file, what those of a command stand under."""
@@ -59,7 +60,7 @@ class Ranking(list[Match]):
 
 def rank(
     db: sqlite3.Connection,
-    settings: Settings,
+    workspace: Workspace,
     query: str,
     ties: Mapping[str, Mapping[int, Hit]],
     *,
@@ -92,12 +93,14 @@ def rank(
             if (
                 strict
                 and number not in matches
-                and not is_strong(db, settings, number, words, found)
+                and not is_strong(db, workspace.settings, number, words, found)
             ):
                 continue
             match = matches.setdefault(number, Match(number))
             match.terms = terms
             match.score += sum(terms.values())
+    for number in not_for_here(db, matches, workspace.repository.exists):
+        del matches[number]
     for match in matches.values():
         priority = match.hit.priority if match.hit else priority_of(db, match.number)
         match.score *= 1 + _TRUST_WEIGHT * priority

@@ -48,7 +48,7 @@ def choose(
     """From the lessons on `files`, those that match `error` strongly, and the task's."""
     settings, flagger = workspace.settings, Flagger(workspace)
     ties = file_ties(workspace, db, files, flagger)
-    found = rank(db, settings, error, ties, strict=True, pool=_POOL)
+    found = rank(db, workspace, error, ties, strict=True, pool=_POOL)
     matches = {match.number: match for match in found if match.number > 0}
     numbers = lesson_numbers(db, {*task.scores, *shown})
     scores = {numbers[digest]: task.scores[digest] for digest in task.scores.keys() & numbers}
@@ -85,7 +85,7 @@ def choose_for_command(
     from hardwon.deriver.store.commands import tied_to_runs
 
     settings, flagger = workspace.settings, Flagger(workspace)
-    found = rank(db, settings, "", {NO_FILE: tied_to_runs(db, runs)}, strict=True, pool=_POOL)
+    found = rank(db, workspace, "", {NO_FILE: tied_to_runs(db, runs)}, strict=True, pool=_POOL)
     seen = set(lesson_numbers(db, shown()).values()) if found else ()  # most commands have none
     new = [match for match in found if match.number > 0 and match.number not in seen]
     lessons = [lesson for _, lesson in leading(db, flagger, new, settings.recall_limit or _POOL)]

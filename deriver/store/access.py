@@ -7,7 +7,7 @@ import os
 from itertools import islice
 from zlib import crc32
 
-from hardwon.deriver.store import schema, sparse_checkout, survey
+from hardwon.deriver.store import borrowed, schema, sparse_checkout, survey
 from hardwon.deriver.store.packing import unpack
 from hardwon.ledger import VERSION
 from hardwon.ledger.system import files
@@ -16,6 +16,7 @@ from hardwon.ledger.system.errors import HardwonError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from contextlib import closing
     from typing import TypeVar
 
     from hardwon.deriver.workspace import Workspace
@@ -61,6 +62,17 @@ def ask_quickly(
 ) -> Answer:
     """Answer by the folders' times. Raises NotReadyError rather than read over `most` files."""
     return _ask(workspace, question, most=most or QUICK_FILES)
+
+
+def passing_index(workspace: Workspace) -> closing[sqlite3.Connection]:
+    """An index in memory, of another checkout's own records, which leaves no trace there."""
+    from contextlib import closing
+
+    from hardwon.deriver.store.update import refresh
+
+    db = connect(":memory:", patience=0)
+    refresh(workspace, db, None)
+    return closing(db)
 
 
 def index_path(git_dir: str) -> str:
@@ -144,6 +156,12 @@ def _answer(
 
             db.execute("ROLLBACK")
             refresh(workspace, db, most)
+            db.execute("BEGIN")
+        if not borrowed.is_current(workspace, db):
+            from hardwon.deriver.store.borrowed import refiling
+
+            db.execute("ROLLBACK")
+            refiling.catch_up(workspace, db, most)
             db.execute("BEGIN")
         if not _has_own_notes_right(workspace, db):
             from hardwon.deriver.store.own_notes import catch_up

@@ -9,24 +9,36 @@ from hardwon.deriver.model.fold.trust import Thresholds
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.store import survey
 from hardwon.ledger.system.git import Git
+from hardwon.ledger.system.reporter import Reporter
 from hardwon.ledger.system.settings import Settings
+from hardwon.ledger.system.text import plural
 
 
-def documents_at(git: Git, commit: str, settings: Settings) -> Iterator[Document]:
+def records_at(
+    git: Git, commit: str, settings: Settings, reporter: Reporter | None = None
+) -> list[Record]:
+    """None before the first commit, whose name is empty."""
+    documents = _documents(git, commit, settings, reporter or Reporter()) if commit else ()
+    return fold(documents, Thresholds(settings.sighting_seconds, settings.agent_ceiling)).records
+
+
+def record_files(git: Git, commit: str) -> list[tuple[str, str, int]]:
+    """The path, blob and size of each."""
+    return [row for row in git.files_at(commit, *survey.FOLDERS) if survey.is_record_path(row[0])]
+
+
+def _documents(git: Git, commit: str, settings: Settings, reporter: Reporter) -> Iterator[Document]:
     """A damaged file, a link and one that is too large are withheld, as in a work tree."""
-    files = [
-        (path, blob)
-        for path, blob, size in git.files_at(commit, *survey.FOLDERS)
-        if survey.is_record_path(path) and size <= settings.record_bytes
-    ]
-    for (path, _), data in zip(files, git.contents([blob for _, blob in files]), strict=True):
+    files = record_files(git, commit)
+    blobs = {path: blob for path, blob, size in files if size <= settings.record_bytes}
+    withheld = [path for path, _, _ in files if path not in blobs]
+    for path, data in zip(blobs, git.contents(list(blobs.values())), strict=True):
         try:
             yield parse(path, data)
         except ValueError:
-            continue
-
-
-def records_at(git: Git, commit: str, settings: Settings) -> list[Record]:
-    """None before the first commit, whose name is empty."""
-    thresholds = Thresholds(settings.sighting_seconds, settings.agent_ceiling)
-    return fold(documents_at(git, commit, settings) if commit else (), thresholds).records
+            withheld.append(path)
+    if withheld:
+        reporter.warn(
+            f"commit {commit[:8]} has {plural(len(withheld), 'record file')} that cannot be read, "
+            f"such as {withheld[0]}; `hardwon knowledge check` in its repository says why"
+        )

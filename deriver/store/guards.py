@@ -17,6 +17,7 @@ from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.fold.claims import Document, claim_of, unbundled
 from hardwon.deriver.model.fold.partitions import ties
 from hardwon.deriver.store import access, refold, survey, update
+from hardwon.deriver.store.borrowed import refiling
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import DIGEST
 from hardwon.ledger.system.files import read_plain_file
@@ -34,6 +35,7 @@ def index_of_guards(workspace: Workspace) -> Iterator[sqlite3.Connection]:
         update.create_tables(db)
         db.execute("BEGIN")
         refold.everything(workspace, db, documents, documents)
+        refiling.file_lessons(db, refiling.guards(workspace))
         yield db
 
 

@@ -1,10 +1,11 @@
 """Questions to the index that are answered with records."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from hardwon.deriver.model.documents import CANDIDATES
-from hardwon.deriver.model.record import Addition, Record, Step
+from hardwon.deriver.model.light import PERSONAL
+from hardwon.deriver.model.record import STATUSES, Addition, Record, Step
 from hardwon.deriver.store import schema
 from hardwon.deriver.store.packing import unpack
 from hardwon.ledger import STORE
@@ -88,6 +89,8 @@ def named(db: sqlite3.Connection, reference: str) -> list[Record]:
         raise InputError(
             f"{prefix} is ambiguous: it starts {', '.join((digests + ids)[:4])}", "type more of it"
         )
+    if not ids + digests and (elsewhere := borrowed(db, reference)):
+        raise _not_ours(elsewhere[0])
     if not ids + digests:
         raise HardwonError(
             f"no record starts with {prefix}",
@@ -95,6 +98,29 @@ def named(db: sqlite3.Connection, reference: str) -> list[Record]:
             "hardwon knowledge derive)",
         )
     return by_ids(db, ids) or of_claim(db, digests[0])
+
+
+def borrowed(db: sqlite3.Connection, reference: str, unless: Collection[str] = ()) -> list[Record]:
+    """The lesson named, from each other store that has it; `unless` its status here is such."""
+    prefix = as_prefix(reference)
+    query = "SELECT data FROM borrowed WHERE digest BETWEEN ?1 AND ?2 OR id BETWEEN ?1 AND ?2"
+    found = [Record(**unpack(data)) for (data,) in db.execute(query, (prefix, f"{prefix}~"))]
+    if not found:
+        return []
+    here = where(db, "digest BETWEEN ?1 AND ?2 OR id BETWEEN ?1 AND ?2", prefix, f"{prefix}~")
+    if any(record.status in unless for record in here):
+        return []
+    if len({record.digest for record in (*found, *here)}) > 1:
+        raise InputError(f"{prefix} is ambiguous", "type more of it")
+    return found
+
+
+def _not_ours(lesson: Record) -> HardwonError:
+    if lesson.store == PERSONAL:
+        hint = "run the same command as: hardwon --personal knowledge ..."
+    else:
+        hint = f"to stop serving it here: hardwon knowledge retire {lesson.digest[:8]} --reason WHY"
+    return HardwonError(f"{lesson.digest[:8]} is a lesson of the store {lesson.store}", hint)
 
 
 def claim_head(db: sqlite3.Connection, reference: str) -> Record:
@@ -139,6 +165,8 @@ def files_of(db: sqlite3.Connection, record: Record) -> list[str]:
 
 
 def with_history(db: sqlite3.Connection, reference: str) -> tuple[Record, list[Step]]:
+    if elsewhere := borrowed(db, reference, unless=STATUSES):
+        return elsewhere[0], []
     found = named(db, reference)
     record = found[0] if len(found) == 1 else claim_head(db, reference)
     return record, history(db, record.digest)

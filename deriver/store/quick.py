@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
     from hardwon.deriver.model.record import Result
 
-OWN = 2**61
-"""The numbers of this clone's unreviewed notes start here, above those of all records."""
+BORROWED, OWN = 2**60 + 1, 2**61
+"""Above the records' numbers come those of other stores' lessons, then this clone's own notes."""
 
 
 def record_at(db: sqlite3.Connection, number: int) -> Result:
@@ -27,7 +27,9 @@ def record_at(db: sqlite3.Connection, number: int) -> Result:
 
 
 def lesson_numbers(db: sqlite3.Connection, digests: Iterable[str]) -> dict[str, int]:
-    query = """SELECT digest, number FROM records WHERE digest = :digest AND +status = 'lesson'
+    query = """SELECT digest, number FROM borrowed WHERE digest = :digest AND +number NOT NULL
+               UNION ALL SELECT digest, number FROM records
+                         WHERE digest = :digest AND +status = 'lesson'
                UNION ALL SELECT digest, number FROM own WHERE digest = :digest"""
     return dict(row for digest in digests for row in db.execute(query, {"digest": digest}))
 
@@ -75,4 +77,4 @@ def waiting_summary(db: sqlite3.Connection) -> tuple[int, int, str]:
 
 
 def _table(number: int) -> str:
-    return "own" if number >= OWN else "records"
+    return "own" if number >= OWN else "borrowed" if number >= BORROWED else "records"

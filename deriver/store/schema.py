@@ -21,6 +21,9 @@ TABLES = {
     "own_logs": "TABLE own_logs (episode TEXT PRIMARY KEY, bytes INTEGER) WITHOUT ROWID",
     "own_notes": "TABLE own_notes (episode, id, derived_in, data BLOB, PRIMARY KEY (episode, id))",
     "own": "TABLE own (number INTEGER PRIMARY KEY, digest TEXT UNIQUE, data BLOB)",
+    # Other stores' lessons. Those that are served have a number, and may need one of some paths.
+    "borrowed": "TABLE borrowed (number INTEGER UNIQUE, id, digest, needs, data BLOB)",
+    "absent_stores": "TABLE absent_stores (message TEXT, remedy TEXT)",
     "steps": "TABLE steps (digest TEXT, data BLOB)",
     "additions": "TABLE additions (digest TEXT, data BLOB)",
     "remarks": "TABLE remarks (digest TEXT, kind TEXT, path TEXT, message TEXT)",
@@ -36,6 +39,7 @@ INDEXES = (
     "records (grouped, episode, status, route, kind)",
     "records (key) WHERE key IS NOT NULL",
     "anchors (number)",
+    "borrowed (digest)",
     "steps (digest)",
     "additions (digest)",
     "remarks (digest)",

@@ -1,4 +1,4 @@
-"""The one place that runs git. Nothing here stages, commits, fetches or pushes."""
+"""The one place that runs git. It never stages, commits or pushes, and only `start` may fetch."""
 
 import os
 import subprocess
@@ -73,6 +73,13 @@ class Git:
         """The output, if the exit code is a `fine` one. Other modules ask by the names below."""
         return os.fsdecode(self._run(arguments, stdin, fine, subprocess.PIPE))
 
+    def start(
+        self, arguments: Sequence[str], transports: str, stdout: IO[bytes], stderr: IO[bytes]
+    ) -> subprocess.Popen[bytes]:
+        """A command that may reach a remote, and ask for a password on the terminal."""
+        variables = _environment_for(arguments[0]) | {"GIT_ALLOW_PROTOCOL": transports}
+        return subprocess.Popen(self._line(arguments), stdout=stdout, stderr=stderr, env=variables)
+
     def head(self) -> str:
         """The full name of HEAD; empty before the first commit."""
         return self.commits(["HEAD"]).get("HEAD", "")
@@ -134,12 +141,22 @@ class Git:
         return self._names("ls-files", "-z", "-o", "--exclude-standard", "--", *pathspecs)
 
     def files_at(self, commit: str, *folders: str) -> Iterator[tuple[str, str, int]]:
-        """The path, blob and size of each plain file. Links and submodules are passed over."""
-        for entry in self._names("ls-tree", "-r", "-l", "-z", commit, "--", *folders):
+        """The path, blob and size of each plain file directly in them. Links are passed over."""
+        inside = (f"{folder}/" for folder in folders)
+        for entry in self._names("ls-tree", "-l", "-z", commit, "--", *inside):
             facts, _, path = entry.partition("\t")
             mode, _, blob, size = facts.split()
             if mode.startswith("100"):
                 yield path, blob, int(size)
+
+    def has_folder(self, commit: str, folder: str) -> bool:
+        return self.run("ls-tree", commit, "--", folder).startswith("040")
+
+    def is_ancestor(self, commit: str, of: str) -> bool:
+        return self.run("merge-base", commit, of, fine=(0, 1)).strip() == commit
+
+    def tips(self) -> list[str]:
+        return self.run("rev-list", "--no-walk", "--all").split()
 
     def renames(self, revisions: str, seconds: float) -> list[tuple[str, str]]:
         """Each file's old and new name, newest first. A deleted file's new name is empty."""
@@ -287,6 +304,12 @@ class Git:
     def _names(self, *arguments: str, fine: Collection[int] = (0,)) -> list[str]:
         return list(filter(None, self.run(*arguments, fine=fine).split("\0")))
 
+    def _line(self, arguments: Sequence[str]) -> list[str]:
+        command, *rest = arguments
+        settings = [part for name, value in _SETTINGS.items() for part in ("-c", f"{name}={value}")]
+        line = [*settings, command, *_OPTIONS.get(command, ()), *rest]
+        return [_program(), "--no-optional-locks", "-C", self._root, *line]
+
     def _run(
         self,
         arguments: Sequence[str],
@@ -295,20 +318,16 @@ class Git:
         stdout: int | IO[bytes],
         seconds: float | None = None,
     ) -> bytes:
-        command, *rest = arguments
-        settings = [part for name, value in _SETTINGS.items() for part in ("-c", f"{name}={value}")]
-        line = [*settings, command, *_OPTIONS.get(command, ()), *rest]
+        command = arguments[0]
         try:
             done = subprocess.run(
-                [_program(), "--no-optional-locks", "-C", self._root, *line],
+                self._line(arguments),
                 input=os.fsencode(stdin),
                 stdout=stdout,
                 stderr=subprocess.PIPE,
                 timeout=seconds,
                 env=_environment_for(command),
             )
-        except FileNotFoundError:
-            raise HardwonError("git was not found", "install git and put it on PATH") from None
         except subprocess.TimeoutExpired:
             raise HardwonError(f"git {command} took over {seconds:g} seconds") from None
         if done.returncode not in fine:
@@ -322,7 +341,7 @@ class Git:
 def _not_fetched(command: str) -> HardwonError:
     return HardwonError(
         f"git {command} needs objects that this partial clone has not fetched",
-        "hardwon never fetches; use a clone made without --filter",
+        "hardwon does not fetch them; use a clone made without --filter",
     )
 
 
@@ -338,7 +357,7 @@ def _program() -> str:
         path = os.path.join(folder, "git.exe" if os.name == "nt" else "git")
         if os.path.isfile(path) and os.access(path, os.X_OK):
             return path
-    raise FileNotFoundError
+    raise HardwonError("git was not found", "install git and put it on PATH")
 
 
 def _joined(paths: Iterable[str]) -> str:

@@ -104,7 +104,7 @@ def shown(workspace: Workspace, path: str) -> str:
 def _place(workspace: Workspace, format: str, output: str | None) -> str:
     repository = workspace.repository
     if output is not None:
-        name = shown(workspace, os.path.abspath(os.path.join(repository.cwd, output)))
+        name = shown(workspace, os.path.abspath(workspace.locate(output)))
     elif format in RULES:
         name = RULES[format].folder
     else:

@@ -50,7 +50,7 @@ def import_transcripts(workspace: Workspace, path: Path | None, *, dry_run: bool
             "no transcript was read, since learn_from_commands is false",
             "set it to true to learn traps",
         )
-    source = path and Path(workspace.repository.cwd, path.expanduser())
+    source = path and Path(workspace.locate(path))
     commands = past_commands(workspace, source)
     past = _replay(workspace, commands)
     if dry_run:

@@ -54,7 +54,7 @@ def import_notes(
 ) -> Imported:
     format = choice("format", format, formats.FORMATS)
     allowed = bar.parse_allowed(allow)
-    path = Path(workspace.repository.cwd, path.expanduser())
+    path = Path(workspace.locate(path))
     root, limit = Path(workspace.repository.root), workspace.settings.batch_records
     entries = formats.read(format, path, limit, root=root, include_bots=include_bots)
     if not entries:

@@ -10,12 +10,14 @@ from functools import partial
 from hardwon.deriver.exchange.instructions import block, conflicts, locations
 from hardwon.deriver.exchange.instructions.list_item import item
 from hardwon.deriver.exchange.instructions.locations import InstructionFile
+from hardwon.deriver.model.light import PERSONAL
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.picking import require_status
 from hardwon.deriver.store import access, lookup, sparse_checkout
+from hardwon.deriver.store.borrowed.personal import open_personal
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.errors import HardwonError, InputError
 
 
 def elevate(workspace: Workspace, ref: str, *, personal: bool) -> str:
@@ -23,7 +25,11 @@ def elevate(workspace: Workspace, ref: str, *, personal: bool) -> str:
 
     A lesson that is there already gets its present wording, in the same place.
     """
+    if personal and _is_personal(workspace, ref):
+        workspace = open_personal(workspace.reporter)
     require_reviewer(workspace)
+    if workspace.is_personal and not personal:
+        raise InputError("a personal lesson belongs in your own file", "add --global")
     record = access.ask(workspace, lambda db: lookup.claim_head(db, ref))
     require_status(record, "elevate", ["lesson"])
     with workspace.ledger.lock("elevation"):
@@ -40,6 +46,11 @@ def elevate(workspace: Workspace, ref: str, *, personal: bool) -> str:
             if after != before:
                 file.write(after)
     return targets[0].name
+
+
+def _is_personal(workspace: Workspace, ref: str) -> bool:
+    found = access.ask(workspace, lambda db: lookup.borrowed(db, ref, unless=["lesson"]))
+    return any(lesson.store == PERSONAL for lesson in found)
 
 
 def withdraw(workspace: Workspace, digest: str) -> list[str]:

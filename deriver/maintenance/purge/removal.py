@@ -14,12 +14,13 @@ from hardwon.deriver.maintenance.overview import report_path
 from hardwon.deriver.maintenance.purge import verdicts
 from hardwon.deriver.maintenance.purge.traces import Search, noting_failure
 from hardwon.deriver.model.documents import CANDIDATES
+from hardwon.deriver.model.light import PERSONAL
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.store import access, lookup, survey
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import EPISODE_ID
 from hardwon.ledger.identity import DIGEST, digest_of, record_id
-from hardwon.ledger.system import files
+from hardwon.ledger.system import files, user_folders
 from hardwon.ledger.system.errors import HardwonError, InputError
 from hardwon.ledger.system.git import Git
 
@@ -54,7 +55,7 @@ def purge(workspace: Workspace, ref: str, *, dry_run: bool) -> Purge:
         history = git.records_in_history()
     # History too, so that a purge which died at its last step can still say what to rewrite.
     ids = {*filed.values(), *_ids_by_path(history).values()}.union(*noted.values())
-    digest = _digest_named(ref, ids)
+    digest = _digest_named(workspace, ref, ids)
     own_logs = [log for log in noted if record_id(log.episode, digest) in noted[log]]
     every_log = [*noted, *workspace.ledger.reads()]
     candidates = {path: b"" for path in sorted(filed) if digest_of(filed[path]) == digest}
@@ -66,6 +67,7 @@ def purge(workspace: Workspace, ref: str, *, dry_run: bool) -> Purge:
     exported = search.in_work_tree(candidates | judged, elevated)
     search.in_stashes()
     search.in_ledger(every_log, wordings)
+    search.outside_the_repository()
     remaining = search.remaining()
 
     committed = {path for path in history if path in judged or digest in path}
@@ -98,11 +100,19 @@ def _ids_by_path(paths: Iterable[str]) -> dict[str, str]:
     return {path: named[1] for path in paths if (named := _RECORD_FILE.match(path))}
 
 
-def _digest_named(ref: str, ids: set[str]) -> str:
+def _digest_named(workspace: Workspace, ref: str, ids: set[str]) -> str:
     prefix = lookup.as_prefix(ref)
     digests = {digest_of(i) for i in ids if i.startswith(prefix) or digest_of(i).startswith(prefix)}
     if len(digests) > 1:
         raise InputError(f"{prefix} is ambiguous", "type more of it")
+    if not digests and (elsewhere := access.ask(workspace, lambda db: lookup.borrowed(db, ref))):
+        store = elsewhere[0].store
+        raise HardwonError(
+            f"{prefix} is a lesson of the store {store}, and only there can it be purged",
+            f"run: hardwon --personal knowledge purge {prefix}"
+            if store == PERSONAL
+            else f"purge it there, update the store here, and delete {user_folders.store_copies()}",
+        )
     if not digests:
         raise HardwonError(
             f"no record starts with {prefix}", "see: hardwon knowledge list --status all"

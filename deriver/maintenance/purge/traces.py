@@ -4,12 +4,13 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import chain
 
 from hardwon.deriver.episodes import redaction
 from hardwon.deriver.exchange.exports import copies
 from hardwon.deriver.exchange.exports.updating import shown
 from hardwon.deriver.exchange.instructions import block
-from hardwon.deriver.maintenance.purge import work_tree
+from hardwon.deriver.maintenance.purge import user_copies, work_tree
 from hardwon.deriver.maintenance.purge.wordings import Phrases, is_short, wordings_in
 from hardwon.deriver.model.documents import CANDIDATES, VERDICTS
 from hardwon.deriver.model.documents.candidate import candidate_path
@@ -108,6 +109,20 @@ class Search:
             rest = redaction.once_redacted(log, self._digest, wordings)
             self._look(shown(self._workspace, log.path), rest)
 
+    def outside_the_repository(self) -> None:
+        """In the personal store and the cached ones, which a purge here names and leaves alone."""
+        for place, data in chain(
+            user_copies.in_personal_store(self._workspace), user_copies.cached_lessons()
+        ):
+            self._look_for_claim(place, data)
+        for folder in user_copies.cached_repositories():
+            with noting_failure(f"the cached store {folder}", self._gaps):
+                self._look_for_claim(folder, b"\n".join(user_copies.records_in(folder)))
+        if self._workspace.is_personal:
+            self._gaps.append(
+                "the repositories in which it was served: delete .git/hardwon/index.sqlite in each"
+            )
+
     def remaining(self) -> list[str]:
         counts = Counter(phrase for phrases in self._found.values() for phrase in phrases)
         common = {p for p, count in counts.items() if is_short(p) and count > _MOST_BY_CHANCE}
@@ -132,6 +147,11 @@ class Search:
     def _look(self, place: str, data: bytes) -> None:
         if phrases := self._phrases.found_in(data):
             self._found[place] = phrases
+
+    def _look_for_claim(self, place: str, data: bytes) -> None:
+        self._look(place, data)
+        if self._digest in place or f"-{self._digest}.md".encode() in data:
+            self._certain.add(place)
 
     def _is_of_claim(self, document: Document) -> bool:
         if isinstance(document, Verdict):

@@ -1,0 +1,124 @@
+"""`store add`, `sync`, `update`, `list` and `remove`."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+
+from typer import Argument, Option
+
+from hardwon.cli import change_lines
+from hardwon.cli.commands.options import Json, open_knowledge
+from hardwon.cli.console import Line, Styled, console
+from hardwon.deriver.exchange.stores.subscribing import Store
+from hardwon.ledger.system.text import plural
+
+Name = Annotated[
+    str, Argument(metavar="NAME", help="What the store is called here.", show_default=False)
+]
+
+
+def add(
+    name: Name,
+    url: Annotated[
+        str, Argument(metavar="URL", help="Its git address, with no password.", show_default=False)
+    ],
+    rev: Annotated[
+        str | None,
+        Option("--rev", metavar="REV", help="A branch or tag to follow, or a commit to start at."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Subscribe to another repository's reviewed lessons.
+
+    It records the URL and one commit in .hardwon/stores/NAME.toml, for you to commit.
+
+    Examples:
+        hardwon store add org git@example.com:platform/lessons.git
+        hardwon store add python https://example.com/python-lessons.git --rev v2
+    """
+    store = open_knowledge().stores.add(name, url, rev=rev)
+    acting = [change for change in store.changes if change.change in ("guard", "pin")]
+    shown = store.changes if store.previous else acting
+    lines = [_line(store), *(change_lines.plain_lines(shown) if shown else ())]
+    console.answer(store, [*lines, _commit_it(store)])
+
+
+def sync(as_json: Json = False) -> None:
+    """Fetch the recorded commit of each store that is not here yet.
+
+    A commit that is not on the store's branch is refused, since it was not reviewed there.
+
+    Examples:
+        hardwon store sync
+    """
+    _list(open_knowledge().stores.sync())
+
+
+def update(
+    name: Annotated[
+        str | None, Argument(metavar="[NAME]", help="Only this store.", show_default=False)
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Move to each store's newest commit, and say what that changes.
+
+    Examples:
+        hardwon store update
+        hardwon store update org
+    """
+    stores = open_knowledge().stores.update(name)
+    lines = [line for store in stores for line in _update_lines(store)]
+    console.answer({"stores": stores}, lines or [_NONE])
+
+
+def list_(as_json: Json = False) -> None:
+    """List the stores that this repository subscribes to.
+
+    Examples:
+        hardwon store list
+        hardwon store list --json | jq -r '.stores[].commit'
+    """
+    _list(open_knowledge().stores.list())
+
+
+def remove(name: Name, as_json: Json = False) -> None:
+    """Unsubscribe from a store, and forget which of its lessons were opted out of.
+
+    Examples:
+        hardwon store remove org
+    """
+    paths = open_knowledge().stores.remove(name)
+    console.answer({"name": name, "paths": paths}, [f"removed {path}" for path in paths])
+
+
+_NONE = "this repository subscribes to no store; see: hardwon store add --help"
+
+
+def _list(stores: Sequence[Store]) -> None:
+    console.answer({"stores": stores}, [*map(_line, stores)] or [_NONE])
+
+
+def _line(store: Store) -> Line:
+    state = plural(store.lessons, "lesson") if store.synced else "not here yet (hardwon store sync)"
+    off = f", {store.opted_out} opted out of" if store.opted_out else ""
+    place = Styled("faint", f"  {store.url} {store.rev}".rstrip())
+    return (
+        Styled("strong", store.name),
+        "  ",
+        Styled("id", store.commit[:8]),
+        f"  {state}{off}",
+        place,
+    )
+
+
+def _update_lines(store: Store) -> Iterator[Line]:
+    name = Styled("strong", store.name)
+    if not store.previous:
+        yield name, f" is at its newest commit, {store.commit[:8]}"
+        return
+    yield name, f" moved from {store.previous[:8]} to {store.commit[:8]}"
+    yield from change_lines.plain_lines(store.changes) if store.changes else ["no lesson changes"]
+    yield _commit_it(store)
+
+
+def _commit_it(store: Store) -> Line:
+    return Styled("faint", f"commit {store.path}; your teammates then run: hardwon store sync")

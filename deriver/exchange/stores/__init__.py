@@ -1,0 +1,1 @@
+"""Lessons beyond one repository: subscribing to other stores, and sharing with them."""

@@ -1,0 +1,75 @@
+"""What a new or moved subscription changes in the lessons that are served."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from hardwon.deriver.model.changes import Change, compare
+from hardwon.deriver.store.borrowed import copies, subscriptions
+from hardwon.deriver.store.borrowed.subscriptions import Subscription
+from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.git import Git
+
+_NOT_SERVED = ("check", "repeated")
+"""Another store's checks never run here, and a repeat changes no lesson."""
+
+
+def lesson_changes(before: Subscription | None, after: Subscription) -> list[Change]:
+    """`after` must have been fetched. If `before` never was, every lesson counts as new."""
+    git = Git(copies.copy_folder(after.url))
+    is_known = before and before.url == after.url and git.commits([before.commit])
+    old, new = copies.records_of(before) if before and is_known else [], copies.records_of(after)
+    served = {record.digest for record in (*old, *new) if record.status == "lesson"}
+    changes = compare(*([r for r in side if r.digest in served] for side in (old, new)))
+    return [change for change in changes if change.change not in _NOT_SERVED]
+
+
+def subscription_changes(
+    before: Mapping[str, bytes], after: Mapping[str, bytes]
+) -> Iterator[Change]:
+    """From the files of the folder of subscriptions on either side, by path."""
+    for path in sorted(before.keys() | after.keys()):
+        name, opt_out = subscriptions.named_by(path)
+        if opt_out and (path in before) != (path in after):
+            words = "opts out of this lesson" if path in after else "no longer opts out of it"
+            yield Change(change="store", digest=opt_out, about=name, statement=words, path=path)
+        elif name and not opt_out and before.get(path) != after.get(path):
+            old, new = (_parsed(name, side.get(path)) for side in (before, after))
+            if old != new or (path in after and not new):
+                yield _moved(path, name, old, new, is_removed=path not in after)
+
+
+def _moved(
+    path: str, name: str, old: Subscription | None, new: Subscription | None, is_removed: bool
+) -> Change:
+    if not new:
+        words, notes = "is no longer subscribed to" if is_removed else "cannot be used", []
+    else:
+        place = f"{new.url} ({new.rev or 'default branch'})"
+        if old and (old.url, old.rev) == (new.url, new.rev):
+            words = f"moves from {old.commit[:8]} to {new.commit[:8]} of {place}"
+        else:
+            words = f"subscribes to {place}" + (f", in place of {old.url}" if old else "")
+        notes = list(_consequences(old, new))
+    commit = next((each.commit for each in (new, old) if each), "")
+    return Change(
+        change="store", digest=commit, about=name, statement=words, path=path, notes=tuple(notes)
+    )
+
+
+def _consequences(old: Subscription | None, new: Subscription) -> Iterator[str]:
+    if copies.lessons_of(new) is None:
+        yield "it is not here yet; to check its commit and see its lessons: hardwon store sync"
+        return
+    changes = lesson_changes(old, new)
+    counts = Counter(change.change for change in changes)
+    yield ", ".join(f"{count} {name}" for name, count in counts.items()) or "no lesson changes"
+    acting = [change for change in changes if change.change in ("guard", "pin")]
+    for change in acting[:10]:
+        yield f"{change.change} {change.digest[:8]} {change.notes[0]}: {change.statement}"
+
+
+def _parsed(name: str, data: bytes | None) -> Subscription | None:
+    try:
+        return None if data is None else subscriptions.parse(name, data)
+    except HardwonError:
+        return None

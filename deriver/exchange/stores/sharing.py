@@ -1,0 +1,150 @@
+"""Carrying reviewed lessons to the personal store, or to another checkout for its own review."""
+
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from hardwon.deriver.episodes import boundaries
+from hardwon.deriver.exchange.importers.entry import Entry
+from hardwon.deriver.exchange.importers.fitting import Fitted, Fitter, lines_of
+from hardwon.deriver.exchange.importers.pipeline import write_episode
+from hardwon.deriver.model.light import PERSONAL
+from hardwon.deriver.model.record import Record
+from hardwon.deriver.review import picking
+from hardwon.deriver.review.permission import require_person
+from hardwon.deriver.review.promotion import promote
+from hardwon.deriver.review.verdict_files import Refusal
+from hardwon.deriver.store import access, lookup
+from hardwon.deriver.store.borrowed.personal import open_personal
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.identity import record_id
+from hardwon.ledger.input import bar
+from hardwon.ledger.input.routes import is_path
+from hardwon.ledger.system.errors import HardwonError, InputError
+
+
+@frozen(kw_only=True)
+class Shared:
+    """The records as they stand in the store at `root`. It had those that are `unchanged`."""
+
+    root: str
+    records: tuple[Record, ...]
+    unchanged: tuple[Record, ...]
+    refused: tuple[Refusal, ...]
+    """Those that wait in the personal store, because they repeat one of its lessons."""
+
+
+def share(workspace: Workspace, refs: Sequence[str], to: str, allow: Sequence[str]) -> Shared:
+    picking.require_one_way(refs, None)
+    if to == PERSONAL:
+        require_person(workspace, "sharing to the personal store")
+    lessons = access.ask(workspace, lambda db: picking.claims(db, refs))
+    for lesson in lessons:
+        picking.require_status(lesson, "share", ["lesson"])
+    target = _target(workspace, to)
+    source = {"tool": "hardwon", "repository": _name(workspace)}
+    fitter = Fitter(target, source, bar.parse_allowed(allow))
+    fitted = [_fit(fitter, lesson) for lesson in lessons]
+
+    # Held from the look to the write, as by an import, so that two at once add a record once.
+    with target.ledger.lock("import"):
+        with target.ledger.lock("start"):
+            boundaries.recover(target)  # finishes a sharing that was killed
+        held = access.ask(target, lambda db: [_held(db, each) for each in fitted])
+        new = [each for each, record in zip(fitted, held, strict=True) if not record]
+        notes = [note for each in new for note in each.notes]
+        episode = write_episode(target, "share", notes) if new else ""
+        ids = [
+            record.id if record else record_id(episode, each.digest)
+            for each, record in zip(fitted, held, strict=True)
+        ]
+        unchanged = [record for record in held if record and not _is_due(target, record)]
+        done = {record.id for record in unchanged}
+        due = {id_: lesson for id_, lesson in zip(ids, lessons, strict=True) if id_ not in done}
+        if target.is_personal:
+            records, refused = _promote(target, due, f"shared from {source['repository']}", allow)
+        else:
+            records, refused = access.ask(target, lambda db: lookup.by_ids(db, due)), []
+    return Shared(
+        root=target.repository.root,
+        records=tuple(records),
+        unchanged=tuple(unchanged),
+        refused=tuple(refused),
+    )
+
+
+def _target(workspace: Workspace, to: str) -> Workspace:
+    if to == PERSONAL:
+        target = open_personal(workspace.reporter)
+    elif to.strip() and Path(workspace.locate(to), ".git").exists():
+        target = Workspace(workspace.locate(to), workspace.reporter)
+    else:
+        raise InputError(
+            f"{to!r} is not the root of a git checkout",
+            "give the folder of a clone of that store, or write: --to personal",
+        )
+    if target.repository.root == workspace.repository.root:
+        raise InputError("the lessons are in that store already", "name another with --to")
+    if target.is_personal:
+        require_person(workspace, "sharing to the personal store")
+    return target
+
+
+def _name(workspace: Workspace) -> str:
+    return PERSONAL if workspace.is_personal else Path(workspace.repository.root).name
+
+
+def _fit(fitter: Fitter, lesson: Record) -> Fitted:
+    """Its evidence and its check stay behind: they name this repository's files and commits."""
+    entry = Entry(
+        place=lesson.id,
+        id=lesson.id,
+        kind=lesson.kind,
+        class_=lesson.class_,
+        subject=lesson.about,
+        statement=lesson.statement,
+        detail=lesson.detail,
+        applies_to=(*lesson.applies_to, *filter(is_path, lesson.also_about)),
+        severity=lesson.severity or "",
+        key=lesson.key or "",
+        tags=lesson.tags,
+    )
+    try:
+        return fitter.fit(entry)
+    except HardwonError as error:
+        raise error.within(lesson.digest[:8]) from None
+
+
+def _held(db: sqlite3.Connection, fitted: Fitted) -> Record | None:
+    """The claim, if it was judged there, or a waiting record of it that says just the same."""
+    if not (records := lookup.of_claim(db, fitted.digest)):
+        return None
+    if (head := lookup.claim_head(db, fitted.digest)).status != "candidate":
+        return head
+    scope = {path for note in fitted.notes for path in note.applies_to}
+    said = lines_of(note.detail for note in fitted.notes)
+    same = (r for r in records if (lines_of([r.detail]), set(r.applies_to)) == (said, scope))
+    return next(same, None)
+
+
+def _is_due(target: Workspace, record: Record) -> bool:
+    return target.is_personal and record.status == "candidate"
+
+
+def _promote(
+    personal: Workspace, lessons: dict[str, Record], reason: str, allow: Sequence[str]
+) -> tuple[list[Record], list[Refusal]]:
+    records: list[Record] = []
+    refused: list[Refusal] = []
+    for guard in (True, False):
+        if ids := [id_ for id_, lesson in lessons.items() if lesson.guard == guard]:
+            flags = {"guard": guard or None}
+            review = promote(personal, ids, reason=reason, flags=flags, allow=allow)
+            records += review.records
+            refused += [
+                evolve(each, hint=each.hint.replace("hardwon ", "hardwon --personal "))
+                for each in review.refused
+            ]
+    return records, refused

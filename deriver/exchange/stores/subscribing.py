@@ -1,0 +1,176 @@
+"""Which other stores a repository subscribes to, and at which commits."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from attrs import asdict, evolve, frozen
+
+from hardwon.deriver.exchange.stores.differences import lesson_changes
+from hardwon.deriver.exchange.stores.fetching import fetch
+from hardwon.deriver.model.changes import Change
+from hardwon.deriver.review.permission import require_person
+from hardwon.deriver.storage_errors import guarded
+from hardwon.deriver.store import access
+from hardwon.deriver.store.borrowed import absent_stores, copies, subscriptions
+from hardwon.deriver.store.borrowed.subscriptions import Subscription
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.input import bar
+from hardwon.ledger.system import files
+from hardwon.ledger.system.errors import HardwonError, InputError
+
+_HASH = re.compile(r"(?![0-9]{1,12}$)[0-9a-f]{7,64}")  # digits alone are a tag, such as a date
+
+
+@frozen(kw_only=True)
+class Store:
+    """A subscription. `lessons` counts what it serves here: nothing, until it is `synced`."""
+
+    name: str
+    url: str
+    commit: str
+    rev: str
+    path: str
+    synced: bool
+    lessons: int
+    opted_out: int
+    previous: str | None = None
+    """After a move, the commit before it."""
+    changes: tuple[Change, ...] = ()
+
+
+@guarded
+class Stores:
+    """The subscriptions of one worktree. Only `add`, `update` and `sync` use the network."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._repository = workspace, workspace.repository
+
+    def add(self, name: str, url: str, *, rev: str | None = None) -> Store:
+        """Subscribe to the newest commit of the default branch, or to a branch, tag or commit."""
+        require_person(self._workspace, "subscribing to a store")
+        if self._workspace.is_personal:
+            raise InputError("the personal store has no subscriptions", "leave out --personal")
+        bar.require_clean({"the subscription": [name, url, rev or ""]}, ["credential"])
+        if url and os.path.isdir(folder := self._workspace.locate(url)):
+            url = Path(os.path.abspath(folder)).as_uri()
+        rev = "" if rev in (None, "HEAD") else str(rev)
+        commit = rev if _HASH.fullmatch(rev) else ""
+        wanted = Subscription(name=name, url=url, commit=commit, rev="" if commit else rev)
+        subscriptions.require_sound(wanted)
+        before = None
+        if self._repository.exists(subscriptions.path_of(name)):
+            before = self._named(name)
+            if before.url != url:
+                raise InputError(
+                    f"{name} is already the name of {before.url}",
+                    f"choose another, or first run: hardwon store remove {name}",
+                )
+        return self._each([wanted if rev or not before else before], self._record)[0]
+
+    def update(self, name: str | None = None) -> Sequence[Store]:
+        """Move one store, or each, to the newest commit of its branch."""
+        require_person(self._workspace, "updating a store")
+        chosen = self._all() if name is None else [self._named(name)]
+        return self._each([evolve(each, commit="") for each in chosen], self._record)
+
+    def sync(self) -> Sequence[Store]:
+        """Fetch each recorded commit that is not here yet."""
+
+        def bring(subscription: Subscription) -> Store:
+            if copies.lessons_of(subscription) is None:
+                fetch(subscription, self._workspace.reporter)
+            return self._describe(subscription)
+
+        sound, damaged = subscriptions.read_all(self._repository)
+        stores = self._each(sound, bring)
+        for path, why in damaged.items():
+            raise _unusable(path, why)
+        return stores
+
+    def list(self) -> Sequence[Store]:
+        return [self._describe(each) for each in self._all()]
+
+    def remove(self, name: str) -> Sequence[str]:
+        """Unsubscribe, and give the paths removed. The user's cached copy stays."""
+        subscriptions.require_name(name)
+        if not self._repository.exists(path := subscriptions.path_of(name)):
+            raise _unknown(name)
+        opt_outs = subscriptions.opt_out_folder(name)
+        removed = [path, *[opt_outs] * self._repository.exists(opt_outs)]
+        files.remove(self._repository.path(path))
+        if opt_outs in removed:
+            shutil.rmtree(self._repository.path(opt_outs))
+        return removed
+
+    def _each(
+        self, chosen: Sequence[Subscription], work: Callable[[Subscription], Store]
+    ) -> Sequence[Store]:
+        """One store's failure does not keep the others away. It is raised at the end."""
+        stores, failures = [], []
+        for subscription in chosen:
+            try:
+                stores.append(work(subscription))
+            except HardwonError as error:
+                failures.append(error.within(f"the store {subscription.name}"))
+        if stores:  # or the next hook would be the one to file them
+            access.ask(self._workspace, absent_stores, report=False)
+        if failures:
+            for other in failures[1:]:
+                self._workspace.reporter.warn(other.message)
+            for store in stores:
+                moved = f", from {store.previous[:8]}" if store.previous else ""
+                self._workspace.reporter.warn(f"{store.name} is at {store.commit[:8]}{moved}")
+            raise failures[0]
+        return stores
+
+    def _record(self, wanted: Subscription) -> Store:
+        path = subscriptions.path_of(wanted.name)
+        full_path = self._repository.path(path)
+        before = self._named(wanted.name) if os.path.exists(full_path) else None
+        fetched = fetch(wanted, self._workspace.reporter)
+        if fetched == before:
+            return self._describe(fetched)
+        changes = lesson_changes(before, fetched)
+        with self._workspace.ledger.lock("stores"):
+            files.publish([(full_path, subscriptions.render(fetched))])
+        previous = before.commit if before else None
+        return evolve(self._describe(fetched), previous=previous, changes=tuple(changes))
+
+    def _describe(self, subscription: Subscription) -> Store:
+        lessons = copies.lessons_of(subscription)
+        digests = {lesson["digest"] for lesson in lessons or ()}
+        off = subscriptions.opted_out(self._repository, subscription.name)
+        return Store(
+            **asdict(subscription),
+            path=subscriptions.path_of(subscription.name),
+            synced=lessons is not None,
+            lessons=len(digests - off),
+            opted_out=len(digests & off),
+        )
+
+    def _all(self) -> Sequence[Subscription]:
+        sound, damaged = subscriptions.read_all(self._repository)
+        for path, why in damaged.items():
+            self._workspace.reporter.warn(_unusable(path, why).message)
+        return sound
+
+    def _named(self, name: str) -> Subscription:
+        subscriptions.require_name(name)
+        sound, damaged = subscriptions.read_all(self._repository)
+        if (path := subscriptions.path_of(name)) in damaged:
+            raise _unusable(path, damaged[path])
+        for subscription in sound:
+            if subscription.name == name:
+                return subscription
+        raise _unknown(name)
+
+
+def _unusable(path: str, why: str) -> HardwonError:
+    return HardwonError(f"{path} cannot be used: {why}", subscriptions.REMEDY)
+
+
+def _unknown(name: str) -> HardwonError:
+    return InputError(f"no store is called {name} here", "see: hardwon store list")

@@ -1,0 +1,31 @@
+import pytest
+
+from support import Repo
+
+
+@pytest.fixture
+def org(cleared_environment, tmp_path):
+    """A store with one lesson, committed."""
+    org = Repo.create(tmp_path / "org-lessons")
+    org.pin_images = org.lesson("Pin base images by digest", "**/Dockerfile")
+    org.commit()
+    org.url = org.root.as_uri()
+    return org
+
+
+@pytest.fixture
+def subscriber(repo, org):
+    repo.cli("store", "add", "org", org.url)
+    repo.commit()
+    return repo
+
+
+@pytest.fixture
+def new_user(monkeypatch, tmp_path):
+    """Calling it empties the cache and the personal store, as on a teammate's machine."""
+
+    def switch():
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "their-cache"))
+        monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "their-data"))
+
+    return switch
