@@ -45,6 +45,7 @@ bench: build/mulch/node_modules
 	$(PYTHON) -m venv .venv-bench
 	.venv-bench/bin/python -m pip install -q -c constraints.txt --force-reinstall .
 	.venv-bench/bin/python benchmarks/startup.py
+	.venv-bench/bin/python benchmarks/other_stores.py
 	.venv-bench/bin/python benchmarks/speed.py build/mulch/node_modules/.bin
 
 build/mulch/node_modules:

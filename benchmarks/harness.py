@@ -45,9 +45,14 @@ def scratch() -> Iterator[Path]:
 def repository(folder: Path) -> Path:
     (folder / "lib").mkdir(parents=True)
     (folder / "lib/a.sh").write_text("echo goodbye\n")
-    for command in (["init", "-q"], ["add", "lib"], ["commit", "-qm", "Start"]):
-        subprocess.run(["git", *command], cwd=folder, check=True)
+    subprocess.run(["git", "init", "-q"], cwd=folder, check=True)
+    commit(folder)
     return folder
+
+
+def commit(folder: Path) -> None:
+    for command in (["add", "."], ["commit", "-qm", "Work"]):
+        subprocess.run(["git", *command], cwd=folder, check=True)
 
 
 def hardwon(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:

@@ -38,11 +38,18 @@ def the_lessons_file_of_moving_in(repo):
     repo.commit()
 
 
+def two_teams_with_one_trouble(repo):
+    for name in ("billing", "search"):
+        team = Repo.create(repo.root.parent / "teams" / name)
+        team.observe("Give curl a retry, since the proxy drops calls", "command:curl")
+
+
 # What a page takes for granted.
 STARTS = {
     "moving-in.md": the_lessons_file_of_moving_in,
     "recall.md": a_branch_with_a_lesson,
     "review.md": Repo.observe,
+    "stores.md": two_teams_with_one_trouble,
 }
 
 
