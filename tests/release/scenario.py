@@ -72,6 +72,7 @@ knowledge observe --kind defect --subject lib/a.sh "a.sh prints the wrong word"
 session end
 knowledge import markdown notes.md
 knowledge import junit junit.xml
+knowledge observe --kind drift --subject lib/b.sh "Every quarter releases are signed offline"
 knowledge promote --about lib/b.sh --reason imported --dry-run
 knowledge elevate @posix
 knowledge curate --nominate @tty
