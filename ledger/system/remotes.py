@@ -119,4 +119,5 @@ class Remote:
     def _tidy(self) -> None:
         for pattern in _LEFT_BY_A_KILL:
             for path in Path(self._folder, ".git").glob(pattern):
+                path.chmod(0o600)  # git makes a pack read-only, and Windows deletes no such file
                 path.unlink()

@@ -17,6 +17,7 @@ from hardwon.ledger.system.repository import Repository
 LARGEST = 4096
 REMEDY = "restore it from git, or delete it"
 _NAME = re.compile("[a-z0-9][a-z0-9_-]{0,39}")
+_DEVICE = re.compile("con|prn|aux|nul|com[0-9]|lpt[0-9]")  # Windows could not check its file out
 _FILE = re.compile(rf"{re.escape(STORES)}/([^/]+)\.(?:toml|off/({DIGEST}))")
 _COMMIT = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
 
@@ -46,7 +47,7 @@ def named_by(path: str) -> tuple[str, str]:
 
 
 def require_name(name: str) -> None:
-    if name in (PERSONAL, REPOSITORY):
+    if name in (PERSONAL, REPOSITORY) or _DEVICE.fullmatch(name):
         raise InputError(f"the name {name} is reserved", "choose another, such as org")
     if not _NAME.fullmatch(name):
         raise InputError(

@@ -139,7 +139,7 @@ def test_ordinary_addresses_pass(url):
     assert remotes.require_address(url) is None
 
 
-@pytest.mark.parametrize("name", ["personal", "repository", "../x", "-x", "Org", "a b", ""])
+@pytest.mark.parametrize("name", ["personal", "repository", "aux", "../x", "-x", "Org", "a b", ""])
 def test_names_are_plain(repo, org, name):
     repo.cli("store", "add", "--", name, org.url, code=2)
     assert not (repo.root / ".hardwon").exists()
@@ -191,10 +191,16 @@ def test_past_a_limit_the_last_good_commit_stays(subscriber, org, monkeypatch, m
     assert served(subscriber) == [("org", "Pin base images by digest")]
 
 
-def test_what_a_killed_fetch_or_a_bad_disk_left_is_mended(subscriber, org):
+def test_what_a_killed_fetch_or_a_bad_disk_left_is_mended(subscriber, org, monkeypatch):
+    def unlink_as_on_windows(path, real=Path.unlink):
+        if not path.stat().st_mode & 0o200:
+            raise PermissionError("Access is denied")
+        real(path)
+
+    monkeypatch.setattr(Path, "unlink", unlink_as_on_windows)
     (git,) = Path(user_folders.store_copies()).glob("*/.git")
     (git / "refs/fetched/HEAD.lock").touch()
-    (git / "objects/pack/tmp_pack_1").write_text("half")
+    (git / "objects/pack/tmp_pack_1").touch(0o444)
     next(Path(user_folders.store_lessons()).iterdir()).write_text("spoilt")
     shutil.rmtree(subscriber.root / ".git/hardwon")
     assert served(subscriber)
