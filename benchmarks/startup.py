@@ -3,6 +3,7 @@
 import sys
 
 from harness import HARDWON, Job, compare, hardwon, race, repository, scratch
+from speed import recording
 
 from hardwon.deriver import Knowledge
 
@@ -25,10 +26,12 @@ with scratch() as home:
         "imports": Job(IMPORTS, home),
         "few": Job([*OBSERVE, "a.sh prints the wrong word"], few),
         "many": Job([*OBSERVE, "a.sh prints the wrong word"], many),
+        "new": recording(OBSERVE, after_episodes(home / "new", 10)),
     }
     for case in ("with no episode open", "into an open episode"):
         times = race(jobs, rounds=31)
         compare(f"`observe` {case} / the imports", times["few"], times["imports"], 1.3)
         compare("the same, after 10,000 episodes / after 10", times["many"], times["few"], 1.1)
-        for folder in (few, many):
-            hardwon(folder, "session", "start")
+        compare("with a new statement each time / the imports", times["new"], times["imports"], 1.3)
+        for name in ("few", "many", "new"):
+            hardwon(jobs[name].folder, "session", "start")

@@ -12,6 +12,7 @@ import sys
 
 import pytest
 
+from payloads import BEFORE, Client
 from support import PAGES, PROJECT, Repo, needs_posix
 
 _OPENING = re.compile(r"```(?:console|py)")
@@ -98,3 +99,13 @@ def test_the_page_shows_real_output(repo, tmp_path, page):
             check_console(repo, block)
         else:
             check_python(Repo(shutil.copytree(start, tmp_path / str(number))), block, output)
+
+
+@needs_posix
+def test_the_readme_opens_with_what_an_agent_really_hears(repo):
+    text = (PROJECT / "README.md").read_text("utf-8")
+    check_console(repo, _EXAMPLE.search(text)[2])
+    command, heard = re.search(r"(?s)about to run `(.*?)`.*?```text\n(.*?)\n```", text).groups()
+    claude = Client(repo, "claude")
+    denial = claude.send(BEFORE, **claude.call("shell", command))["hookSpecificOutput"]
+    assert denial["permissionDecisionReason"] == heard
