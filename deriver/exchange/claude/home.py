@@ -61,7 +61,8 @@ def project_folders(roots: list[str]) -> list[Path]:
     # In lower case, since editors on Windows write the drive as `c:` or as `C:`.
     starts = tuple((slug(root).lower() + "-")[:_LONGEST_SLUG] for root in roots)
     folders = (config_folder() / "projects").glob("*")
-    return sorted(folder for folder in folders if f"{folder.name.lower()}-".startswith(starts))
+    named = _named_project()
+    return sorted(f for f in folders if f.name == named or f"{f.name.lower()}-".startswith(starts))
 
 
 def memory_folder(workspace: Workspace) -> Path:
@@ -69,11 +70,18 @@ def memory_folder(workspace: Workspace) -> Path:
     if chosen := _chosen_folder(workspace):
         return chosen
     root = _main_root(workspace.repository)
-    name = slug(root)
+    name = _named_project() or slug(root)
     if len(name) > _LONGEST_SLUG:  # cut, and ended with a hash that is not documented
         found = (f for f in project_folders([root]) if _has_session_in(f, root))
         name = next((folder.name for folder in found), name[:_LONGEST_SLUG])
     return config_folder() / "projects" / name / "memory"
+
+
+def _named_project() -> str:
+    """Claude Code takes this name for the slug only if it is plain, and its own folder is moved."""
+    name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
+    is_plain = re.fullmatch("[A-Za-z0-9_-]{1,64}", name)
+    return name if is_plain and os.environ.get("CLAUDE_CONFIG_DIR") else ""
 
 
 def _main_root(repository: Repository) -> str:

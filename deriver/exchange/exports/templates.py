@@ -34,7 +34,12 @@ class Rules:
 
 
 def _claude(globs: list[str]) -> list[str]:
-    return ["paths:", *(f'  - "{glob}"' for glob in globs)] if globs else []
+    return ["paths:", *(f'  - "{_anchored(glob)}"' for glob in globs)] if globs else []
+
+
+def _anchored(glob: str) -> str:
+    """Claude Code drops a final `/**`, and then matches a name with no slash in any folder."""
+    return glob if "/" in glob.removesuffix("/**") or glob == "**" else f"/{glob}"
 
 
 def _cursor(globs: list[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """The marked block of an instruction file, edited so that the text around it never changes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from hardwon.deriver.exchange.instructions.list_item import ITEM
 
@@ -9,6 +9,9 @@ _BEGIN = "<!-- hardwon:begin -->"
 _BEGIN_OF_NEW_FILE = "<!-- hardwon:begin (new file) -->"
 _END = "<!-- hardwon:end -->"
 _INTRODUCTION = "Lessons from earlier work (`hardwon knowledge show ID` says more):"
+# Prettier would turn a lesson's __init__.py into **init**.py.
+_HANDS_OFF = ("<!-- prettier-ignore-start -->", "<!-- prettier-ignore-end -->")
+_HANDS_OFF_LINE = re.compile(rf"(?m)^(?:{_HANDS_OFF[0]}|(?:\r?\n)?{_HANDS_OFF[1]})[ \t]*\r?\n")
 BOM = "\ufeff"
 
 _START = rf"(?:^|(?<=\A{BOM}))"
@@ -26,6 +29,21 @@ def entries(text: str) -> dict[str, str]:
 
 def with_entry(text: str | None, digest: str, line: str) -> str:
     """`text` with `line` in its block. None is no file. Raises ValueError if a block has no end."""
+    bare = text and _with_bodies(text, lambda body: _HANDS_OFF_LINE.sub("", body))
+    text = _with_entry(bare, digest, line)
+    newline = newline_of(text)
+    start, end = _HANDS_OFF[0] + newline, newline + _HANDS_OFF[1] + newline
+    return _with_bodies(text, lambda body: start + body + end)
+
+
+def _with_bodies(text: str, change: Callable[[str], str]) -> str:
+    for block in reversed(list(_BLOCK.finditer(text))):
+        if block["end"]:
+            text = text[: block.start("body")] + change(block["body"]) + text[block.end("body") :]
+    return text
+
+
+def _with_entry(text: str | None, digest: str, line: str) -> str:
     if text is None:
         return "\n".join([_BEGIN_OF_NEW_FILE, _INTRODUCTION, "", line, _END, ""])
     if entries(text).get(digest) == line:
@@ -51,7 +69,10 @@ def without_entry(text: str, digest: str) -> str | None:
     while found := next((pair for pair in _entries(text) if pair[1][1] == digest), None):
         block, entry = found
         rest = text[block.start("body") : entry.start()] + text[entry.end() : block.end("body")]
-        if not block["end"] or rest.split() not in ([], _INTRODUCTION.split()):
+        if not block["end"] or _HANDS_OFF_LINE.sub("", rest).split() not in (
+            [],
+            _INTRODUCTION.split(),
+        ):
             text = text[: entry.start()] + text[entry.end() :]
             continue
         text = _closed_up(text[: block.start()], text[block.end() :])
@@ -64,9 +85,10 @@ def joined(begin: str, bodies: str, newline: str) -> str:
     """One block from the insides of several: each item once, and then what people wrote there."""
     items = {entry[1]: entry[0].rstrip() for entry in ITEM.finditer(bodies)}
     others = dict.fromkeys(line.rstrip() for line in ITEM.sub("", bodies).split("\n"))
-    notes = [line for line in others if line not in ("", _INTRODUCTION)]
+    notes = [line for line in others if line not in ("", _INTRODUCTION, *_HANDS_OFF)]
     lines = [*sorted(items.values(), key=lambda line: line[2:]), *([""] if notes else []), *notes]
-    return newline.join([begin, _INTRODUCTION, "", *lines, _END, ""])
+    inside = [_HANDS_OFF[0], _INTRODUCTION, "", *lines, "", _HANDS_OFF[1]]
+    return newline.join([begin, *inside, _END, ""])
 
 
 def begins(line: str) -> bool:

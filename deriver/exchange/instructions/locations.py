@@ -1,5 +1,6 @@
 """The files that agents load at every start: which there are, and which one takes a lesson."""
 
+import json
 import os
 import re
 
@@ -7,15 +8,18 @@ from attrs import frozen
 
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system import files
+from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.errors import HardwonError
 
 _SHARED = "AGENTS.md"
 _CLAUDES = ("CLAUDE.md", ".claude/CLAUDE.md")
-_PROJECT_NAMES = (_SHARED, *_CLAUDES)
+_CLAUDES_LOCAL = "CLAUDE.local.md"
+_GEMINIS = "GEMINI.md"
+_PROJECT_NAMES = (_SHARED, *_CLAUDES, _GEMINIS)
 # The variable that moves an agent's folder, the folder otherwise, and the file in it.
 _PERSONAL = (("CLAUDE_CONFIG_DIR", ".claude", "CLAUDE.md"), ("CODEX_HOME", ".codex", "AGENTS.md"))
 # The second form is what git makes of a link where there are no links.
-_LOADS_SHARED = re.compile(r"(?:^|[\s\ufeff])@(?:\.\.?/)?AGENTS\.md\b|\A(?:\.\./)?AGENTS\.md\Z")
+_IMPORT = r"(?:^|[\s\ufeff])@(?:\.\.?/)?{0}\b|\A(?:\.\./)?{0}\Z"
 _CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`")
 _LARGEST = 4_000_000
 
@@ -77,12 +81,53 @@ def personal_target() -> InstructionFile:
 
 
 def project_target(workspace: Workspace) -> InstructionFile:
+    """The file that this repository's agents read, with a warning for any that will not."""
+    repository = workspace.repository
+    in_use = {name for name in CLIENTS if any(map(repository.exists, CLIENTS[name].signs))}
+    geminis = _read_by_gemini(workspace) if "gemini" in in_use else []
+    if in_use == {"gemini"} and not repository.exists(_SHARED):
+        own = _in_repository(workspace, _GEMINIS)
+        if own and own in geminis and not _leads_to(geminis, _in_repository(workspace, _SHARED)):
+            return own
+    target = _for_claude_and_the_rest(workspace)
+    if "gemini" in in_use and not _leads_to(geminis, target):
+        workspace.warn_once(
+            f"Gemini CLI does not read {target.name}; add the line @{target.name} to {_GEMINIS}"
+        )
+    is_alone = repository.exists(_CLAUDES_LOCAL) and not any(map(repository.exists, _CLAUDES))
+    local = _in_repository(workspace, _CLAUDES_LOCAL)
+    if is_alone and not _leads_to([local] if local else [], target):
+        workspace.warn_once(
+            f"your {_CLAUDES_LOCAL} keeps Claude Code from reading {target.name}; "
+            f"add the line @{target.name} to it"
+        )
+    return target
+
+
+def _read_by_gemini(workspace: Workspace) -> list[InstructionFile]:
+    """GEMINI.md, unless the repository's settings name others."""
+    path = os.path.join(workspace.repository.root, CLIENTS["gemini"].hooks_file)
+    try:
+        named = json.loads(files.read_plain_file(path, _LARGEST))["context"]["fileName"]
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        named = _GEMINIS
+    names = [
+        name for name in (named if isinstance(named, list) else [named]) if name in _PROJECT_NAMES
+    ]
+    return [file for name in names if (file := _in_repository(workspace, name))]
+
+
+def _leads_to(loaded: list[InstructionFile], target: InstructionFile | None) -> bool:
+    return target is not None and any(f == target or _imports(f, target.name) for f in loaded)
+
+
+def _for_claude_and_the_rest(workspace: Workspace) -> InstructionFile:
     """AGENTS.md, unless a CLAUDE.md keeps Claude Code from reading it. None is ever created."""
     repository = workspace.repository
     names = [name for name in _CLAUDES if os.path.exists(os.path.join(repository.root, name))]
     shared = _in_repository(workspace, _SHARED)
     claudes = [file for name in names if (file := _in_repository(workspace, name))]
-    if not names or any(file == shared or _loads_shared(file) for file in claudes):
+    if not names or any(file == shared or _imports(file, _SHARED) for file in claudes):
         names, claudes = [_SHARED], [shared] if shared else []
     elif claudes and repository.exists(_SHARED):
         workspace.warn_once(
@@ -97,8 +142,8 @@ def project_target(workspace: Workspace) -> InstructionFile:
     return claudes[0]
 
 
-def _loads_shared(file: InstructionFile) -> bool:
-    return bool(_LOADS_SHARED.search(_CODE.sub("", file.read() or "")))
+def _imports(file: InstructionFile, name: str) -> bool:
+    return bool(re.search(_IMPORT.format(re.escape(name)), _CODE.sub("", file.read() or "")))
 
 
 def _in_repository(workspace: Workspace, name: str) -> InstructionFile | None:

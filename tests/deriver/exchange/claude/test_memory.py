@@ -252,3 +252,16 @@ def test_the_command(repo, workspace, folder):
     repo.cli("knowledge", "restore-memory", "../a.md", code=2)
     assert str(folder.index) in repo.json("knowledge", "restore-memory", "a.md")["paths"]
     assert folder.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "config", "is_taken"),
+    [("mine", True, True), ("mine", False, False), ("../x", True, False)],
+)
+def test_a_project_name_moves_the_folder(repo, workspace, monkeypatch, name, config, is_taken):
+    MemoryFolder(repo.root).add("by-slug")
+    MemoryFolder(repo.root, Path.home() / ".claude/projects" / name / "memory").add("by-name")
+    monkeypatch.setenv("CLAUDE_CODE_PROJECT_DIR_NAME", name)
+    if config:
+        monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(Path.home() / ".claude"))
+    assert list(names(workspace)) == ["by-name.md" if is_taken else "by-slug.md"]

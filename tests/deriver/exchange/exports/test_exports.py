@@ -44,7 +44,7 @@ def test_scopes(about, expected):
 @pytest.mark.parametrize(
     ("format", "scoped", "everywhere"),
     [
-        ("claude-rules", {"paths": ["lib/**", "**/*.c"]}, None),
+        ("claude-rules", {"paths": ["/lib/**", "**/*.c"]}, None),
         ("cursor-rules", {"globs": "lib/**,**/*.c", "alwaysApply": False}, {"alwaysApply": True}),
         ("copilot-instructions", {"applyTo": "lib/**,**/*.c"}, {"applyTo": "**"}),
     ],

@@ -65,6 +65,10 @@ def test_ordinary_text_is_left_readable():
         ({}, "AGENTS.md"),
         ({"AGENTS.md": b"\xef\xbb\xbf# Rules\r\n\r\ncaf\xe9"}, "AGENTS.md"),
         ({"CLAUDE.md": b"mine\n"}, "CLAUDE.md"),
+        ({"GEMINI.md": b"mine\n"}, "GEMINI.md"),
+        ({".gemini/settings.json": b"{}"}, "GEMINI.md"),
+        ({".gemini/settings.json": b'{"context": {"fileName": ["AGENTS.md"]}}'}, "AGENTS.md"),
+        ({"GEMINI.md": b"@AGENTS.md\n"}, "AGENTS.md"),
         ({".claude/CLAUDE.md": b""}, ".claude/CLAUDE.md"),
         ({"AGENTS.md": b"a\n", "CLAUDE.md": b"@AGENTS.md\n"}, "AGENTS.md"),
         ({"AGENTS.md": b"a\n", "CLAUDE.md": b"AGENTS.md"}, "AGENTS.md"),
@@ -151,3 +155,14 @@ def test_only_a_lesson_and_only_by_a_reviewer(repo):
     for flags in ([], ["--remove"]):
         refused = repo.cli("knowledge", "elevate", lesson.id, *flags, env=agent, code=1)
         assert "review is for people" in refused.err
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.local.md", "GEMINI.md"])
+@pytest.mark.parametrize(("text", "is_read"), [("mine\n", False), ("@AGENTS.md\n", True)])
+def test_it_says_when_an_agent_will_not_read_the_file(repo, name, text, is_read):
+    repo.write("AGENTS.md", "ours\n")
+    path = repo.write(name, text)
+    done = repo.cli("knowledge", "elevate", repo.lesson().id)
+    assert "to AGENTS.md" in done.out
+    assert (name in done.err and "@AGENTS.md" in done.err) != is_read
+    assert path.read_text() == text
