@@ -106,10 +106,13 @@ class Client:
         }
         return before + self.hears(AFTER, **call, **results[self.agent])
 
-    def fails(self, output, command="make"):
+    def fails(self, output, command="make", streamed=False):
         call = self.call("shell", command)
         if self.agent == "claude":
             return self.hears("PostToolUseFailure", **call, error=f"Exit code 2\n{output}")
+        if self.agent == "cursor" and streamed:
+            fields = {"error_message": output, "failure_type": "error"}
+            return self.hears("postToolUseFailure", **call, **fields)
         ending = "\n<shellId: 1 completed with exit code 2>"
         results = {
             "codex": {"tool_response": f"{output}\nmake: *** [all] Error 2"},

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -40,6 +41,7 @@ auto = false
 """
 
 needs_real = pytest.mark.skipif(not REAL.is_dir(), reason="REAL_STORES names no folder")
+needs_pwsh = pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell, as pwsh")
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, links or shells")
 
 

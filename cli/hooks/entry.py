@@ -8,8 +8,10 @@ import sys
 
 from hardwon.cli.hooks.deadline import MissedDeadlineError, run_within_deadline
 from hardwon.cli.hooks.payload import Payload
+from hardwon.cli.hooks.place import folder_for, repository_at
 from hardwon.deriver.agents.moments import Responder
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.episodes import Ledger
 from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.errors import HardwonError, InputError
 from hardwon.ledger.system.files import read_plain_file
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 _LARGEST_PAYLOAD = 16 * 1024 * 1024
 _CHUNK = 256 * 1024
+_BOM = b"\xef\xbb\xbf"
 _NO_SETTINGS = (
     "hardwon: its settings cannot be read, so no lessons are served and guards were not checked. "
     "See: hardwon doctor"
@@ -67,22 +70,43 @@ class _Call:
         self._attempt(lambda: responder.hand_over(late=isinstance(error, MissedDeadlineError)))
 
     def _work(self) -> None:
-        payload = Payload(_read_payload(), self._event)
+        if (fields := _read_payload()) is None:
+            return
+        payload = Payload(fields, self._event)
         self._folder, self._event = payload.cwd, payload.event
         if not payload.moment:
             return
         client = self._client = payload.sender(self._named)
         self._heard = payload.moment in client.hears
-        repository = Repository.find(payload.cwd)
+        try:
+            self._respond(payload, client)
+        finally:
+            if payload.roots and payload.moment in ("pause", "compaction", "end"):
+                self._in_the_other_roots(payload)
+
+    def _respond(self, payload: Payload, client: Client) -> None:
+        home = _home_of(payload, client)
+        folder = folder_for(payload.cwd, home)
+        self._folder = folder or home
+        payload.is_elsewhere = folder is None and payload.action == "shell"
+        repository = Repository.find(self._folder)
         if self._named not in ("", client.name) and _has_its_own_hooks(repository, client):
             return
         try:
-            workspace = Workspace(payload.cwd, _Silent(), hurried=True)
+            workspace = Workspace(self._folder, _Silent(), hurried=True)
         except (HardwonError, OSError):
             self._settings_are_missed = payload.moment == "start" or payload.action == "edit"
             raise
         self._responder = Responder(workspace, client, payload)
         self._responder.run()
+
+    def _in_the_other_roots(self, payload: Payload) -> None:
+        """A workspace's session has an episode in each root where it has touched something."""
+        done = repository_at(self._folder)
+        for other in filter(None, map(repository_at, payload.roots)):
+            if not (done and done.root == other.root) and _has_an_episode(other, payload.session):
+                workspace = Workspace(other.root, _Silent(), hurried=True)
+                Responder(workspace, self._client, payload).run()
 
     def _answer(self, context: str, denial: str = "") -> None:
         if denial:
@@ -100,7 +124,19 @@ class _Call:
         return None
 
 
-def _read_payload() -> dict[str, object]:
+def _home_of(payload: Payload, client: Client) -> str:
+    """Codex names only a command's folder, but runs the hook in the session's."""
+    here = repository_at(".") if client.name == "codex" and payload.action else None
+    if here and (_has_its_own_hooks(here, client) or _has_an_episode(here, payload.session)):
+        return here.cwd
+    return payload.home
+
+
+def _has_an_episode(repository: Repository, session: str) -> bool:
+    return Ledger(repository, patience=0, reporter=_Silent()).bound_to(session) is not None
+
+
+def _read_payload() -> dict[str, object] | None:
     """As soon as it is whole, since a client may leave stdin open."""
     # Unbuffered: Python cannot end while a thread waits inside a buffer.
     stdin = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
@@ -109,6 +145,8 @@ def _read_payload() -> dict[str, object]:
         data += chunk
         if chunk.rstrip().endswith(b"}") and (payload := _parsed(data)) is not None:
             return payload
+    if not data and "CURSOR_VERSION" in os.environ:
+        return None  # on Windows, Cursor's payload does not reach Claude's entries
     if (payload := _parsed(data)) is None:
         raise InputError("the payload is not a JSON object of at most 16 MiB")
     return payload
@@ -116,7 +154,7 @@ def _read_payload() -> dict[str, object]:
 
 def _parsed(data: bytearray) -> dict[str, object] | None:
     try:
-        payload = json.loads(data)
+        payload = json.loads(data.removeprefix(_BOM))  # which takes a second one, as Cursor sends
     except (ValueError, RecursionError):
         return None
     return payload if isinstance(payload, dict) else None

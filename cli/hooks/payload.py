@@ -6,6 +6,7 @@ import json
 import os
 import re
 
+from hardwon.cli.hooks.place import has_a_store, root_holding
 from hardwon.deriver.agents.moments import Activity
 from hardwon.ledger.system.clients import CLIENTS, Client
 
@@ -31,16 +32,19 @@ _ACTIONS = {
         *("Edit", "Write", "MultiEdit", "NotebookEdit", "Delete", "apply_patch"),
         *("replace", "write_file", "edit", "create"),
     ),
-    "shell": ("Bash", "Shell", "run_shell_command", "bash", "powershell"),
+    "shell": ("Bash", "Shell", "run_shell_command", "bash", "powershell", "PowerShell"),
+    "wait": ("read_bash", "read_powershell"),
 }
 _OUTPUTS = (
     *("llmContent", "textResultForLlm", "text_result_for_llm"),
     *("stdout", "stderr", "output", "input"),
 )
 _OUTPUT_READ = 20_000
+_MOST_ROOTS = 50
 _TRANSCRIPT_TAIL = 512 * 1024
 _PATCHED = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+)$"
-_EXIT_CODE = r"(?m)^Exit Code: (-?\d+)|completed with exit code (-?\d+)>"
+_EXIT_CODE = r"(?m)^Exit Code: (-?\d+)|^Signal: (\d+|SIG[A-Z]+)$|completed with exit code (-?\d+)>"
+_IN_THE_BACKGROUND = "<command started in "
 _LOOKS_FAILED = (
     r"(?m)^(?:Traceback \(most|(?:\w*Error|error|fatal|FAILED|FAIL|npm (?:ERR!|error))\b[: \[]"
     r"|make.{0,40}\*\*\*)|: (?:command )?not found$"
@@ -53,17 +57,15 @@ class Payload(Activity):
         self.event = _text(payload, "hook_event_name") or event
         self.moment = next((name for name in _MOMENTS if self.event in _MOMENTS[name]), "")
         self.session = _text(payload, "session_id", "sessionId", "conversation_id")
-        self.reader = _text(payload, "agent_id", "subagent_id", "agentName")[:100]
+        if "timestamp" in payload:  # Copilot, which gives each subagent a session of its own
+            self.session = _text(payload, "parentAgentId", "parent_agent_id") or self.session
+        self.reader = _text(payload, "agent_id", "agentId", "subagent_id", "agentName")[:100]
         self.after_compaction = payload.get("source") == "compact"
-        roots = payload.get("workspace_roots")
-        first_root = str(roots[0]) if isinstance(roots, list) and roots else ""
-        self.cwd = _text(payload, "cwd") or first_root or os.getcwd()
         tool = _text(payload, "tool_name", "toolName")
         self.action = next((name for name in _ACTIONS if tool in _ACTIONS[name]), "")
-        # Gemini puts our own briefing in front of what the user typed.
-        self.prompt = _text(payload, "prompt").rpartition("</hook_context>")[2]
+        self._read_prompt(_text(payload, "prompt"))
         arguments = _arguments(payload.get("tool_input") or payload.get("toolArgs"))
-        if self.action == "shell":
+        if self.action in ("shell", "wait"):
             self.command = _text(arguments, "command")
             if (output := self._output()) is not None:
                 self.failed = self._has_failed(output[-_OUTPUT_READ:])
@@ -71,6 +73,9 @@ class Payload(Activity):
                 self.output = f"{output[:4000]}\n{output[-16_000:]}" if is_long else output
         elif self.action:
             self.paths = _paths(arguments)
+            # With no text to replace, Gemini makes a new file instead.
+            self.searches_for_paths = tool == "replace" and arguments.get("old_string") != ""
+        self._read_folders(arguments)
 
     def sender(self, named: str) -> Client:
         """Copilot and Cursor also run Claude's hooks, so that name is no proof."""
@@ -85,9 +90,34 @@ class Payload(Activity):
             return CLIENTS["gemini"]
         return CLIENTS["codex" if not named and "turn_id" in payload else "claude"]
 
+    def _read_prompt(self, prompt: str) -> None:
+        if prompt.lstrip().startswith("<task-notification>"):
+            from hardwon.cli.hooks.background_tasks import failed_output
+
+            self.output = failed_output(prompt)
+            self.failed = bool(self.output)
+        else:  # Gemini puts our own briefing in front of what the user typed
+            self.prompt = prompt.rpartition("</hook_context>")[2]
+
+    def _read_folders(self, arguments: dict[str, Any]) -> None:
+        """`cwd` is where the tool works, and `home` where the session does."""
+        listed = self._payload.get("workspace_roots")
+        self.roots = list(map(str, listed[:_MOST_ROOTS])) if isinstance(listed, list) else []
+        given = _text(self._payload, "cwd")
+        # Cursor runs each root's hooks in that root.
+        first = self.roots and (root_holding(os.getcwd(), self.roots) or self.roots[0])
+        self.cwd = self.home = given or first or os.getcwd()
+        if self.action == "shell" and (folder := _text(arguments, "dir_path", "cwd")):
+            self.cwd = os.path.join(self.home, folder)
+        if self.roots:
+            touched = root_holding(os.path.join(self.cwd, *self.paths[:1]), self.roots)
+            self.home = touched if touched and has_a_store(touched) else first or self.home
+            if self.paths and root_holding(self.cwd, self.roots) != self.home:
+                self.cwd = self.home
+
     def _output(self) -> str | None:
         payload = self._payload
-        if payload.get("is_interrupt"):
+        if payload.get("is_interrupt") or payload.get("failure_type") == "permission_denied":
             return None
         if self.moment == "tool_failed":
             return _text(payload, "error", "error_message")
@@ -100,7 +130,8 @@ class Payload(Activity):
         if result.get("interrupted") or result.get("backgroundTaskId"):
             return None
         code = f"Exit Code: {result['exitCode']}" if "exitCode" in result else ""
-        return "\n".join(filter(None, [*(_text(result, key) for key in _OUTPUTS), code]))
+        output = "\n".join(filter(None, [*(_text(result, key) for key in _OUTPUTS), code]))
+        return None if output.startswith(_IN_THE_BACKGROUND) else output
 
     def _has_failed(self, output: str) -> bool:
         if self.moment == "tool_failed":

@@ -10,8 +10,8 @@ from hardwon.cli.install.draft import Draft
 from hardwon.cli.install.json_text import JsonText, Place
 from hardwon.ledger.system.clients import Client
 
-# Anything more around the call is somebody's own work, such as `uv run hardwon hook …`.
-_AS_WRITTEN = re.compile(r"hardwon hook \w+ \w+( 2>/dev/null)?( \|\| true)?")
+# Anything else around the call is somebody's own work, such as `uv run hardwon hook …`.
+_ONCE_WRITTEN = re.compile(r"hardwon hook \w+ \w+( 2>/dev/null)?( \|\| true)?")
 
 
 @frozen
@@ -42,15 +42,18 @@ class Hooks:
     def _document(self, draft: Draft) -> JsonText:
         return JsonText(draft, None if self.client.grouped else {"version": 1})
 
+    def _handler(self, event: str) -> dict[str, Any]:
+        return self.client.handler(f"hardwon hook {self.client.name} {event}")
+
     def _entry(self, event: str) -> dict[str, Any]:
-        handler = self.client.handler(f"hardwon hook {self.client.name} {event}")
+        handler = self._handler(event)
         matcher = {"matcher": tools} if (tools := self.client.events[event]) else {}
         return matcher | ({"hooks": [handler]} if self.client.grouped else handler)
 
     def _drop(self, document: JsonText, event: str) -> None:
         # Last first, so that the places still to come stay right.
         for place, command in reversed(list(self._calls(document, event))):
-            if _AS_WRITTEN.fullmatch(command):
+            if command in self._handler(event).values() or _ONCE_WRITTEN.fullmatch(command):
                 document.drop(place)
 
     def _calls(self, document: JsonText, event: str) -> Iterator[tuple[Place, str]]:

@@ -99,12 +99,12 @@ class JsonText:
             if step is None or "\n" not in text[holder.value : members[-1].start]:
                 added = f", {label}{json.dumps(value)}"
             else:
-                added = "," + self._lines(f"\n{label}{json.dumps(value, indent=step)}", indent)
+                added = "," + self._lines(f"\n{label}{_laid_out(value, step)}", indent)
             self._splice(members[-1].end, members[-1].end, added)
             return
         if place:
             self._draft.found_empty[_name(place)] = text[holder.value : holder.end]
-        filled = json.dumps({key: value} if label else [value], indent=step)
+        filled = _laid_out({key: value} if label else [value], step)
         self._splice(holder.value, holder.end, self._lines(filled, self._indent_at(holder.value)))
 
     def _step(self) -> str | None:
@@ -142,6 +142,11 @@ class JsonText:
 
     def _splice(self, start: int, end: int, new: str) -> None:
         self._draft.text = self._draft.text[:start] + new + self._draft.text[end:]
+
+
+def _laid_out(value: Any, step: str | None) -> str:
+    """A list of one word stays on its line, as formatters want it."""
+    return re.sub(r'\[\n\s*("\w+")\n\s*\]', r"[\1]", json.dumps(value, indent=step))
 
 
 def _past(pattern: re.Pattern[str], text: str, position: int) -> int:

@@ -9,12 +9,15 @@ from attrs import frozen
 
 from hardwon.cli.install.draft import Draft, real_path
 from hardwon.cli.install.hooks import Hooks
+from hardwon.cli.install.prettier import PrettierIgnore, uses_prettier
 from hardwon.cli.install.servers import JsonServer, TomlServer
 from hardwon.cli.install.skill import Skill
 from hardwon.ledger.system import files
 from hardwon.ledger.system.clients import CLIENTS, Client
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.repository import Repository
+
+_Part = Hooks | JsonServer | TomlServer | Skill | PrettierIgnore
 
 
 @frozen
@@ -36,7 +39,10 @@ class Plan:
         self._found_empty = _read_memo(self._memo)
 
     def install(self, names: Sequence[str]) -> None:
-        for part in (part for name in names for part in _parts(name)):
+        parts = [part for name in names for part in _parts(name)]
+        if uses_prettier(self._repository) and self._path(PrettierIgnore.name):
+            parts.append(PrettierIgnore())
+        for part in parts:
             draft = self._draft(part.name)
             before = draft.after
             part.add(draft)
@@ -46,7 +52,10 @@ class Plan:
         """Take out these agents' parts, or with no names, all that can be reached."""
         staying = [n for n, c in CLIENTS.items() if names and n not in names and self._has(c)]
         shared = {(self._path(part.name), part.what) for name in staying for part in _parts(name)}
-        for part in (part for name in names or CLIENTS for part in _parts(name)):
+        parts = [part for name in names or CLIENTS for part in _parts(name)]
+        if not staying and self._path(PrettierIgnore.name):
+            parts.append(PrettierIgnore())
+        for part in parts:
             path = self._path(part.name)
             if (path, part.what) in shared or not (path or names):
                 continue
@@ -123,7 +132,7 @@ class Plan:
                 files.remove(self._memo)
 
 
-def _parts(name: str) -> tuple[Hooks | JsonServer | TomlServer | Skill, ...]:
+def _parts(name: str) -> tuple[_Part, ...]:
     client = CLIENTS[name]
     path = client.mcp_file
     mcp = TomlServer(path) if path.endswith(".toml") else JsonServer(path, client.mcp_states_type)

@@ -21,13 +21,13 @@ _FEW_ENOUGH_FOR_DETAILS = 2
 
 
 def within_budget(
-    choice: Choice, settings: Settings, spent: int, via: str
+    choice: Choice, settings: Settings, spent: int, via: str, most: int
 ) -> tuple[list[Record], str]:
     """The lessons that fit, and their text. Files that are read later must still find room."""
     total, width = settings.task_chars, settings.index_line_chars
     ask = ASK_OF_A_COMMAND if via == "command" else ASK_OF_A_FILE
     frame = len(framing.framed([_MORE.format(choice.omitted + len(choice.lessons), ask)]))
-    room = min(total - len(SPENT) - spent, settings.hook_chars) - frame
+    room = min(total - len(SPENT) - spent, settings.hook_chars, most) - frame
     share = _AT_THE_PROMPT if via == "prompt" else 1 - _KEPT_FOR_THE_PRESSING
     ordinary_room = min(room, int(total * share) - spent - frame)
 

@@ -47,6 +47,18 @@ def paths_inside(paths: Iterable[str], repository: Repository) -> list[str]:
     return inside
 
 
+def files_ending_in(ending: str, repository: Repository) -> list[str]:
+    """The files of that name whose paths end so, in any folder."""
+    if os.path.isabs(ending):
+        return []
+    from hardwon.ledger.system.git import Git
+
+    ending = ending.replace("\\", "/").removeprefix("./")
+    name = ending.rpartition("/")[2]
+    named = (path for path in Git(repository.root).unignored() if path.endswith(f"/{name}"))
+    return [path for path in named if path.endswith(ending)][:_MOST_NAMED]
+
+
 def stages(runs: Runs) -> bool:
     """A line that could not be read to its end may."""
     staging = (run.program == "git" and {"add", "commit"} & set(run.words) for run in runs)

@@ -29,8 +29,12 @@ class Activity:
     after_compaction = False
     prompt = ""
     action = ""
-    """What its tool does: read, edit or shell."""
+    """What its tool does: read, edit, shell, or wait for a command in the background."""
+    is_elsewhere = False
+    """A command runs outside this repository. Only guards apply to it."""
     paths: Sequence[str] = ()
+    searches_for_paths = False
+    """Given a path that does not exist, the tool takes a file whose path ends so."""
     command = ""
     output: str | None = None
     """The two ends of what the command printed. None until it has ended by itself."""
@@ -46,7 +50,10 @@ class Responder:
         self._session = AgentSession(workspace, client.name, activity.session)
         self._heard = activity.moment in client.hears
         self._heard_before = "before_tool" in client.hears
-        self._feed = LessonFeed(self._session, activity.reader, heard=self._heard)
+        self._subagents_have_sessions = client.subagents_have_sessions
+        self._feed = LessonFeed(
+            self._session, activity.reader, heard=self._heard, longest=client.longest_context
+        )
         self.outbox = self._feed.outbox
         self._guards_due = activity.moment == "before_tool" and activity.action in ("edit", "shell")
         self._runs: Runs | None = None
@@ -62,7 +69,7 @@ class Responder:
             else:
                 self._feed.guard_command(self._runs)
             self._guards_due = False
-        if not self.outbox.denial:
+        if not (self.outbox.denial or self._activity.is_elsewhere):
             getattr(self, self._activity.moment)()
             self._feed.catch_up()
 
@@ -89,12 +96,15 @@ class Responder:
         self._feed.warn_of_a_sparse_checkout()
 
     def subagent(self) -> None:
+        if self._subagents_have_sessions and self._activity.reader:
+            self._session.adopt(self._activity.reader)
         self._feed.brief()
 
     def prompt(self) -> None:
         self._session.log()
         prompt = self._activity.prompt
         self._feed.prompted(prompt, mentions.files_in_prompt(prompt, self._repository))
+        self._lessons_on_a_failure()
 
     def before_tool(self) -> None:
         written = 0
@@ -113,13 +123,11 @@ class Responder:
         activity = self._activity
         if not (self._runs and self._heard_before):
             self._lessons_on_the_call()
+        self._lessons_on_a_failure()
         if self._runs is None or activity.output is None:
             return
         from hardwon.deriver.agents import reminder
 
-        # Two servings could pass an agent's limit; a lesson that is not shown now keeps.
-        if activity.failed and self._heard and not self.outbox.texts:
-            self._feed.lessons("failure", [], _telling_part(activity.output))
         self._traps().after(activity.command, self._runs, activity.output, activity.failed)
         if self._heard:
             reminder.after_command(self._session, self.outbox, self._runs, activity.failed)
@@ -149,10 +157,17 @@ class Responder:
                 self._feed.lessons_on_command(self._runs)
             self._feed.lessons("file", self._files())
 
+    def _lessons_on_a_failure(self) -> None:
+        # One serving is enough for an answer; a lesson that is not shown now keeps.
+        if self._activity.failed and self._heard and not self.outbox.texts:
+            self._feed.lessons("failure", [], _telling_part(self._activity.output or ""))
+
     def _files(self) -> list[str]:
         if self._runs is not None:
             return mentions.files_in_command(self._activity.command, self._runs, self._repository)
         paths = mentions.paths_inside(self._activity.paths[:_MOST_EDITED], self._repository)
+        if self._activity.searches_for_paths and paths and not self._repository.exists(paths[0]):
+            paths += mentions.files_ending_in(self._activity.paths[0], self._repository)
         return [path for path in paths if path != "."]  # the root says nothing of the task
 
 

@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from hardwon.deriver.model.shell import Runs
     from hardwon.deriver.model.traps.trap import Trap
 
-_LONGEST_ANSWER = 9000
-"""Agents cut or drop context of about 10,000 characters."""
 _HELD = (
     "This edit was held once, and not made, because a reviewer marked a lesson on its file as a "
     "guard. The same edit will go through when it is tried again."
@@ -44,12 +42,12 @@ _UNCHECKED = (
 class LessonFeed:
     """What one reader is told: the main agent, whose name is "", or a subagent."""
 
-    def __init__(self, session: AgentSession, reader: str, *, heard: bool) -> None:
-        """Unless `heard`, only a denial would reach the reader now."""
+    def __init__(self, session: AgentSession, reader: str, *, heard: bool, longest: int) -> None:
+        """Unless `heard`, only a denial would reach the reader now. No answer passes `longest`."""
         self._session = session
         self._workspace = session.workspace
         self._reader = reader
-        self._heard = heard
+        self._heard, self._longest = heard, longest
         self.outbox = Outbox()
         self.finder = Finder(session.workspace)
         self.brief_owed = session.memo(reader, "brief")
@@ -60,14 +58,14 @@ class LessonFeed:
         if not self._heard:
             return
         try:
-            found = self.finder.brief(self._workspace.settings.brief_chars)
+            found = self.finder.brief(min(self._workspace.settings.brief_chars, self._longest))
         except NotReadyError:
             self.brief_owed.set()
             self.not_ready()
             return
         if found.text:
             text = found.text
-            if (said := sum(map(len, self.outbox.texts))) and said + len(text) > _LONGEST_ANSWER:
+            if self.outbox.texts and len(text) > self._room():
                 return
             log = self._session.log()
             with log.lock:
@@ -113,9 +111,10 @@ class LessonFeed:
             except NotReadyError:
                 task = Task({})
                 self.not_ready()
-            log = self._session.log()
-            with log.lock:
-                log.append([{"event": MATCHED, "scores": task.scores}])
+            if not self._reader:  # a subagent's prompt is part of the main agent's task
+                log = self._session.log()
+                with log.lock:
+                    log.append([{"event": MATCHED, "scores": task.scores}])
             sure = task.sure
         if self._heard:
             self.lessons("prompt", files, sure=sure)
@@ -190,6 +189,9 @@ class LessonFeed:
         with log.lock:
             log.append([{"event": UNLOADED, "reader": self._reader}])
 
+    def _room(self) -> int:
+        return self._longest - sum(map(len, self.outbox.texts))
+
     def _hold(self, guards: Sequence[Record], opening: str, ask: str) -> None:
         log = self._session.log()
         with log.lock:
@@ -206,7 +208,7 @@ class LessonFeed:
             known = context.known(via)
             choice.lessons = [each for each in choice.lessons if each.digest not in known]
             choice.pressing -= known
-            lessons, text = budget.within_budget(choice, settings, context.spent, via)
+            lessons, text = budget.within_budget(choice, settings, context.spent, via, self._room())
             left = settings.task_chars - context.spent
             if lessons:
                 event = recalled_event(lessons, via, self._reader) | {"chars": len(text)}

@@ -54,6 +54,10 @@ class AgentSession:
         self._step = ""
         self.log()
 
+    def adopt(self, session: str) -> None:
+        """Have what is done under a subagent's own session id land in this episode."""
+        self.workspace.ledger.bind(session, self.log().episode)
+
     def recover(self) -> None:
         self._step = "recover"
         from hardwon.deriver.episodes.boundaries import recover

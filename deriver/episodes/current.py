@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon.ledger.system import clock
+from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.errors import HardwonError
 
 TYPE_CHECKING = False
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 EPISODE_VARIABLE = "HARDWON_EPISODE"
 HELD_MODES = ("run", "single")
 """Episodes that live only as long as one process does."""
+_WITH_SUBAGENT_IDS = [name for name in CLIENTS if CLIENTS[name].subagents_have_sessions]
 
 
 def named_episode(episode: str | None) -> str:
@@ -31,7 +33,8 @@ def possible_episodes(workspace: Workspace, episode: str | None = None) -> list[
         log = workspace.ledger.bound_to(caller.session) if caller.session else None
         if log and log.is_open():
             bound.append(log)
-        elif log or not caller.session:  # an MCP server keeps the id that it was started with
+        # An MCP server keeps the id that it was started with, and no hook is told a subagent's.
+        elif log or not caller.session or caller.agent in _WITH_SUBAGENT_IDS:
             unidentified.add(caller.agent)
     if bound:
         # An agent that another started sees both ids, and its own episode is the younger.

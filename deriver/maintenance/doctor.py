@@ -13,6 +13,7 @@ from hardwon.deriver.store import access, survey
 from hardwon.deriver.store.borrowed import absences
 from hardwon.deriver.store.quick import waiting_summary
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.system import hook_lines
 from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.files import read_plain_file
 from hardwon.ledger.system.git import Git
@@ -36,6 +37,7 @@ def doctor(workspace: Workspace) -> list[Problem]:
         _uncommitted,
         _forgotten_episodes,
         _unwatched_shell,
+        _older_hooks,
         _failed_hooks,
         _failed_builds,
     )
@@ -96,15 +98,29 @@ def _forgotten_episodes(workspace: Workspace) -> Iterator[Problem]:
 
 def _unwatched_shell(workspace: Workspace) -> Iterator[Problem]:
     name = CLIENTS["claude"].hooks_file
-    try:
-        path = os.path.realpath(os.path.join(workspace.repository.root, name))
-        settings = read_plain_file(path, _LARGEST_SETTINGS)
-    except (OSError, ValueError):
-        return
-    events = re.findall(rb"hardwon hook claude (\w+)", settings)
-    if events and b"PostToolUse" not in events and workspace.settings.learn_from_commands:
+    events = re.findall(r"hardwon hook claude (\w+)", _agent_settings(workspace, name))
+    if events and "PostToolUse" not in events and workspace.settings.learn_from_commands:
         message = "it has no PostToolUse hook, so traps are not learned from commands that succeed"
         yield Problem("warning", "hook", name, message, "run: hardwon init --agent claude")
+
+
+def _older_hooks(workspace: Workspace) -> Iterator[Problem]:
+    for agent, client in CLIENTS.items():
+        call = f"hardwon hook {agent} {next(iter(client.events))}"
+        line, name = hook_lines.sh(call), client.hooks_file
+        if line not in client.handler(call).values() and f'"{line}"' in _agent_settings(
+            workspace, name
+        ):
+            message = "its hooks are an older release's, which fail in Cursor and in PowerShell"
+            yield Problem("warning", "hook", name, message, f"run: hardwon init --agent {agent}")
+
+
+def _agent_settings(workspace: Workspace, name: str) -> str:
+    try:
+        path = os.path.realpath(os.path.join(workspace.repository.root, name))
+        return read_plain_file(path, _LARGEST_SETTINGS).decode(errors="replace")
+    except (OSError, ValueError):
+        return ""
 
 
 def _failed_builds(workspace: Workspace) -> Iterator[Problem]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from hardwon.ledger.system import hook_lines as lines
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -10,11 +12,11 @@ if TYPE_CHECKING:
     Json = dict[str, Any]
 
 _SECONDS = 30  # a session's start may have to build the index
+_UNLIMITED = 10**6
 
 
-def _sh(call: str) -> str:
-    """Agents take a failing hook, or a missing program, as a reason to block the tool."""
-    return f"{call} 2>/dev/null || true"
+def _in_either_shell(call: str, timeout: int) -> Json:
+    return {"type": "command", "command": lines.sh_or_powershell(call), "timeout": timeout}
 
 
 def _nested(event: str, text: str) -> Json:
@@ -48,6 +50,8 @@ class Client:
         grouped: bool = True,  # handlers stand under a matcher; if not, the file states a version
         handler: Callable[[str], Json],
         hears: str = "start subagent prompt before_tool after_tool tool_failed",
+        longest_context: int = 9000,  # 10,000 is cut or dropped; short notes need the rest
+        subagents_have_sessions: bool = False,
         context: Callable[[str, str], Json] = _nested,
         denial: Callable[[str, str], Json] = _nested_denial,
     ) -> None:
@@ -60,6 +64,8 @@ class Client:
         self.events = dict.fromkeys(events.split(), "") | (matchers or {})
         self.grouped, self.handler = grouped, handler
         self.hears, self.context, self.denial = hears.split(), context, denial
+        self.longest_context = longest_context
+        self.subagents_have_sessions = subagents_have_sessions
 
 
 _ROWS = (
@@ -76,11 +82,11 @@ _ROWS = (
         events="SessionStart SubagentStart UserPromptSubmit PreToolUse PostToolUse "
         "PostToolUseFailure Stop PreCompact SessionEnd",
         matchers={
-            "PreToolUse": "Read|Edit|Write|MultiEdit|NotebookEdit|Bash",
-            "PostToolUse": "Bash",
-            "PostToolUseFailure": "Bash",
+            "PreToolUse": "Read|Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell",
+            "PostToolUse": "Bash|PowerShell",
+            "PostToolUseFailure": "Bash|PowerShell",
         },
-        handler=lambda call: {"type": "command", "command": _sh(call), "timeout": _SECONDS},
+        handler=lambda call: _in_either_shell(call, _SECONDS),
     ),
     Client(
         "codex",
@@ -96,8 +102,8 @@ _ROWS = (
         matchers={"PreToolUse": "Bash|apply_patch", "PostToolUse": "Bash"},
         handler=lambda call: {
             "type": "command",
-            "command": _sh(call),
-            "commandWindows": f'cmd /c "{call} 2>nul & exit 0"',
+            "command": lines.sh(call),
+            "commandWindows": lines.cmd(call),
             "timeout": 3 if call.endswith("SessionEnd") else _SECONDS,  # it allows no more there
         },
         hears="start subagent prompt before_tool after_tool",
@@ -112,7 +118,8 @@ _ROWS = (
         mcp_file=".gemini/settings.json",
         hooks_file=".gemini/settings.json",
         events="SessionStart BeforeAgent BeforeTool AfterTool AfterAgent PreCompress SessionEnd",
-        handler=lambda call: {"type": "command", "command": _sh(call), "timeout": _SECONDS * 1000},
+        handler=lambda call: _in_either_shell(call, _SECONDS * 1000),
+        longest_context=_UNLIMITED,
         hears="start prompt after_tool",
         denial=lambda _, text: {"decision": "deny", "reason": text},
     ),
@@ -129,10 +136,12 @@ _ROWS = (
         grouped=False,
         handler=lambda call: {
             "type": "command",
-            "bash": _sh(call),
-            "powershell": f"try {{ {call} }} catch {{}}; exit 0",
+            "bash": lines.sh(call),
+            "powershell": lines.powershell(call),
             "timeoutSec": _SECONDS,
         },
+        longest_context=_UNLIMITED,
+        subagents_have_sessions=True,
         context=lambda _, text: {"additionalContext": text},
         denial=_flat_denial,
     ),
@@ -149,10 +158,13 @@ _ROWS = (
         events="sessionStart beforeSubmitPrompt preToolUse postToolUse postToolUseFailure "
         "stop preCompact sessionEnd",
         grouped=False,
-        handler=lambda call: {"command": _sh(call), "timeout": _SECONDS},
-        hears="start prompt after_tool",
+        handler=lambda call: {
+            "command": lines.sh_or_powershell(call, piped=True),
+            "timeout": _SECONDS,
+        },
+        hears="start prompt before_tool after_tool tool_failed",
         context=lambda _, text: {"additional_context": text},
-        denial=lambda _, text: {"permission": "deny", "agent_message": text},
+        denial=lambda _, text: {"permission": "deny", "user_message": text, "agent_message": text},
     ),
 )
 CLIENTS = {client.name: client for client in _ROWS}

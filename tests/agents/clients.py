@@ -25,7 +25,7 @@ class Client:
     """Makes it wait for the server, and stands in for the user's approval of its tools."""
 
 
-def _call(name, **arguments):
+def _call(name, /, **arguments):
     return {"name": name, "input": arguments}
 
 
@@ -58,7 +58,7 @@ CLIENTS = {
     "claude": Client(
         program="@anthropic-ai/claude-code-linux-*/claude",
         arguments="--permission-mode acceptEdits "
-        "--allowedTools Bash,Read,Edit,Agent,mcp__hardwon -p",
+        "--allowedTools Bash,PowerShell,Read,Edit,Agent,mcp__hardwon -p",
         environment={
             "ANTHROPIC_BASE_URL": _URL,
             "ANTHROPIC_API_KEY": "dummy",

@@ -17,14 +17,19 @@ _WATCHED = ("lib/a.sh", "lib/b.sh", "deployed.txt")
 _PROMPT = "tidy notes.txt, please"
 
 
+def installed(pattern):
+    program = min((_INSTALLED / "node_modules").glob(pattern), default=None)
+    assert program, f"no {pattern} in {_INSTALLED}: run `make test-agents`"
+    return program
+
+
 class Session:
     """`steps` names the tool calls that the model makes, in order."""
 
     def __init__(self, repo, client, steps, with_hardwon=True, prompt=_PROMPT):
         self.repo = repo
         self._steps = list(steps)
-        program = min((_INSTALLED / "node_modules").glob(client.program), default=None)
-        assert program, f"no {client.program} in {_INSTALLED}: run `make test-agents`"
+        program = installed(client.program)
         arguments = f"{client.arguments} {client.mcp_arguments if with_hardwon else ''}"
         job = {
             "command": [str(program), *arguments.split(), prompt],
@@ -71,6 +76,9 @@ def _throwaway_home(repo, client, with_hardwon):
     for link in programs.iterdir():
         link.unlink()
     (programs / "node").symlink_to(shutil.which("node"))
+    if pwsh := shutil.which("pwsh"):  # which may be a script that finds the rest by its own path
+        (programs / "pwsh").write_text(f'#!/bin/sh\nexec {shlex.quote(pwsh)} "$@"\n')
+        (programs / "pwsh").chmod(0o755)
     if with_hardwon:
         (programs / "hardwon").symlink_to(Path(sys.executable).with_name("hardwon"))
     path = f"{programs}:/usr/bin:/bin"

@@ -1,12 +1,13 @@
 """The real clients, set up by `hardwon init`. Only `make test-agents` runs this."""
 
 import shlex
+from dataclasses import replace
 
 import pytest
 
 from agents.clients import CLIENTS
 from agents.sessions import Session
-from support import Repo, observe_arguments
+from support import Repo, needs_pwsh, observe_arguments
 
 BRIEFED = "Releases are cut from the stable branch on Tuesdays"
 PROMPTED = "These notes are mirrored to the wiki every hour"
@@ -189,3 +190,90 @@ def test_claudes_subagent_is_briefed_and_told_again(tmp_path):
     session = Session(repo, client, steps | {"subagent reads": read, "subagent ends": None})
     assert session.before("subagent reads").count(BRIEFED) == 1
     assert session.times_told(LESSON, "subagent reads") == 1
+
+
+def _tool(tool, /, **arguments):
+    return {"name": tool, "input": arguments}
+
+
+def _agents_episodes(repo):
+    return [each for each in repo.json("session", "list")["episodes"] if each["origin"] == "agent"]
+
+
+def test_gemini_is_held_by_a_bare_name_and_heard_in_a_folder_and_after_a_signal(tmp_path):
+    client, repo = CLIENTS["gemini"], _set_up(tmp_path, ["gemini"])
+    crash = "echo 'error: zorblax checksum mismatch in quarantine manifest'; kill -SEGV $$"
+    repo.write("crash.sh", crash)
+    edit = client.edit("b.sh", "echo b", "echo c")
+    steps = {"held": edit, "again": edit, "crash": client.shell("exec sh crash.sh")}
+    steps["folder"] = _tool("run_shell_command", command="cat a.sh", dir_path="lib")
+    session = Session(repo, client, steps)
+    edited = [session.file_after(step, "lib/b.sh") for step in ("held", "again")]
+    assert edited == ["echo b\n", "echo c\n"]
+    assert session.times_told(ON_FAILURE, "crash") == 1
+    assert session.times_told(LESSON, "folder") == 1
+
+
+def test_copilots_subagents_and_background_commands_are_part_of_its_session(tmp_path):
+    client, repo = CLIENTS["copilot"], _set_up(tmp_path, ["copilot", "claude"])
+    task = _tool("task", name="a", description="look", prompt="look", agent_type="general-purpose")
+    read = client.read(str(repo.root / "lib/a.sh"))
+    start = {"command": "sleep 1; sh fail.sh", "description": "run", "mode": "async"}
+    steps = {"first": task, "observe": _steps(client, repo)["observe"], "first ends": None}
+    steps |= {"second": task, "read": read, "second ends": None}
+    steps["start"] = _tool("bash", shellId="s", **start)
+    steps["wait"] = _tool("read_bash", shellId="s", delay=30)
+    session = Session(repo, client, steps)
+    assert [session.before(step).count(BRIEFED) for step in ("observe", "read")] == [1, 1]
+    assert session.times_told(LESSON, "read") == 1
+    assert session.times_told(ON_FAILURE, "wait") == 1
+    [episode] = _agents_episodes(repo)
+    assert episode["ended"] and FROM_SHELL in _waiting(session)
+
+
+def test_claudes_background_failure_recalls_its_lesson(tmp_path):
+    client, repo = CLIENTS["claude"], _set_up(tmp_path, ["claude"])
+    start = _tool("Bash", command="sleep 1; sh fail.sh", run_in_background=True)
+    session = Session(repo, client, {"start": start, "wait": client.shell("sleep 8")})
+    assert session.after("wait").count(ON_FAILURE) == 1
+
+
+@needs_pwsh
+def test_claudes_powershell_tool_is_watched(tmp_path):
+    client, repo = CLIENTS["claude"], _set_up(tmp_path, ["claude"])
+    switch = {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1"}
+    commands = {"read": "Get-Content lib/a.sh", "fail": "sh fail.sh"}
+    steps = {step: _tool("PowerShell", command=line) for step, line in commands.items()}
+    session = Session(repo, replace(client, environment=client.environment | switch), steps)
+    assert session.times_told(LESSON, "read") == 1
+    assert session.times_told(ON_FAILURE, "fail") == 1
+
+
+def test_a_codex_command_in_another_repository_opens_no_episode_there(tmp_path):
+    client, repo = CLIENTS["codex"], _set_up(tmp_path, ["codex"])
+    other = Repo.create(tmp_path / "other")
+    folders = {"away": other.root / "lib", "home": repo.root / "lib"}
+    steps = {n: _tool("exec_command", cmd="cat a.sh", workdir=str(f)) for n, f in folders.items()}
+    session = Session(repo, client, steps)
+    assert [session.times_told(LESSON, step) for step in steps] == [0, 1]
+    assert not (other.root / ".git/hardwon").exists()
+
+
+def test_a_rule_for_claude_loads_for_its_own_path_only(tmp_path):
+    client, repo = CLIENTS["claude"], _set_up(tmp_path, ["claude"])
+    paths = ("sub/notes.txt", "notes.txt")
+    repo.write(paths[0], "")
+    repo.cli("knowledge", "export", "claude-rules")
+    steps = {path: client.read(str(repo.root / path)) for path in paths}
+    session = Session(repo, client, steps, with_hardwon=False)
+    assert [session.times_told(PROMPTED, path) for path in paths] == [0, 1]
+
+
+@pytest.mark.parametrize(("agent", "own"), [("gemini", None), ("claude", "CLAUDE.local.md")])
+def test_an_elevated_lesson_is_loaded(tmp_path, agent, own):
+    client, repo = CLIENTS[agent], _set_up(tmp_path, [agent])
+    if own:
+        repo.write(own, "@AGENTS.md\n")  # as `elevate` advises
+    assert repo.cli("knowledge", "elevate", repo.lesson(BY_WORDS, "billing").id).err == ""
+    session = Session(repo, client, {"any": client.shell("true")}, with_hardwon=False)
+    assert session.before("any").count(BY_WORDS) == 1

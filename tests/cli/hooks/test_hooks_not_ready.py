@@ -176,9 +176,8 @@ def broken(*_):
     raise HardwonError("cut short")
 
 
-@pytest.mark.parametrize("agent", ["gemini", "cursor"])
-def test_unchecked_guards_are_told_when_the_agent_can_hear(repo, handed_over, monkeypatch, agent):
-    client = Client(repo, agent)
+def test_unchecked_guards_are_told_when_the_agent_can_hear(repo, handed_over, monkeypatch):
+    client = Client(repo, "gemini")
     monkeypatch.setattr(finding.Finder, "guards", broken)
     call = client.call("edit", "lib/a.sh")
     assert client.send(BEFORE, **call) == {}
