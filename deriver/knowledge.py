@@ -400,12 +400,18 @@ class Knowledge:
         memories: bool = True,
         nominate: Sequence[str] = (),
         approve: Approver | None = None,
+        report: str | os.PathLike[str] | None = None,
     ) -> Curation:
         """Propose. `approve` is given the proposals, and gives back approvals, or None."""
         from hardwon.deriver.curation.curate import curate
 
         return curate(
-            self._workspace, lessons=lessons, memories=memories, nominate=nominate, approve=approve
+            self._workspace,
+            lessons=lessons,
+            memories=memories,
+            nominate=nominate,
+            approve=approve,
+            report=None if report is None else Path(report),
         )
 
     def restore_memory(self, name: str) -> list[str]:

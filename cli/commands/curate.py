@@ -3,12 +3,13 @@
 import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Option
 
-from hardwon.cli.commands.options import Json, either, open_knowledge
+from hardwon.cli.commands.options import Json, a_real_path, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
 from hardwon.deriver.curation.approvals import Approval, ByVerdict, ballots, short_names
 from hardwon.deriver.curation.proposals import APPLICABLE, VERDICTS, Proposal
@@ -18,6 +19,7 @@ from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.text import plural
 
 _SHOWN = 10
+_DETAIL_LINES = 12
 
 
 def curate(
@@ -29,13 +31,22 @@ def curate(
         str | None, Option(metavar="REF", help="Apply only the proposal for this record or memory.")
     ] = None,
     nominate: Annotated[
-        str | None, Option(metavar="REF", help="Propose to elevate this, whatever its use.")
+        list[str] | None,
+        Option(metavar="REF", help="Propose to elevate this, whatever its use. Repeatable."),
     ] = None,
     statement: Annotated[str | None, Option(metavar="TEXT", help="A merge's wording.")] = None,
     summary: Annotated[str | None, Option(metavar="TEXT", help="A compaction's wording.")] = None,
     personal: Annotated[bool, Option("--global", help="Elevate into your own file.")] = False,
     lessons_only: Annotated[bool, Option("--lessons-only", help="Leave memories out.")] = False,
     memories_only: Annotated[bool, Option("--memories-only", help="Leave lessons out.")] = False,
+    report: Annotated[
+        Path | None,
+        Option(
+            metavar="PATH",
+            callback=a_real_path,
+            help="Save the report here, not in the git folder.",
+        ),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Propose what to merge, compact, archive, elevate or harden, on evidence of use.
@@ -49,10 +60,11 @@ def curate(
     """
     if lessons_only and memories_only:
         raise InputError("--lessons-only and --memories-only leave nothing", "pass one, or neither")
+    nominees = list(filter(None, nominate or ()))
     by_flags = ByVerdict(
         verdicts=[choice("verdict", verdict, VERDICTS) for verdict in apply or ()],
         only=only,
-        nominated=nominate,
+        nominated=nominees,
         texts={"merge": statement, "compact": summary},
         personal=personal,
     )
@@ -60,7 +72,8 @@ def curate(
     curation = open_knowledge().curate(
         lessons=not memories_only,
         memories=not lessons_only,
-        nominate=[nominate] if nominate else [],
+        nominate=nominees,
+        report=report,
         approve=partial(_ask, personal=personal) if asking else by_flags,
     )
     proposed = () if asking or apply else _proposal_lines(curation.proposals)
@@ -88,13 +101,21 @@ def _proposal_lines(proposals: Sequence[Proposal]) -> Iterator[Line]:
 def _whole_proposals(proposals: Sequence[Proposal]) -> Iterator[Line]:
     for proposal in proposals:
         yield Styled("strong", proposal.verdict), f"  {proposal.why}"
-        for name, statement in zip(short_names(proposal), proposal.statements, strict=True):
+        listed = zip(short_names(proposal), proposal.statements, proposal.details, strict=True)
+        for name, statement, detail in listed:
             yield "  ", Styled("id", name), f"  {statement}"
+            yield from _detail_lines(detail.splitlines())
         if proposal.text:
             yield f"  becomes: {proposal.text}"
         if proposal.verdict == "harden":
             yield f"  next: hardwon knowledge amend {short_names(proposal)[0]} --verified-by CMD"
         yield Styled("faint", f"  {evidence_of(proposal)}")
+
+
+def _detail_lines(lines: Sequence[str]) -> Iterator[Line]:
+    yield from (f"    | {line}" for line in lines[:_DETAIL_LINES])
+    if more := len(lines[_DETAIL_LINES:]):
+        yield Styled("faint", f"    | +{plural(more, 'line')} (--json and the report have all)")
 
 
 def _outcome_lines(curation: Curation, applying: bool) -> Iterator[Line]:

@@ -29,7 +29,7 @@ def init(
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
-    """Set up coding agents: hooks, the MCP server and a skill.
+    """Set up coding agents: hooks, the MCP server and skills.
 
     With no --agent it sets up those that have files in this repository or a program on PATH, and
     --remove takes out all. The rest of their settings stays as it is. Where other tools keep

@@ -24,7 +24,7 @@ def a_real_path(path: Path | None) -> Path | None:
     """For `--output`, where other programs take `-` for stdout."""
     if str(path) == "-":
         raise InputError(
-            "--output takes a path, and not -", "name a file; `export` prints without it"
+            "this takes a path, and not -", "name a file; `export` prints without --output"
         )
     return path
 

@@ -11,7 +11,7 @@ from hardwon.cli.install.draft import Draft, real_path
 from hardwon.cli.install.hooks import Hooks
 from hardwon.cli.install.prettier import PrettierIgnore, uses_prettier
 from hardwon.cli.install.servers import JsonServer, TomlServer
-from hardwon.cli.install.skill import Skill
+from hardwon.cli.install.skill import Skill, skills
 from hardwon.ledger.system import files
 from hardwon.ledger.system.clients import CLIENTS, Client
 from hardwon.ledger.system.errors import HardwonError
@@ -136,7 +136,7 @@ def _parts(name: str) -> tuple[_Part, ...]:
     client = CLIENTS[name]
     path = client.mcp_file
     mcp = TomlServer(path) if path.endswith(".toml") else JsonServer(path, client.mcp_states_type)
-    return Hooks(client.hooks_file, client), mcp, Skill(client.skill_file)
+    return Hooks(client.hooks_file, client), mcp, *skills(client.skill_file)
 
 
 def _action(draft: Draft) -> str:

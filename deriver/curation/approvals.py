@@ -28,7 +28,7 @@ class ByVerdict:
 
     verdicts: Sequence[str]
     only: str | None
-    nominated: str | None
+    nominated: Sequence[str]
     texts: Mapping[str, str | None]
     personal: bool
 
@@ -47,11 +47,20 @@ class ByVerdict:
         return [
             Approval(proposal, self.texts.get(verdict), self.personal)
             for verdict in dict.fromkeys(self.verdicts)
-            for proposal in self._group(verdict, proposals)
+            for proposal in self._approved(verdict, proposals)
         ]
 
-    def _group(self, verdict: str, proposals: Sequence[Proposal]) -> list[Proposal]:
-        only = self.only or (self.nominated if verdict == "elevate" else None)
+    def _approved(self, verdict: str, proposals: Sequence[Proposal]) -> list[Proposal]:
+        """To nominate several and apply that is to approve each by name."""
+        by_name = verdict == "elevate" and self.nominated and not self.only
+        names = self.nominated if by_name else [self.only]
+        return list(
+            dict.fromkeys(p for only in names for p in self._group(verdict, proposals, only))
+        )
+
+    def _group(
+        self, verdict: str, proposals: Sequence[Proposal], only: str | None
+    ) -> list[Proposal]:
         group = [p for p in proposals if p.verdict == verdict and (not only or _is_for(p, only))]
         if only and not group:
             raise InputError(f"no {verdict} is proposed for that", "see: hardwon knowledge curate")

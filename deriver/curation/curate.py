@@ -1,6 +1,7 @@
 """A run of curation: count, propose, carry out what is approved, and leave a report."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from attrs import evolve
 
@@ -8,7 +9,7 @@ from hardwon.deriver.curation import steps, tally
 from hardwon.deriver.curation.approvals import Approver, workable
 from hardwon.deriver.curation.items import lesson_items, memory_items
 from hardwon.deriver.curation.proposals import Item, propose
-from hardwon.deriver.curation.reports import Applied, Curation, save_report
+from hardwon.deriver.curation.reports import Applied, Curation, save_report, start_report
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.store import access, lookup
@@ -23,6 +24,7 @@ def curate(
     memories: bool,
     nominate: Sequence[str],
     approve: Approver | None,
+    report: Path | None,
 ) -> Curation:
     counted = tally.count(workspace)  # before any record is read
     if lessons:
@@ -40,6 +42,7 @@ def curate(
         ),
         observed_days=max((len(item.days) for item in everything), default=0),
     )
+    chosen = start_report(workspace, curation, report) if report else None
     approved = approve(curation.proposals) if approve else None
     applied: list[Applied] = []
     shared: list[str] = []
@@ -56,7 +59,7 @@ def curate(
     finally:
         paths = dict.fromkeys([*(path for step in applied for path in step.paths), *shared])
         curation = evolve(curation, applied=tuple(applied), paths=tuple(paths))
-        curation = evolve(curation, report=save_report(workspace, curation))
+        curation = evolve(curation, report=save_report(workspace, curation, chosen))
     return curation
 
 

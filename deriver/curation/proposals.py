@@ -31,6 +31,7 @@ class Item:
     summary: str
     line_chars: int
     """The length of its index line, of which `summary` is part."""
+    detail: str = ""
     days: Sequence[str] = ()
     uses: Sequence[tuple[str, str]] = ()
     served: bool = True
@@ -62,6 +63,8 @@ class Proposal:
     records: tuple[str, ...]
     why: str
     statements: tuple[str, ...]
+    details: tuple[str, ...] = ()
+    """One for each statement, so that judging it needs no `show`, which would count as use."""
     text: str | None = None
     uses: int
     observed_days: int
@@ -170,6 +173,7 @@ def _proposal(verdict: str, items: list[Item], why: str, settings: Settings) -> 
         records=tuple(item.id for item in items),
         why=why,
         statements=tuple(item.text for item in items),
+        details=tuple(item.detail for item in items),
         text=texts.get(verdict),
         uses=sum(len(item.uses) for item in items),
         observed_days=len(first.days),

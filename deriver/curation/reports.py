@@ -1,4 +1,4 @@
-"""What a run of curation did, and the Markdown account of it that is kept outside git."""
+"""What a run of curation did, and the Markdown account of it that it leaves."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,11 +6,12 @@ from pathlib import Path
 from attrs import frozen
 
 from hardwon.deriver.curation.proposals import Proposal
-from hardwon.deriver.model.documents.render import code, prose
+from hardwon.deriver.model.documents.render import block, code, prose
 from hardwon.deriver.store.sole_writer import sole_writer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import new_id
 from hardwon.ledger.system import files
+from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.text import plural
 
 
@@ -44,11 +45,21 @@ def headline(curation: Curation) -> str:
     return f"{plural(len(curation.proposals), 'proposal')} from {days}"
 
 
-def save_report(workspace: Workspace, curation: Curation) -> str | None:
-    path = str(_folder(workspace) / f"{new_id()}.md")
+def start_report(workspace: Workspace, curation: Curation, typed: Path) -> str:
+    """Write the proposals where the user asked, so that a bad path fails before any step."""
+    path = Path(workspace.repository.cwd, typed.expanduser()).resolve()
+    if path.exists() and not path.is_file():
+        raise InputError(f"{typed} is not a plain file", "name a file, as in: --report curation.md")
+    _publish(str(path), curation)
+    return str(path)
+
+
+def save_report(workspace: Workspace, curation: Curation, chosen: str | None) -> str | None:
+    """At the `chosen` path, or else in the git folder."""
+    path = chosen or str(_folder(workspace) / f"{new_id()}.md")
     try:
         with sole_writer(workspace, str(_folder(workspace))):
-            files.publish([(path, "\n\n".join(_report(curation)).encode() + b"\n")])
+            _publish(path, curation)
     except OSError as error:
         workspace.reporter.warn(f"the report was not saved: {error.strerror}")
         return None
@@ -62,6 +73,10 @@ def discard_reports_naming(workspace: Workspace, digest: str) -> None:
             path.unlink()
 
 
+def _publish(path: str, curation: Curation) -> None:
+    files.publish([(path, "\n\n".join(_report(curation)).encode() + b"\n")])
+
+
 def _folder(workspace: Workspace) -> Path:
     return Path(workspace.repository.shared_state, "curation")
 
@@ -72,8 +87,11 @@ def _report(curation: Curation) -> Iterator[str]:
     for proposal in curation.proposals:
         yield f"## {proposal.verdict.capitalize()} ({proposal.store})"
         yield f"{proposal.why.capitalize()}. Evidence: {evidence_of(proposal)}."
-        listed = zip(proposal.records, proposal.statements, strict=True)
-        yield "\n".join(f"- {code(id_)} {prose(statement)}" for id_, statement in listed)
+        listed = zip(proposal.records, proposal.statements, proposal.details, strict=True)
+        for id_, statement, detail in listed:
+            yield f"- {code(id_)} {prose(statement)}"
+            if detail:
+                yield block(detail)
         if proposal.text:
             yield f"Proposed wording: {prose(proposal.text)}"
     if curation.paths:

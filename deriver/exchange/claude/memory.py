@@ -43,6 +43,8 @@ class Memory:
     """The day on which it was last written."""
     personal: bool
     """It describes the user, and does not belong in a shared repository."""
+    detail: str = ""
+    """Its body, if that says more than its fact."""
 
 
 def memories(workspace: Workspace) -> list[Memory]:
@@ -117,7 +119,9 @@ def _read(path: Path, line: str) -> Memory:
         written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
     kind = str(fields.get("type", "")).lower()
     personal = kind == "user" if kind else topic_files.is_named_for_the_user(path.name)
-    return Memory(path.name, str(path), one_line(fact), line, written.date().isoformat(), personal)
+    detail = "" if one_line(body) == one_line(fact) else body.strip()
+    day = written.date().isoformat()
+    return Memory(path.name, str(path), one_line(fact), line, day, personal, detail)
 
 
 def _fields(text: str) -> tuple[dict[str, Any], str]:

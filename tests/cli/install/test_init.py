@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -312,3 +313,16 @@ def test_hook_commands_run_from_an_odd_folder_and_are_silent_without_hardwon(tmp
     (folder / "hardwon").chmod(0o755)
     for event, command in commands(repo, agent):
         assert run(command) == (0, ["hook", agent, event, "{}"], b"")
+
+
+def test_the_curation_skill_is_installed_and_its_commands_parse(repo):
+    repo.cli("init", "--agent", "codex")
+    path = repo.root / ".agents/skills/hardwon-curate/SKILL.md"
+    text = path.read_text()
+    assert yaml.safe_load(text.split("---")[1])["name"] == path.parent.name
+    commands = re.findall(r"(?m)^ +hardwon (.*)", text)
+    assert commands
+    for command in commands:
+        assert "Usage:" in repo.cli(*shlex.split(command), "--help").out
+    repo.cli("init", "--remove")
+    assert not path.parent.exists()

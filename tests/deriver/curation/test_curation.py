@@ -279,3 +279,27 @@ def test_purge_takes_the_saved_reports_that_quote_the_claim(repo):
     assert first.statement in Path(repo.knowledge().curate().report).read_text()
     repo.knowledge().purge(first.id)
     assert first.statement.encode() not in repo.everything_written()
+
+
+def test_a_proposal_has_the_detail_and_reading_it_is_no_use(repo, work):
+    repo.write(".hardwon/config.toml", "archive_days = 2")
+    detail = "\n".join(f"step {number}" for number in range(20))
+    repo.lesson(detail=detail)
+    work([1, 2])
+    text = repo.cli("knowledge", "curate", "--report", "notes/curation.md", cwd="docs").out
+    assert "    | step 11\n    | +8 lines" in text
+    assert detail in (repo.root / "docs/notes/curation.md").read_text()
+    assert [proposal["details"] for proposal in proposed(repo, "archive")] == [[detail]]
+
+
+def test_each_nomination_counts_and_a_bad_report_path_changes_nothing(repo):
+    one, two, _ = (repo.lesson(name) for name in ("one", "two", "three"))
+    named = [f"--nominate={ref}" for ref in (one.id, two.digest[:8], two.id)]
+    assert {p["records"][0] for p in proposed(repo, "elevate", *named)} == {one.id, two.id}
+    command = ("knowledge", "curate", *named, "--apply", "elevate", "--report")
+    for path, code in (("lib", 2), ("-", 2), ("lib/a.sh/report.md", 1)):
+        repo.cli(*command, path, code=code)
+    assert not (repo.root / "AGENTS.md").exists()
+    done = repo.json(*command, "report.md")
+    assert (len(done["applied"]), done["report"]) == (2, str(repo.root / "report.md"))
+    assert (repo.root / "report.md").read_text().count("undo with") == 2

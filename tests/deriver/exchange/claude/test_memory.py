@@ -64,8 +64,9 @@ def test_the_forms_of_a_topic_file(repo, workspace, content, personal):
     path = MemoryFolder(repo.root).path / "tea.md"
     path.write_bytes(content.encode())
     os.utime(path, (86400, 86400))
+    detail = content.strip() if "More" in content else ""
     assert memory.memories(workspace) == [
-        Memory("tea.md", str(path), "Likes: tea", "", "1970-01-02", personal)
+        Memory("tea.md", str(path), "Likes: tea", "", "1970-01-02", personal, detail)
     ]
 
 
