@@ -7,6 +7,7 @@ import pytest
 
 from claude_home import MemoryFolder
 from hardwon.ledger.input.private import without_private
+from payloads import END, START, Client
 from support import TOKEN, jsonl, observe_arguments
 
 HIDDEN = ["<private>xylophone</private>", "<PRIVATE>xylophone"]
@@ -104,3 +105,15 @@ def test_a_memory_is_curated_without_it(repo):
     written = repo.everything_written() + (repo.root / "AGENTS.md").read_bytes()
     assert b"Pin the port" in written
     assert b"xylophone" not in written
+
+
+def test_a_hook_keeps_none_of_a_prompt_or_a_command(repo):
+    repo.lesson()
+    agent = Client(repo, "claude")
+    agent.send(START)
+    agent.send("UserPromptSubmit", prompt=f"why does a.sh print the wrong word {HIDDEN[0]}")
+    agent.runs(f"npm run unit '{HIDDEN[0]}'", 'npm error Missing script: "unit"', failed=True)
+    agent.runs(f"npm run test:unit '{HIDDEN[0]}'")
+    agent.send(END)
+    assert b"npm run unit" in repo.everything_written()
+    assert b"xylophone" not in repo.everything_written()
