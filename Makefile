@@ -21,9 +21,9 @@ fuzz: $(VENV)/installed
 test-agents: $(VENV)/installed $(AGENT_CLIENTS)/node_modules
 	AGENT_CLIENTS=$(AGENT_CLIENTS) $(BIN)/pytest -v tests/agents
 
-# Both use the Chromium on PATH, or the one that CHROMIUM names.
+# In Chromium and in Firefox. One that is not on PATH with its driver is reported as skipped.
 test-browser: $(VENV)/browser-tests
-	$(BIN)/pytest -v tests/browser
+	$(BIN)/pytest -v -rs tests/browser
 
 report-picture: $(VENV)/browser-tests
 	PYTHONPATH=tests $(BIN)/python -m browser.picture

@@ -2,10 +2,17 @@
 
 const MOST_SIGHTINGS = 100;
 
+// It takes the open record's place in the history, so that closing is always one step back.
 function recordLink(id) {
   const record = byId.get(id);
   const href = address({ ...state(), record: id });
-  return record ? h("a", { href }, prose(record.statement)) : id;
+  const click = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    history.replaceState(history.state, "", href);
+    drawDetail(record);
+  };
+  return record ? h("a", { href, on: { click } }, prose(record.statement)) : id;
 }
 
 function useOf(record) {
@@ -32,7 +39,7 @@ function factsOf(record) {
     Guard: record.guard && "holds an agent's first edit",
     Key: record.key,
     Tags: record.tags?.join(", "),
-    Seen: `${record.frequency > 1 ? `${number(record.frequency)} times, first` : "once,"} on ${dayOf(record)}`,
+    Seen: `${record.frequency > 1 ? `${number(record.frequency)} times, first` : "once,"} on ${claimOf.get(record.id).first_seen}`,
     Use: useOf(record),
     Rung: record.rung + (record.enforced_by ? `, by ${record.enforced_by}` : ""),
     Check: code(record.verified_by),
@@ -41,7 +48,7 @@ function factsOf(record) {
     Confidence: [record.confidence.toFixed(2), record.reckoning?.map((step) => h("p.note", {}, step))],
     Evidence: record.evidence?.map((item) =>
       h("div", {}, code(item), record.unresolved?.includes(item) && " did not resolve")),
-    Source: Object.entries(record.source ?? {}).map((pair) => pair.join(" ")).join(", "),
+    "Imported from": Object.entries(record.source ?? {}).map((pair) => pair.join(" ")).join(", "),
     File: code(record.path),
   };
   return h("dl", {}, Object.entries(facts).map(([name, value]) =>
@@ -66,7 +73,7 @@ function historyOf(record) {
   const kin = data.records.filter((other) =>
     other.digest === record.digest || other.counts_toward === record.id);
   const sightings = kin.slice(0, MOST_SIGHTINGS).map((other, at) =>
-    entry(other.date, at ? "seen again" : "recorded", ` (${other.source ? "imported" : other.origin}), episode ${other.episode}`,
+    entry(other.date, at ? "seen again" : "recorded", ` (${importedFrom(other) ?? other.origin}), episode ${other.episode}`,
       other.digest !== record.digest && recordLink(other.id)));
   const verdicts = (data.histories[record.digest] ?? []).map((step) => {
     const changes = Object.entries(step.set ?? {}).map(([name, value]) => `${name} → ${value}`);
@@ -86,28 +93,16 @@ function historyOf(record) {
   return [h("ol.history", {}, entries), left > 0 && h("p.note", {}, `Seen ${plural(left, "more time")}.`)];
 }
 
-function commandsFor({ status, digest, recurred, id }) {
-  const verbs = {
-    candidate: [`promote ${digest} --reason "…"`, `reject ${digest} --reason "…"`],
-    contested: ["review"],
-    lesson: [recurred ? `amend ${digest} --verified-by "…"` : `show ${digest}`,
-      `retire ${digest} --reason "…"`],
-    sighting: [`show ${id}`],
-  }[status] ?? [`restore ${id}`];
-  return verbs.map((verb) => h("pre", {}, `hardwon knowledge ${verb}`));
-}
-
 function drawDetail(record) {
   const dialog = element("detail");
   const close = h("button", { type: "button", on: { click: () => dialog.close() } }, "Close");
   fill(dialog, h("article", {},
     h("header", {}, h("code", {}, record.digest.slice(0, 8)), statusTag(record),
-      recurredTag(record), flagTags(record), close),
+      recurredTag(record), flagTags(record), importedTag(record), close),
     h("h2", { id: "statement", dir: "auto" }, prose(record.statement)),
     record.detail && h("p.detail", { dir: "auto" }, record.detail),
-    factsOf(record), additionsOf(record),
-    h("h3", {}, "History"), historyOf(record),
-    h("h3", {}, "In a terminal"), commandsFor(record)));
+    additionsOf(record), adviceOf(claimOf.get(record.id)), factsOf(record),
+    h("h3", {}, "History"), historyOf(record)));
   if (!dialog.open) dialog.showModal();
   close.focus();
   dialog.scrollTop = 0;

@@ -9,6 +9,9 @@ function route() {
   const { record: id, ...wanted } = state();
   const record = byId.get(id);
   if (!record) dialog.close();
+  else if (!history.state) {
+    history.replaceState({ overItsView: !dialog.open && address(wanted) === drawnView }, "");
+  }
   if (address(wanted) !== drawnView) drawView(wanted);
   if (record) drawDetail(record);
 }
@@ -40,7 +43,10 @@ search.addEventListener("input", () => {
 });
 
 dialog.addEventListener("close", () => {
-  if (!dialog.open && state().record) location.replace(address({ ...state(), record: "" }));
+  if (dialog.open || !state().record) return;
+  // Closing undoes the step that opened the record, unless a link from outside did.
+  if (history.state?.overItsView) history.back();
+  else location.replace(address({ ...state(), record: "" }));
 });
 dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
 
@@ -71,7 +77,7 @@ const episodes = new Set(data.records.map((record) => record.episode)).size;
 document.title = `${data.repository} · hardwon report`;
 fill(element("repository"), data.repository);
 fill(element("summary"),
-  `${plural(data.records.length, "record")} from ${plural(episodes, "episode")}, as of ${data.at.slice(0, 10)}`);
+  `${plural(claims.length, "claim")} from ${plural(episodes, "episode")}, as of ${data.at.slice(0, 10)}`);
 fill(element("made"), `Made by hardwon ${data.version} at ${data.at}. For a fresh one, run `,
   h("code", {}, "hardwon report"), ".");
 drawOverview();

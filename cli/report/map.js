@@ -42,6 +42,13 @@ function legibleBoxes(weights, width, height) {
   }
 }
 
+// Counted from the claims that a tile's link lists, so that the two agree.
+const bySubject = Map.groupBy(claims, (claim) => claim.subject);
+const subjects = data.subjects.map(({ about, episodes }) => {
+  const own = bySubject.get(about) ?? [];
+  const having = (...statuses) => own.filter((claim) => statuses.includes(claim.status)).length;
+  return { about, episodes, claims: own.length, waiting: having("candidate", "contested"), lessons: having("lesson") };
+});
 const recurringSubjects = new Set(lists.get("recurring").map((record) => record.about));
 
 function toneOf({ about, waiting, lessons: known }) {
@@ -61,7 +68,7 @@ function mapTile(subject, measure, [left, top, width, height]) {
   const [, folder, name] = subject.about.match(/^(.*[/:](?=.))?(.*)$/s);
   const style = { left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` };
   const size = width > 140 && height > 120 ? "large" : height > 74 ? "medium" : "small";
-  const href = listing({ about: subject.about });
+  const href = listing({ subject: subject.about });
   return h(`a.tile.${tone}.${size}`, { href, style, title: label, "aria-label": label },
     h("span.folder", {}, folder),
     h("strong", {}, name === "." ? "whole repository" : name),
@@ -70,14 +77,14 @@ function mapTile(subject, measure, [left, top, width, height]) {
 
 function mapCard() {
   const title = "Where it keeps hurting";
-  if (!data.subjects.length) return card("map", title, null, empty("No subject is in play."));
+  if (!subjects.length) return card("map", title, null, empty("No subject is in play."));
   // An import is one episode, so a store that is all imported would be a map of equal tiles.
-  let measure = data.subjects[0].episodes > 1 ? "episodes" : "records";
+  let measure = subjects[0].episodes > 1 ? "episodes" : "claims";
   let drawn = "";
   const area = h("div.treemap", {});
   const runnersUp = h("p.runners", {});
   const note = h("p.note", {});
-  const choices = ["episodes", "records"].map((name) =>
+  const choices = ["episodes", "claims"].map((name) =>
     h("button", { type: "button", on: { click: () => { measure = name; draw(); } } }, name));
 
   function draw() {
@@ -85,12 +92,12 @@ function mapCard() {
     // Not redrawn for nothing, which would lose the keyboard's place.
     if (!width || drawn === `${measure} ${width} ${height}`) return;
     drawn = `${measure} ${width} ${height}`;
-    const ranked = data.subjects.toSorted((a, b) => b[measure] - a[measure]);
+    const ranked = subjects.toSorted((a, b) => b[measure] - a[measure]);
     const boxes = legibleBoxes(ranked.map((subject) => subject[measure]), width, height);
     fill(area, boxes.map((box, at) => mapTile(ranked[at], measure, box)));
     const next = ranked.slice(boxes.length, boxes.length + RUNNERS_UP);
     fill(runnersUp, next.map((subject) =>
-      h(`a.tag.${toneOf(subject)}`, { href: listing({ about: subject.about }) },
+      h(`a.tag.${toneOf(subject)}`, { href: listing({ subject: subject.about }) },
         h("strong", {}, subject.about), ` ${number(subject[measure])}`)));
     const [shown, all] = [boxes.length + next.length, plural(ranked.length, "subject")];
     fill(note, shown < ranked.length ? `The top ${shown} of ${all}` : all);

@@ -60,16 +60,15 @@ function shortList(name, title, rows, nothing, ...links) {
 }
 
 function shortLists() {
-  const claims = new Map(lists.get("waiting").map((record) => [record.digest, record]));
-  const waiting = [...claims.values()].slice(0, ROWS_SHOWN).map((record) =>
-    row({}, record, record.status === "contested" && statusTag(record), seenTag(record)));
+  const waiting = lists.get("waiting").slice(0, ROWS_SHOWN).map((record) =>
+    row({}, record, record.status === "contested" && statusTag(record), seenTag(record), importedTag(record)));
   const recurring = lists.get("recurring").slice(0, ROWS_SHOWN).map((record) =>
     row({}, record, recurredTag(record)));
   const unused = lists.get("unused");
   const stale = lists.get("stale").slice(0, ROWS_SHOWN - Math.min(unused.length, ROWS_SHOWN / 2));
   const idle = unused.filter((record) => !stale.includes(record)).slice(0, ROWS_SHOWN - stale.length);
   const doubted = [
-    ...stale.map((record) => row({}, record, flagTags(record))),
+    ...stale.map((record) => row({}, record, flagTags(record), reasonOf(record))),
     ...idle.map((record) => row({}, record, idleTag(record))),
   ];
   return [
@@ -86,7 +85,7 @@ function drawOverview() {
     fill(element("overview"), figures(), mapCard(), ladderCard(), shortLists(), timelineCard());
     return;
   }
-  const first = 'hardwon knowledge observe --kind defect --subject PATH "what went wrong"';
+  const first = "hardwon knowledge observe --help";
   fill(element("overview"), card("nothing", "Nothing is recorded yet", null,
     h("p.note", {}, "Record what you run into, then make this report again."), h("pre", {}, first)));
 }

@@ -15,7 +15,18 @@ from hardwon.ledger.system.plain import plain
 from hardwon.ledger.system.text import inert
 
 # They share one scope, in this order.
-_SCRIPTS = ("store", "parts", "map", "timeline", "overview", "records", "detail", "main")
+_SCRIPTS = (
+    "store",
+    "parts",
+    "globs",
+    "map",
+    "timeline",
+    "overview",
+    "records",
+    "advice",
+    "detail",
+    "main",
+)
 
 
 def render(overview: Overview) -> str:
@@ -38,10 +49,12 @@ def _document(overview: Overview) -> dict[str, Any]:
         "version": VERSION,
         "repository": overview.repository,
         "at": overview.at,
-        "statuses": STATUSES,
+        "statuses": [status for status in STATUSES if status != "sighting"],
         "rungs": [(rung, reached_by) for rung, (reached_by, _) in ladder.TIERS.items()],
         "standings": [name for name, *_ in ladder.STANDINGS],
         "records": [_filled(plain(record), "contents") for record in overview.records],
+        "claims": plain(overview.claims),
+        "advice": plain(overview.advice),
         "histories": {
             digest: [_step(step) for step in steps] for digest, steps in overview.histories.items()
         },

@@ -37,9 +37,14 @@ function statusTag({ status }) {
 const flagTags = (record) =>
   (record.flags ?? []).map((flag) => tag(flag, flag === "failing" ? "hurt" : "plain"));
 
+const importedFrom = ({ source }) => source && `imported from ${source.tool ?? "another tool"}`;
+const importedTag = (record) => record.source && tag(importedFrom(record));
+
 // Stored text is often Markdown; backticks are the one mark worth honouring.
 const prose = (text) =>
   text.split(/`([^`\n]+)`/).map((piece, at) => (at % 2 ? h("code", {}, piece) : piece));
+
+const reasonOf = (claim) => h("span.why", {}, claim.advice[0].reason);
 
 // `view` is the state that the row stands in, which closing its record comes back to.
 function row(view, record, ...notes) {

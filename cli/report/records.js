@@ -1,52 +1,58 @@
-// The list of records: search, filters, and a page of rows at a time.
+// The list of claims: search, filters, and a page of rows at a time.
 
 const PAGE = 50;
 const STATUS_ORDER = ["contested", "lesson", "candidate"];
 const CHOICES = {
   status: data.statuses,
-  kind: [...new Set(data.records.map((record) => record.kind))].sort(),
+  kind: [...new Set(claims.map((claim) => claim.kind))].sort(),
   rung: data.rungs.map(([rung]) => rung),
 };
 const FILTERS = {
-  status: (record, value) => record.status === value,
-  kind: (record, value) => record.kind === value,
-  rung: (record, value) => record.rung === value,
-  standing: (record, value) => record.standing === value,
-  about: (record, value) => record.about === value || headOf(record).about === value,
-  from: (record, value) => dayOf(record) >= value,
-  to: (record, value) => dayOf(record) <= value,
+  status: (claim, value) => claim.status === value,
+  kind: (claim, value) => claim.kind === value,
+  rung: (claim, value) => claim.rung === value,
+  standing: (claim, value) => claim.standing === value,
+  about: (claim, value) => claim.about === value || headOf(claim).about === value,
+  subject: (claim, value) => claim.subject === value,
+  from: (claim, value) => claim.first_seen >= value,
+  to: (claim, value) => claim.first_seen <= value,
 };
 
 const rank = ({ status }) => (STATUS_ORDER.includes(status) ? STATUS_ORDER.indexOf(status) : 9);
-const ordered = data.records.toSorted(
-  (a, b) => rank(a) - rank(b) || Number(a.date < b.date) - Number(a.date > b.date));
+const ordered = claims.toSorted((a, b) => rank(a) - rank(b) || b.first_seen.localeCompare(a.first_seen));
 const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 const texts = new Map();
 
-function textOf(record) {
-  if (!texts.has(record)) {
-    const { statement, about, detail, summary, key, tags, evidence, applies_to: globs } = record;
-    const parts = [statement, about, detail, summary, key, tags, evidence, globs];
-    texts.set(record, folded(parts.flat().join("\n")));
+function textOf(claim) {
+  if (!texts.has(claim)) {
+    const parts = claim.records.map((id) => {
+      const { statement, about, detail, summary, key, tags, evidence, applies_to: globs } = byId.get(id);
+      return [statement, about, detail, summary, key, tags, evidence, globs];
+    });
+    texts.set(claim, folded([parts, claim.paths].flat(Infinity).join("\n")));
   }
-  return texts.get(record);
+  return texts.get(claim);
 }
 
+// An id matches by its start only, or every short number would find something.
+const isNamedBy = (claim, word) =>
+  word.length > 3 && [claim.digest, ...claim.records].some((id) => id.startsWith(word));
+const coversPath = (claim, word) =>
+  /[./]/.test(word) && claim.paths.some((path) => covers(folded(path), word));
+
 function matching(wanted) {
-  const words = folded(wanted.q ?? "").split(/\s+/).filter(Boolean);
+  const words = folded(wanted.q ?? "").split(/\s+/).filter(Boolean).map((word) => word.replace(/^\.\/(?=.)/, ""));
   const filters = Object.entries(FILTERS).filter(([name]) => wanted[name]);
-  // An id matches by its start only, or every short number would find something.
-  const has = (record, word) => textOf(record).includes(word)
-    || (word.length > 3 && (record.id.startsWith(word) || record.digest.startsWith(word)));
-  const found = (lists.get(wanted.list) ?? ordered).filter((record) =>
-    filters.every(([name, passes]) => passes(record, wanted[name]))
-    && words.every((word) => has(record, word)));
+  const has = (claim, word) => textOf(claim).includes(word) || isNamedBy(claim, word) || coversPath(claim, word);
+  const found = (lists.get(wanted.list) ?? ordered).filter((claim) =>
+    filters.every(([name, passes]) => passes(claim, wanted[name]))
+    && words.every((word) => has(claim, word)));
   if (!words.length) return found;
-  const says = new Set(found.filter((record) => {
-    const statement = folded(record.statement);
+  const says = new Set(found.filter((claim) => {
+    const statement = folded(claim.statement);
     return words.every((word) => statement.includes(word));
   }));
-  return [...says, ...found.filter((record) => !says.has(record))];
+  return [...says, ...found.filter((claim) => !says.has(claim))];
 }
 
 function drawFilters() {
@@ -61,20 +67,21 @@ function drawRecords(wanted) {
   const found = matching(wanted);
   const [results, more] = [element("results"), element("more")];
   for (const select of element("filters").children) select.value = wanted[select.name] ?? "";
-  fill(element("chips"), ["list", "about", "standing", "from", "to"].map((name) => {
+  fill(element("chips"), ["list", "about", "subject", "standing", "from", "to"].map((name) => {
     if (!wanted[name] || (name === "list" && !lists.has(wanted.list))) return null;
     const text = name === "list" ? LIST_NAMES[wanted.list] : `${name} ${wanted[name]}`;
     const href = listing({ ...wanted, [name]: "" });
     return h("a.chip", { href, "aria-label": `Remove the filter: ${text}` }, `${text} ×`);
   }));
-  fill(element("found"), found.length ? plural(found.length, "record") : "No record matches");
+  fill(element("found"), found.length ? plural(found.length, "claim") : "No claim matches");
 
   function addPage() {
     const start = results.children.length;
-    results.append(...found.slice(start, start + PAGE).map((record) =>
-      row(wanted, record, statusTag(record), recurredTag(record), flagTags(record),
-        wanted.list === "unused" && idleTag(record), seenTag(record),
-        h("span.facts", {}, `${record.kind} · ${record.rung} · ${dayOf(record)}`))));
+    results.append(...found.slice(start, start + PAGE).map((claim) =>
+      row(wanted, claim, statusTag(claim), recurredTag(claim), flagTags(claim),
+        wanted.list === "unused" && idleTag(claim), seenTag(claim), importedTag(claim),
+        h("span.facts", {}, `${claim.kind} · ${claim.rung} · ${claim.first_seen}`),
+        ["stale", "recurring"].includes(wanted.list) && reasonOf(claim))));
     const left = found.length - results.children.length;
     more.hidden = !left;
     fill(more, `Show more (${number(left)} left)`);

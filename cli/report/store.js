@@ -2,10 +2,13 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const byId = new Map(data.records.map((record) => [record.id, record]));
-const lessons = data.records.filter((record) => record.status === "lesson");
-const lists = new Map(
-  Object.entries(data.lists).map(([name, ids]) => [name, ids.map((id) => byId.get(id))]),
-);
+// A claim is the record that stands for it, with what its sightings add. Every list is of claims.
+const claims = data.claims.map((claim) =>
+  ({ ...byId.get(claim.id), ...claim, advice: data.advice[claim.id] }));
+const claimOf = new Map(claims.flatMap((claim) => claim.records.map((id) => [id, claim])));
+const lessons = claims.filter((claim) => claim.status === "lesson");
+const lists = new Map(Object.entries(data.lists).map(([name, ids]) =>
+  [name, [...new Set(ids.map((id) => claimOf.get(id)))]]));
 const LIST_NAMES = {
   waiting: "waits for review",
   recurring: "recurs despite a lesson",
@@ -14,7 +17,6 @@ const LIST_NAMES = {
 };
 
 const headOf = (record) => byId.get(record.counts_toward) ?? record;
-const dayOf = (record) => record.date.slice(0, 10);
 const state = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 const address = (wanted) =>
   `#${new URLSearchParams(Object.entries(wanted).filter(([, value]) => value))}`;

@@ -1,4 +1,4 @@
-// Records by the date on which they were first written, coloured by what became of them.
+// Claims by the date of their first sighting, coloured by what became of them.
 
 const MOST_BARS = 54;
 const DAY = 86_400_000;
@@ -23,8 +23,8 @@ function periods(first, last) {
 }
 
 function timelineCard() {
-  const dated = data.records
-    .map((record) => [Date.parse(dayOf(record)), headOf(record).status])
+  const dated = claims
+    .map((claim) => [Date.parse(claim.first_seen), headOf(claim).status])
     .filter(([time]) => !Number.isNaN(time))
     .sort(([a], [b]) => a - b);
   if (!dated.length) return null;
@@ -40,13 +40,13 @@ function timelineCard() {
   const most = Math.max(...bars.map((bar) => bar.total));
   const columns = bars.map(({ from, to, total, ...tones }) => {
     if (!total) return h("span.column", {});
-    const label = `${from === to ? from : `${from} to ${to}`}: ${plural(total, "record")}`;
+    const label = `${from === to ? from : `${from} to ${to}`}: ${plural(total, "claim")}`;
     return h("a.column", { href: listing({ from, to }), title: label, "aria-label": label },
       Object.entries(tones).map(([tone, count]) =>
         count && h(`span.${tone}`, { style: { height: `${(100 * count) / most}%` } })));
   });
   const ticks = [bars[0].from, bars[bars.length >> 1].from, isoDay(last)];
-  return card("timeline", "Timeline", h("p.note", {}, `Records by ${unit}, peak ${number(most)}`),
+  return card("timeline", "Timeline", h("p.note", {}, `New claims by ${unit}, peak ${number(most)}`),
     h("div.columns", {}, columns),
     h("p.ticks", {}, ticks.map((tick) => h("span", {}, tick))),
     h("footer", {},

@@ -2,20 +2,22 @@
 
 import os
 import sqlite3
+from collections import Counter
 from collections.abc import Mapping
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from hardwon.deriver.curation.items import Usage
+from hardwon.deriver.maintenance.advice import DOUBTS, Advice, Case, advise
+from hardwon.deriver.maintenance.claims import Claim, claims_of
 from hardwon.deriver.model.record import Addition, Record, Step
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.store import lookup
 from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.quick import waiting_summary
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.system import clock
-
-_DOUBTS = frozenset(("failing", "unbacked", "missing", "changed", "stale"))
+from hardwon.ledger.input.routes import is_path
+from hardwon.ledger.system import clock, globs
 
 
 @frozen(kw_only=True)
@@ -39,6 +41,9 @@ class Overview:
     histories: dict[str, list[Step]]
     """By digest, oldest first."""
     additions: list[Addition] = field(factory=list)
+    claims: list[Claim] = field(factory=list)
+    advice: dict[str, list[Advice]] = field(factory=dict)
+    """By the id of each claim."""
     usage: Mapping[str, Usage]
     subjects: list[Subject]
     """Most episodes first."""
@@ -53,12 +58,14 @@ class Overview:
 
 
 def overview(workspace: Workspace, usage: Mapping[str, Usage]) -> Overview:
-    found, histories, subjects, days = ask(
+    found, histories, additions, subjects, counted, days = ask(
         workspace,
         lambda db: (
             lookup.records(db),
             lookup.histories(db),
+            lookup.additions(db),
             _subjects(db),
+            lookup.subjects_by_id(db),
             waiting_summary(db)[1],
         ),
     )
@@ -67,16 +74,17 @@ def overview(workspace: Workspace, usage: Mapping[str, Usage]) -> Overview:
     waiting = [record for record in records if record.status in ("contested", "candidate")]
     waiting.sort(key=lambda record: (record.status != "contested", -record.frequency))
     recurring = sorted((r for r in lessons if r.recurred), key=lambda record: -record.recurred)
-    stale = [record for record in lessons if _DOUBTS.intersection(record.flags)]
+    stale = [record for record in lessons if DOUBTS.keys() & record.flags]
     stale.sort(key=lambda record: ("failing" not in record.flags, "missing" not in record.flags))
     idle = {digest: use.observed_days for digest, use in usage.items() if not use.uses}
     unused = sorted((r for r in lessons if idle.get(r.digest)), key=lambda r: -idle[r.digest])
-    return Overview(
+    facts = Overview(
         repository=os.path.basename(workspace.repository.root),
         at=clock.stamp(),
         records=records,
         histories=histories,
-        additions=ask(workspace, lookup.additions),
+        additions=additions,
+        claims=claims_of(records, counted),
         usage=usage,
         subjects=subjects,
         waiting=[record.id for record in waiting],
@@ -85,11 +93,39 @@ def overview(workspace: Workspace, usage: Mapping[str, Usage]) -> Overview:
         stale=[record.id for record in stale],
         unused=[record.id for record in unused],
     )
+    return evolve(facts, advice=_advice(workspace, facts))
 
 
 def report_path(git_dir: str) -> str:
     """Where a worktree's report is saved by default, and where a purge looks for it."""
     return os.path.join(git_dir, "hardwon", "report.html")
+
+
+def _advice(workspace: Workspace, facts: Overview) -> dict[str, list[Advice]]:
+    records = {record.id: record for record in facts.records}
+    additions = Counter(addition.lesson for addition in facts.additions)
+
+    def case(claim: Claim) -> Case:
+        record = records[claim.id]
+        return Case(
+            record=record,
+            today=facts.at[:10],
+            last_seen=claim.last_seen,
+            history=facts.histories.get(record.digest, ()),
+            usage=facts.usage.get(record.digest),
+            additions=additions[record.id],
+            subject_is_gone="missing" in record.flags and _subject_is_gone(workspace, record),
+        )
+
+    return {claim.id: advise(case(claim)) for claim in facts.claims}
+
+
+def _subject_is_gone(workspace: Workspace, record: Record) -> bool:
+    place = record.moved_to or record.about
+    was_a_file = bool(record.contents)
+    return is_path(place) and not workspace.repository.exists(
+        place if was_a_file else globs.fixed_part(place) or "."
+    )
 
 
 def _subjects(db: sqlite3.Connection) -> list[Subject]:

@@ -62,6 +62,11 @@ def subject_counts(db: sqlite3.Connection) -> list[tuple[str, int, int, int, int
     ).fetchall()
 
 
+def subjects_by_id(db: sqlite3.Connection) -> dict[str, str | None]:
+    """The subject that each record counts toward, if it counts."""
+    return dict(db.execute("SELECT id, grouped FROM records"))
+
+
 def require_all_read(db: sqlite3.Connection, folder: str = STORE) -> None:
     """For a caller that would do harm if it took a failed read for a missing record."""
     query = f"SELECT path, message, remedy FROM {schema.UNREAD} AND path LIKE ?"

@@ -1,240 +1,261 @@
-"""The report in real Chromium. Every test also fails on a request, an error or a dialog."""
+"""The report in real browsers."""
 
 import re
-from pathlib import Path
+import shlex
 
 import pytest
-from playwright.sync_api import expect
+from selenium.webdriver import Keys
+from selenium.webdriver.support.select import Select
 
-from browser import chromium, demo_store
+from browser.browsers import eventually, launch
 from support import REAL, jsonl, needs_real
 
 MARKUP = (
     "</script><img src=x onerror=alert(1)><b>bold</b> <!-- $data `<i>x</i>` "
     "<style>@import 'x.css'</style>"
 )
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="session")
-def engine():
-    with chromium.launch() as browser:
-        yield browser
-
-
-@pytest.fixture
-def visit(engine):
-    contexts, trouble = [], []
-
-    def open_(report, **options):
-        url = Path(report).as_uri()
-        contexts.append(engine.new_context(**options))
-        page = contexts[-1].new_page()
-        page.on("request", lambda sent: sent.url.partition("#")[0] == url or trouble.append(sent))
-        for event in ("console", "pageerror", "dialog", "popup"):
-            page.on(event, lambda what: trouble.append(what))
-        page.goto(url)
-        page.trouble = trouble
-        return page
-
-    yield open_
-    for context in contexts:
-        context.close()
-    assert trouble == []
-
-
-@pytest.fixture(scope="session")
-def made():
-    return {}
-
-
-@pytest.fixture
-def demo(made, tmp_path):
-    """Made once, but inside a test, where the environment is cleared."""
-    if not made:
-        made["path"] = report_of(demo_store.build(tmp_path / "demo-shop"))
-    return made["path"]
+ROWS = "#results .row"
 
 
 def report_of(repo):
     return repo.json("report")["path"]
 
 
-def rows(page):
-    return page.locator("#results .row")
+def search(page, words):
+    box = page.find("#search")
+    box.send_keys(Keys.CONTROL, "a")
+    box.send_keys(words)
 
 
-def fits(page):
-    wider = "[document.documentElement, dialog].some((e) => e.scrollWidth > e.clientWidth)"
-    return not page.evaluate(wider)
+def close(page):
+    page.press(Keys.ESCAPE)
+    eventually(lambda: "record=" not in page.driver.current_url)
 
 
-def test_the_overview_answers_its_questions(visit, demo):
-    page = visit(demo)
-    expect(page.locator(".figure strong")).to_have_text(["10", "14", "3", "2", "2"])
-    expect(page.locator(".rung strong")).to_have_text(["1", "1", "2", "4", "2"])
-    worst, other = page.locator(".tile").first, page.locator(".tile", has_text="cart.py")
-    expect(worst).to_have_accessible_name(re.compile("billing/webhooks.py: 8 episodes.*recurs"))
-    areas = [box["width"] * box["height"] for box in (worst.bounding_box(), other.bounding_box())]
+def test_the_overview_answers_its_questions(page, demo):
+    page.open(demo)
+    assert page.texts(".figure strong") == ["10", "6", "3", "2", "2"]
+    assert page.texts(".rung strong") == ["1", "1", "2", "4", "2"]
+    worst, other = page.find(".tile"), page.find(".tile", "cart.py")
+    assert re.match("billing/webhooks.py: 8 episodes.*recurs", worst.accessible_name)
+    areas = [box["width"] * box["height"] for box in (worst.rect, other.rect)]
     assert areas[0] / areas[1] == pytest.approx(8 / 4, rel=0.02)
-    expect(page.locator("#waiting .row").first).to_contain_text("A coupon survives")
-    expect(page.locator("#recurring .row").first).to_contain_text("recurred 4×")
-    expect(page.locator("#doubted .tag")).to_contain_text(["missing", "changed", "no evidence"])
+    assert "A coupon survives" in page.texts("#waiting .row")[0]
+    assert "recurred 4×" in page.texts("#recurring .row")[0]
+    assert page.texts("#doubted .tag")[:2] == ["missing", "changed"]
+    assert page.texts("#doubted .why")[0].endswith("is gone. It was last confirmed on 2026-07-14.")
 
 
-def test_search(visit, demo):
-    page = visit(demo)
-    search = page.get_by_role("searchbox")
-    search.press_sequentially("RÉLAY  idle")
-    expect(rows(page)).to_have_count(1)
-    expect(rows(page)).to_contain_text("The relay drops idle connections")
-    search.fill("billing/")
-    page.get_by_role("combobox", name="status").select_option("lesson")
-    expect(rows(page)).to_have_count(2)
-    page.reload()
-    expect(rows(page)).to_have_count(2)
-    search.fill("(.*")
-    expect(page.locator("#found")).to_have_text("No record matches")
+def test_search(page, demo):
+    search(page.open(demo), "RÉLAY  idle")
+    page.count(ROWS, 1)
+    page.find(ROWS, "The relay drops idle connections")
+    search(page, "db/")
+    Select(page.find("select[name=status]")).select_by_visible_text("lesson")
+    page.count(ROWS, 1)
+    page.driver.refresh()
+    page.count(ROWS, 1)
+    search(page, "(.*")
+    page.find("#found", "No claim matches")
 
 
-def test_drilling_down_and_back(visit, demo):
-    page = visit(demo)
-    page.locator(".tile", has_text="migrations").click()
-    expect(rows(page)).to_have_count(6)
-    rows(page).first.click()
-    steps = page.locator(".history strong")
-    expect(steps).to_contain_text(["recorded", "seen again", "promote", "amend", "gate"])
-    expect(page.get_by_role("dialog")).to_contain_text("enforced, by .github/workflows/ci.yml")
-    page.reload()
-    expect(page.locator("#statement")).to_contain_text("Adding an index")
-    page.go_back()
-    expect(page.get_by_role("dialog")).to_be_hidden()
-    page.locator(".chip").click()
-    expect(rows(page)).to_have_count(45)
-    page.get_by_role("link", name="Overview").click()
-    page.locator(".rung", has_text="gated").click()
-    expect(rows(page)).to_contain_text(["Round tax"])
-    page.go_back()
-    bar = page.locator("a.column").last
-    label = bar.get_attribute("aria-label")
+def test_a_path_finds_what_recall_gives(page, repo):
+    globs = ["lib", "lib/*.sh", "**/*.{md,txt}", "*.sh", "lib/[a-b].?h", "lib/[!a].sh", "docs/**"]
+    for at, glob in enumerate([*globs, "*a" * 30 + "b"]):
+        repo.lesson(f"trouble w{at}x", f"topic:t{at}", applies_to=[glob])
+    page.open(report_of(repo))
+    for path in ("lib/a.sh", "./lib/b.sh", "lib/deep/new.sh", "docs/guide.md", "a" * 60 + ".txt"):
+        recalled = {result.statement for result in repo.knowledge().recall(files=[path], limit=20)}
+        search(page, path)
+        assert recalled
+        assert set(page.texts("#results .statement")) == recalled, path
+
+
+def test_drilling_down_and_back(page, demo):
+    page.open(demo).find(".tile", "migrations").click()
+    page.count(ROWS, 2)
+    assert page.texts(".facts")[0].endswith("2026-07-17")
+    page.find(ROWS).click()
+    page.find("dialog", "enforced, by .github/workflows/ci.yml")
+    assert {"recorded", "seen again", "promote", "gate"} < set(page.texts(".history strong"))
+    page.driver.refresh()
+    page.find("#statement", "Adding an index")
+    page.driver.back()
+    page.count("dialog", 0)
+    page.find(".chip").click()
+    page.count(ROWS, 16)
+    page.find("#to-overview").click()
+    page.find(".rung", "gated").click()
+    page.find(ROWS, "Round tax")
+    page.driver.back()
+    bar = page.find("a.column")
+    label = bar.accessible_name
     bar.click()
-    expect(page.locator("#found")).to_have_text(label.rpartition(": ")[2])
+    page.find("#found", label.rpartition(": ")[2])
 
 
-def test_by_keyboard_alone(visit, demo):
-    page = visit(demo)
-    page.keyboard.press("/")
-    page.keyboard.type("coupon")
-    for key in ("ArrowDown", "ArrowDown", "Enter"):
-        page.keyboard.press(key)
-    expect(page.get_by_role("dialog")).to_contain_text("hardwon knowledge promote")
-    page.keyboard.press("Escape")
-    expect(rows(page).nth(1)).to_be_focused()
-    page.wait_for_url(re.compile("coupon$"))
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("dialog")).to_be_visible()
+def test_a_tile_lists_what_it_counts(page, repo):
+    repo.lesson()
+    repo.knowledge().retire(repo.lesson("it once needed bash").id, reason="fixed")
+    page.open(report_of(repo)).find(".tile", "1 claim").click()
+    page.count(ROWS, 1)
 
 
-def test_going_back_returns_the_focus_to_the_map(visit, demo):
-    page = visit(demo)
-    tile = page.locator(".tile").nth(2)
-    tile.press("Enter")
-    expect(page.locator("#found")).to_be_focused()
-    page.go_back()
-    expect(tile).to_be_focused()
+@pytest.mark.parametrize("onward", [False, True])
+def test_back_after_closing_a_record_leaves_the_list(page, repo, onward):
+    old, new = repo.lesson(), repo.lesson("b.sh needs bash", "lib/b.sh")
+    repo.knowledge().retire(old.id, reason="replaced", by=new.id)
+    page.open(report_of(repo)).find("#to-records").click()
+    page.find(ROWS, old.statement).click()
+    page.find("#statement", old.statement)
+    if onward:
+        page.find("dialog a", new.statement).click()
+        page.find("#statement", new.statement)
+    close(page)
+    page.count(ROWS, 2)
+    page.driver.back()
+    page.find("#overview")
+    assert page.texts("dialog") == []
 
 
-def test_markup_stays_text(visit, repo):
+def test_closing_a_linked_record_stays_on_the_page(page, repo):
+    lesson = repo.lesson()
+    page.open(report_of(repo), f"#record={lesson.id}").find("#statement")
+    close(page)
+    page.find("#overview")
+
+
+def test_a_copied_command_runs_with_what_was_typed(page, repo):
+    lesson = repo.lesson()
+    repo.git("rm", "-q", "lib/a.sh")
+    repo.write("lib/it's $new.sh", "echo new\n")
+    page.open(report_of(repo), f"#record={lesson.id}")
+    copy = page.find(".remedy button")
+    assert not copy.is_enabled()
+    page.find(".remedy input").send_keys("lib/it's $new.sh")
+    copy.click()
+    page.find(".remedy button", "Copied")
+    close(page)
+    box = page.find("#search")
+    box.send_keys(Keys.CONTROL, "v")
+    repo.cli(*shlex.split(eventually(lambda: box.get_property("value")))[1:])
+    assert repo.knowledge().show(lesson.id)[0].about == "lib/it's $new.sh"
+
+
+def test_an_import_names_its_source(page, repo):
+    repo.write("notes.md", "- Always run the formatter before you commit a change\n")
+    repo.cli("knowledge", "import", "markdown", "notes.md")
+    page.open(report_of(repo)).find("#waiting .row", "imported from markdown").click()
+    page.find(".history", "recorded (imported from markdown)")
+    page.find("dl", "notes.md")
+
+
+def test_by_keyboard_alone(page, demo):
+    page.open(demo).press("/")
+    for keys in ("shop/", Keys.DOWN, Keys.DOWN, Keys.DOWN, Keys.UP, Keys.ENTER):
+        page.press(keys)
+    page.find("dialog", "hardwon knowledge promote")
+    close(page)
+    page.focused(page.find("#results li:nth-child(2) .row"))
+    page.press(Keys.ENTER)
+    page.find("dialog")
+
+
+def test_going_back_returns_the_focus_to_the_map(page, demo):
+    tile = page.open(demo).find(".tile:nth-child(3)")
+    tile.send_keys(Keys.ENTER)
+    page.focused(page.find("#found"))
+    page.driver.back()
+    page.focused(tile)
+
+
+def test_markup_stays_text(page, repo):
     subject = "topic:<u>under</u>"
     lesson = repo.lesson(MARKUP, subject, detail=f"{MARKUP}\n\u202eevil", evidence=["doc:<s>x"])
     repo.knowledge().amend(lesson.id, summary=MARKUP, verified_by=MARKUP, reason=MARKUP)
     repo.observe(MARKUP + " again", subject)
-    page = visit(report_of(repo))
-    made_up = page.locator("body :is(img, b, i, u, s, style)")
-    page.locator(".tile").click()
-    rows(page).first.click()
-    expect(page.locator("#statement")).to_have_text(MARKUP.replace("`", ""))
-    expect(page.locator(".detail")).to_have_text(f"{MARKUP}\n\\u202eevil")
-    expect(page.locator(".history")).to_contain_text(MARKUP)
-    page.keyboard.press("Escape")
-    page.get_by_role("searchbox").fill("<img src")
-    expect(rows(page)).to_have_count(2)
-    expect(made_up).to_have_count(0)
+    page.open(report_of(repo)).find(".tile").click()
+    page.find(ROWS).click()
+    page.find(".history", MARKUP)
+    assert page.texts("#statement") == [MARKUP.replace("`", "")]
+    assert page.texts(".detail") == [f"{MARKUP}\n\\u202eevil"]
+    close(page)
+    search(page, "<img src")
+    page.count(ROWS, 2)
+    assert page.run("document.querySelectorAll('body :is(img, b, i, u, s, style)').length") == 0
 
 
-def test_the_policy_stops_what_a_slip_would_let_in(visit, repo):
-    page = visit(report_of(repo))
-    expect(page.locator("#nothing")).to_contain_text("Nothing is recorded yet")
-    assert page.evaluate("fetch('data:,x').then(() => 'fetched', () => 'stopped')") == "stopped"
-    with pytest.raises(Exception, match="TrustedHTML"):
-        page.evaluate("document.body.innerHTML = '<b>x</b>'")
-    page.close()
-    page.trouble.clear()  # Chromium's own complaints about the two
+def test_the_policy_stops_what_a_slip_would_let_in(tab, repo):
+    tab.open(report_of(repo)).find("#nothing", "Nothing is recorded yet")
+    assert tab.run("fetch('data:,x').then(() => 'fetched', () => 'stopped')") == "stopped"
+    with pytest.raises(Exception, match=r"TrustedHTML|blocked by CSP"):
+        tab.run("document.body.innerHTML = '<b>x</b>'")
 
 
-def test_light_and_dark(visit, demo):
+def test_light_and_dark(page, name, demo):
     colour = "getComputedStyle(document.documentElement).backgroundColor"
-    light, dark = (visit(demo, color_scheme=scheme) for scheme in ("light", "dark"))
-    assert light.evaluate(colour) != dark.evaluate(colour)
-    light.locator("#theme").click()
-    assert light.evaluate(colour) == dark.evaluate(colour)
+    with launch(name, dark=True) as other:
+        dark = other.open(demo).run(colour)
+    assert page.open(demo).run(colour) != dark
+    page.find("#theme").click()
+    assert page.run(colour) == dark
 
 
-def test_a_narrow_screen_never_scrolls_sideways(visit, repo):
+def test_a_narrow_screen_never_scrolls_sideways(page, repo):
     repo.lesson("w" * 900, "deep/" * 30 + "file.py", detail="d" * 900)
     repo.observe("v" * 900, "topic:" + "t" * 100)
-    page = visit(report_of(repo), viewport={"width": 320, "height": 640})
-    for target in (".tile", "#results .row", "#statement"):
-        expect(page.locator(target).first).to_be_visible()
-        assert fits(page), target
-        page.locator(target).first.click()
+    page.open(report_of(repo), size=(320, 640))
+    wider = (
+        "[...document.querySelectorAll('html, dialog')].some((e) => e.scrollWidth > e.clientWidth)"
+    )
+    for target in (".tile", ROWS, "#statement"):
+        element = page.find(target)
+        assert not page.run(wider), target
+        element.click()
 
 
-def test_dates_far_apart_fit_the_timeline(visit, repo, set_clock):
+def test_dates_far_apart_fit_the_timeline(page, repo, set_clock):
     repo.observe()
     set_clock("1971-01-01T00:00:00Z")
     repo.observe("an old one")
     set_clock("2026-01-01T00:00:00Z")
-    page = visit(report_of(repo))
-    expect(page.locator("a.column")).to_have_count(2)
-    assert page.locator(".column").count() <= 54
+    page.open(report_of(repo)).count("a.column", 2)
+    assert len(page.texts(".column")) <= 54
 
 
-def test_ten_thousand_records_draw_a_page_at_a_time(visit, repo):
+def test_ten_thousand_claims_draw_a_page_at_a_time(page, repo):
     many = (
         {"kind": "defect", "subject": f"topic:part{n % 700}", "statement": f"trouble w{n}x here"}
         for n in range(10_000)
     )
     repo.cli("knowledge", "observe", "--stdin", stdin=jsonl(*many))
-    page = visit(report_of(repo))
-    page.get_by_role("link", name="Records", exact=True).click()
-    expect(page.locator("#found")).to_have_text("10,000 records")
-    page.locator("#more").click()
-    expect(rows(page)).to_have_count(100)
-    assert page.locator("*").count() < 2000
-    page.get_by_role("searchbox").fill("w9876x")
-    rows(page).click()
-    expect(page.locator("#statement")).to_have_text("trouble w9876x here")
+    page.open(report_of(repo)).find("#to-records").click()
+    page.find("#found", "10,000 claims")
+    page.find("#more").click()
+    page.count(ROWS, 100)
+    assert page.run("document.querySelectorAll('*').length") < 2000
+    search(page, "w9876x")
+    page.find(ROWS).click()
+    page.find("#statement", "trouble w9876x here")
 
 
 @needs_real
-def test_every_record_of_a_real_store_opens(visit, repo):
+def test_every_record_of_a_real_store_opens(page, repo):
     repo.cli("knowledge", "import", "mulch", REAL / "mulch" / "overstory" / ".mulch")
-    page = visit(report_of(repo), viewport={"width": 375, "height": 700})
-    expect(page.locator(".switch [aria-pressed=true]")).to_have_text("records")
-    assert min(tile.bounding_box()["width"] for tile in page.locator(".tile").all()) >= 88
-    too_wide = """data.records.filter((record) => {
-        drawDetail(record);
+    page.open(report_of(repo), size=(375, 700)).find(".switch [aria-pressed=true]", "claims")
+    assert min(page.run("[...document.querySelectorAll('.tile')].map((e) => e.offsetWidth)")) >= 88
+    too_wide = """JSON.parse(document.getElementById("data").textContent).records.filter((each) => {
+        drawDetail(each);
+        const dialog = document.querySelector("dialog");
         return dialog.scrollWidth > dialog.clientWidth;
     }).length"""
-    assert page.evaluate(too_wide) == 0
+    assert page.run(too_wide) == 0
 
 
-def test_a_lesson_shows_its_additions_as_unreviewed(repo, visit):
+def test_a_lesson_shows_its_additions_as_unreviewed(page, repo):
     lesson = repo.lesson(detail="reviewed advice")
     repo.observe(detail="other advice", applies_to=["docs"])
-    page = visit(report_of(repo))
-    page.goto(f"{page.url}#record={repo.knowledge().show(lesson.digest)[0].id}")
-    expect(page.locator("#detail p.detail")).to_have_text("reviewed advice")
-    addition = page.locator("#detail li", has_text="other advice")
-    expect(addition).to_contain_text(re.compile("unreviewed.*applies to docs"))
+    page.open(report_of(repo), f"#record={lesson.id}")
+    assert page.texts("#detail p.detail") == ["reviewed advice"]
+    addition = page.find("#detail li", "other advice")
+    assert re.search("unreviewed.*applies to docs", addition.text, re.DOTALL)

@@ -1,0 +1,127 @@
+"""The report says why a claim needs attention, and its commands run as they are pasted."""
+
+import shlex
+import shutil
+
+import pytest
+
+from support import Repo
+
+CHECK = "grep -q goodbye lib/a.sh"
+ANSWERS = {
+    "--verified-by": "test -f lib/b.sh",
+    "--break": "echo > lib/a.sh",
+    "--subject": "lib/b.sh",
+    "--statement": "the script says its last word too early",
+}
+
+
+def checked(repo):
+    lesson = repo.lesson()
+    repo.knowledge().amend(lesson.id, verified_by=CHECK)
+    repo.knowledge().verify(run=True)
+    return lesson
+
+
+def recur(repo, lesson):
+    knowledge = repo.knowledge()
+    with knowledge.session() as episode:
+        knowledge.show(lesson.id, as_use=True)
+        episode.observe(kind="defect", subject=lesson.about, statement=lesson.statement)
+
+
+def fail_once(repo, _):
+    repo.write("lib/a.sh", "echo hello\n")
+    repo.knowledge().verify(run=True)
+    repo.write("lib/a.sh", "echo goodbye\n")
+
+
+def contest(repo, record):
+    repo.commit()
+    repo.git("checkout", "-q", "-b", "other")
+    repo.knowledge().reject(record.id, reason="not so")
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+    repo.knowledge().promote(record.id, reason="true")
+    repo.commit()
+    repo.git("merge", "-q", "--no-edit", "other")
+
+
+def edit(repo, _):
+    repo.write("lib/a.sh", "echo goodbye all\n")
+
+
+def delete(repo, _):
+    repo.git("rm", "-q", "lib/a.sh")
+    repo.commit()
+
+
+def idle(repo, _):
+    repo.knowledge().start()
+
+
+def on_a_topic(repo):
+    return repo.lesson("run lib/a.sh before a release", "topic:release")
+
+
+def nothing(repo, _):
+    pass
+
+
+def verdict(verb):
+    return lambda repo, record: getattr(repo.knowledge(), verb)(record.id, reason="so")
+
+
+SOON, LATE = "2026-12-28T09:00:00Z", "2027-12-28T09:00:00Z"
+# How it starts, what happens and when, the reason given, and the verbs offered.
+CASES = [
+    (Repo.observe, nothing, SOON, "seen 1 time, last on 2026-12-25", "promote reject"),
+    (Repo.observe, contest, SOON, "2026-12-28 disagree on its status", "promote reject"),
+    (Repo.observe, verdict("reject"), SOON, "was rejected", "restore"),
+    (Repo.lesson, verdict("retire"), SOON, "was retired", "restore"),
+    (Repo.lesson, nothing, SOON, "Nothing casts doubt", "retire"),
+    (checked, fail_once, SOON, "on 2026-12-28, and last passed on 2026-12-25", "verify amend retire"),
+    (Repo.lesson, edit, SOON, "changed since it was confirmed on 2026-12-25", "evidence retire"),
+    (checked, edit, SOON, "changed since it was confirmed on 2026-12-25", "verify retire"),
+    (Repo.lesson, delete, SOON, "subject is gone", "amend retire"),
+    (on_a_topic, delete, SOON, "names only paths that are gone", "amend retire"),
+    (Repo.lesson, nothing, LATE, "Nobody has confirmed it since 2026-12-25", "evidence retire"),
+    (checked, nothing, LATE, "to pass since 2026-12-25", "verify retire"),
+    (Repo.lesson, idle, SOON, "1 observed day since its promotion on 2026-12-25", "archive"),
+    (Repo.lesson, lambda repo, _: repo.observe(detail="more"), SOON, "1 addition", "amend amend"),
+    (Repo.lesson, recur, SOON, "last seen on 2026-12-28", "amend amend amend"),
+    (checked, recur, SOON, "last seen on 2026-12-28", "gate amend amend"),
+]  # fmt: skip
+
+
+def advice_for(repo):
+    [advice] = repo.knowledge().overview().advice.values()
+    return advice
+
+
+@pytest.mark.parametrize(("start", "happen", "moment", "reason", "verbs"), CASES)
+def test_each_command_answers_its_reason(repo, set_clock, start, happen, moment, reason, verbs):
+    record = start(repo)
+    set_clock(moment)
+    happen(repo, record)
+    first = advice_for(repo)[0]
+    assert reason in first.reason
+    commands = [shlex.split(remedy.command) for remedy in first.remedies]
+    assert [words[2] for words in commands] == verbs.split()
+    for at, (remedy, words) in enumerate(zip(first.remedies, commands, strict=True)):
+        copy = Repo(shutil.copytree(repo.root, repo.root.with_name(f"copy{at}")))
+        copy.cli(*words[1:], *([ANSWERS[words[-1]]] if remedy.asks else []))
+        if happen is recur:  # what recurred stays on record
+            assert len(copy.files("verdicts")) > len(repo.files("verdicts"))
+        else:
+            assert first.reason not in [advice.reason for advice in advice_for(copy)]
+
+
+def test_a_claim_is_dated_by_its_first_sighting(repo, set_clock):
+    first = repo.observe()
+    set_clock(SOON)
+    second = repo.observe()
+    repo.knowledge().promote(second.id, reason="true")
+    [claim] = repo.knowledge().overview().claims
+    assert claim.records == [first.id, second.id]
+    assert (claim.first_seen, claim.last_seen) == ("2026-12-25", "2026-12-28")
