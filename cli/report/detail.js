@@ -43,6 +43,7 @@ function factsOf(record) {
     Use: useOf(record),
     Rung: record.rung + (record.enforced_by ? `, by ${record.enforced_by}` : ""),
     Check: code(record.verified_by),
+    "Proposed check": !record.verified_by && code(record.proposed_check),
     "Last passed": record.verified_on,
     Standing: record.standing,
     Confidence: [record.confidence.toFixed(2), record.reckoning?.map((step) => h("p.note", {}, step))],

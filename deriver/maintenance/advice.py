@@ -9,6 +9,7 @@ from attrs import frozen
 
 from hardwon.deriver.curation.items import Usage
 from hardwon.deriver.model.record import Record, Step, commands_of, paths_of
+from hardwon.deriver.review.proposed_checks import adoptable
 from hardwon.ledger.system.text import plural
 
 
@@ -53,7 +54,10 @@ def advise(case: Case) -> list[Advice]:
 
 def _candidate(case: Case) -> Iterator[Advice]:
     seen = f"It was seen {plural(case.record.frequency, 'time')}, last on {case.last_seen}"
-    yield Advice(f"{seen}, and is not served until it is reviewed.", _promote_or_reject(case))
+    reason = f"{seen}, and is not served until it is reviewed."
+    if check := adoptable(case.record):
+        reason += f" Promoting it adopts its proposed check, so read that first: {check}"
+    yield Advice(reason, _promote_or_reject(case))
 
 
 def _contested(case: Case) -> Iterator[Advice]:
@@ -68,7 +72,9 @@ def _contested(case: Case) -> Iterator[Advice]:
 
 def _set_aside(case: Case) -> Iterator[Advice]:
     restore = case.remedy("To take that back", "restore")
-    yield Advice(f"It was {case.record.status}, so it is not served.", [restore])
+    days = [step.at[:10] for step in case.history]
+    since = f" Its last verdict was on {max(days)}." if days else ""
+    yield Advice(f"It was {case.record.status}, so it is not served.{since}", [restore])
 
 
 def _sighting(case: Case) -> Iterator[Advice]:
@@ -144,13 +150,13 @@ def _recurring(case: Case) -> Advice:
     if not record.guard and (paths_of(record) or commands_of(record)):
         remedies.append(case.remedy("To hold an agent until it has read it", "amend", "--guard"))
     remedies.append(case.remedy("If it is unclear", "amend", "--statement", "the new wording"))
-    return Advice(
+    reason = (
         f"{plural(record.recurred, 'episode')} had been shown it and ran into it all the same. "
         f"It was last seen on {case.last_seen}."
-        + " No CI or hook file runs its check yet."
-        * (record.rung == "gated"),
-        remedies,
     )
+    if record.rung == "gated":
+        reason += " No CI or hook file runs its check yet."
+    return Advice(reason, remedies)
 
 
 def _added_to(case: Case) -> Advice:

@@ -65,7 +65,8 @@ def test_a_path_finds_what_recall_gives(page, repo):
         repo.lesson(f"trouble w{at}x", f"topic:t{at}", applies_to=[glob])
     page.open(report_of(repo))
     for path in ("lib/a.sh", "./lib/b.sh", "lib/deep/new.sh", "docs/guide.md", "a" * 60 + ".txt"):
-        recalled = {result.statement for result in repo.knowledge().recall(files=[path], limit=20)}
+        results = repo.knowledge().recall(files=[path], limit=20).results
+        recalled = {result.statement for result in results}
         search(page, path)
         assert recalled
         assert set(page.texts("#results .statement")) == recalled, path

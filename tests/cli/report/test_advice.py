@@ -78,7 +78,7 @@ CASES = [
     (Repo.observe, nothing, SOON, "seen 1 time, last on 2026-12-25", "promote reject"),
     (Repo.observe, contest, SOON, "2026-12-28 disagree on its status", "promote reject"),
     (Repo.observe, verdict("reject"), SOON, "was rejected", "restore"),
-    (Repo.lesson, verdict("retire"), SOON, "was retired", "restore"),
+    (Repo.lesson, verdict("retire"), SOON, "last verdict was on 2026-12-28", "restore"),
     (Repo.lesson, nothing, SOON, "Nothing casts doubt", "retire"),
     (checked, fail_once, SOON, "on 2026-12-28, and last passed on 2026-12-25", "verify amend retire"),
     (Repo.lesson, edit, SOON, "changed since it was confirmed on 2026-12-25", "evidence retire"),
@@ -115,6 +115,16 @@ def test_each_command_answers_its_reason(repo, set_clock, start, happen, moment,
             assert len(copy.files("verdicts")) > len(repo.files("verdicts"))
         else:
             assert first.reason not in [advice.reason for advice in advice_for(copy)]
+
+
+@pytest.mark.parametrize("sightings", [1, 2])
+def test_a_check_that_promotion_adopts_is_shown_first(repo, sightings):
+    for _ in range(sightings):
+        record = repo.observe(verified_by=CHECK)
+    [advice] = advice_for(repo)
+    assert advice.reason.endswith(CHECK)
+    repo.cli(*shlex.split(advice.remedies[0].command)[1:])
+    assert repo.knowledge().show(record.digest)[0].verified_by == CHECK
 
 
 def test_a_claim_is_dated_by_its_first_sighting(repo, set_clock):
