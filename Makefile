@@ -5,7 +5,7 @@ AGENT_CLIENTS ?= build/agents
 FUZZ_SCALE ?= 10
 FUZZ_SEED ?= 0
 
-.PHONY: demo test test-agents test-browser fuzz report-picture lint snapshots bench clean
+.PHONY: demo test test-agents test-browser fuzz report-format report-picture lint snapshots bench clean
 
 demo: .venv-demo/installed
 	.venv-demo/bin/hardwon demo
@@ -24,6 +24,9 @@ test-agents: $(VENV)/installed $(AGENT_CLIENTS)/node_modules
 # In Chromium and in Firefox. One that is not on PATH with its driver is reported as skipped.
 test-browser: $(VENV)/browser-tests
 	$(BIN)/pytest -v -rs tests/browser
+
+report-format:
+	npx --yes prettier@3.10.3 --print-width 100 --write cli/report/*.js cli/report/*.css
 
 report-picture: $(VENV)/browser-tests
 	PYTHONPATH=tests $(BIN)/python -m browser.picture

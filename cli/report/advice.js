@@ -4,8 +4,14 @@ const shellWord = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 function remedyOf({ when, command, asks }) {
   const line = h("pre", {}, command);
-  const button = h("button", { type: "button", "aria-live": "polite", on: { click: copy } }, "Copy");
-  const answer = asks && h("input", { placeholder: `Type ${asks}`, "aria-label": asks, on: { input: complete } });
+  const button = h(
+    "button",
+    { type: "button", "aria-live": "polite", on: { click: copy } },
+    "Copy",
+  );
+  const answer =
+    asks &&
+    h("input", { placeholder: `Type ${asks}`, "aria-label": asks, on: { input: complete } });
   button.disabled = Boolean(asks);
 
   function complete() {
@@ -18,7 +24,8 @@ function remedyOf({ when, command, asks }) {
     try {
       await navigator.clipboard.writeText(line.textContent);
       fill(button, "Copied");
-    } catch { // a page served over plain HTTP has no clipboard
+    } catch {
+      // a page served over plain HTTP has no clipboard
       getSelection().selectAllChildren(line);
       fill(button, "Selected");
     }
@@ -28,6 +35,9 @@ function remedyOf({ when, command, asks }) {
 }
 
 function adviceOf(claim) {
-  return h("section.advice", { "aria-label": "What to do" }, claim.advice.map(({ reason, remedies }) =>
-    [h("p.reason", {}, reason), remedies.map(remedyOf)]));
+  return h(
+    "section.advice",
+    { "aria-label": "What to do" },
+    claim.advice.map(({ reason, remedies }) => [h("p.reason", {}, reason), remedies.map(remedyOf)]),
+  );
 }

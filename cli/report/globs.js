@@ -8,9 +8,10 @@ function reach(parts, items, star, fits) {
   let used = [0];
   for (const part of parts) {
     if (!used.length) break;
-    used = part === star
-      ? [...Array(items.length + 1).keys()].slice(used[0])
-      : used.filter((at) => at < items.length && fits(items[at], part)).map((at) => at + 1);
+    used =
+      part === star
+        ? [...Array(items.length + 1).keys()].slice(used[0])
+        : used.filter((at) => at < items.length && fits(items[at], part)).map((at) => at + 1);
   }
   return used;
 }
@@ -24,8 +25,10 @@ function letterFits(letter, piece) {
 
 function nameFits(name, part) {
   const letters = [...name];
-  return name === part
-    || reach(part.match(GLOB_PIECES) ?? [], letters, "*", letterFits).includes(letters.length);
+  return (
+    name === part ||
+    reach(part.match(GLOB_PIECES) ?? [], letters, "*", letterFits).includes(letters.length)
+  );
 }
 
 function covers(pattern, path) {

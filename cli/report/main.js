@@ -76,10 +76,17 @@ element("theme").addEventListener("click", () => {
 const episodes = new Set(data.records.map((record) => record.episode)).size;
 document.title = `${data.repository} · hardwon report`;
 fill(element("repository"), data.repository);
-fill(element("summary"),
-  `${plural(claims.length, "claim")} from ${plural(episodes, "episode")}, as of ${data.at.slice(0, 10)}`);
-fill(element("made"), `Made by hardwon ${data.version} at ${data.at}. For a fresh one, run `,
-  h("code", {}, "hardwon report"), ".");
+fill(
+  element("summary"),
+  `${plural(claims.length, "claim")} from ${plural(episodes, "episode")}`,
+  `, as of ${data.at.slice(0, 10)}`,
+);
+fill(
+  element("made"),
+  `Made by hardwon ${data.version} at ${data.at}. For a fresh one, run `,
+  h("code", {}, "hardwon report"),
+  ".",
+);
 drawOverview();
 drawFilters();
 addEventListener("hashchange", route);

@@ -35,8 +35,9 @@ function squarify(weights, width, height) {
 // The boxes of as many of the first weights as can be drawn large enough.
 function legibleBoxes(weights, width, height) {
   for (let count = Math.min(weights.length, MOST_TILES); ; count -= 1) {
-    const boxes = squarify(weights.slice(0, count), width / STRETCH, height)
-      .map(([x, y, wide, tall]) => [x * STRETCH, y, wide * STRETCH, tall]);
+    const boxes = squarify(weights.slice(0, count), width / STRETCH, height).map(
+      ([x, y, wide, tall]) => [x * STRETCH, y, wide * STRETCH, tall],
+    );
     const legible = ([, , wide, tall]) => wide >= LEAST_TILE[0] && tall >= LEAST_TILE[1];
     if (count === 1 || boxes.every(legible)) return boxes;
   }
@@ -47,7 +48,13 @@ const bySubject = Map.groupBy(claims, (claim) => claim.subject);
 const subjects = data.subjects.map(({ about, episodes }) => {
   const own = bySubject.get(about) ?? [];
   const having = (...statuses) => own.filter((claim) => statuses.includes(claim.status)).length;
-  return { about, episodes, claims: own.length, waiting: having("candidate", "contested"), lessons: having("lesson") };
+  return {
+    about,
+    episodes,
+    claims: own.length,
+    waiting: having("candidate", "contested"),
+    lessons: having("lesson"),
+  };
 });
 const recurringSubjects = new Set(lists.get("recurring").map((record) => record.about));
 
@@ -69,10 +76,13 @@ function mapTile(subject, measure, [left, top, width, height]) {
   const style = { left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` };
   const size = width > 140 && height > 120 ? "large" : height > 74 ? "medium" : "small";
   const href = listing({ subject: subject.about });
-  return h(`a.tile.${tone}.${size}`, { href, style, title: label, "aria-label": label },
+  return h(
+    `a.tile.${tone}.${size}`,
+    { href, style, title: label, "aria-label": label },
     h("span.folder", {}, folder),
     h("strong", {}, name === "." ? "whole repository" : name),
-    h("span.counts", {}, counts.slice(0, size !== "large" ? 1 : width > 240 ? 3 : 2).join(" · ")));
+    h("span.counts", {}, counts.slice(0, size !== "large" ? 1 : width > 240 ? 3 : 2).join(" · ")),
+  );
 }
 
 function mapCard() {
@@ -85,7 +95,20 @@ function mapCard() {
   const runnersUp = h("p.runners", {});
   const note = h("p.note", {});
   const choices = ["episodes", "claims"].map((name) =>
-    h("button", { type: "button", on: { click: () => { measure = name; draw(); } } }, name));
+    h(
+      "button",
+      {
+        type: "button",
+        on: {
+          click: () => {
+            measure = name;
+            draw();
+          },
+        },
+      },
+      name,
+    ),
+  );
 
   function draw() {
     const { clientWidth: width, clientHeight: height } = area;
@@ -93,21 +116,40 @@ function mapCard() {
     if (!width || drawn === `${measure} ${width} ${height}`) return;
     drawn = `${measure} ${width} ${height}`;
     const ranked = subjects.toSorted((a, b) => b[measure] - a[measure]);
-    const boxes = legibleBoxes(ranked.map((subject) => subject[measure]), width, height);
-    fill(area, boxes.map((box, at) => mapTile(ranked[at], measure, box)));
+    const boxes = legibleBoxes(
+      ranked.map((subject) => subject[measure]),
+      width,
+      height,
+    );
+    fill(
+      area,
+      boxes.map((box, at) => mapTile(ranked[at], measure, box)),
+    );
     const next = ranked.slice(boxes.length, boxes.length + RUNNERS_UP);
-    fill(runnersUp, next.map((subject) =>
-      h(`a.tag.${toneOf(subject)}`, { href: listing({ subject: subject.about }) },
-        h("strong", {}, subject.about), ` ${number(subject[measure])}`)));
+    fill(
+      runnersUp,
+      next.map((subject) =>
+        h(
+          `a.tag.${toneOf(subject)}`,
+          { href: listing({ subject: subject.about }) },
+          h("strong", {}, subject.about),
+          ` ${number(subject[measure])}`,
+        ),
+      ),
+    );
     const [shown, all] = [boxes.length + next.length, plural(ranked.length, "subject")];
     fill(note, shown < ranked.length ? `The top ${shown} of ${all}` : all);
-    for (const choice of choices) choice.setAttribute("aria-pressed", choice.textContent === measure);
+    for (const choice of choices)
+      choice.setAttribute("aria-pressed", choice.textContent === measure);
   }
 
   new ResizeObserver(draw).observe(area);
   const keys = legend(
-    ["hurt", "recurs"], ["wait", "waits for review"], ["good", "has a lesson"], ["plain", "rejected"]);
+    ["hurt", "recurs"],
+    ["wait", "waits for review"],
+    ["good", "has a lesson"],
+    ["plain", "rejected"],
+  );
   const switcher = h("div.switch", { role: "group", "aria-label": "Size by" }, choices);
   return card("map", title, switcher, area, runnersUp, h("footer", {}, keys, note));
 }
-

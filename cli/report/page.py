@@ -22,8 +22,10 @@ _SCRIPTS = (
     "map",
     "timeline",
     "overview",
+    "search",
     "records",
     "advice",
+    "history",
     "detail",
     "main",
 )

@@ -23,7 +23,11 @@ function fill(node, ...children) {
 const tag = (text, tone = "plain") => h(`span.tag.${tone}`, {}, text);
 const empty = (text) => h("p.empty", {}, text);
 const legend = (...keys) =>
-  h("p.legend", {}, keys.map(([tone, text]) => h(`span.${tone}`, {}, text)));
+  h(
+    "p.legend",
+    {},
+    keys.map(([tone, text]) => h(`span.${tone}`, {}, text)),
+  );
 
 function card(name, title, aside, ...body) {
   const heading = h("header", {}, h("h2", {}, title), aside);
@@ -37,6 +41,11 @@ function statusTag({ status }) {
 const flagTags = (record) =>
   (record.flags ?? []).map((flag) => tag(flag, flag === "failing" ? "hurt" : "plain"));
 
+const seenTag = (record) => record.frequency > 1 && tag(`seen ${number(record.frequency)}×`);
+const recurredTag = (record) => record.recurred && tag(`recurred ${record.recurred}×`, "hurt");
+const idleTag = (record) =>
+  tag(`no evidence of use in ${plural(data.usage[record.digest].observed_days, "observed day")}`);
+
 const importedFrom = ({ source }) => source && `imported from ${source.tool ?? "another tool"}`;
 const importedTag = (record) => record.source && tag(importedFrom(record));
 
@@ -48,8 +57,14 @@ const reasonOf = (claim) => h("span.why", {}, claim.advice[0].reason);
 
 // `view` is the state that the row stands in, which closing its record comes back to.
 function row(view, record, ...notes) {
-  return h("li", {}, h("a.row", { href: address({ ...view, record: record.id }) },
-    h("span.statement", { dir: "auto" }, prose(record.statement)),
-    h("span.notes", {}, h("span.about", {}, record.about), notes)));
+  return h(
+    "li",
+    {},
+    h(
+      "a.row",
+      { href: address({ ...view, record: record.id }) },
+      h("span.statement", { dir: "auto" }, prose(record.statement)),
+      h("span.notes", {}, h("span.about", {}, record.about), notes),
+    ),
+  );
 }
-

@@ -3,12 +3,19 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const byId = new Map(data.records.map((record) => [record.id, record]));
 // A claim is the record that stands for it, with what its sightings add. Every list is of claims.
-const claims = data.claims.map((claim) =>
-  ({ ...byId.get(claim.id), ...claim, advice: data.advice[claim.id] }));
+const claims = data.claims.map((claim) => ({
+  ...byId.get(claim.id),
+  ...claim,
+  advice: data.advice[claim.id],
+}));
 const claimOf = new Map(claims.flatMap((claim) => claim.records.map((id) => [id, claim])));
 const lessons = claims.filter((claim) => claim.status === "lesson");
-const lists = new Map(Object.entries(data.lists).map(([name, ids]) =>
-  [name, [...new Set(ids.map((id) => claimOf.get(id)))]]));
+const lists = new Map(
+  Object.entries(data.lists).map(([name, ids]) => [
+    name,
+    [...new Set(ids.map((id) => claimOf.get(id)))],
+  ]),
+);
 const LIST_NAMES = {
   waiting: "waits for review",
   recurring: "recurs despite a lesson",
@@ -21,4 +28,3 @@ const state = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1
 const address = (wanted) =>
   `#${new URLSearchParams(Object.entries(wanted).filter(([, value]) => value))}`;
 const listing = (filters) => address({ view: "records", ...filters });
-

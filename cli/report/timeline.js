@@ -30,8 +30,14 @@ function timelineCard() {
   if (!dated.length) return null;
   const last = Math.max(dated.at(-1)[0], Date.parse(data.at.slice(0, 10)));
   const [unit, starts] = periods(Math.min(dated[0][0], last - 13 * DAY), last);
-  const bars = starts.slice(1).map((end, at) => (
-    { from: isoDay(starts[at]), to: isoDay(end - DAY), total: 0, good: 0, wait: 0, plain: 0 }));
+  const bars = starts.slice(1).map((end, at) => ({
+    from: isoDay(starts[at]),
+    to: isoDay(end - DAY),
+    total: 0,
+    good: 0,
+    wait: 0,
+    plain: 0,
+  }));
   for (const [time, status] of dated) {
     const bar = bars[starts.findLastIndex((start) => start <= time)];
     bar[{ lesson: "good", candidate: "wait", contested: "wait" }[status] ?? "plain"] += 1;
@@ -41,15 +47,30 @@ function timelineCard() {
   const columns = bars.map(({ from, to, total, ...tones }) => {
     if (!total) return h("span.column", {});
     const label = `${from === to ? from : `${from} to ${to}`}: ${plural(total, "claim")}`;
-    return h("a.column", { href: listing({ from, to }), title: label, "aria-label": label },
-      Object.entries(tones).map(([tone, count]) =>
-        count && h(`span.${tone}`, { style: { height: `${(100 * count) / most}%` } })));
+    return h(
+      "a.column",
+      { href: listing({ from, to }), title: label, "aria-label": label },
+      Object.entries(tones).map(
+        ([tone, count]) =>
+          count && h(`span.${tone}`, { style: { height: `${(100 * count) / most}%` } }),
+      ),
+    );
   });
   const ticks = [bars[0].from, bars[bars.length >> 1].from, isoDay(last)];
-  return card("timeline", "Timeline", h("p.note", {}, `New claims by ${unit}, peak ${number(most)}`),
+  return card(
+    "timeline",
+    "Timeline",
+    h("p.note", {}, `New claims by ${unit}, peak ${number(most)}`),
     h("div.columns", {}, columns),
-    h("p.ticks", {}, ticks.map((tick) => h("span", {}, tick))),
-    h("footer", {},
-      legend(["good", "now in a lesson"], ["wait", "waits for review"], ["plain", "set aside"])));
+    h(
+      "p.ticks",
+      {},
+      ticks.map((tick) => h("span", {}, tick)),
+    ),
+    h(
+      "footer",
+      {},
+      legend(["good", "now in a lesson"], ["wait", "waits for review"], ["plain", "set aside"]),
+    ),
+  );
 }
-

@@ -36,6 +36,7 @@ class Case:
     last_seen: str
     history: Sequence[Step]
     usage: Usage | None
+    archive_days: int
     additions: int
     subject_is_gone: bool
 
@@ -101,7 +102,7 @@ def _failing(case: Case) -> Advice:
     return Advice(
         f"Its check {outcome} on {last.at[:10]}, and {before}.",
         [
-            case.remedy("Once the code is fixed", "verify", "--run"),
+            _run_check(case, "Once the code is fixed"),
             _give_check(case, "If the check is wrong"),
             _retire(case, f"its check {outcome} on {last.at[:10]}"),
         ],
@@ -171,10 +172,11 @@ def _added_to(case: Case) -> Advice:
 
 def _unused(case: Case, days: int) -> Advice:
     idle = f"no evidence of use in {plural(days, 'observed day')}"
-    return Advice(
-        f"There is {idle} since its promotion on {(case.record.promoted or '')[:10]}.",
-        [case.verdict("To stop serving it, though it may be true", "archive", idle)],
-    )
+    reason = f"There is {idle} since its promotion on {(case.record.promoted or '')[:10]}."
+    if days < case.archive_days:
+        reason += f" It is early to judge: curation waits for {case.archive_days}."
+    archive = case.verdict("To stop serving it, though it may be true", "archive", idle)
+    return Advice(reason, [archive])
 
 
 def _promote_or_reject(case: Case) -> list[Remedy]:
@@ -186,8 +188,13 @@ def _promote_or_reject(case: Case) -> list[Remedy]:
 
 def _confirm(case: Case) -> Remedy:
     if case.record.verified_by:
-        return case.remedy("To run its check", "verify", "--run")
+        return _run_check(case, "To see whether it still holds")
     return case.remedy("If it is still true", "evidence", f'"user:still true on {case.today}"')
+
+
+def _run_check(case: Case, when: str) -> Remedy:
+    # A check is somebody's code, so it is shown beside the command that runs it.
+    return case.remedy(f"{when}, run its check: {case.record.verified_by}", "verify", "--run")
 
 
 def _give_check(case: Case, when: str) -> Remedy:

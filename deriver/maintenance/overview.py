@@ -113,6 +113,7 @@ def _advice(workspace: Workspace, facts: Overview) -> dict[str, list[Advice]]:
             last_seen=claim.last_seen,
             history=facts.histories.get(record.digest, ()),
             usage=facts.usage.get(record.digest),
+            archive_days=workspace.settings.archive_days,
             additions=additions[record.id],
             subject_is_gone="missing" in record.flags and _subject_is_gone(workspace, record),
         )

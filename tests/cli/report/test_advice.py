@@ -87,7 +87,7 @@ CASES = [
     (on_a_topic, delete, SOON, "names only paths that are gone", "amend retire"),
     (Repo.lesson, nothing, LATE, "Nobody has confirmed it since 2026-12-25", "evidence retire"),
     (checked, nothing, LATE, "to pass since 2026-12-25", "verify retire"),
-    (Repo.lesson, idle, SOON, "1 observed day since its promotion on 2026-12-25", "archive"),
+    (Repo.lesson, idle, SOON, "promotion on 2026-12-25. It is early to judge", "archive"),
     (Repo.lesson, lambda repo, _: repo.observe(detail="more"), SOON, "1 addition", "amend amend"),
     (Repo.lesson, recur, SOON, "last seen on 2026-12-28", "amend amend amend"),
     (checked, recur, SOON, "last seen on 2026-12-28", "gate amend amend"),
