@@ -66,14 +66,15 @@ function factsOf(record) {
 
 function drawDetail(record) {
   const dialog = element("detail");
+  const claim = claimOf.get(record.id);
   const close = h("button", { type: "button", on: { click: () => dialog.close() } }, "Close");
   const tags = [statusTag, recurredTag, flagTags, importedTag].map((make) => make(record));
   const sections = [
     h("header", {}, h("code", {}, record.digest.slice(0, 8)), tags, close),
     h("h2", { id: "statement", dir: "auto" }, prose(record.statement)),
     record.detail && h("p.detail", { dir: "auto" }, record.detail),
-    additionsOf(record),
-    adviceOf(claimOf.get(record.id)),
+    additionsOf(claim),
+    adviceOf(claim),
     factsOf(record),
     historyOf(record),
   ];

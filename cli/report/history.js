@@ -51,8 +51,8 @@ function interleaved(sightings, verdicts) {
   return [...entries, ...sightings, ...verdicts];
 }
 
-function additionsOf(record) {
-  const entries = data.additions.filter((each) => each.lesson === record.id).map(additionEntry);
+function additionsOf(claim) {
+  const entries = data.additions.filter((each) => each.lesson === claim.id).map(additionEntry);
   const heading = h("h3", {}, "Additions, which are not served");
   return entries.length > 0 && [heading, h("ol.history", {}, entries.map(datedItem))];
 }

@@ -255,8 +255,9 @@ def test_every_record_of_a_real_store_opens(page, repo):
 
 def test_a_lesson_shows_its_additions_as_unreviewed(page, repo):
     lesson = repo.lesson(detail="reviewed advice")
-    repo.observe(detail="other advice", applies_to=["docs"])
-    page.open(report_of(repo), f"#record={lesson.id}")
+    repeat = repo.observe(detail="other advice", applies_to=["docs"])
+    for record in (repeat, lesson):
+        page.open(report_of(repo), f"#record={record.id}").find(".remedy", "--accept-additions")
+        addition = page.find("#detail li", "other advice")
+        assert re.search("unreviewed.*applies to docs", addition.text, re.DOTALL)
     assert page.texts("#detail p.detail") == ["reviewed advice"]
-    addition = page.find("#detail li", "other advice")
-    assert re.search("unreviewed.*applies to docs", addition.text, re.DOTALL)

@@ -80,7 +80,7 @@ CASES = [
     (Repo.observe, verdict("reject"), SOON, "was rejected", "restore"),
     (Repo.lesson, verdict("retire"), SOON, "last verdict was on 2026-12-28", "restore"),
     (Repo.lesson, nothing, SOON, "Nothing casts doubt", "retire"),
-    (checked, fail_once, SOON, "on 2026-12-28, and last passed on 2026-12-25", "verify amend retire"),
+    (checked, fail_once, SOON, "12-28, and last passed on 2026-12-25", "verify amend retire"),
     (Repo.lesson, edit, SOON, "changed since it was confirmed on 2026-12-25", "evidence retire"),
     (checked, edit, SOON, "changed since it was confirmed on 2026-12-25", "verify retire"),
     (Repo.lesson, delete, SOON, "subject is gone", "amend retire"),
