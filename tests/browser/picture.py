@@ -17,6 +17,7 @@ with tempfile.TemporaryDirectory() as home, browsers.launch("chromium") as page:
     with mock.patch.dict(os.environ, variables, clear=True):
         report = demo_store.build(Path(home, "demo-shop")).json("report")["path"]
     page.open(report).find(".tile")
+    page.run("document.documentElement.style.scrollbarWidth = 'none'")
     page.resize(1280, page.run("document.documentElement.scrollHeight"))
     shot = Image.open(io.BytesIO(page.driver.get_screenshot_as_png())).convert("RGB")
 
