@@ -186,11 +186,14 @@ def test_markup_stays_text(page, repo):
     assert page.run("document.querySelectorAll('body :is(img, b, i, u, s, style)').length") == 0
 
 
-def test_the_policy_stops_what_a_slip_would_let_in(tab, repo):
-    tab.open(report_of(repo)).find("#nothing", "Nothing is recorded yet")
-    assert tab.run("fetch('data:,x').then(() => 'fetched', () => 'stopped')") == "stopped"
-    with pytest.raises(Exception, match=r"TrustedHTML|blocked by CSP"):
-        tab.run("document.body.innerHTML = '<b>x</b>'")
+@pytest.mark.usefixtures("tab")
+def test_the_policy_stops_what_a_slip_would_let_in(name, repo):
+    # In a browser of its own, as its errors can arrive late and would fail the next test.
+    with launch(name) as page:
+        page.open(report_of(repo)).find("#nothing", "Nothing is recorded yet")
+        assert page.run("fetch('data:,x').then(() => 'fetched', () => 'stopped')") == "stopped"
+        with pytest.raises(Exception, match=r"TrustedHTML|blocked by CSP"):
+            page.run("document.body.innerHTML = '<b>x</b>'")
 
 
 def test_light_and_dark(page, name, demo):
