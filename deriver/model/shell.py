@@ -124,7 +124,8 @@ def _run_of(words: list[str]) -> Run | None:
         if word in _BEFORE_A_COMMAND or (equals and name.removesuffix("+").isidentifier()):
             continue
         file = word.replace("\\", "/").rpartition("/")[2]
-        program = file.partition("@")[0].removesuffix(".exe")  # as in `npx prisma@latest`
+        name = file.partition("@")[0]  # as in `npx prisma@latest`
+        program = name.removesuffix(".exe").removesuffix(".cmd")
         return None if program in _NO_COMMAND else Run(program, words[at + 1 :], word)
     return None
 

@@ -33,6 +33,7 @@ case $a in x) terraform destroy;; esac
 >log 2>&1 terraform destroy
 \terraform destroy
 C:\bin\terraform.exe destroy
+terraform.cmd destroy
 echo a#b ${#x} $'it\'s'; terraform destroy
 terraform \⏎  destroy
 # it's fine⏎terraform destroy
