@@ -149,10 +149,11 @@ def test_outsized_lessons_neither_stall_nor_crowd_out_the_others(store):
     forge_lesson(store, statement="globs", about="docs", applies_to=stars)
     forge_lesson(store, statement="lib/a.sh " * 10**5, severity="error", confidence=1.0)
     forge_lesson(store, statement="markup", detail="<" * 10**6 + "a." * 10**5)
+    # First, since on a busy machine the hook would not wait for these to be indexed.
+    assert LESSON in capped(store, *RECALL, "--file", "a" * 200).out
     heard = hook(store)
     assert LESSON in heard
     assert len(heard) < 5000
-    assert LESSON in capped(store, *RECALL, "--file", "a" * 200).out
 
 
 def test_a_subject_that_is_a_link_is_not_followed(store, outside):
