@@ -1,13 +1,17 @@
 import functools
+import signal
 
 import pytest
 
 from hardwon.cli import app
 from hardwon.ledger.system.git import Git
 
-pytest.register_assert_rewrite("faults.scenarios")
+pytest.register_assert_rewrite(
+    "faults.scenarios", "faults.learning", "faults.lessons", "faults.other_stores", "faults.trials"
+)
 
 _UNCHANGING = ("log", "rev-list", "config", "check-attr")
+_CHANGING = "fetch.unpackLimit"
 
 
 @pytest.fixture(autouse=True)
@@ -16,11 +20,13 @@ def quick_repeats(monkeypatch):
     run, answers = Git.run, {}
 
     def remembered(git, *arguments, **options):
-        key = repr((arguments, options))
-        if key not in answers or arguments[0] not in _UNCHANGING:
+        key = repr((vars(git), arguments, options))
+        if key not in answers or arguments[0] not in _UNCHANGING or _CHANGING in arguments:
             answers[key] = run(git, *arguments, **options)
         return answers[key]
 
     monkeypatch.setattr(Git, "run", remembered)
     monkeypatch.setattr(app, "root", functools.cache(app.root))
     monkeypatch.setattr(app, "_build", functools.cache(app._build))
+    # `session run` would leave its handlers in this process.
+    monkeypatch.setattr(signal, "signal", lambda number, _: signal.getsignal(number))

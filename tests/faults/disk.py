@@ -1,4 +1,4 @@
-"""A disk that fails, or kills its user, at the Nth operation under one folder."""
+"""A disk that fails, or kills its user, at the Nth operation under some folders."""
 
 import builtins
 import errno
@@ -46,10 +46,10 @@ FAULTS = {
 class Disk:
     """`operations` lists the name and path of each. With no fault, that is all it does."""
 
-    def __init__(self, folder, fault=None, at=None):
+    def __init__(self, folders, fault=None, at=None):
         self.operations = []
         self.struck = False
-        self._folder = os.path.realpath(folder)
+        self._folders = tuple(map(os.path.realpath, folders))
         self._fault = fault
         self._at = at
         self._paths = {}
@@ -73,10 +73,10 @@ class Disk:
         if not isinstance(path, str | os.PathLike):
             return False
         path = os.path.abspath(path)
-        if not path.startswith(self._folder) or (name == "mkdir" and os.path.isdir(path)):
+        if not path.startswith(self._folders) or (name == "mkdir" and os.path.isdir(path)):
             return False
         begins = len(self.operations) == self._at
-        self.operations.append((name, path.removeprefix(self._folder)))
+        self.operations.append((name, path))
         if begins:
             self.struck = True
             if self._fault.short:

@@ -1,6 +1,7 @@
 """Each command that writes: what there is before it, and what must be true after it."""
 
 import json
+from pathlib import Path
 
 from payloads import BEFORE, END, EVENTS, START, Client
 from support import jsonl, observe_arguments
@@ -20,10 +21,20 @@ class Scenario:
     fewest_operations = 0
     """A floor under the count, so that an injection which stops biting fails the test."""
     acknowledged = frozenset({(KEPT, "lesson"), (WAITING, "candidate")})
+    sample = None
+    """How many faults an ordinary run tries, spread evenly. None is all of them."""
+    always = ()
+    """Tried besides the sample: a fault, an operation, and a part of its path."""
+    may_count_twice = False
+    writes_bytes = True
 
     def prepare(self, repo):
         repo.lesson(KEPT)
         repo.observe(WAITING)
+
+    def folders(self, repo):
+        """Those on the failing disk."""
+        return [repo.root, Path.home()]
 
     def run(self, repo, code=None):
         return repo.cli(*self.command, stdin=self.stdin, code=code)
@@ -47,6 +58,7 @@ class Scenario:
 class ObserveAlone(Scenario):
     command = observe_arguments(NEW)
     fewest_operations = 30
+    may_count_twice = True
 
     def check_failure(self, repo, message):
         if "perhaps recorded" in message:
@@ -67,6 +79,7 @@ class ObserveAlone(Scenario):
 
 class ObserveInAnEpisode(ObserveAlone):
     fewest_operations = 12
+    may_count_twice = False
     origin = "person"
 
     def prepare(self, repo):
