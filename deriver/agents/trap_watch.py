@@ -44,7 +44,8 @@ class TrapWatch:
             return [trap for trap in due(traps) if trap.fix or not only_with_a_fix]
 
         def propose(traps: Traps) -> None:
-            if notes := self._feed.finder.ask(lambda db: notes_for(db, ready(traps))):
+            notes = self._feed.finder.ask(lambda db: notes_for(self._workspace, db, ready(traps)))
+            if notes:
                 log = self._session.log()
                 with log.lock:
                     log.append(notes)

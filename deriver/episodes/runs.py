@@ -1,11 +1,13 @@
 """Watching a wrapped command, to notice when it both fails and passes on the same content."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from hardwon.deriver.store.run_history import read_history, write_history
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.episodes import EPISODE_ID
 from hardwon.ledger.events import CommandFlipped, CommandRan, Event
 from hardwon.ledger.identity import fingerprint
 from hardwon.ledger.input.fields import FieldChecker
@@ -43,12 +45,24 @@ class WatchedRun:
     def _compare(self, colour: str) -> None:
         with self._workspace.ledger.lock("runs"):
             history = read_history(self._workspace, self._command)
-            if history.add(self._content, colour):
+            if history.add(self._content, colour) or self._failed_to_note(history.noting):
                 history.name = history.name or self._log.start().get("label") or self._program
                 checker = FieldChecker(self._workspace.repository, self._workspace.settings)
                 named = {"called": history.name, "subject": f"command:{history.name}"}
-                self._append(CommandFlipped(**checker.clean(named)))
-            write_history(self._workspace, self._command, history)
+                flipped = CommandFlipped(**checker.clean(named))
+                # First, so that a failure between the two files neither loses nor repeats a flip.
+                history.noting = self._log.episode
+                write_history(self._workspace, self._command, history)
+                self._append(flipped)
+            else:
+                history.noting = ""
+                write_history(self._workspace, self._command, history)
+
+    def _failed_to_note(self, episode: str) -> bool:
+        if not re.fullmatch(EPISODE_ID, episode):
+            return False
+        log = self._workspace.ledger.log(episode)
+        return os.path.exists(log.path) and not any(log.newest_first(CommandFlipped.name))
 
     def _append(self, event: Event) -> None:
         with self._log.lock:

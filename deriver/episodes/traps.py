@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
     from hardwon.deriver.model.traps.learning import Traps
     from hardwon.deriver.model.traps.trap import Trap
+    from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.log import Line
 
 
@@ -19,8 +20,11 @@ def due(traps: Traps) -> list[Trap]:
     return [t for t in known if t.scope == "repository" and t.is_repeated and not t.proposed]
 
 
-def notes_for(db: sqlite3.Connection, traps: list[Trap]) -> list[Line]:
+def notes_for(workspace: Workspace, db: sqlite3.Connection, traps: list[Trap]) -> list[Line]:
     """None for a trap that has a record already, as a teammate's or a rejected one."""
+    # A hook may have noted one, and been stopped before it marked the trap as proposed.
+    logs = workspace.ledger.marked_open() if traps else []
+    noted = [line.get("key") for log in logs for line in log.newest_first(TRAPPED)]
     return [
         {
             "event": TRAPPED,
@@ -29,5 +33,5 @@ def notes_for(db: sqlite3.Connection, traps: list[Trap]) -> list[Line]:
             "key": trap.key,
         }
         for trap in traps
-        if not statuses_with_key(db, trap.key)
+        if trap.key not in noted and not statuses_with_key(db, trap.key)
     ]

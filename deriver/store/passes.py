@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from zlib import crc32
 
-from hardwon.deriver.store.packing import read_cache, write_cache
+from hardwon.deriver.store.packing import pack, read_cache, unpack
+from hardwon.ledger.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,20 +14,37 @@ if TYPE_CHECKING:
 
     from hardwon.deriver.model.light import Shape
     from hardwon.deriver.model.record import Record
+    from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.system.repository import Repository
+
+_LARGEST = 16 * 1024 * 1024
 
 
 class Passes:
     def __init__(self, repository: Repository) -> None:
-        self._path = os.path.join(repository.shared_state, "passes")
-        self._days: dict[str, str] = read_cache(self._path)
+        self._days: dict[str, str] = read_cache(_path(repository))
 
     def last(self, lesson: Shape) -> str:
         """The later of this clone's day and the recorded one."""
         return max(self._days.get(_name(lesson), ""), lesson.verified_on or "")
 
-    def note(self, lessons: Iterable[Record], day: str) -> None:
-        write_cache(self._path, self._days | dict.fromkeys(map(_name, lessons), day))
+
+def note_passes(workspace: Workspace, lessons: Iterable[Record], day: str) -> None:
+    """A failure is only a warning, since a read-only .git must not fail a check that passed."""
+    path = _path(workspace.repository)
+    try:
+        with workspace.ledger.lock("passes"):
+            try:
+                days = unpack(files.read_plain_file(path, _LARGEST))
+            except (FileNotFoundError, EOFError, ValueError):
+                days = {}
+            files.publish([(path, pack(days | dict.fromkeys(map(_name, lessons), day)))])
+    except OSError as error:
+        workspace.reporter.warn(f"this clone may still show the day of an earlier pass: {error}")
+
+
+def _path(repository: Repository) -> str:
+    return os.path.join(repository.shared_state, "passes")
 
 
 def _name(lesson: Shape) -> str:

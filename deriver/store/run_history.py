@@ -18,6 +18,8 @@ class RunHistory:
     """What its first candidate called it, so that another label makes no second claim."""
     colours: dict[str, list[str]] = field(factory=dict)
     """By the hash of the content, oldest first: `red`, `green` or both."""
+    noting: str = ""
+    """If the last run was a flip, the episode that was about to note it."""
 
     def add(self, content: str, colour: str) -> bool:
         """Whether this is the run by which that content has seen both colours."""
@@ -32,7 +34,7 @@ def read_history(workspace: Workspace, command: str) -> RunHistory:
     try:
         stored = json.loads(files.read_plain_file(_path(workspace, command), _LARGEST))
         colours = {content: list(map(str, seen)) for content, seen in stored["colours"].items()}
-        return RunHistory(str(stored["name"]), colours)
+        return RunHistory(str(stored["name"]), colours, str(stored.get("noting", "")))
     except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
         return RunHistory()
 

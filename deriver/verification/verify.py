@@ -14,7 +14,7 @@ from hardwon.deriver.review.drafts import blank
 from hardwon.deriver.review.verbs import retiring
 from hardwon.deriver.review.verdict_files import PlannedTarget, as_target, record_verdict
 from hardwon.deriver.store import access, lookup
-from hardwon.deriver.store.passes import Passes
+from hardwon.deriver.store.passes import note_passes
 from hardwon.deriver.verification.lapses import LAPSED, Lapses
 from hardwon.deriver.verification.outcomes import Verification, consequence
 from hardwon.deriver.verification.running import Shell
@@ -125,5 +125,5 @@ def _record(
         some = [each for each in planned if (each.record.id in lapsed) == bool(reason)]
         record_verdict(workspace, evolve(blank("verify"), commit=commit, reason=reason), some)
     if passed := [each.record for each, _ in checked if each.result == "passed"]:
-        Passes(workspace.repository).note(passed, clock.stamp()[:10])
+        note_passes(workspace, passed, clock.stamp()[:10])
     return [each.record.id for each in planned]

@@ -70,9 +70,9 @@ class Remote:
     def fetch(self, ref: str, advertised: str) -> str:
         """Bring in the history of `ref`, and give its newest commit."""
         longer_hashes = ["--object-format=sha256"] * (len(advertised) == 64)
+        self._tidy()
         self._git.run("init", "-q", "--template=", *longer_hashes)
         self._git.run("config", "fetch.unpackLimit", "1")  # one pack, which is whole or absent
-        self._tidy()
         try:
             self._talk(_FETCH, [f"+{ref}:refs/fetched/{ref}"], self._require_small)
         except HardwonError:

@@ -25,7 +25,14 @@ def quick_repeats(monkeypatch):
             answers[key] = run(git, *arguments, **options)
         return answers[key]
 
+    def finished(git, *arguments, start=Git.start):
+        """Or the number of looks at a growing fetch would depend on the machine's speed."""
+        process = start(git, *arguments)
+        process.wait()
+        return process
+
     monkeypatch.setattr(Git, "run", remembered)
+    monkeypatch.setattr(Git, "start", finished)
     monkeypatch.setattr(app, "root", functools.cache(app.root))
     monkeypatch.setattr(app, "_build", functools.cache(app._build))
     # `session run` would leave its handlers in this process.

@@ -1,6 +1,7 @@
 """Commands that change a lesson: a pin, what a repeat added, and the day of a passing check."""
 
 from faults.scenarios import KEPT, Scenario
+from support import observe_arguments
 
 ADDED = "only on Alpine"
 EARLIER, YESTERDAY, TODAY = "2026-12-20", "2026-12-24", "2026-12-25"
@@ -14,7 +15,8 @@ class Amend(Scenario):
 
     def prepare(self, repo):
         self.id = repo.lesson(KEPT).id
-        repo.observe(KEPT, detail=ADDED)
+        later = {"HARDWON_NOW": f"{TODAY}T12:00:00Z"}
+        repo.cli(*observe_arguments(KEPT), "--detail", ADDED, env=later)
         self.command = ("knowledge", "amend", self.id, self.flag)
 
     def state(self, repo):
@@ -66,7 +68,7 @@ class NoteAPass(Scenario):
         return [shown[id_] for id_ in self.ids]
 
     def claims_success(self, result):
-        return result.code == 0 and "not noted" not in result.err
+        return result.code == 0 and "an earlier pass" not in result.err
 
     def check_intact(self, repo):
         assert self.days(repo) in ([YESTERDAY, YESTERDAY], [TODAY, YESTERDAY])

@@ -13,7 +13,7 @@ THEIRS, UNWANTED, LATER = "pin base images", "indent with tabs", "rotate keys ye
 
 def served(repo):
     """The statements that other stores lend to this one."""
-    lessons = repo.json("knowledge", "recall", "--file", "lib/a.sh")["lessons"]
+    lessons = repo.json("knowledge", "recall", "--file", "lib/a.sh")["results"]
     return sorted(each["statement"] for each in lessons if each["statement"] != KEPT)
 
 
@@ -89,7 +89,7 @@ class StoreRemove(WithAStore):
     command = ("store", "remove", "org")
     fewest_operations = 3
     always = (("killed", "rmdir", "org.off"),)
-    writes_bytes = False
+    writes_no_bytes = True
     after = ()
 
     def prepare(self, repo):
@@ -106,7 +106,7 @@ class StoreRemove(WithAStore):
 
 class OptOut(WithAStore):
     fewest_operations = 10
-    writes_bytes = False
+    writes_no_bytes = True
     after = ()
 
     def prepare(self, repo):
@@ -117,7 +117,7 @@ class OptOut(WithAStore):
 
 class OptBackIn(WithAStore):
     fewest_operations = 5
-    writes_bytes = False
+    writes_no_bytes = True
     after = (THEIRS, UNWANTED)
 
     def prepare(self, repo):

@@ -22,11 +22,11 @@ class Scenario:
     """A floor under the count, so that an injection which stops biting fails the test."""
     acknowledged = frozenset({(KEPT, "lesson"), (WAITING, "candidate")})
     sample = None
-    """How many faults an ordinary run tries, spread evenly. None is all of them."""
+    """How many faults an ordinary run tries, half of them kills. None is all of them."""
     always = ()
     """Tried besides the sample: a fault, an operation, and a part of its path."""
     may_count_twice = False
-    writes_bytes = True
+    writes_no_bytes = False
 
     def prepare(self, repo):
         repo.lesson(KEPT)

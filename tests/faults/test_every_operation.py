@@ -15,11 +15,16 @@ SCENARIOS = [
 ]
 
 
+def spread(points, count):
+    return [points[len(points) * (2 * number + 1) // (2 * count)] for number in range(count)]
+
+
 def chosen(scenario, points, operations):
     if scenario.sample is None or SCALE > 1:
         return points
-    step = len(points) / scenario.sample
-    some = [points[int(step * (number + 0.5))] for number in range(scenario.sample)]
+    kills = [point for point in points if FAULTS[point[0]].kills]
+    errors = [point for point in points if point not in kills]
+    some = spread(kills, scenario.sample // 2) + spread(errors, (scenario.sample + 1) // 2)
     for fault, operation, part in scenario.always:
         places = [
             at for at, (name, path) in enumerate(operations) if name == operation and part in path
@@ -42,8 +47,7 @@ def test_a_command_survives_every_fault(scenario, repo):
         for at, (operation, _) in enumerate(operations)
         if operation in fault.starts
     ]
-    possible = {name for name, fault in FAULTS.items() if scenario.writes_bytes or not fault.short}
-    assert {name for name, _ in points} >= possible
+    assert scenario.writes_no_bytes or {name for name, _ in points} == set(FAULTS)
     points = chosen(scenario, points, operations)
     failures = []
     for name, at in points:

@@ -16,7 +16,8 @@ class Trials:
         self.scenario = scenario
         self.repo = repo
         scenario.prepare(repo)
-        repo.commit()
+        if repo.git("status", "--porcelain"):
+            repo.commit()
         # Nothing here writes git's objects, so they are kept out of the way.
         objects = (repo.root / ".git/objects").rename(repo.root.with_name("objects"))
         (repo.root / ".git/objects").symlink_to(objects)

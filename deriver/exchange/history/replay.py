@@ -87,7 +87,7 @@ def _notes(workspace: Workspace, traps: Traps) -> list[TrapRepeated]:
     now = clock.stamp()
     return [
         TrapRepeated(at=now, subject=line["subject"], statement=line["statement"], key=line["key"])
-        for line in ask(workspace, lambda db: notes_for(db, due(traps)))
+        for line in ask(workspace, lambda db: notes_for(workspace, db, due(traps)))
     ]
 
 

@@ -96,10 +96,10 @@ class Stores:
     def remove(self, name: str) -> Sequence[str]:
         """Unsubscribe, and give the paths removed. The user's cached copy stays."""
         subscriptions.require_name(name)
-        if not self._repository.exists(path := subscriptions.path_of(name)):
+        path, opt_outs = subscriptions.path_of(name), subscriptions.opt_out_folder(name)
+        # A removal that was killed leaves only the opt-outs.
+        if not (removed := [*filter(self._repository.exists, (path, opt_outs))]):
             raise _unknown(name)
-        opt_outs = subscriptions.opt_out_folder(name)
-        removed = [path, *[opt_outs] * self._repository.exists(opt_outs)]
         files.remove(self._repository.path(path))
         if opt_outs in removed:
             shutil.rmtree(self._repository.path(opt_outs))

@@ -92,7 +92,8 @@ def read_all(repository: Repository) -> tuple[list[Subscription], dict[str, str]
             try:
                 data = files.read_plain_file(repository.path(path_of(name)), LARGEST)
                 sound.append(parse(name, data))
-            except (HardwonError, OSError, ValueError) as error:
+            # Any other failure to read may pass, so it is raised and never remembered as damage.
+            except (HardwonError, PermissionError, FileNotFoundError, ValueError) as error:
                 damaged[path_of(name)] = str(error)
     return sound, damaged
 
