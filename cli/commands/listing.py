@@ -109,7 +109,7 @@ def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
         "moved to": record.moved_to,
         "applies to": ", ".join(record.applies_to),
         "also about": ", ".join(record.also_about),
-        "kind": f"{record.kind} ({record.class_})",
+        "kind": f"{record.kind} (class {record.class_})",
         "severity": record.severity,
         "guard": "holds an agent's first try" if record.guard else "",
         "pinned": "comes first in the brief" if record.pinned else "",

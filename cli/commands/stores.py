@@ -121,4 +121,6 @@ def _update_lines(store: Store) -> Iterator[Line]:
 
 
 def _commit_it(store: Store) -> Line:
-    return Styled("faint", f"commit {store.path}; your teammates then run: hardwon store sync")
+    return Styled(
+        "faint", f"next: commit {store.path}; your teammates then run: hardwon store sync"
+    )

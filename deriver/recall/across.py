@@ -36,7 +36,7 @@ def groups_across(
     wanted = [
         group
         for group in map(_group, members, members.values())
-        if (group.candidates or group.rejected or len(group.repositories) > 1)
+        if (group.candidates or len(group.repositories) > 1)
         and len(group.episodes) >= selection.min_episodes
     ]
     wanted.sort(key=lambda group: (-len(group.repositories), -len(group.episodes), group.about))

@@ -27,6 +27,8 @@ from hardwon.ledger.input.vocabulary import CLASSES, choice
 from hardwon.ledger.system.errors import BAR_CLASSES, InputError
 from hardwon.ledger.system.text import plural
 
+_REPEATS_NAMED = 25
+
 
 def promote(
     workspace: Workspace,
@@ -95,7 +97,7 @@ def _screen(
     """Those that pass. Each counts as a lesson for the next, as if promoted one by one."""
     admitted, refused, skipped = [], [], set()
     keys: set[str] = set()
-    alike = 0
+    alike: list[tuple[str, str]] = []
     for each in workspace.reporter.track(planned, "Screening"):
         record = each.record
         if one_per_key and record.key in keys:
@@ -116,13 +118,21 @@ def _screen(
             )
         else:
             admitted.append(each)
-            if record.source and not screening.into:
-                alike += screener.duplicates.find(record.statement) is not None
+            excused = record.source and not screening.into
+            if excused and (twin := screener.duplicates.find(record.statement)):
+                alike.append((record.digest, digest_of(twin[0])))
             keys.update(filter(None, [record.key]))
             screener.duplicates.admit(record.id, record.statement)
-    if alike:
-        workspace.reporter.warn(
-            f"the import holds {plural(alike, 'near repeat')} of its own lessons; "
-            "to merge them, run: hardwon knowledge curate"
-        )
+    _mention_near_repeats(workspace, alike)
     return admitted, tuple(refused), tuple(sorted(skipped))
+
+
+def _mention_near_repeats(workspace: Workspace, alike: list[tuple[str, str]]) -> None:
+    if alike:
+        some = f"the first {_REPEATS_NAMED}" if len(alike) > _REPEATS_NAMED else "them"
+        workspace.reporter.warn(
+            f"the import holds {plural(len(alike), 'near repeat')} of its own lessons; "
+            f"to merge {some}, run:"
+        )
+    for repeat, first in alike[:_REPEATS_NAMED]:
+        workspace.reporter.warn(f"  hardwon knowledge merge {repeat[:8]} --into {first[:8]}")

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections import defaultdict
 from functools import cached_property
-from itertools import chain
 
 from attrs import evolve
 
@@ -40,10 +39,13 @@ class SubjectCheck:
         found = {path: self._meant(path, entry) for path in proposed}
         anchors = tuple(filter(None, (found.get(path, path) for path in entry.applies_to)))
         dropped = (f"Path in the source: {path}" for path, meant in found.items() if not meant)
-        spoken_of = (path for path in anchors if posixpath.basename(path) in entry.statement)
+        subject = found.get(entry.subject, entry.subject)
+        if not subject or entry.subject in entry.applies_to:  # only the first of a list
+            paths = filter(None, (subject, *anchors))
+            subject = min(paths, key=lambda path: _remoteness(path, entry.statement), default="")
         return evolve(
             entry,
-            subject=found.get(entry.subject, entry.subject) or next(chain(spoken_of, anchors), ""),
+            subject=subject,
             applies_to=anchors,
             remarks=(*entry.remarks, *dropped),
         )
@@ -81,6 +83,11 @@ class SubjectCheck:
         for file in Git(self._repository.root).tracked(".", ":!.hardwon"):
             files[posixpath.basename(file)].append(file)
         return files
+
+
+def _remoteness(path: str, statement: str) -> tuple[bool, bool]:
+    """Docs such as the README are often listed only because they were updated too."""
+    return posixpath.basename(path) not in statement, path.lower().endswith(".md")
 
 
 def _is_bookkeeping(path: str, statement: str) -> bool:

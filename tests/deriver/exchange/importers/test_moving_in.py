@@ -88,8 +88,11 @@ def test_an_observation_is_still_derivable_from_a_file_of_lessons(repo):
 
 def test_near_repeats_move_in_together_but_a_later_one_is_a_duplicate(repo):
     repo.cli(*mulch(repo, {"content": FLUSH}, {"content": f"Always {FLUSH}"}))
-    assert "1 near repeat" in repo.cli(*PROMOTE).err
+    told = repo.cli(*PROMOTE).err
+    assert "1 near repeat" in told
     assert len(repo.knowledge().records("lesson")) == 2
+    repo.cli(*told.split("hardwon ")[-1].split())
+    assert len(repo.knowledge().records("lesson")) == 1
     repo.cli(*mulch(repo, {"content": f"Please {FLUSH}"}))
     assert [refusal["class"] for refusal in repo.json(*PROMOTE)["refused"]] == ["duplicate"]
 
@@ -131,6 +134,16 @@ def test_the_file_that_a_lesson_speaks_of_takes_the_place_of_bookkeeping(repo):
     files = ["CHANGELOG.md", "docs/guide.md", "lib/b.sh"]
     repo.cli(*mulch(repo, {"content": "b.sh must close the pool", "files": files}))
     assert [record.about for record in repo.waiting()] == ["lib/b.sh"]
+
+
+@pytest.mark.parametrize(
+    ("content", "about"),
+    [(FLUSH, "lib/a.sh"), ("Source b.sh twice.", "lib/b.sh"), ("Wrap guide.md.", "docs/guide.md")],
+)
+def test_of_several_files_the_named_one_comes_first_and_then_code(repo, content, about):
+    files = ["docs/guide.md", "lib/a.sh", "lib/b.sh"]
+    repo.cli(*mulch(repo, {"content": content, "files": files}))
+    assert [record.about for record in repo.waiting()] == [about]
 
 
 def test_a_change_in_the_tree_brings_no_second_copy(repo):
