@@ -123,7 +123,7 @@ def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
         "last passed": record.verified_on,
         "recurred": f"{record.recurred}x although it was shown" if record.recurred else "",
         "flags": ", ".join(record.flags),
-        "file": record.path,
+        "file": record.path if record.store == REPOSITORY or console.personal else "",
     }
     yield from ((Styled("faint", f"{name:14}"), value) for name, value in facts.items() if value)
     yield from _proposal(record)

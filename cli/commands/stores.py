@@ -90,7 +90,7 @@ def remove(name: Name, as_json: Json = False) -> None:
     console.answer({"name": name, "paths": paths}, [f"removed {path}" for path in paths])
 
 
-_NONE = "this repository subscribes to no store; see: hardwon store add --help"
+_NONE = "no store is in use here; see: hardwon store add --help"
 
 
 def _list(stores: Sequence[Store]) -> None:

@@ -197,7 +197,10 @@ class LessonFeed:
         with log.lock:
             held = Context(log, self._reader).held
             # Guards that do not fit count as told too: a call is held only once.
-            if new := [guard for guard in guards if guard.digest not in held]:
+            once: dict[str, Record] = {}  # another store may guard the same claim
+            for guard in guards:
+                once.setdefault(guard.digest, guard)
+            if new := [guard for digest, guard in once.items() if digest not in held]:
                 reason = budget.as_a_reason(new, self._workspace.settings, opening, ask)
                 self.outbox.tell(log, recalled_event(new, "guard", self._reader), reason, deny=True)
 

@@ -56,14 +56,17 @@ def _conflicted_blocks(workspace: Workspace) -> Iterator[Problem]:
 
 
 def _outdated_elevations(workspace: Workspace, db: sqlite3.Connection) -> Iterator[Problem]:
-    for path, digest, line in elevation.in_project(workspace):
+    for path, digest, line in elevation.in_own_files(workspace):
         record = elevation.record_of(db, digest)
+        if record is None and workspace.is_personal:
+            continue  # it was elevated from some repository
         named = f"the elevated lesson {digest[:8]}"
         remedy = f"run: hardwon knowledge elevate {digest[:8]}"
         if record is None or record.status != "lesson":
             message = f"{named} no longer stands: {elevation.fate(record)}"
             yield Problem("error", "elevated", path, message, f"{remedy} --remove")
         elif line != item(record):
+            remedy += " --global" * workspace.is_personal
             yield Problem("warning", "elevated", path, f"{named} has been reworded", remedy)
 
 

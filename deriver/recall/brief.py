@@ -6,8 +6,15 @@ from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.traps import current_traps, framed_traps
 from hardwon.deriver.store import anchors, tallies
-from hardwon.deriver.store.borrowed import absent_stores, not_for_here
-from hardwon.deriver.store.quick import count_of, count_own, record_at, waiting_summary
+from hardwon.deriver.store.borrowed import absent_stores, local_twins, not_for_here
+from hardwon.deriver.store.quick import (
+    BORROWED,
+    OWN,
+    count_of,
+    count_own,
+    record_at,
+    waiting_summary,
+)
 from hardwon.ledger.system.text import plural, shorten
 
 TYPE_CHECKING = False
@@ -21,6 +28,8 @@ if TYPE_CHECKING:
 _UNPINNED_CHARS = 1500
 _FEW = 20
 """Of more lessons than this, the handful that fit would be an arbitrary choice."""
+_SOURCES = (range(1, BORROWED), range(BORROWED, OWN), range(OWN, 2 * OWN))
+"""Each is few or many by itself, so that a large store cannot silence this repository."""
 _SHORTEST_LINE = 25
 _TOPICS_CHARS = 400
 _LONGEST_TOPIC = 60
@@ -43,11 +52,13 @@ class Briefing:
 
 
 def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing:
-    pins = anchors.on_shelf(db, anchors.PINS, budget // _SHORTEST_LINE)
-    numbers = [*_general(db, own=False), *_general(db, own=True)]
+    filed = anchors.on_shelf(db, anchors.PINS, budget // _SHORTEST_LINE, range(1, OWN))
+    twins = local_twins(db, filed)  # another store's pin goes to the same lesson here
+    pins = list(dict.fromkeys(twins.get(number, number) for number in filed))
+    numbers = [number for source in _SOURCES for number in _general(db, source)]
     foreign = not_for_here(db, [*pins, *numbers], workspace.repository.exists)
-    all_pins = anchors.count_on(db, anchors.PINS) - len(foreign.intersection(pins))
     pins, numbers = ([n for n in each if n not in foreign] for each in (pins, numbers))
+    all_pins = anchors.count_on(db, anchors.PINS) - len(filed) + len(pins)
     general = [record_at(db, number) for number in numbers if number not in pins]
     general.sort(key=_need)
     pinned = [record_at(db, number) for number in pins]
@@ -91,10 +102,10 @@ def briefable(db: sqlite3.Connection) -> int:
     return anchors.count_on(db, anchors.PINS) + anchors.count_on(db, anchors.WIDE, anchors.PINS)
 
 
-def _general(db: sqlite3.Connection, *, own: bool) -> list[int]:
+def _general(db: sqlite3.Connection, source: range) -> list[int]:
     """The lessons that are on no path if they are few, or else those about `.` if they are."""
     for shelf in (anchors.WIDE, anchors.ROOT):
-        if len(numbers := anchors.on_shelf(db, shelf, _FEW + 1, own=own)) <= _FEW:
+        if len(numbers := anchors.on_shelf(db, shelf, _FEW + 1, source)) <= _FEW:
             return numbers
     return []
 

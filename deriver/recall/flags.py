@@ -63,7 +63,8 @@ class Flagger:
 
     def for_review(self, record: Shape) -> Shape:
         """As `flagged`, and a candidate is `missing` if it would be so as a lesson."""
-        if record.status == "candidate" and self._is_missing(record, self.look_at(record.about)[0]):
+        is_about_here = record.status == "candidate" and not self._workspace.is_personal
+        if is_about_here and self._is_missing(record, self.look_at(record.about)[0]):
             return altered(record, flags=(*record.flags, "missing"))
         return self.flagged(record)
 

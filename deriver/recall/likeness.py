@@ -6,7 +6,7 @@ import re
 from itertools import islice
 
 from hardwon.deriver.model.wording.terms import query_terms
-from hardwon.deriver.store.quick import BORROWED, keys_starting, record_at
+from hardwon.deriver.store.quick import OWN, keys_starting, record_at
 from hardwon.deriver.store.search import search
 
 TYPE_CHECKING = False
@@ -29,9 +29,9 @@ def similar(
 ) -> list[Record]:
     """The lessons and candidates that share many of their words with `statement`, best first."""
     words = query_terms(statement)[:_MOST_TERMS]
-    found = search(db, dict.fromkeys(words, 1.0), pool=4 * most, effort=300 * most)
+    found = search(db, dict.fromkeys(words, 1.0), pool=4 * most, effort=300 * most, borrowed=False)
     scored: dict[str, tuple[float, Record]] = {}
-    for number, terms in sorted(each for each in found.scores.items() if each[0] < BORROWED):
+    for number, terms in sorted(each for each in found.scores.items() if each[0] < OWN):
         record = record_at(db, number)
         own = query_terms(record.statement)
         likeness = 2 * len(terms) / (len(words) + max(len(own), len(terms)))
@@ -59,7 +59,9 @@ def suggested_keys(db: sqlite3.Connection, text: str, least: float) -> list[tupl
     """The keys that are spelled like `text`, or whose record has enough of its words."""
     overlaps = dict(closest_keys(text, keys_starting(db), least))
     words = query_terms(text)[:_MOST_TERMS]
-    found = search(db, dict.fromkeys(words, 1.0), pool=_KEY_POOL, effort=100 * _KEY_POOL)
+    found = search(
+        db, dict.fromkeys(words, 1.0), pool=_KEY_POOL, effort=100 * _KEY_POOL, borrowed=False
+    )
     for number, terms in found.scores.items():
         share = round(len(terms) / len(words), 3)
         enough = share >= least and len(terms) >= min(len(words), 2)

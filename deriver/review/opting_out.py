@@ -27,6 +27,29 @@ def with_borrowed(
     workspace: Workspace, verb: str, refs: Sequence[str], local: Callable[[Sequence[str]], Review]
 ) -> Review:
     """Retire or restore: `local` does it for this repository's own records."""
+    review = _act(workspace, verb, refs, local)
+    if verb == "retire":
+        _warn_of_twins(workspace, {record.digest for record in review.records})
+    return review
+
+
+def _warn_of_twins(workspace: Workspace, digests: set[str]) -> None:
+    """Once one copy of a claim is retired, another store's is served in its place."""
+    twins = access.ask(
+        workspace, lambda db: [each for d in sorted(digests) for each in lookup.borrowed(db, d)]
+    )
+    for twin in twins:
+        if twin.status == "lesson":
+            ref, option = twin.digest[:8], "--personal " * (twin.store == PERSONAL)
+            workspace.reporter.warn(
+                f"{ref} is still served from the store {twin.store}; "
+                f"to end that too: hardwon {option}knowledge retire {ref} --reason WHY"
+            )
+
+
+def _act(
+    workspace: Workspace, verb: str, refs: Sequence[str], local: Callable[[Sequence[str]], Review]
+) -> Review:
     named = access.ask(
         workspace, lambda db: {ref: lookup.borrowed(db, ref, unless=_OURS[verb]) for ref in refs}
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.deriver.store.quick import OWN
+from hardwon.deriver.store.quick import NOT_BORROWED, OWN
 from hardwon.ledger.system import globs
 
 TYPE_CHECKING = False
@@ -84,10 +84,10 @@ def priority_of(db: sqlite3.Connection, number: int) -> float:
     return float(row[0])
 
 
-def on_shelf(db: sqlite3.Connection, key: str, most: int, *, own: bool = False) -> list[int]:
-    """The numbers of up to `most` lessons, or `own` notes, under `key`, the most trusted first."""
+def on_shelf(db: sqlite3.Connection, key: str, most: int, among: range) -> list[int]:
+    """Up to `most` of the numbers under `key`, the most trusted first."""
     some = "SELECT number, priority FROM anchors WHERE key = ? AND number BETWEEN ? AND ? LIMIT ?"
-    bounds = (OWN, 2 * OWN) if own else (1, OWN - 1)
+    bounds = among[0], among[-1]
     rows = db.execute(
         f"SELECT number FROM ({some}) ORDER BY priority DESC, number", (key, *bounds, most)
     )
@@ -102,8 +102,8 @@ def count_on(db: sqlite3.Connection, key: str, unless: str = "") -> int:
 
 
 def patterns(db: sqlite3.Connection, shelf: str, most: int) -> list[str]:
-    """The paths of all that is on a shelf, or with none, of `most` lessons."""
-    distinct = "SELECT DISTINCT pattern FROM anchors WHERE"
+    """The paths of all that is on a shelf, or with none, of `most` lessons. No other store's."""
+    distinct = f"SELECT DISTINCT pattern FROM anchors WHERE {NOT_BORROWED.format('+number')} AND"
     if shelf:
         rows = db.execute(f"{distinct} key BETWEEN ? AND ?", (shelf, f"{shelf}\U0010ffff"))
     else:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 BORROWED, OWN = 2**60 + 1, 2**61
 """Above the records' numbers come those of other stores' lessons, then this clone's own notes."""
+NOT_BORROWED = f"{{}} NOT BETWEEN {BORROWED} AND {OWN - 1}"
+"""A condition in SQL, on the column that is filled in."""
 
 
 def record_at(db: sqlite3.Connection, number: int) -> Result:

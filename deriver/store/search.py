@@ -6,6 +6,7 @@ import re
 from math import log
 
 from hardwon.deriver.model.wording.words import UNSPACED
+from hardwon.deriver.store.quick import NOT_BORROWED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,11 +40,13 @@ def search(
     effort: int,
     also: Collection[int] = (),
     whole_up_to: int = 0,
+    borrowed: bool = True,
 ) -> Found:
     """Score the best `pool` lessons and `pool` candidates, and those in `also`.
 
     The pool is drawn by the rarest terms, as many as together occur about `effort` times.
     If all the terms occur no more than `whole_up_to` times, every match is scored.
+    Without `borrowed`, other stores' lessons take no place in the pool.
     """
     total = db.execute("SELECT value FROM meta WHERE name = 'searchable'").fetchone()[0]
     counting = "SELECT count(*) FROM search WHERE search MATCH ?"
@@ -61,7 +64,8 @@ def search(
             drawing.append(term)
     found.is_whole = len(drawing) == len(present)
     numbers = set(also)
-    for bound in ("> 0", "< 0"):
+    lessons = "> 0" if borrowed else f"> 0 AND {NOT_BORROWED.format('rowid')}"
+    for bound in (lessons, "< 0"):
         best = f"""SELECT rowid FROM search WHERE search MATCH ? AND rowid {bound}
                    ORDER BY {_BM25}, rowid LIMIT ?"""
         rows = db.execute(best, (" OR ".join(map(_quoted, drawing)), pool)).fetchall()

@@ -120,9 +120,12 @@ def holders(workspace: Workspace, digest: str) -> list[str]:
     return [file.name for file in _holding(_every_file(workspace), digest)]
 
 
-def in_project(workspace: Workspace) -> list[tuple[str, str, str]]:
-    """Each item of the repository's own files: the file, the digest and the line."""
-    found = _entries(locations.project_files(workspace))
+def in_own_files(workspace: Workspace) -> list[tuple[str, str, str]]:
+    """The file, digest and line of each item. The personal store's files are the user's."""
+    own = (
+        locations.personal_files() if workspace.is_personal else locations.project_files(workspace)
+    )
+    found = _entries(own)
     return [(file.name, digest, line) for file, digest, line in found]
 
 

@@ -57,7 +57,7 @@ def _moved(
 
 
 def _consequences(old: Subscription | None, new: Subscription) -> Iterator[str]:
-    if copies.lessons_of(new) is None:
+    if not copies.is_whole(new):
         yield "it is not here yet; to check its commit and see its lessons: hardwon store sync"
         return
     changes = lesson_changes(old, new)

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from attrs import asdict, evolve, frozen
@@ -11,7 +11,7 @@ from attrs import asdict, evolve, frozen
 from hardwon.deriver.exchange.stores.differences import lesson_changes
 from hardwon.deriver.exchange.stores.fetching import fetch
 from hardwon.deriver.model.changes import Change
-from hardwon.deriver.review.permission import require_person
+from hardwon.deriver.review.permission import require_person, require_reviewer
 from hardwon.deriver.storage_errors import guarded
 from hardwon.deriver.store import access
 from hardwon.deriver.store.borrowed import absent_stores, copies, subscriptions
@@ -68,33 +68,35 @@ class Stores:
                     f"{name} is already the name of {before.url}",
                     f"choose another, or first run: hardwon store remove {name}",
                 )
-        return self._each([wanted if rev or not before else before], self._record)[0]
+        return self._each([wanted if rev or not before else before], {}, self._record)[0]
 
     def update(self, name: str | None = None) -> Sequence[Store]:
         """Move one store, or each, to the newest commit of its branch."""
         require_person(self._workspace, "updating a store")
-        chosen = self._all() if name is None else [self._named(name)]
-        return self._each([evolve(each, commit="") for each in chosen], self._record)
+        chosen, damaged = (
+            subscriptions.read_all(self._repository) if name is None else ([self._named(name)], {})
+        )
+        return self._each([evolve(each, commit="") for each in chosen], damaged, self._record)
 
     def sync(self) -> Sequence[Store]:
         """Fetch each recorded commit that is not here yet."""
 
         def bring(subscription: Subscription) -> Store:
-            if copies.lessons_of(subscription) is None:
+            if not copies.is_whole(subscription):
                 fetch(subscription, self._workspace.reporter)
             return self._describe(subscription)
 
-        sound, damaged = subscriptions.read_all(self._repository)
-        stores = self._each(sound, bring)
-        for path, why in damaged.items():
-            raise _unusable(path, why)
-        return stores
+        return self._each(*subscriptions.read_all(self._repository), bring)
 
     def list(self) -> Sequence[Store]:
-        return [self._describe(each) for each in self._all()]
+        sound, damaged = subscriptions.read_all(self._repository)
+        for path, why in damaged.items():
+            self._workspace.reporter.warn(_unusable(path, why).message)
+        return [self._describe(each) for each in sound]
 
     def remove(self, name: str) -> Sequence[str]:
         """Unsubscribe, and give the paths removed. The user's cached copy stays."""
+        require_reviewer(self._workspace)  # it opts out of every lesson, guards too
         subscriptions.require_name(name)
         path, opt_outs = subscriptions.path_of(name), subscriptions.opt_out_folder(name)
         # A removal that was killed leaves only the opt-outs.
@@ -106,10 +108,13 @@ class Stores:
         return removed
 
     def _each(
-        self, chosen: Sequence[Subscription], work: Callable[[Subscription], Store]
+        self,
+        chosen: Sequence[Subscription],
+        damaged: Mapping[str, str],
+        work: Callable[[Subscription], Store],
     ) -> Sequence[Store]:
         """One store's failure does not keep the others away. It is raised at the end."""
-        stores, failures = [], []
+        stores, failures = [], [_unusable(path, why) for path, why in damaged.items()]
         for subscription in chosen:
             try:
                 stores.append(work(subscription))
@@ -150,12 +155,6 @@ class Stores:
             lessons=len(digests - off),
             opted_out=len(digests & off),
         )
-
-    def _all(self) -> Sequence[Subscription]:
-        sound, damaged = subscriptions.read_all(self._repository)
-        for path, why in damaged.items():
-            self._workspace.reporter.warn(_unusable(path, why).message)
-        return sound
 
     def _named(self, name: str) -> Subscription:
         subscriptions.require_name(name)

@@ -15,7 +15,8 @@ from hardwon.ledger.system import files, user_folders
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Collection
+    from typing import Any
 
     from hardwon.deriver.workspace import Workspace
 
@@ -46,18 +47,24 @@ def absent_stores(db: sqlite3.Connection) -> list[str]:
     return [f"{message}; {remedy}" for message, remedy in absences(db)]
 
 
+def local_twins(db: sqlite3.Connection, numbers: Collection[int]) -> dict[int, int]:
+    """For each that is a lesson here too, the number that it has here."""
+    query = """SELECT borrowed.number, records.number FROM borrowed JOIN records USING (digest)
+               WHERE borrowed.number IN ({}) AND +status = 'lesson'"""
+    return dict(_rows(db, query, numbers))
+
+
 def not_for_here(
-    db: sqlite3.Connection, numbers: Iterable[int], exists: Callable[[str], bool]
+    db: sqlite3.Connection, numbers: Collection[int], exists: Callable[[str], bool]
 ) -> set[int]:
     """Those that are lessons here already, or are about files that this repository lacks."""
-    if not (among := ",".join(str(number) for number in numbers if BORROWED <= number < OWN)):
-        return set()
-    twin = "SELECT 1 FROM records WHERE digest = borrowed.digest AND +status = 'lesson'"
-    rows = db.execute(
-        f"SELECT number, needs, EXISTS({twin}) FROM borrowed WHERE number IN ({among})"
+    rows = _rows(
+        db, "SELECT number, needs FROM borrowed WHERE number IN ({}) AND needs > ''", numbers
     )
-    return {
-        number
-        for number, needs, is_local in rows
-        if is_local or (needs and not any(map(exists, needs.split("\n"))))
-    }
+    lacking = {number for number, needs in rows if not any(map(exists, needs.split("\n")))}
+    return lacking.union(local_twins(db, numbers))
+
+
+def _rows(db: sqlite3.Connection, query: str, numbers: Collection[int]) -> list[Any]:
+    among = ",".join(str(number) for number in numbers if BORROWED <= number < OWN)
+    return db.execute(query.format(among)).fetchall() if among else []

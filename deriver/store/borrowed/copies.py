@@ -60,5 +60,11 @@ def lessons_of(subscription: Subscription) -> list[packing.Fields] | None:
         return None
 
 
+def is_whole(subscription: Subscription) -> bool:
+    """Serving needs only its lessons, but saying what changed needs its history too."""
+    has_history = os.path.isdir(os.path.join(copy_folder(subscription.url), ".git"))
+    return has_history and lessons_of(subscription) is not None
+
+
 def _hash(text: str) -> str:
     return sha256(text.encode()).hexdigest()[:24]

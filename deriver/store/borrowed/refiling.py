@@ -53,9 +53,9 @@ def guards(workspace: Workspace) -> list[Fields]:
 
 
 def file_lessons(db: sqlite3.Connection, lessons: list[Fields], most: int | None = None) -> None:
-    """A claim that several stores have is served once, and as a guard if any says so."""
+    """A claim that several stores have is served once, and by preference as a guard or a pin."""
     served: dict[str, Fields] = {}
-    for lesson in sorted(lessons, key=lambda lesson: not lesson["guard"]):
+    for lesson in sorted(lessons, key=lambda lesson: (not lesson["guard"], not lesson["pinned"])):
         if lesson["status"] == "lesson":
             served.setdefault(lesson["digest"], lesson)
     filed = "SELECT digest, data FROM borrowed WHERE number NOT NULL"

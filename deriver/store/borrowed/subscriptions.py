@@ -73,6 +73,9 @@ def parse(name: str, data: bytes) -> Subscription:
     """Raises InputError."""
     try:
         values = tomllib.loads(data.decode("utf-8-sig"))
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"line \d+", str(error))  # the rest may quote a secret
+        raise InputError("it is not TOML" + (f" at {place[0]}" if place else "")) from None
     except (ValueError, RecursionError):
         raise InputError("it is not TOML in UTF-8") from None
     url, commit, rev = (values.get(key, "") for key in ("url", "commit", "rev"))

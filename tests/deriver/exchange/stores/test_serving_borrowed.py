@@ -1,7 +1,8 @@
 import json
 import shutil
 
-from hardwon.deriver.store import access
+from hardwon.deriver.store import access, anchors
+from hardwon.deriver.workspace import Workspace
 from payloads import BEFORE, END, PROMPT, START, Client
 from support import Repo
 
@@ -139,3 +140,60 @@ def test_purge_names_the_personal_and_the_cached_copies(subscriber, org, tmp_pat
     for part in ("personal/.hardwon/candidates/", "personal/.hardwon/verdicts/", "/lessons/"):
         assert part in places
     assert places.count("/stores/") == 2
+
+
+def test_a_large_store_leaves_the_local_lessons_in_the_brief(subscriber, org):
+    subscriber.lesson("Releases are cut on Tuesdays", "topic:release")
+    org.lessons((".", f"House rule number {n}") for n in range(21))
+    resubscribe(subscriber, org)
+    brief = subscriber.cli("knowledge", "brief").out
+    assert "Tuesdays" in brief
+    assert "House rule" not in brief
+
+
+def test_a_pin_and_a_guard_count_once_where_the_claim_is_local_too(subscriber, org):
+    org.knowledge().amend(org.pin_images.id, guard=True, pinned=True)
+    resubscribe(subscriber, org)
+    twin = subscriber.lesson("Pin base images by digest", "**/Dockerfile")
+    for session, flags in {"plain": {}, "flagged": {"guard": True, "pinned": True}}.items():
+        if flags:
+            subscriber.knowledge().amend(twin.id, **flags)
+        brief = subscriber.json("knowledge", "brief")
+        assert [lesson["store"] for lesson in brief["lessons"]] == ["repository"]
+        assert "more pinned" not in brief["text"]
+        claude = Client(subscriber, "claude", session)
+        denial = json.dumps(claude.send(BEFORE, **claude.call("edit", "Dockerfile")))
+        assert denial.count("Pin base images") == 1
+
+
+def test_recording_here_is_advised_by_this_repository_alone(subscriber, org):
+    words = "The staging proxy drops long uploads"
+    org.lesson("The walrus editor mangles tabs", "topic:editors", key="their-key")
+    org.lessons((f"topic:t{n}", words) for n in range(13))
+    resubscribe(subscriber, org)
+    assert not subscriber.knowledge().suggest_key("walrus editor mangles tabs")
+    ours = subscriber.lesson(f"{words} on Mondays", "topic:proxy")
+    assert ours.digest[:8] in str(subscriber.observe(words, "topic:uploads").similar)
+
+
+def test_a_path_that_only_the_store_has_is_not_taken_for_a_rename(subscriber, org):
+    org.lesson("Quote every expansion in the Makefile", "Makefile")
+    resubscribe(subscriber, org)
+    workspace = Workspace(str(subscriber.root))
+    assert access.ask(workspace, lambda db: anchors.patterns(db, "", 10)) == []
+
+
+def test_retiring_says_which_store_still_serves_the_claim(subscriber):
+    digest = subscriber.lesson("Pin base images by digest", "**/Dockerfile").digest
+    subscriber.cli("knowledge", "share", digest, "--to", "personal")
+    retire = ("knowledge", "retire", digest, "--reason", "no containers here")
+    assert "still served from the store org" in subscriber.cli(*retire).err
+    said = subscriber.cli(*retire).err
+    assert "store org" not in said
+    assert f"hardwon --personal knowledge retire {digest[:8]}" in said
+    assert not subscriber.cli("--personal", *retire).err
+    assert not found(subscriber, "images")
+
+
+def test_show_names_no_file_that_is_elsewhere(subscriber, org):
+    assert ".hardwon/" not in subscriber.cli("knowledge", "show", org.pin_images.digest).out

@@ -126,3 +126,21 @@ def test_an_agent_does_not_get_round_the_refusal_in_another_checkout(repo, org, 
     after_cd = client.shell_env | {"OLDPWD": str(repo.root)}
     assert "for people" in org.cli(*promote, env=after_cd, code=1).err
     repo.cli("-C", org.root, *promote)
+
+
+def test_a_personal_candidate_is_not_missing_its_file(repo):
+    repo.cli("--personal", *observe_arguments())
+    assert "missing" not in repo.cli("--personal", "knowledge", "candidates").out
+
+
+def test_the_personal_check_finds_a_retired_lesson_in_the_users_own_file(repo):
+    mine, theirs = repo.lesson("This laptop has the BSD sed", "command:sed"), repo.lesson()
+    repo.cli("knowledge", "share", mine.id, "--to", "personal")
+    repo.cli("knowledge", "elevate", theirs.id, "--global")
+    repo.cli("--personal", "knowledge", "elevate", mine.digest, "--global")
+    repo.cli("--personal", "knowledge", "check", "--strict")
+    repo.cli("--personal", "knowledge", "amend", mine.digest, "--statement", "sed here is BSD's")
+    said = repo.cli("--personal", "knowledge", "check").out
+    assert f"hardwon --personal knowledge elevate {mine.digest[:8]} --global" in said
+    repo.cli("--personal", "knowledge", "retire", mine.digest, "--reason", "a new laptop")
+    assert "no longer stands" in repo.cli("--personal", "knowledge", "check", code=1).out

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from hardwon.deriver.exchange.stores import fetching
+from hardwon.deriver.store.borrowed import copies
 from hardwon.ledger.system import remotes, user_folders
 from payloads import START, Client
 from support import TOKEN, Repo, needs_posix
@@ -262,3 +263,30 @@ def test_a_release_without_stores_ignores_these_files(subscriber, org, released)
     assert len(released.json(subscriber, "knowledge", "recall", "word")["results"]) == 1
     subscriber.cli("knowledge", "restore", org.pin_images.digest)
     assert served(subscriber)
+
+
+def test_an_agent_may_not_unsubscribe_where_it_may_not_opt_out(subscriber):
+    claude = Client(subscriber, "claude")
+    claude.hears(START)
+    assert (
+        "for people" in subscriber.cli("store", "remove", "org", env=claude.shell_env, code=1).err
+    )
+    assert not subscriber.git("status", "--porcelain")
+
+
+def test_update_fails_on_a_damaged_subscription_after_moving_the_others(subscriber, org):
+    subscriber.write(".hardwon/stores/other.toml", 'url = "x"\n<<<<<<< ours\n')
+    org.lesson("Run containers as another user than root", "**/Dockerfile")
+    org.commit()
+    said = subscriber.cli("store", "update", code=1).err
+    assert "other.toml cannot be used" in said
+    assert "line 2" in said
+    assert subscriber.json("store", "list")["stores"][0]["lessons"] == 2
+
+
+def test_sync_brings_back_a_copy_of_which_only_the_lessons_are_left(repo, org):
+    repo.cli("store", "add", "org", org.url)
+    shutil.move(copies.copy_folder(org.url), repo.root.parent / "taken-away")
+    assert "hardwon store sync" in repo.cli("knowledge", "changes", "HEAD").out
+    repo.cli("store", "sync")
+    assert "1 promoted" in repo.cli("knowledge", "changes", "HEAD").out
