@@ -44,16 +44,20 @@ def _moved(
     if not new:
         words, notes = "is no longer subscribed to" if is_removed else "cannot be used", []
     else:
-        place = f"{new.url} ({new.rev or 'default branch'})"
+        place = _place(new)
         if old and (old.url, old.rev) == (new.url, new.rev):
             words = f"moves from {old.commit[:8]} to {new.commit[:8]} of {place}"
         else:
-            words = f"subscribes to {place}" + (f", in place of {old.url}" if old else "")
+            words = f"subscribes to {place}" + (f", in place of {_place(old)}" if old else "")
         notes = list(_consequences(old, new))
     commit = next((each.commit for each in (new, old) if each), "")
     return Change(
         change="store", digest=commit, about=name, statement=words, path=path, notes=tuple(notes)
     )
+
+
+def _place(subscription: Subscription) -> str:
+    return f"{subscription.url} ({subscription.rev or 'default branch'})"
 
 
 def _consequences(old: Subscription | None, new: Subscription) -> Iterator[str]:

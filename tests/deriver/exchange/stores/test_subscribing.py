@@ -290,3 +290,10 @@ def test_sync_brings_back_a_copy_of_which_only_the_lessons_are_left(repo, org):
     assert "hardwon store sync" in repo.cli("knowledge", "changes", "HEAD").out
     repo.cli("store", "sync")
     assert "1 promoted" in repo.cli("knowledge", "changes", "HEAD").out
+
+
+def test_changes_names_both_branches_when_a_store_follows_another(subscriber, org):
+    org.git("branch", "draft")
+    subscriber.cli("store", "add", "org", org.url, "--rev", "draft")
+    (change,) = subscriber.json("knowledge", "changes", "HEAD")["changes"]
+    assert change["statement"].endswith(f"(draft), in place of {org.url} (default branch)")
