@@ -234,7 +234,7 @@ def _options(
         raise typer.Exit
     if personal and ctx.invoked_subcommand in _OF_A_REPOSITORY:
         raise InputError(f"{ctx.invoked_subcommand} is for a repository", "leave out --personal")
-    console.personal = personal
+    console.personal, console.folders = personal, folders or []
     if personal:  # that episode is the repository's
         os.environ.pop("HARDWON_EPISODE", None)
     if folders:  # as `cd` does, which is how review knows where an agent came from

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import re
+import shlex
 import shutil
 import sys
 import time
@@ -60,6 +61,7 @@ class Console(Reporter):
         own = arguments[: arguments.index("--")] if "--" in arguments else arguments
         self.as_json = "--json" in own
         self.personal = False
+        self.folders: list[str] = []
         self.consequence = ""
         """What a failure from now on means, such as "NOT recorded"."""
         self.held_warnings: list[str] = []
@@ -101,10 +103,11 @@ class Console(Reporter):
         self._send(stream, (_render(line, coloured, columns) + "\n" for line in lines))
 
     def aimed(self, advice: str) -> str:
-        """Under --personal, the commands in our advice are for that store too."""
-        if not self.personal:
-            return advice
-        return re.sub(r"\bhardwon (?=knowledge |session )", "hardwon --personal ", advice)
+        """Under --personal or -C, the commands in our advice are for that store too."""
+        options = "".join(f"-C {shlex.quote(folder)} " for folder in self.folders)
+        options += "--personal " * self.personal
+        commands = "knowledge |session " if self.personal else "knowledge |session |init "
+        return re.sub(rf"\bhardwon (?={commands})", lambda found: found[0] + options, advice)
 
     def warn(self, message: str) -> None:
         message = self.aimed(message)

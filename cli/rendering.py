@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from hardwon.cli.console import Elastic, Line, Pieces, Styled
+from hardwon.cli.console import Elastic, Line, Pieces, Styled, console
 from hardwon.deriver.model.light import REPOSITORY
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def claim_line(record: Record, times: int = 1) -> Pieces:
     return "  ", Styled("id", record.digest[:8]), text, missing, repeats
 
 
-def came_from(record: Record) -> str:
+def came_from(record: Record | Addition) -> str:
     """Who recorded it, or where it was imported from."""
     if not record.source:
         return f"by {record.origin}"
@@ -48,7 +48,7 @@ def came_from(record: Record) -> str:
 def source_lines(sources: Sequence[Source]) -> Iterator[Line]:
     for source in sources:
         yield f"found {source.what}; to import:"
-        yield "  ", Styled("strong", source.command)
+        yield "  ", Styled("strong", console.aimed(source.command))
 
 
 def step_line(step: Step) -> Pieces:
@@ -78,7 +78,7 @@ def detail_lines(record: Record) -> Iterator[Line]:
 
 
 def addition_lines(addition: Addition, lesson: Record) -> Iterator[Line]:
-    how = "an edit after its review" if addition.edited else f"a repeat by {addition.origin}"
+    how = "an edit after its review" if addition.edited else f"a repeat {came_from(addition)}"
     yield Styled("note", "  unreviewed"), Styled("faint", f"  {addition.date}  {how}")
     if not addition.record.endswith(lesson.digest):
         yield Styled("faint", "    worded as "), addition.statement

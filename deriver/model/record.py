@@ -176,6 +176,7 @@ class Addition:
     """Whether the file was changed after its review."""
     hashes: dict[str, str]
     """What a verdict lists to accept or drop it."""
+    source: dict[str, str] = field(factory=dict)
 
 
 @frozen(kw_only=True)

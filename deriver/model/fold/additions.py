@@ -55,6 +55,7 @@ def _addition(
         record=record.id,
         statement=record.statement,
         origin=part.origin,
+        source=record.source,
         date=(part.at or record.date)[:10],
         path=part.path,
         detail=part.detail if "detail" in fields else "",

@@ -80,6 +80,14 @@ def test_the_command_is_printed_for_the_current_folder_and_not_run(repo, asking)
     assert repo.waiting() == []
 
 
+@pytest.mark.parametrize("asking", ["init --dry-run", "knowledge candidates"])
+def test_the_printed_command_keeps_the_folder_that_was_named(repo, asking):
+    repo.write("my docs/lessons.md", LESSON)
+    printed = repo.cli("-C", "my docs", *asking.split()).out.splitlines()[-1]
+    assert printed == "  hardwon -C 'my docs' knowledge import markdown lessons.md"
+    assert run(repo, printed)["imported"] == 1
+
+
 def test_candidates_stops_offering_once_the_store_has_a_record(repo):
     repo.write("lessons.md", LESSON)
     repo.lesson()
