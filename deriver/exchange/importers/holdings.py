@@ -73,7 +73,9 @@ class Holdings:
             return False
         if key not in self._passages:
             self._passages[key] = Passages(f"{each.statement}\n{each.detail}" for each in held)
-        return self._passages[key].hold(entry.statement, f"{entry.detail}\n{entry.run}")
+        # A report's run stands for all of its text, which a Go subtest now shares with its parent.
+        detail = entry.run if tool == "junit" else f"{entry.detail}\n{entry.run}"
+        return self._passages[key].hold(entry.statement, detail)
 
     @cached_property
     def _by_statement(self) -> dict[tuple[str, str], list[Candidate]]:

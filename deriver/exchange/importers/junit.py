@@ -50,8 +50,13 @@ _PYTHON_MODULE = re.compile(r"((?:[\w-]+\.)*(?:test_\w+|\w+_test|tests?))(?:\.[A
 _CLASS = re.compile(r"((?:\w+\.)*[A-Z]\w*)(?:\$.*)?")
 _CLASS_SUFFIXES = (".java", ".kt", ".groovy", ".scala", ".php", ".cs")
 _FRAME = re.compile(r"^\s*at (?:[^(\n]*\()?(?:file://)?(.{1,500}?):\d+:\d+\)?$", re.MULTILINE)
+_DOTNET_FRAME = re.compile(r"\) in (.{1,500}?):line \d")
 _GO_TEST = re.compile(r"((?:Test|Example|Fuzz)\w*)(?:/.*)?")
-_GO_MARK = re.compile(r"^\s*(?:=== RUN|--- FAIL)", re.MULTILINE)
+_GO_MARK = re.compile(r"^[ \t]*(?:=== RUN|--- FAIL|\w+_test\.go:\d)", re.MULTILINE)
+# As Go, PHPUnit and Rust open their output.
+_ONLY_NAMES_THE_TEST = re.compile(
+    r"\s*(?:(?:===|---) [A-Z]|[\w\\]+::test\w*(?:$| with data set)|thread .* panicked at \S+:$)"
+)
 _PLACEHOLDERS = {"", "failed", "failure", "error", "collection failure", "test failure"}
 
 
@@ -233,7 +238,7 @@ def _reason(problem: _Problem) -> str:
         return message.partition("\n")[0]
     lines = _COLOUR.sub("", "".join(problem.chunks)).split("\n")
     raised = [line[1:] for line in lines if line.startswith("E   ")]
-    told = (line for line in lines if line.strip() and not re.match(r"\s*(===|---) [A-Z]", line))
+    told = (line for line in lines if line.strip() and not _ONLY_NAMES_THE_TEST.match(line))
     return raised[-1] if raised else next(told, problem.type)
 
 
@@ -271,9 +276,12 @@ def _stated_paths(case: _Case) -> Iterator[str]:
 
 
 def _likely_paths(case: _Case) -> Iterator[str]:
-    """Where a class of that name would be, and the test files in a JavaScript stack."""
+    """Where a class of that name would be, and the test files in a .NET or JavaScript stack."""
     for name in (case.group, case.suite.get("name", "")):
         if found := _CLASS.fullmatch(name[:_LONGEST_REASON]):
             yield from (found[1].replace(".", "/") + suffix for suffix in _CLASS_SUFFIXES)
-    frames = _FRAME.findall(case.output.replace("\\", "/"))
+    output = case.output.replace("\\", "/")
+    own = f"/{case.group.rpartition('.')[2]}."
+    yield from (frame for frame in _DOTNET_FRAME.findall(output) if own in frame)
+    frames = _FRAME.findall(output)
     yield from (f for f in frames if JAVASCRIPT_TEST.search(f) and "node_modules/" not in f)

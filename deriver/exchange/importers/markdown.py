@@ -30,7 +30,8 @@ _NOTE_KEYS = {"name", "description", "type", *_ONE_LESSON_KEYS}
 _RULE_KEYS = {"globs", "alwaysapply", "paths"}
 _INDEX = "MEMORY.md"
 _POINTER = re.compile(
-    r"^ {0,8}(?:[-+*] +)?\*{0,2}\[[^\]\n]{0,300}\]\((?:\./)?([^/\\:)\n]{1,250}\.md)\).*",
+    r"^ {0,8}(?:[-+*|] +)?(?P<see>See )?[*`]{0,2}"
+    r"(?:\[[^\]\n]{0,300}\]\((?:\./)?(?P<link>[^/\\:)\n]{1,250}\.md)\)|(?P<name>[\w-]{1,250}\.md)).*",
     re.MULTILINE,
 )
 # Under a title, only a key that notes use tells front matter from text between two rules.
@@ -50,14 +51,14 @@ def read(path: Path) -> Iterator[Entry | Unreadable]:
 
     def read_file(file: Path, name: str) -> Iterator[Entry]:
         if file == path or file.stem.lower() not in _NOT_LESSONS:
-            yield from _lessons(file, name, is_memory=file.name in indexed(file.parent))
+            yield from _lessons(file, name, is_memory=indexed(file.parent).get(file.name, False))
 
     yield from read_each(path, _SUFFIXES, read_file)
     if path.name == _INDEX and path.is_file():
         # The index stands for its notes.
-        for name in indexed(path.parent):
+        for name, is_memory in indexed(path.parent).items():
             try:
-                yield from _lessons(path.with_name(name), name, is_memory=True)
+                yield from _lessons(path.with_name(name), name, is_memory=is_memory)
             except InputError as error:
                 yield Unreadable(name, error.message)
 
@@ -68,14 +69,23 @@ def _read_markdown(file: Path) -> str:
     return without_private(text, keep_lines=True)  # now, since one tag may span many lessons
 
 
-def _indexed_notes(folder: Path) -> dict[str, None]:
-    """The names that a folder's memory index links to, in order."""
+def _indexed_notes(folder: Path) -> dict[str, bool]:
+    """The files that a memory index points to, and whether each is one note: not after "See"."""
     try:
         text = _read_markdown(folder / _INDEX)
     except InputError:
         return {}
-    names = (unquote(name) for name in _POINTER.findall(text))
-    return dict.fromkeys(name for name in names if name != _INDEX and Path(name).name == name)
+    names = {_target(line, folder): not line["see"] for line in _POINTER.finditer(text)}
+    return {
+        n: is_note for n, is_note in names.items() if n not in ("", _INDEX) and Path(n).name == n
+    }
+
+
+def _target(pointer: re.Match[str], folder: Path) -> str:
+    """A line that opens with a bare name may be a lesson about a file of the project."""
+    if pointer["link"]:
+        return unquote(pointer["link"])
+    return pointer["name"] if (folder / pointer["name"]).is_file() else ""
 
 
 def _lessons(file: Path, name: str, *, is_memory: bool) -> Iterator[Entry]:
@@ -88,7 +98,8 @@ def _lessons(file: Path, name: str, *, is_memory: bool) -> Iterator[Entry]:
     first_line = text.count("\n") - body.count("\n") + 1
     if file.name == _INDEX:
         # An index line repeats its note, which may be one about the user.
-        root = outline(_POINTER.sub("", body), first_line)
+        body = _POINTER.sub(lambda line: "" if _target(line, file.parent) else line[0], body)
+        root = outline(body, first_line)
         if any(section.blocks for section in root.walk()):
             yield from as_collection(root, name, {})
         return

@@ -6,7 +6,7 @@ from datetime import date
 
 from hardwon.deriver.exchange.importers import markdown_paths as paths
 from hardwon.deriver.exchange.importers.entry import Entry
-from hardwon.deriver.exchange.importers.markdown_words import plain_words
+from hardwon.deriver.exchange.importers.markdown_words import PARTS, plain_words
 
 Fields = dict[str, list[str]]
 NEARBY_DATES = "(nearby)"
@@ -40,6 +40,7 @@ _KINDS = {
     **dict.fromkeys(("project", "reference"), "fact"),
 }
 _LABELLED = re.compile(r"[ \t]*(?:[-+*][ \t]+)?[*_]{0,2}(\w[\w -]{0,24}?)[*_]{0,2}[:：](.*)")
+_BOLD_LINE = re.compile(r"\*\*([\w ]{1,25})\*\*(?:\n|$)")
 _DATED = re.compile(
     r"[*\[(]{0,3}\d{4}[-/.]\d\d[-/.]\d\d(?:[T ]\d\d:\d\d[\d:Z+]{0,10})?"
     r"(?:[*\])]{1,3}[\s:：|–—-]*(?:\*\*(?= ) )?|\s*[:：|–—-](?:\*\*)?\s*|\s+(?=[^a-z])|$)"
@@ -50,6 +51,8 @@ _LONGEST_SEARCHED = 2000
 
 def label_of(line: str) -> tuple[str, str]:
     """`**Priority**: high` as ("priority", "high"); two empty strings for any other line."""
+    if (bold := _BOLD_LINE.match(line)) and plain_words(bold[1]) in PARTS:
+        return plain_words(bold[1]), ""
     found = _LABELLED.match(line)
     return (plain_words(found[1]), found[2].removeprefix("**").strip()) if found else ("", "")
 

@@ -22,7 +22,7 @@ from hardwon.deriver.exchange.importers.markdown_fields import (
     without_date,
 )
 from hardwon.deriver.exchange.importers.markdown_outline import Block, Row, Section, table_rows
-from hardwon.deriver.exchange.importers.markdown_runs import mark_runs
+from hardwon.deriver.exchange.importers.markdown_runs import mark_runs, nested_group
 from hardwon.deriver.exchange.importers.markdown_scaffolding import drop_scaffolding
 from hardwon.deriver.exchange.importers.markdown_words import plain_words
 from hardwon.ledger.system.text import shorten
@@ -57,7 +57,7 @@ def as_note(root: Section, name: str, fields: Fields, header: str = "") -> Itera
     titles = (text for key in ("title", "description", "summary") for text in fields.get(key, ()))
     title = " ".join(next(filter(str.strip, titles), "").split())
     if statement := (
-        statements.with_advice(title, root)
+        statements.of_note(title, root)
         if title
         else statements.of_section(root, ids.title_of(root))
     ):
@@ -137,6 +137,9 @@ def _drop_titles(root: Section) -> list[str]:
 def _pieces(section: Section, place: _Place) -> Iterator[Entry | str]:
     if words.keeps_lessons(section.heading):
         place = evolve(place, is_reference=False)
+    if _is_aside(section):
+        yield from _wanted([_joined(section.heading, section.body)], place)
+        return
     is_one = _is_one_lesson(section) or (place.is_troubleshooting and _is_remedy(section))
     if is_one and (entry := _headed(section, place)):
         yield from _wanted([entry], place)
@@ -148,11 +151,33 @@ def _pieces(section: Section, place: _Place) -> Iterator[Entry | str]:
         place = evolve(place, above=(*place.above, shorten(section.heading, _LONGEST_CONTEXT)))
         if not section.body or place.above[-1] != section.heading:
             yield from _wanted([section.heading], place)
-    for block in section.blocks:
-        rows = [_row(row, place) for row in _lesson_rows(section, block)]
-        yield from _wanted(rows or [_bullet(block, place) if block.is_item else block.text], place)
+    yield from _in_blocks(section, place)
     for child in section.children:
         yield from _pieces(child, place)
+
+
+def _in_blocks(section: Section, place: _Place) -> Iterator[Entry | str]:
+    groups = [nested_group(block, section) for block in section.blocks]
+    # A day's log tells what was done, and then lists what was learned.
+    is_log = find_date(section.heading) and any(
+        g and words.keeps_lessons(g.heading) for g in groups
+    )
+    heading = section.heading
+    for block, group in zip(section.blocks, groups, strict=True):
+        if group:
+            yield from _pieces(group, place)
+        elif block.is_item and (not is_log or words.advises(block.lead)):
+            yield from _wanted([_bullet(block, place, heading)], place)
+        else:
+            rows = [_row(row, place) for row in _lesson_rows(section, block)]
+            yield from _wanted(rows or [block.text], place)
+            is_label = block.lead.endswith((":", "**")) and len(block.lead.split()) <= _TITLE_WORDS
+            heading = block.lead if is_label else heading
+
+
+def _is_aside(section: Section) -> bool:
+    has_a_rule = any(words.binds(block.lead) for block in section.blocks)
+    return words.is_aside(section.heading) and not section.children and not has_a_rule
 
 
 def _wanted(pieces: Sequence[Entry | str], place: _Place) -> Iterator[Entry | str]:
@@ -167,7 +192,7 @@ def _is_one_lesson(section: Section) -> bool:
         return True
     if ids.has_ids(section):
         return False
-    if section.children:
+    if not all(map(_is_aside, section.children)):
         names = [plain_words(child.heading) for child in section.children]
         return _are_parts(names) or (section.level > 1 and set(names) <= set(words.FIX))
     if _has_parts(section):
@@ -253,8 +278,10 @@ def _headed(section: Section, place: _Place) -> Entry | None:
     )
 
 
-def _bullet(block: Block, place: _Place) -> Entry:
+def _bullet(block: Block, place: _Place, heading: str) -> Entry:
     statement = statements.of_item(block)
+    if words.reverses(heading, statement):
+        statement = f"{heading.strip('*_: ')}: {statement}"
     dated = _LEADING_DATE.match(block.lead)
     fields = _in_place(labelled_fields(block.rest), place, dated[0][-13:] if dated else "")
     return describe(
@@ -270,7 +297,7 @@ def _bullet(block: Block, place: _Place) -> Entry:
 def _row(row: Row, place: _Place) -> Entry:
     cells = {plain_words(name): text for name, text in row.cells.items() if text}
     dates = [text for text in cells.values() if not without_date(text)]
-    statement = statements.of_row(cells)
+    statement = statements.of_row(row.cells)
     written = "\n".join(f"{name}: {text}" for name, text in row.cells.items() if text)
     return describe(
         f"{place.name}:{row.line}",
@@ -288,7 +315,7 @@ def _in_place(fields: Fields, place: _Place, *dates: str) -> Fields:
 
 
 def _topic(name: str, headings: tuple[str, ...]) -> str:
-    telling = (text for text in reversed(headings) if not words.says_nothing(text))
+    telling = (h for h in reversed(headings) if not (words.says_nothing(h) or words.forbids(h)))
     return next(telling, _stem(name))
 
 

@@ -13,6 +13,7 @@ _PARSER = MarkdownIt("commonmark").disable(["inline", "code", "reference"])
 _TABLE_PARSER = MarkdownIt("zero").enable("table").disable("inline")
 _PASTED_BULLET = re.compile(r"^( {0,8})[•◦▪][ \t]", re.MULTILINE)
 _CHECKBOX = re.compile(r"^\[[ xX]\] ")
+_CALLOUT = re.compile(r"(?i)> ?(?:\[!\w+\]|\*\*(?:note|tip|important|warning|caution):?\*\*:?)")
 _MARKER = re.compile(r"^\s*(?:[-+*]|\d+[.)])")
 
 
@@ -82,7 +83,8 @@ def outline(text: str, first_line: int = 1) -> Section:
         else:
             is_prose = token.type in ("paragraph_open", "heading_open")
             lead = " ".join(following[0].content.split()) if is_prose else ""
-            block = Block(first_line + start, _trimmed(lines[start:end]), lead=lead)
+            written = _trimmed(lines[start:end])
+            block = Block(first_line + start, written, lead=lead or _called_out(written))
             unfinished[-1][0].blocks.append(block)
     finish(0, len(lines))
     return root
@@ -128,6 +130,12 @@ def _is_heading(token: Token, following: list[Token]) -> bool:
         return False
     # People type `---` right under a paragraph to end an entry, not to underline a heading.
     return token.markup != "-" or not re.search(r"[\n:]|[.!。]$", following[0].content)
+
+
+def _called_out(text: str) -> str:
+    """A callout is the writer's own words, unlike any other quotation."""
+    found = _CALLOUT.match(text)
+    return " ".join(text[found.end() :].replace("\n>", "\n").split()) if found else ""
 
 
 def _item(line: int, lines: list[str], following: list[Token]) -> list[Block]:

@@ -6,14 +6,16 @@ from itertools import pairwise
 from attrs import evolve
 
 from hardwon.deriver.exchange.importers import markdown_words as words
-from hardwon.deriver.exchange.importers.markdown_fields import label_of, without_date
+from hardwon.deriver.exchange.importers.markdown_fields import find_date, label_of, without_date
 from hardwon.deriver.exchange.importers.markdown_ids import written_id
 from hardwon.deriver.exchange.importers.markdown_outline import Block, Section, outline
 from hardwon.deriver.exchange.importers.markdown_words import plain_words
 
 _BOLD_LINE = re.compile(r"\*\*([^*\n]*[^*\n:：])\*\*(?:\n|$)")
 _BOLD_OPENING = re.compile(r"\*\*([^*]+)\*\*")
+_CONDITION = re.compile(r"(?i)(?:when|if|unless|before|after|while|during|on|in|for|with) ")
 _GROUP_WORDS = 3
+_ITEM_LEVEL = 7  # below every heading
 
 
 def mark_runs(section: Section) -> None:
@@ -22,7 +24,7 @@ def mark_runs(section: Section) -> None:
         return
     for child in section.children:
         mark_runs(child)
-    blocks = section.blocks
+    blocks = section.blocks = [each for block in section.blocks for each in _dated_lines(block)]
     if starts := _bold_titles(section) or _repeated_parts(blocks):
         runs = (blocks[start:end] for start, end in pairwise([*starts, len(blocks)]))
         section.children[:0] = [_subsection(run, section.level + 1) for run in runs]
@@ -30,6 +32,43 @@ def mark_runs(section: Section) -> None:
     elif starts := _paragraphs(section):
         runs = (blocks[start:end] for start, end in pairwise([*starts, len(blocks)]))
         section.blocks = [*blocks[: starts[0]], *map(_item, runs)]
+
+
+def nested_group(item: Block, parent: Section) -> Section | None:
+    """An item that only names a group, as "Database" does, as a section with its sentences."""
+    name = item.lead.strip("*_: ")
+    if (
+        not item.rest
+        or parent.level == _ITEM_LEVEL
+        or _CONDITION.match(name)
+        or words.is_claim(name)
+    ):
+        return None
+    group = Section(
+        _ITEM_LEVEL, item.line, name, outline(item.rest, item.line + 1).blocks, body=item.rest
+    )
+    is_group = all(map(_is_a_sentence, group.blocks)) and (
+        _is_general(group) or (_is_short(group) and len(group.blocks) > 1)
+    )
+    is_advice = words.advises(name) and not words.forbids(name)
+    return group if name and is_group and not is_advice else None
+
+
+def _is_a_sentence(block: Block) -> bool:
+    """As opposed to a step, a labelled part, a few words or a remark on the item above."""
+    is_bullet = block.is_item and not block.text[0].isdigit()
+    is_part = label_of(block.text)[0] in words.PARTS
+    is_whole = len(block.lead.split()) > _GROUP_WORDS and words.stands_alone(block.lead)
+    return is_bullet and is_whole and not is_part
+
+
+def _dated_lines(block: Block) -> list[Block]:
+    """A log with a date in front of each line is a list without bullets."""
+    lines = block.text.split("\n")
+    is_log = len(lines) > 1 and all(find_date(line[:13]) and line[:1] != "|" for line in lines)
+    if block.is_item or not block.lead or not is_log:
+        return [block]
+    return [Block(at, line, is_item=True, lead=line) for at, line in enumerate(lines, block.line)]
 
 
 def _bold_titles(section: Section) -> list[int]:

@@ -18,14 +18,15 @@ _LOOKAHEAD = 20
 _FILING_COLUMNS = {"id", "tag", "tags", "status", "source", "severity", "priority", "category"}
 _ONE_LINE_OF_CODE = re.compile(r"(?:```|~~~).*\n([^`\n]{1,120})\n(?:```|~~~)")
 _BOLD_LABEL = re.compile(r"(?:[-+*] )?\*\*[^*\n]{1,25}(?:\*\*[:：]|[:：]\*\*)")
+_NUMBER_OR_BRACKETS = re.compile(
+    r"^\d{1,3}(?:[.)] |(?:\.\d+)+ (?=[A-Z]))|^Lesson #?\d+ ?[-–—.:] |^\[([^\]]*)\]$"
+)
 _ONLY_A_STATUS = re.compile(r"(?:resolved|fixed|done|pending|none|n a|tbd|todo)?")
 
 
 def of_section(section: Section, title: str) -> str:
     """`title` is its heading, without an id."""
-    title = re.sub(
-        r"^\d{1,3}(?:[.)] |(?:\.\d+)+ (?=[A-Z]))|^\[([^\]]*)\]$", r"\1", without_date(title)
-    )
+    title = _NUMBER_OR_BRACKETS.sub(r"\1", without_date(title))
     if title_label := label_of(title)[0]:
         is_counter = title_label.rstrip(" 0123456789") in words.PARTS
         title = label_of(title)[1] if is_counter else title
@@ -41,34 +42,43 @@ def of_item(block: Block) -> str:
     if not block.lead or not block.rest:
         return lead
     nested = outline(block.rest)
+    title = re.sub(r"^\*\*([^*]+)\*\*$", r"\1", lead)
     if lead.rstrip("*").endswith(":") and not parts_of(nested):
         return _completed(lead, nested.blocks)
-    return with_advice(re.sub(r"^\*\*([^*]+)\*\*$", r"\1", lead), nested)
+    if statement := _with_advice(title, nested):
+        return statement
+    return (_is_slight(title) and _then(title, _completed("", nested.blocks))) or title
 
 
-def of_row(cells: Parts) -> str:
-    """`cells` are by the heads of their columns."""
-    said = {
+def of_note(title: str, section: Section) -> str:
+    """`title` is from its front matter, where it may only say what the note is about."""
+    return _with_advice(title, section) or _from_prose(title, section)
+
+
+def of_row(cells: dict[str, str]) -> str:
+    """`cells` are by the heads of their columns, as written."""
+    kept = {
         head: text
         for head, text in cells.items()
-        if head not in _FILING_COLUMNS and re.search(r"[^\W\d]", without_date(text))
+        if plain_words(head) not in _FILING_COLUMNS and re.search(r"[^\W\d]", without_date(text))
     }
+    said = {plain_words(head): text for head, text in kept.items()}
+    if any(map(words.forbids, kept)) and not _first(said, words.RULE):
+        return " — ".join(f"{head}: {text}" for head, text in kept.items())
     others = (text for head, text in said.items() if head not in words.PARTS)
     about = "" if _first(said, words.PROBLEM) else next(others, "")
-    return from_parts(about, said) or " — ".join((said or cells).values())
+    return from_parts(about, said) or " — ".join(filter(None, (said or cells).values()))
 
 
-def with_advice(title: str, section: Section) -> str:
-    """`title`, followed by the section's labelled advice if it gives none itself."""
+def _with_advice(title: str, section: Section) -> str:
+    """`title` if it advises, or else followed by the labelled advice; empty if there is none."""
     if words.advises(title):
         return title
     parts = parts_of(section)
     # "Solution" often tells what was done, and "Prevention" what to do.
     advising = {name: text for name, text in parts.items() if words.advises(text)}
     parts = advising if _first(advising, words.ADVICE) else parts
-    return (
-        _then(title, _first(parts, (*words.RULE, *words.ACTION))) or _fixed(title, parts) or title
-    )
+    return _then(title, _first(parts, (*words.RULE, *words.ACTION))) or _fixed(title, parts)
 
 
 def from_parts(title: str, parts: Parts) -> str:

@@ -30,6 +30,7 @@ RULE = _labels(
 )
 ACTION = _labels(
     "action, suggested action, next time, what to do, recommendation, guidance, decision, aktion,"
+    "going forward, from now on, answer, a,"
     "maßnahme, acción, ação, azione, действие, 建议, 行动, 対応, 조치"
 )
 FIX = _labels(
@@ -40,15 +41,18 @@ FIX = _labels(
     "решение, 解决, 解决方案, 解决方法, 修复, 対策, 解決, 解決策, 해결, 해결책"
 )
 SUMMARY = _labels("summary, zusammenfassung, résumé, resumen, resumo, 摘要, 总结, 概要, 요약")
-FINDING = _labels("learning, insight, erkenntnis, aprendizaje, aprendizado, 经验, 学び")
+FINDING = _labels(
+    "learning, learned, what i learned, what we learned, insight, erkenntnis, aprendizaje,"
+    "aprendizado, 经验, 学び"
+)
 PROBLEM = _labels(
     "problem, the problem, symptom, symptoms, mistake, error, issue, gotcha, vulnerability,"
-    "what happened, what went wrong, wrong, fehler, problème, erreur, symptôme, problema, síntoma,"
-    "erro, errore, проблема, ошибка, 问题, 問題, 错误, 现象, 症状, 문제, 증상"
+    "what happened, what went wrong, wrong, question, q, fehler, problème, erreur, symptôme,"
+    "problema, síntoma, erro, errore, проблема, ошибка, 问题, 問題, 错误, 现象, 症状, 문제, 증상"
 )
 _BACKGROUND = _labels(
     "context, details, cause, root cause, why, how to apply, metadata, evidence, kontext, ursache,"
-    "pattern, trigger, impact, why it matters,"
+    "pattern, trigger, situation, impact, why it matters,"
     "contexte, contexto, causa, contesto, контекст, причина, 背景, 原因, 상황, 원인"
 )
 ADVICE = (*RULE, *ACTION, *FIX)
@@ -97,11 +101,25 @@ _KEEPS_LESSONS = re.compile(
 )
 _SAYS_NOTHING = re.compile(
     r"(?:project )?(?:lessons?(?: learn(?:ed|t))?|learnings?|notes|memory|gotchas|errors)?[ \d]*"
+    r"|do ?s?|learnings for .*"
 )
 _NAMES_A_GROUP = re.compile(
     r"(?:what|things|how|when)\b|.*\b(?:notes|tips|rules|patterns|practices|preferences|issues)$"
     r"|(?:\w+ ){0,2}(?:notes|tips|rules|patterns|approaches) (?:on|for|from|about|that|to)\b"
     r"|(?:always|never|do|do not|don t|avoid)(?: do| do th\w+| these| s)?$|do s? ?and don"
+)
+_FORBIDS = re.compile(
+    r"(?:(?:things|what|patterns|practices|approaches) (?:not )?(?:to |that |we )?)?"
+    r"(?:never|do not|don ?t ?s?|avoid|(?<=not to )do|(?:do|does|did) ?n[o ]?t work|fail(?:ed)?)"
+    r"(?: do)?(?: th(?:is|ese)(?: things)?)?"
+    r"|(?:common )?anti ?patterns?|bad(?: practices)?|forbidden|prohibited|failed approaches"
+    r"|nie(?:mals)?|vermeiden|à éviter|evitar|нельзя|禁止|不要"
+)
+_DENIES = re.compile(r"(?:never|do not|don t|avoid|no)\b")
+_NAMES_SLIPS = re.compile(r"\b(?:mistakes|pitfalls)\b")
+_ASIDE = re.compile(
+    "timeline|what went well|action items|files (?:changed|modified)"
+    "|references|see also|links|further reading"
 )
 _LEANS = re.compile(
     r"(?:(?:do not|don t|never|always) )?(?:\w+ )?(?:it|them|they)\b|(?:this|that|these|those)\b"
@@ -132,13 +150,31 @@ def is_claim(heading: str) -> bool:
     """Whether it is a sentence, as opposed to the name of a thing or of a group of lessons."""
     words = _read(heading)
     is_short = len(words.split()) < 3 and not re.search("[\u3040-\u9fff]{6}", words)
-    if is_short or _NAMES_A_GROUP.match(words) or keeps_lessons(heading):
+    if is_short or _NAMES_A_GROUP.match(words) or keeps_lessons(heading) or forbids(heading):
         return False
     return advises(heading) or bool(_VERB.search(words)) or len(words.split()) >= _SENTENCE_WORDS
 
 
 def keeps_lessons(heading: str) -> bool:
     return _KEEPS_LESSONS.search(_read(heading)) is not None
+
+
+def forbids(heading: str) -> bool:
+    """Whether what stands under it is what not to do."""
+    return _FORBIDS.fullmatch(_read(heading)) is not None
+
+
+def reverses(heading: str, item: str) -> bool:
+    """Whether the item, read without its heading, would recommend what it warns of."""
+    if forbids(heading):
+        return not _DENIES.match(_read(item))
+    is_deed = re.match(r"\w{2,}ing ", _read(item)) and not _VERB.search(_read(item))
+    return bool(is_deed and _NAMES_SLIPS.search(_read(heading))) and not advises(item)
+
+
+def is_aside(heading: str) -> bool:
+    """Whether it heads links or a record of events, which are no lessons."""
+    return _ASIDE.fullmatch(plain_words(heading)) is not None
 
 
 def says_nothing(heading: str) -> bool:

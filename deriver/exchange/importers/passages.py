@@ -9,7 +9,7 @@ _WORD = re.compile(r"[^\W_]+|[<=]")
 _DATE = r"\d{4}[-/.]\d\d[-/.]\d\d"
 # Where a reader may cut a text, or join two with a label of its own.
 _SEAM = re.compile(rf"{_DATE}|\bFix:|[.!?:;](?=[\s*]|$)|[\n|()\[\]—→\u3002\uff1a]|\s[-–>]\s|\*\*")
-_LIST_NUMBER = re.compile(r"^[ \t]*\d+[.)] ", re.MULTILINE)
+_LIST_MARK = re.compile(r"^[ \t]*(?:\d+[.)]|[-+*] \[[xX]\]) ", re.MULTILINE)
 _TITLE = re.compile(r".{1,120}(?<![.!?:])\n\n")
 _CUT = "…"
 _OWN_WORDS = re.compile(r"^(?:Under: .*|\w+: )", re.MULTILINE)
@@ -49,5 +49,5 @@ class Passages:
 
 
 def _clauses(text: str) -> list[str]:
-    parts = _SEAM.split(canonical(_LIST_NUMBER.sub("", text)))
+    parts = _SEAM.split(canonical(_LIST_MARK.sub("", text)))
     return list(filter(None, (" ".join(_WORD.findall(part.casefold())) for part in parts)))

@@ -17,7 +17,11 @@ _PLEASANTRIES = (
     "thanks?(?: you)?(?: a lot)?|thx|ty|for (?:the review|catching|the catch|fixing)",
     "ah|all|and|here|it|nit|now|oh|oops|that|this|hm+|wdyt|(?:just )?curious|not sure",
     "sorry|my bad|cc|ptal|fyi|question|above|below|much appreciated",
-    "in(?: the)?(?: latest| last| next)?(?: commit)?",
+    "in(?: the| a)?(?: latest| last| next| follow ?up| separate)?(?: commit| pr)?",
+    "see(?: my| the)?(?: other| previous)?(?: comments?)?|too|also|as well|to (?:me|this)|til|wow",
+    "(?:just )?(?:asking|wondering)|out of curiosity|ignore (?:me|this)|never ?mind|nvm|i misread",
+    "(?:just |only )?(?:one|a|a few|some|two)(?: small| minor| tiny)? (?:nits?|comments?)",
+    "for (?:explaining|clarifying|the explanation)|will address",
 )
 _FILLER = f"(?:(?:{'|'.join(_PLEASANTRIES)}) )"
 _ACKNOWLEDGEMENT = re.compile(f"{_FILLER}*+")
@@ -25,18 +29,20 @@ _THANKS = re.compile(
     rf"{_FILLER}{{0,3}}(?:(?:many )?thanks|thank you|(?:i )?(?:really )?(?:love|appreciate)"
     r"|i (?:really )?like|(?:good|great|nice) (?:work|job|catch|one|cleanup|refactor)|well done"
     r"|(?:this |that )?(?:is|s|looks) (?:great|good|nice|neat)"
-    r"|much (?:better|cleaner|nicer)|awesome) (?!to )"
+    r"|much (?:better|cleaner|nicer)|awesome|praise) (?!to )"
 )
 _ABOUT_THE_WRITER = re.compile(
     rf"{_FILLER}{{0,3}}(?:i (?:ll|will) (?:fix|change|update|do|look|address)"
-    r"|i (?:don t|do not) (?:understand|follow|know)|(?:i )?(?:m |am )?not (?:sure i|familiar)) "
+    r"|i (?:don t|do not) (?:understand|follow|know)|(?:i )?(?:m |am )?not "
+    r"(?:sure i|familiar|sure about th\w+(?: one)?(?= $))"
+    r"|notes? (?:to|for) (?:the )?(?:reviewers?|self)) "
 )
 _CLAUSE_BREAK = re.compile(r"[,:;] | [-\u2013\u2014] ")
 _SHORTEST_CLAIM = 4
 _ADVICE = re.compile(r"\b(?:but|however|though|please|should|must|needs?|never|always|instead)\b")
 _QUESTION_MARK = re.compile(r"[?\uff1f]\W*\Z")
 _QUESTION = re.compile(
-    rf"{_FILLER}{{0,3}}(?:(?:why|what|how) (?:is|are|do|does|did|not|about)"
+    rf"{_FILLER}{{0,3}}(?:why (?:an?|the|this)|(?:why|what|how) (?:is|are|do|does|did|not|about)"
     r"|(?:can|could|should|would|do|does|is|are) (?:we|you|there)|is (?:this|that|it)|any reason"
     r"|i (?:m |am |was )?(?:just )?(?:wonder|wondering|curious)) "
 )

@@ -75,7 +75,10 @@ def test_acknowledgements_are_left_out(read, body):
     assert read(jsonl(comment(1, body))) == []
 
 
-@pytest.mark.parametrize("body", ["Thanks, but this leaks", "Not done", "这里需要加锁"])
+@pytest.mark.parametrize(
+    "body",
+    ["Thanks, but this leaks", "Not done", "Not sure about this lock, it leaks", "这里需要加锁"],
+)
 def test_short_remarks_are_kept(read, body):
     assert [entry.statement for entry in read(jsonl(comment(1, body)))] == [body]
 
@@ -89,6 +92,16 @@ def test_short_remarks_are_kept(read, body):
         "Good point, I'll change it",
         "Not sure I follow. Why the sleep?",
         "@login-two PTAL",
+        "Makes sense to me, thanks for explaining!",
+        "LGTM, just one small nit.",
+        "Will address in a follow-up PR.",
+        "See my comment above.",
+        "Sorry, ignore me, I misread.",
+        "Is this needed? Just asking.",
+        "Out of curiosity, why a tuple",
+        "I'm not sure about this one",
+        "Note to reviewers: only moved",
+        "praise: really clean",
         "Nice, I love how short this got. Is `a. b` still used (e.g. on Windows)?",
         "Just curious. why do we retry here",
         "What about this?\n```sh\nset -e\n```",

@@ -130,6 +130,7 @@ def test_other_tools(read, case, subject, test):
 
 JEST = 'classname="Cart adds" name="Cart adds"'
 STACK = "Error: no\n    at f (/ci/web/cart.js:1:2)\n    at Object.toBe (/ci/web/cart.test.js:3:4)"
+DOTNET = r"at Sum.Of() in D:\a\S\Sum.cs:line 2" "\n" r"at Cart.F() in D:\a\T\Cart.cs:line 9"
 PYTEST = 'classname="tests.test_a" name="test_f[1]"'
 
 
@@ -141,6 +142,7 @@ PYTEST = 'classname="tests.test_a" name="test_f[1]"'
         (JEST, STACK, ["api/cart.test.js"], "topic:pytest"),
         ('classname="a.CartTest$Empty" name="f"', "", ["m/a/CartTest.kt"], "m/a/CartTest.kt"),
         ('classname="a.CartTest" name="f"', "", ["m/b/CartTest.java"], "topic:a.CartTest"),
+        ('classname="Co.Shop.Cart" name="F"', DOTNET, ["T/Cart.cs", "S/Sum.cs"], "T/Cart.cs"),
         (PYTEST, "", ["a/tests/test_a.py", "b/tests/test_a.py"], "topic:tests.test_a"),
     ],
 )
@@ -161,6 +163,19 @@ def test_a_jest_failure_without_a_stack_is_found_by_its_titles(repo, read):
         repo.write(f"{group}.test.ts", f"describe('{group}', () => {{ it('adds up', f) }})")
     case = '<testcase classname="Cart adds up" name="Cart adds up"><failure/></testcase>'
     assert read(f'<testsuite name="Cart">{case}</testsuite>')[0].subject == "Cart.test.ts"
+
+
+def test_a_go_test_is_known_by_its_log_alone(repo, read):
+    repo.write("cart/sum_test.go", "func TestSum(t *testing.T) {}")
+    (entry,) = read(report("Failed", 'classname="cart" name="TestSum"', "  sum_test.go:9: got 1"))
+    assert entry.subject == "cart/sum_test.go"
+
+
+@pytest.mark.parametrize(
+    "opening", [r"Tests\CartTest::testAdds", "thread 'adds' panicked at src/cart.rs:1:5:"]
+)
+def test_a_line_that_only_names_the_test_is_no_reason(read, opening):
+    assert read(report("", 'name="adds"', f"{opening}\ngot 1"))[0].statement.endswith(": got 1")
 
 
 def test_go_leaves_out_what_passed_on_a_rerun_and_parents(repo, read):

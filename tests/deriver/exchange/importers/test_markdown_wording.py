@@ -48,7 +48,73 @@ LAYOUTS = {
     "long names of groups": (
         "## Things that are easy to forget\n- A\n- B\n## Working with the database\n- C\n- D\n"
         "## Patterns That Don't Work\n- E\n- F\n## Shell and command line tools\n- G\n- H\n",
-        list("ABCDEFGH"),
+        [*"ABCD", "Patterns That Don't Work: E", "Patterns That Don't Work: F", *"GH"],
+    ),
+    "what not to do": (
+        "## Do\n- Pin Node\n## ❌ Don'ts\n- Use `any`\n- Never guess\n"
+        "## Things to avoid\n- Globals\n## Do's and Don'ts\n- Seed first\n",
+        [
+            "Pin Node",
+            "❌ Don'ts: Use `any`",
+            "Never guess",
+            "Things to avoid: Globals",
+            "Seed first",
+        ],
+    ),
+    "what not to do, under a label": (
+        "## Git\n**Never:**\n- Force a push\n\n**Always:**\n- Sign tags\n",
+        ["Never: Force a push", "Sign tags"],
+    ),
+    "what not to do, in a column": (
+        "## Logs\n| Don't | Do |\n|-|-|\n| Use `print` | Use `log` |\n",
+        ["Don't: Use `print` — Do: Use `log`"],
+    ),
+    "mistakes told as deeds": (
+        "## Common mistakes\n- Using floats for money\n- Sorting is not stable\n- Use cents\n",
+        ["Common mistakes: Using floats for money", "Sorting is not stable", "Use cents"],
+    ),
+    "groups as items": (
+        "- **Database**\n  - SQLite ignores column lengths.\n  - Close the pool before forking.\n"
+        "- Stale cache\n  - It shows after a deploy.\n  - Clear it by hand.\n",
+        [
+            "SQLite ignores column lengths.",
+            "Close the pool before forking.",
+            "Stale cache: It shows after a deploy; Clear it by hand",
+        ],
+    ),
+    "a condition is no group": (
+        "- On Windows:\n  - Keep all paths short.\n  - Close files before renaming.\n",
+        ["On Windows: Keep all paths short; Close files before renaming"],
+    ),
+    "a day's log": (
+        "## 2026-01-10\n- Added the badge\n- **Learnings:**\n  - CI runs migrations twice\n",
+        ["CI runs migrations twice"],
+    ),
+    "dated lines": (
+        "# Lessons\n2026-01-03: Webhooks arrive twice.\n2026-01-08: Pin Node.\n",
+        ["Webhooks arrive twice.", "Pin Node."],
+    ),
+    "a post-mortem": (
+        "## Outage\n### Timeline\n- 10:02 alerts\n### Lessons learned\n- Index concurrently.\n"
+        "### Action items\n- [ ] Page the owner\n## See also\n- [Runbook](runbook.md)\n",
+        ["Index concurrently."],
+    ),
+    "a lesson with its links": (
+        "## Fonts\nSubset the fonts.\n### References\n- [Guide](guide.md)\n## CI\n- Pin Node\n",
+        ["Subset the fonts.", "Pin Node"],
+    ),
+    "labels on lines of their own": (
+        "## Lesson #2 — Flaky login\n**Problem**\nIt fails.\n\n**Solution**\nWait for the page.\n",
+        ["Flaky login. Fix: Wait for the page."],
+    ),
+    "questions and answers": (
+        "# FAQ\n**Q: Why no sound?**\nA: The mixer is muted.\n\n**Q: Why slow?**\nA: No cache.\n",
+        ["Why no sound? The mixer is muted.", "Why slow? No cache."],
+    ),
+    "a callout": ("## Runner\n> [!WARNING]\n> Never clean\n> there.\n", ["Never clean there."]),
+    "a note whose description is only a title": (
+        "---\ndescription: Testing approach\n---\nTests must use a real database.\n",
+        ["Tests must use a real database."],
     ),
     "steps after a label": (
         "## No sound\n\n**Fix:**\n\n1. Unmute the mixer.\n2. Replug\n",
@@ -217,6 +283,21 @@ def test_statements(read, text, statements):
     entries = read(text)
     assert [entry.statement for entry in entries] == statements
     assert len({entry.id for entry in entries}) == len(entries)
+
+
+@pytest.mark.parametrize(
+    "pointer",
+    [
+        "- pool.md — about the pool",
+        "- `pool.md`: about the pool",
+        "- See [the notes](pool.md) on the pool",
+        "| File | About |\n|-|-|\n| [pool.md](pool.md) | the pool |",
+    ],
+)
+def test_a_memory_index_points_to_its_notes_in_many_ways(read, pointer):
+    read("Close the pool before forking.", "pool.md")
+    found = read(f"- API.md is generated\n\n{pointer}\n", "MEMORY.md")
+    assert [e.statement for e in found] == ["API.md is generated", "Close the pool before forking."]
 
 
 def test_a_row_keeps_its_date_mistake_and_file(read):

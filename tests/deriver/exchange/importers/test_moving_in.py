@@ -21,6 +21,7 @@ NOTES = {
     "table.md": "# Napkin\n\n| Date | Mistake | Do instead |\n|---|---|---|\n"
     "| 2026-02-01 | Ran the seed twice | Truncate the tables first |\n"
     "| 2026-02-03 | Guessed the port | Read it from the settings |\n",
+    "outage.md": "## Don't\n- Lock the orders\n## Action items\n- [x] Add a lint rule\n",
     "journal.md": "## 2026-01-14 - Slow basket page\n**Learning:** Caching changed nothing here.\n"
     "**Action:** Measure `lib/b.sh` before\nadding any cache.\n",
 }
@@ -182,14 +183,16 @@ def test_a_report_that_a_release_imported_comes_in_only_as_another_run(repo, rel
         '<testsuite name="pytest" time="1">'
         '<testcase classname="com.shop.CartTest" name="sums"><failure message="3 != 4"/></testcase>'
         '<testcase classname="tests.test_pool" name="test_closes"><failure message="open"/>'
-        "</testcase></testsuite>"
+        '</testcase><testcase name="TestTax"><failure>a_test.go:1: no rate</failure></testcase>'
+        '<testcase name="TestTax/low"><failure>a_test.go:2: got 2</failure></testcase></testsuite>'
     )
     command = "knowledge", "import", "junit", repo.write("report.xml", report)
+    repo.write("a_test.go", "func TestTax(t *testing.T) {}")
     repo.commit()
-    assert released.json(repo, *command)["imported"] == 2
-    assert repo.json(*command)["known"] == 2
+    assert released.json(repo, *command)["imported"] == 4
+    assert repo.json(*command)["known"] == 3
     repo.write("report.xml", report.replace('time="1"', 'time="2"'))
-    assert repo.json(*command)["imported"] == 2
+    assert repo.json(*command)["imported"] == 3
 
 
 @pytest.mark.parametrize("body", [f"Nice work, thanks! {FLUSH}", f"{FLUSH} Why is it here?"])
@@ -206,6 +209,14 @@ def test_only_a_hash_names_an_imported_commit(repo, name):
     [record] = repo.waiting()
     assert not record.evidence
     assert f"commit:{name}" in record.detail
+
+
+def test_an_imported_addition_is_shown_with_its_source(repo):
+    repo.cli(*mulch(repo, {"content": FLUSH}))
+    [record] = repo.waiting()
+    repo.cli("knowledge", "promote", record.id, "--reason", "true")
+    repo.cli(*mulch(repo, {"content": FLUSH, "cause": "a full disk"}))
+    assert "a repeat imported from mulch .mulch" in repo.cli("knowledge", "show", record.digest).out
 
 
 def test_an_imported_record_is_shown_with_its_source(repo):
