@@ -280,8 +280,11 @@ def _headed(section: Section, place: _Place) -> Entry | None:
 
 def _bullet(block: Block, place: _Place, heading: str) -> Entry:
     statement = statements.of_item(block)
-    if words.reverses(heading, statement):
-        statement = f"{heading.strip('*_: ')}: {statement}"
+    # "Don't" reaches into its subsections. Those of "Anti-patterns" often give the remedy.
+    for warning in (heading, *filter(words.denies, reversed(place.above))):
+        if words.reverses(warning, statement):
+            statement = f"{warning.strip('*_: ')}: {statement}"
+            break
     dated = _LEADING_DATE.match(block.lead)
     fields = _in_place(labelled_fields(block.rest), place, dated[0][-13:] if dated else "")
     return describe(

@@ -164,10 +164,14 @@ def forbids(heading: str) -> bool:
     return _FORBIDS.fullmatch(_read(heading)) is not None
 
 
+def denies(text: str) -> bool:
+    return _DENIES.match(_read(text)) is not None
+
+
 def reverses(heading: str, item: str) -> bool:
     """Whether the item, read without its heading, would recommend what it warns of."""
     if forbids(heading):
-        return not _DENIES.match(_read(item))
+        return not denies(item)
     is_deed = re.match(r"\w{2,}ing ", _read(item)) and not _VERB.search(_read(item))
     return bool(is_deed and _NAMES_SLIPS.search(_read(heading))) and not advises(item)
 

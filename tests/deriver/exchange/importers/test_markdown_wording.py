@@ -61,6 +61,10 @@ LAYOUTS = {
             "Seed first",
         ],
     ),
+    "what not to do, in groups": (
+        "## Don't\n### API\n- Use `any`\n## Anti-patterns\n### Globals\n- Pass it in\n",
+        ["Don't: Use `any`", "Pass it in"],
+    ),
     "what not to do, under a label": (
         "## Git\n**Never:**\n- Force a push\n\n**Always:**\n- Sign tags\n",
         ["Never: Force a push", "Sign tags"],
