@@ -166,6 +166,7 @@ def _settle_additions(workspace: Workspace, ref: str, accept: bool, draft: Verdi
 
     def plan(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
         picking.require_status(record, "settle the additions of", ["lesson"])
+        lookup.require_all_read(db)  # or an addition would be left waiting, with success reported
         additions = lookup.additions(db, record.digest)
         if not (hashes := {PurePosixPath(each.path).stem: each.hashes for each in additions}):
             return None

@@ -55,6 +55,7 @@ class HookProposingATrap(WithAnOldTrap, Hook):
 class ImportTranscripts(WithAnOldTrap):
     command = ("knowledge", "import", "transcripts")
     fewest_operations = 40
+    always = (("I/O error once", "open", "commondir"),)
 
     def prepare(self, repo):
         super().prepare(repo)

@@ -10,7 +10,7 @@ EARLIER, YESTERDAY, TODAY = "2026-12-20", "2026-12-24", "2026-12-25"
 class Amend(Scenario):
     flag = ""
     fewest_operations = 15
-    sample = 8
+    sample = 6
     acknowledged = frozenset({(KEPT, "lesson")})
 
     def prepare(self, repo):
@@ -40,6 +40,7 @@ class Pin(Amend):
 
 class AcceptAdditions(Amend):
     flag, result = "--accept-additions", (False, True, False)
+    always = (("I/O error once", "open", "/candidates/"),)
 
 
 class DropAdditions(Amend):

@@ -89,6 +89,8 @@ class StoreRemove(WithAStore):
     command = ("store", "remove", "org")
     fewest_operations = 3
     always = (("killed", "rmdir", "org.off"),)
+    # After a close that fails, `shutil.rmtree` closes the same descriptor again.
+    causes = (*Scenario.causes, "Bad file descriptor")
     writes_no_bytes = True
     after = ()
 
@@ -130,7 +132,7 @@ class HookFilingBorrowedLessons(WithAStore, Hook):
     """The index must not remember a failed read as a store that is missing."""
 
     fewest_operations = 20
-    always = (("I/O error once", "open", "org.toml"),)
+    always = (("I/O error once", "open", "org.toml"), ("I/O error once", "open", "-promote.md"))
     before = after = (THEIRS, NEW)
 
     def prepare(self, repo):
@@ -149,26 +151,38 @@ class ShareToANewPersonalStore(Scenario):
     fewest_operations = 50
     sample = 5
     acknowledged = frozenset({(KEPT, "lesson")})
-    status = "lesson"
 
     def prepare(self, repo):
         self.command = ("knowledge", "share", repo.lesson(KEPT).id, "--to", "personal")
         self.target = Repo(user_folders.personal_store())
 
     def check_done(self, repo):
-        assert statuses(self.target) == [(KEPT, self.status)]
+        assert statuses(self.target) == [(KEPT, "lesson")]
 
 
-class ShareToACheckout(ShareToANewPersonalStore):
+class ShareToACheckout(Scenario):
+    """It has one of the two lessons already."""
+
     fewest_operations = 30
-    status = "candidate"
+    sample = 4
+    always = (("I/O error once", "open", "org/.hardwon/candidates/"),)
+    acknowledged = frozenset({(KEPT, "lesson"), (NEW, "lesson")})
 
     def prepare(self, repo):
         self.target = Repo.create(repo.root.with_name("org"), commit=False)
-        self.command = ("knowledge", "share", repo.lesson(KEPT).id, "--to", self.target.root)
+        share = ("knowledge", "share", "--to", self.target.root, repo.lesson(KEPT).id)
+        repo.cli(*share)
+        self.command = (*share, repo.lesson(NEW).id)
 
     def folders(self, repo):
         return [*super().folders(repo), self.target.root]
+
+    def check_intact(self, repo):
+        super().check_intact(repo)
+        assert (KEPT, "candidate") in statuses(self.target)
+
+    def check_done(self, repo):
+        assert statuses(self.target) == [(KEPT, "candidate"), (NEW, "candidate")]
 
 
 class ObserveInANewPersonalStore(Scenario):

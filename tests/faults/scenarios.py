@@ -27,6 +27,7 @@ class Scenario:
     """Tried besides the sample: a fault, an operation, and a part of its path."""
     may_count_twice = False
     writes_no_bytes = False
+    causes = ("No space left", "Input/output error")
 
     def prepare(self, repo):
         repo.lesson(KEPT)

@@ -59,7 +59,7 @@ class Trials:
         assert "a bug in hardwon" not in result.err
         if result.code:
             assert result.code == 1, result.err
-            assert "No space left" in result.err or "Input/output error" in result.err
+            assert any(cause in result.err for cause in self.scenario.causes)
             self.scenario.check_failure(self.repo, result.err)
         return self.scenario.claims_success(result)
 

@@ -1,5 +1,6 @@
 """Where Claude Code keeps what belongs to one repository."""
 
+import errno
 import json
 import os
 import re
@@ -43,7 +44,9 @@ class Checkouts:
             while not path.is_dir() and str(path) not in self.roots:
                 path = path.parent
             return not path.is_dir() or Repository.find(path).common_dir == self._common_dir
-        except (HardwonError, OSError, ValueError):
+        except (HardwonError, OSError, ValueError) as error:
+            if isinstance(error, OSError) and error.errno == errno.EIO:
+                raise  # a failing disk says nothing about the folder
             return False
 
 

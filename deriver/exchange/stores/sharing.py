@@ -119,6 +119,7 @@ def _fit(fitter: Fitter, lesson: Record) -> Fitted:
 
 def _held(db: sqlite3.Connection, fitted: Fitted) -> Record | None:
     """The claim, if it was judged there, or a waiting record of it that says just the same."""
+    lookup.require_all_read(db)  # or it could be added a second time
     if not (records := lookup.of_claim(db, fitted.digest)):
         return None
     if (head := lookup.claim_head(db, fitted.digest)).status != "candidate":

@@ -10,7 +10,7 @@ from attrs import asdict
 
 from hardwon.deriver.model.light import PERSONAL, light
 from hardwon.deriver.model.record import Record, commands_of, paths_of
-from hardwon.deriver.store import access, borrowed, filing, lookup, tallies
+from hardwon.deriver.store import access, borrowed, filing, lookup, schema, tallies
 from hardwon.deriver.store.borrowed import copies, personal, subscriptions
 from hardwon.deriver.store.packing import pack, unpack
 from hardwon.deriver.store.quick import BORROWED
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 Absent = list[tuple[str, str]]
 """Why each store cannot be served, and what to do."""
+_UNREAD = ("the personal store cannot be read", "run: hardwon --personal doctor")
 
 
 def catch_up(workspace: Workspace, db: sqlite3.Connection, most: int | None) -> None:
@@ -31,6 +32,8 @@ def catch_up(workspace: Workspace, db: sqlite3.Connection, most: int | None) -> 
     stamp = borrowed.stamp(workspace)  # first, since a store may change meanwhile
     absent: Absent = []
     lessons = [*_subscribed(workspace, absent), *_personal(most, absent)] if stamp else []
+    if _UNREAD in absent:
+        stamp += "unread"  # matches no stamp, so the next question tries again
     db.execute("BEGIN IMMEDIATE")
     file_lessons(db, lessons, most)
     db.execute("DELETE FROM absent_stores")
@@ -96,13 +99,15 @@ def _personal(most: int | None, absent: Absent) -> list[Fields]:
         return []
 
     def lessons(db: sqlite3.Connection) -> list[Fields]:
+        if db.execute(f"SELECT 1 FROM {schema.UNREAD}").fetchone():
+            absent.append(_UNREAD)
         return list(map(_as_personal, lookup.records(db, "lesson")))
 
     try:
         store = personal.open_personal()
         return access.ask_quickly(store, lessons, most) if most else access.ask(store, lessons)
     except HardwonError:
-        absent.append(("the personal store cannot be read", "run: hardwon --personal doctor"))
+        absent.append(_UNREAD)
         return []
 
 
