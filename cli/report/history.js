@@ -7,9 +7,11 @@ function datedItem({ day, title, lines }) {
   return h("li", {}, h("time", {}, day), h("div", {}, title, paragraphs));
 }
 
-function additionEntry({ date, about, applies_to: globs = [], severity, detail, edited, origin }) {
+function additionEntry(addition) {
+  const { date, about, applies_to: globs = [], severity, detail, edited, origin } = addition;
   const scope = [about, ...globs].filter(Boolean).join(", ");
-  const how = edited ? " an edit after its review" : ` a repeat by ${origin}`;
+  const whose = importedFrom(addition) ?? `by ${origin}`;
+  const how = edited ? " an edit after its review" : ` a repeat ${whose}`;
   return {
     day: date,
     title: [tag("unreviewed", "wait"), how],

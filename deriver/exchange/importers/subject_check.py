@@ -87,7 +87,8 @@ class SubjectCheck:
 
 def _remoteness(path: str, statement: str) -> tuple[bool, bool]:
     """Docs such as the README are often listed only because they were updated too."""
-    return posixpath.basename(path) not in statement, path.lower().endswith(".md")
+    name = posixpath.basename(path)
+    return not ("." in name and name in statement), path.lower().endswith((".md", "/"))
 
 
 def _is_bookkeeping(path: str, statement: str) -> bool:

@@ -8,15 +8,15 @@ from urllib.parse import unquote
 
 from hardwon.deriver.exchange.claude import topic_files
 from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
-from hardwon.deriver.exchange.importers.markdown_fields import Fields, front_matter_fields
-from hardwon.deriver.exchange.importers.markdown_ids import has_ids
-from hardwon.deriver.exchange.importers.markdown_lessons import (
+from hardwon.deriver.exchange.importers.markdown.fields import Fields, front_matter_fields
+from hardwon.deriver.exchange.importers.markdown.ids import has_ids
+from hardwon.deriver.exchange.importers.markdown.lessons import (
     as_collection,
     as_note,
     holds_several,
 )
-from hardwon.deriver.exchange.importers.markdown_outline import Section, outline
-from hardwon.deriver.exchange.importers.markdown_words import advises, keeps_lessons, plain_words
+from hardwon.deriver.exchange.importers.markdown.outline import Section, outline
+from hardwon.deriver.exchange.importers.markdown.words import advises, keeps_lessons, plain_words
 from hardwon.deriver.exchange.importers.source_files import read_each, read_text
 from hardwon.deriver.model.documents import front_matter
 from hardwon.ledger.input.private import without_private

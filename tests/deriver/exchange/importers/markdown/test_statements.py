@@ -3,7 +3,7 @@
 import pytest
 
 from hardwon.deriver.exchange.importers import markdown
-from hardwon.deriver.exchange.importers.markdown_ids import id_of_text
+from hardwon.deriver.exchange.importers.markdown.ids import id_of_text
 
 TABLE = """\
 ## Slips

@@ -2,8 +2,8 @@
 
 import re
 
-from hardwon.deriver.exchange.importers.markdown_outline import Block, Section
-from hardwon.deriver.exchange.importers.markdown_words import plain_words
+from hardwon.deriver.exchange.importers.markdown.outline import Block, Section
+from hardwon.deriver.exchange.importers.markdown.words import plain_words
 
 _ABOUT_THE_FILE = re.compile(
     r"curation rules|(?:about|how to (?:use|update|maintain)) this (?:file|doc|document|log)"

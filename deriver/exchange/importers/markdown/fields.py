@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import date
 
-from hardwon.deriver.exchange.importers import markdown_paths as paths
 from hardwon.deriver.exchange.importers.entry import Entry
-from hardwon.deriver.exchange.importers.markdown_words import PARTS, plain_words
+from hardwon.deriver.exchange.importers.markdown import paths
+from hardwon.deriver.exchange.importers.markdown.words import PARTS, plain_words
 
 Fields = dict[str, list[str]]
 NEARBY_DATES = "(nearby)"

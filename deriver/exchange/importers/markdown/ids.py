@@ -10,9 +10,9 @@ from itertools import takewhile
 
 from blake3 import blake3
 
-from hardwon.deriver.exchange.importers.markdown_fields import label_of
-from hardwon.deriver.exchange.importers.markdown_outline import Block, Section
-from hardwon.deriver.exchange.importers.markdown_words import plain_words
+from hardwon.deriver.exchange.importers.markdown.fields import label_of
+from hardwon.deriver.exchange.importers.markdown.outline import Block, Section
+from hardwon.deriver.exchange.importers.markdown.words import plain_words
 from hardwon.ledger.system.text import canonical
 
 _ID = r"[A-Za-z]{1,12}[-_]?\d[\w-]{0,40}"

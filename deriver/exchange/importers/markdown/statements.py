@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from hardwon.deriver.exchange.importers import markdown_words as words
-from hardwon.deriver.exchange.importers.markdown_fields import label_of, without_date
-from hardwon.deriver.exchange.importers.markdown_outline import Block, Section, outline
-from hardwon.deriver.exchange.importers.markdown_words import plain_words
+from hardwon.deriver.exchange.importers.markdown import words
+from hardwon.deriver.exchange.importers.markdown.fields import label_of, without_date
+from hardwon.deriver.exchange.importers.markdown.outline import Block, Section, outline
+from hardwon.deriver.exchange.importers.markdown.words import plain_words
 
 Parts = dict[str, str]
 """What each label or subheading of a lesson says, on one line."""

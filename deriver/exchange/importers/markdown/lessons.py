@@ -6,11 +6,9 @@ from itertools import takewhile
 
 from attrs import evolve, frozen
 
-from hardwon.deriver.exchange.importers import markdown_ids as ids
-from hardwon.deriver.exchange.importers import markdown_statements as statements
-from hardwon.deriver.exchange.importers import markdown_words as words
 from hardwon.deriver.exchange.importers.entry import Entry
-from hardwon.deriver.exchange.importers.markdown_fields import (
+from hardwon.deriver.exchange.importers.markdown import ids, statements, words
+from hardwon.deriver.exchange.importers.markdown.fields import (
     HEADING,
     NEARBY_DATES,
     Fields,
@@ -21,10 +19,10 @@ from hardwon.deriver.exchange.importers.markdown_fields import (
     shared_fields,
     without_date,
 )
-from hardwon.deriver.exchange.importers.markdown_outline import Block, Row, Section, table_rows
-from hardwon.deriver.exchange.importers.markdown_runs import mark_runs, nested_group
-from hardwon.deriver.exchange.importers.markdown_scaffolding import drop_scaffolding
-from hardwon.deriver.exchange.importers.markdown_words import plain_words
+from hardwon.deriver.exchange.importers.markdown.outline import Block, Row, Section, table_rows
+from hardwon.deriver.exchange.importers.markdown.runs import mark_runs, nested_group
+from hardwon.deriver.exchange.importers.markdown.scaffolding import drop_scaffolding
+from hardwon.deriver.exchange.importers.markdown.words import plain_words
 from hardwon.ledger.system.text import shorten
 
 _LEADING_DATE = re.compile(r"\W{0,3}\d{4}[-/.]\d\d[-/.]\d\d|.*[(\[]\d{4}-\d\d-\d\d[)\]]\.?$")

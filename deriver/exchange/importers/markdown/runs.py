@@ -5,11 +5,11 @@ from itertools import pairwise
 
 from attrs import evolve
 
-from hardwon.deriver.exchange.importers import markdown_words as words
-from hardwon.deriver.exchange.importers.markdown_fields import find_date, label_of, without_date
-from hardwon.deriver.exchange.importers.markdown_ids import written_id
-from hardwon.deriver.exchange.importers.markdown_outline import Block, Section, outline
-from hardwon.deriver.exchange.importers.markdown_words import plain_words
+from hardwon.deriver.exchange.importers.markdown import words
+from hardwon.deriver.exchange.importers.markdown.fields import find_date, label_of, without_date
+from hardwon.deriver.exchange.importers.markdown.ids import written_id
+from hardwon.deriver.exchange.importers.markdown.outline import Block, Section, outline
+from hardwon.deriver.exchange.importers.markdown.words import plain_words
 
 _BOLD_LINE = re.compile(r"\*\*([^*\n]*[^*\n:：])\*\*(?:\n|$)")
 _BOLD_OPENING = re.compile(r"\*\*([^*]+)\*\*")
