@@ -13,7 +13,7 @@ def find_chatter(text: str) -> str | None:
 def _is_unquoted(match: re.Match[str]) -> bool:
     """A lesson may quote a phrase in order to say something about it."""
     opening = text_before(match, 1)
-    return not (opening and opening in "\"'`" and opening == text_after(match, 1))
+    return not (opening and opening in "\"'`" and text_after(match, 4).lstrip(".")[:1] == opening)
 
 
 def _phrase(name: str, triggers: tuple[str, ...], pattern: str) -> Rule:
@@ -37,6 +37,8 @@ _SAID = "(?:discussed|mentioned|said|noted|agreed|explained|suggested|described|
 _BEFORE = "(?:above|earlier|before|previously|just now)"
 # "As discussed in RFC 9110" points at something that a later reader can open.
 _NO_SOURCE = r"(?! (?:in|at|on|under|by) (?!(?:this|our|the) (?:chat|call|conversation|session)))"
+# `user:` is also a key in Compose and CI files, with which a lesson may start.
+_A_SETTING = r""": (?:["']?[\d$]|(?:root|nobody|must|needs)\b)"""
 
 RULES = (
     _phrase(
@@ -96,14 +98,19 @@ RULES = (
     ),
     _phrase(
         "the user asked me to",
-        (" me", "i was asked", "i was told"),
-        r"(?:(?:the )?(?:user|human)|you)(?: (?:has|have|had|then|also|explicitly)){0,2} "
-        r"(?:asked|told|instructed|wants|wanted) me(?: to)?|I was (?:asked|told) to",
+        (" me", " us to", " i ", "asked to", "told to", "instructed to", "as the user"),
+        r"(?:(?:the )?(?:user|human)|you)(?: (?:is|has|have|had|just|then|also|explicitly)){0,2} "
+        r"(?:(?:ask(?:ed|ing)|told|instructed|reminded|requested|wants|wanted|would like) "
+        r"(?:me(?![./-]\w)(?: to)?|us to)|(?:asked|requested|said) (?:that )?I(?= ))"
+        r"|I(?: was|'ve been| have been) (?:asked|told|instructed) to"
+        r"|as the user (?:asked|requested)(?=\s{0,4}(?:$|[,.;]))",
     ),
     Rule(
         "a speaker's turn",
-        ("assistant", "user", "human"),
-        r"(?im)^[ >*\[]{0,4}(?:assistant|user|human)[*\]]{0,2}:\*{0,2}\s",
+        ("assistant", "user", "human", "claude:", "ai:"),
+        r"(?im)^[ >*#\[-]{0,6}(?:"
+        rf"(?:assistant|human|user(?!{_A_SETTING}))[*\]]{{0,2}}:\*{{0,2}}\s"
+        r"|(?:assistant|claude|ai)[*\]:]{1,4} ?(?:I[ ']|let me ))",
     ),
     _phrase(
         "my previous message",
