@@ -11,6 +11,11 @@ from hardwon.ledger.input import bar, references
 from hardwon.ledger.input.fields import FieldChecker
 from hardwon.ledger.system.errors import InputError
 
+_NEEDS = {
+    "test": "; give a file that git does not ignore, or a test's name and PASS",
+    "doc": "; git ignores that file, so no teammate has it",
+}
+
 
 def blank(verb: str) -> Verdict:
     return Verdict(format=FORMAT, id="", verb=verb, author="", origin="", at="", targets=())
@@ -37,6 +42,7 @@ def with_grounds(
     resolved = references.resolve(draft.evidence, workspace.repository)
     unresolved = tuple(item for item in draft.evidence if item not in resolved)
     for item in unresolved:
-        workspace.reporter.warn(f"{item} does not resolve, so it counts for nothing")
+        needs = _NEEDS.get(item.partition(":")[0], "")
+        workspace.reporter.warn(f"{item} does not resolve, so it counts for nothing{needs}")
     named = tuple(dict.fromkeys(resolved.get(item, item) for item in draft.evidence))
     return evolve(draft, evidence=named, unresolved=unresolved)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection
 
+from hardwon.ledger.input.results import says_passed
 from hardwon.ledger.input.subjects import parse_path, split_position
 from hardwon.ledger.input.vocabulary import POINTERS, RECEIPTS
 from hardwon.ledger.system.errors import InputError
@@ -11,7 +12,6 @@ from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.repository import Repository
 
 _LONGEST = 2000
-_PASSED = re.compile(r"(?i)(?<!not)(?<!n't)(?<!never) [(\[]?(?:pass(?:e[sd])?|ok)[)\].!]?$")
 _HINT = f"write TYPE:VALUE, as in file:lib/a.sh; the types are {', '.join(POINTERS + RECEIPTS)}"
 
 
@@ -39,13 +39,13 @@ def file_of_test(reference: str, repository: Repository) -> str | None:
     kind, _, value = reference.partition(":")
     if kind != "test":
         return None
-    if not (result := _PASSED.search(value)):
+    if not says_passed(value):
         return _split(value)[0]
-    name = value[: result.start()].rstrip(" :,-")
+    name = value.split()[0].rstrip(":,")
     path = _split(name)[0]
     # `TestSort/empty` and `SortTest.runs` are names, and `make check: keeps order` is too.
-    looks_like_a_file = re.fullmatch(r"\S+\.[a-z]{1,4}", path) and ("/" in path or path != name)
-    return path if looks_like_a_file or (path and repository.exists(path)) else None
+    is_a_file = "/" in path or path != name or repository.exists(path)
+    return path if re.fullmatch(r".+\.[a-z]{1,4}", path) and is_a_file else None
 
 
 def is_revision(text: str) -> bool:

@@ -15,6 +15,7 @@ def now(repo, lesson):
     [
         (["file:lib/a.sh", "issue:7"], "claim", 0.5, "asserted"),
         (["test:gone.py", "test:gone.py::it PASS", "commit:0123abc"], "claim", 0.5, "asserted"),
+        (["test:lib/gone.sh: keeps order PASS"], "claim", 0.5, "asserted"),
         (["doc:one", "doc:another"], "evidence", 0.7, "observed"),
         (["doc:one", "test:gone.py"], "evidence", 0.7, "observed"),
         (["doc:one", "commit:HEAD"], "confirmed", 1.0, "observed"),
@@ -140,6 +141,7 @@ def test_an_agents_own_check_and_receipts_neither_lift_the_ceiling_nor_clear_a_f
         ("test:PASS", "claim"),
         ("test:out/mine.sh", "claim"),
         ("test:out/mine.sh PASS", "claim"),
+        ("test:out/mine.sh > keeps order PASS", "claim"),
         ("doc:out/mine.sh", "claim"),
         ("test:out/shared.sh", "evidence"),
     ],
