@@ -127,7 +127,10 @@ class Responder:
         if self._runs is None or activity.output is None:
             return
         from hardwon.deriver.agents import reminder
+        from hardwon.ledger.input.private import has_private
 
+        if has_private(activity.command):  # its name or its fix would be written down
+            return
         self._traps().after(activity.command, self._runs, activity.output, activity.failed)
         if self._heard:
             reminder.after_command(self._session, self.outbox, self._runs, activity.failed)

@@ -2,7 +2,11 @@
 
 import re
 
-_TAG = re.compile(r"<(/?)private(?:\s[^<>]{0,200})?>", re.IGNORECASE)
+_TAG = re.compile(r"<(/?)private(\s[^<>]{0,200})?>", re.IGNORECASE)
+
+
+def has_private(text: str) -> bool:
+    return without_private(text) != text
 
 
 def without_private(text: str, *, keep_lines: bool = False) -> str:
@@ -10,34 +14,31 @@ def without_private(text: str, *, keep_lines: bool = False) -> str:
 
     With `keep_lines`, what stays has the line numbers that it had.
     """
-    tags = list(_TAG.finditer(text))
-    if not tags:
-        return text
-    last_closing = max((tag.start() for tag in tags if tag[1]), default=0)
     kept: list[str] = []
-    start, depth = 0, 0
-
-    def keep(end: int) -> None:
-        piece = text[start:end]
+    at = 0
+    for start, end in [*sorted(_hidden_spans(text)), (len(text), len(text))]:
+        if start < at:  # inside the one before
+            continue
+        piece = text[at:start]
         piece = piece.lstrip(" ") if kept and kept[-1].endswith(" ") else piece
-        kept.extend(filter(None, [piece]))
-
-    for tag in tags:
-        if not tag[1] and not depth:
-            if tag.start() >= last_closing and _is_only_named(tag):
-                continue
-            keep(tag.start())
-            start = tag.start()
-        if depth == 1 and tag[1]:
-            if keep_lines and (breaks := text.count("\n", start, tag.end())):
-                kept.append("\n" * breaks)
-            start = tag.end()
-        depth = max(depth - 1, 0) if tag[1] else depth + 1
-    if not depth:
-        keep(len(text))
+        breaks = text.count("\n", start, end) if keep_lines else 0
+        kept.extend(filter(None, [piece, "\n" * breaks]))
+        at = end
     return "".join(kept)
 
 
-def _is_only_named(tag: re.Match[str]) -> bool:
-    """In backticks, a lesson can speak of the tag itself."""
+def _hidden_spans(text: str) -> list[tuple[int, int]]:
+    spans, unclosed = [], []
+    for tag in _TAG.finditer(text):
+        if not tag[1]:
+            unclosed.append(tag)
+        elif unclosed:
+            spans.append((unclosed.pop().start(), tag.end()))
+    return spans + [(tag.start(), len(text)) for tag in unclosed if not _is_only_words(tag)]
+
+
+def _is_only_words(tag: re.Match[str]) -> bool:
+    """A lesson may name the tag in backticks, or hold a placeholder such as <private key>."""
+    if (words := (tag[2] or "").strip()) and "=" not in words:
+        return True
     return tag.string[max(tag.start() - 1, 0) : tag.end() + 1] == f"`{tag[0]}`"

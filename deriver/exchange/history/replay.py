@@ -24,6 +24,7 @@ from hardwon.deriver.store.own_programs import is_own_program
 from hardwon.deriver.store.trap_file import change_traps, read_traps, session_mark
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.events import TrapRepeated
+from hardwon.ledger.input.private import has_private
 from hardwon.ledger.system import clock
 from hardwon.ledger.system.errors import HardwonError
 
@@ -76,7 +77,9 @@ def _replay(workspace: Workspace, commands: list[Command]) -> Past:
     is_own: Callable[[str], bool] = cache(partial(is_own_program, workspace.repository))
     for ran in workspace.reporter.track(commands, "Replaying commands"):
         mark, day = session_mark(ran.session), ran.timestamp[:10]
-        past.learn(Outcome(mark, day, ran.line, runs(ran.line), ran.output, ran.failed), is_own)
+        if not has_private(ran.line):
+            outcome = Outcome(mark, day, ran.line, runs(ran.line), ran.output, ran.failed)
+            past.learn(outcome, is_own)
     found = past.traps.known
     for trap in ask(workspace, lambda db: [t for t in found.values() if is_rejected(db, t)]):
         del found[trap.trigger]

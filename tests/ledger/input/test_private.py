@@ -26,6 +26,9 @@ LONG = "Pin the port. <private>Ask.\n\nThe xylophone team.\n\nSays xylophone.</p
         ("logs show `<private>` for it <private>x", "logs show `<private>` for it "),
         ("`<private>` or a <privateKey>", "`<private>` or a <privateKey>"),
         ("a </private> b <private>x", "a </private> b "),
+        ("ssh -i <private key> fails on 0644", "ssh -i <private key> fails on 0644"),
+        ("<private ip> or `<private>` a <private>x</private>b", "<private ip> or `<private>` a b"),
+        ("a <private note>x</private> b <private why=nda>y", "a b "),
     ],
 )
 def test_what_is_removed(typed, kept):
@@ -114,6 +117,8 @@ def test_a_hook_keeps_none_of_a_prompt_or_a_command(repo):
     agent.send("UserPromptSubmit", prompt=f"why does a.sh print the wrong word {HIDDEN[0]}")
     agent.runs(f"npm run unit '{HIDDEN[0]}'", 'npm error Missing script: "unit"', failed=True)
     agent.runs(f"npm run test:unit '{HIDDEN[0]}'")
+    agent.runs("# <private>\nxylophone\n# </private>", "xylophone: command not found", failed=True)
+    agent.runs("npm run unit", 'npm error Missing script: "unit"', failed=True)
     agent.send(END)
     assert b"npm run unit" in repo.everything_written()
     assert b"xylophone" not in repo.everything_written()

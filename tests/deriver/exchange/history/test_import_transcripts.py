@@ -147,3 +147,10 @@ def test_what_stops_an_import_is_said(repo):
     assert "a .mulch folder" in repo.cli("knowledge", "import", "mulch", code=2).err
     repo.write(SETTINGS_FILE, "learn_from_commands = false\n")
     assert "learn_from_commands" in repo.cli("knowledge", "import", "transcripts", code=1).err
+
+
+def test_a_command_with_a_private_part_teaches_nothing(repo):
+    call, command = "toolu_01AbCdEfGhIjKlMnOp", "# <private>\nnpm run unit\n# </private>"
+    asked = {"type": "tool_use", "id": call, "name": "Bash", "input": {"command": command}}
+    Transcript(repo.root, "s1").line("assistant", [asked]).answer(call, MISSING, is_error=True)
+    assert (run(repo)["commands"], traps(repo)) == (1, [])
