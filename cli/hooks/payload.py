@@ -6,7 +6,7 @@ import json
 import os
 import re
 
-from hardwon.cli.hooks.place import has_a_store, root_holding
+from hardwon.cli.hooks.place import has_a_store, plain_path, root_holding, without_mention_sign
 from hardwon.deriver.agents.moments import Activity
 from hardwon.ledger.system.clients import CLIENTS, Client
 
@@ -72,10 +72,12 @@ class Payload(Activity):
                 is_long = len(output) > _OUTPUT_READ
                 self.output = f"{output[:4000]}\n{output[-16_000:]}" if is_long else output
         elif self.action:
-            self.paths = _paths(arguments)
+            self.paths = list(map(plain_path, _paths(arguments)))
             # With no text to replace, Gemini makes a new file instead.
             self.searches_for_paths = tool == "replace" and arguments.get("old_string") != ""
         self._read_folders(arguments)
+        if tool in ("read_file", "replace", "write_file"):  # Gemini's
+            self.paths = [without_mention_sign(path, self.cwd) for path in self.paths]
 
     def sender(self, named: str) -> Client:
         """Copilot and Cursor also run Claude's hooks, so that name is no proof."""
@@ -102,13 +104,14 @@ class Payload(Activity):
     def _read_folders(self, arguments: dict[str, Any]) -> None:
         """`cwd` is where the tool works, and `home` where the session does."""
         listed = self._payload.get("workspace_roots")
-        self.roots = list(map(str, listed[:_MOST_ROOTS])) if isinstance(listed, list) else []
-        given = _text(self._payload, "cwd")
+        roots = listed[:_MOST_ROOTS] if isinstance(listed, list) else []
+        self.roots = [plain_path(str(root)) for root in roots]
+        given, here = plain_path(_text(self._payload, "cwd")), plain_path(os.getcwd())
         # Cursor runs each root's hooks in that root.
-        first = self.roots and (root_holding(os.getcwd(), self.roots) or self.roots[0])
-        self.cwd = self.home = given or first or os.getcwd()
+        first = self.roots and (root_holding(here, self.roots) or self.roots[0])
+        self.cwd = self.home = given or first or here
         if self.action == "shell" and (folder := _text(arguments, "dir_path", "cwd")):
-            self.cwd = os.path.join(self.home, folder)
+            self.cwd = os.path.join(self.home, plain_path(folder))
         if self.roots:
             touched = root_holding(os.path.join(self.cwd, *self.paths[:1]), self.roots)
             self.home = touched if touched and has_a_store(touched) else first or self.home

@@ -27,6 +27,22 @@ def folder_for(cwd: str, home: str) -> str | None:
     return same if os.path.isdir(same) else own.root
 
 
+def plain_path(path: str) -> str:
+    r"""A Windows path without the start that a client may give it: `\\?\C:\a` or `/c:/a`."""
+    if path.startswith("\\\\?\\UNC\\"):
+        return "\\" + path.removeprefix("\\\\?\\UNC")
+    bare = path.removeprefix("\\\\?\\").removeprefix("/")
+    return bare if bare[:1].isalpha() and bare[1:3] in (":/", ":\\") else path
+
+
+def without_mention_sign(path: str, cwd: str) -> str:
+    """Gemini takes `@lib/a.sh`, as a prompt names it, for `lib/a.sh`, unless `@lib` exists."""
+    first = path.replace("\\", "/").partition("/")[0]
+    if first.startswith("@") and not os.path.exists(os.path.join(cwd, first)):
+        return path[1:].lstrip("/\\")
+    return path
+
+
 def root_holding(path: str, roots: Sequence[str]) -> str:
     """The innermost of a workspace's roots that `path` is in, if any."""
     inside = (root for root in roots if _as_folder(path).startswith(_as_folder(root)))

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from hardwon.cli.hooks.payload import Payload
 from hardwon.ledger.system.settings import SETTINGS_FILE
 from payloads import AFTER, BEFORE, END, PROMPT, START, Client
 from support import Repo, observe_arguments
@@ -67,6 +68,22 @@ def test_cursors_second_root_is_guarded_and_its_episode_ends(repo, tmp_path, cwd
     assert [episodes(each) for each in (repo, second, unused)] == [[True], [True], []]
 
 
+@pytest.mark.parametrize(
+    ("sent", "meant"),
+    [
+        ("/c:/work/app", "c:/work/app"),
+        (r"\\?\C:\work\app", r"C:\work\app"),
+        (r"\\?\UNC\host\app", r"\\host\app"),
+        ("/c/work/app", "/c/work/app"),
+    ],
+)
+def test_a_windows_path_has_one_spelling(sent, meant):
+    edit = {"tool_name": "Write", "tool_input": {"file_path": sent}}
+    payload = Payload({"cwd": sent, **edit}, "preToolUse")
+    assert (payload.cwd, payload.paths) == (meant, [meant])
+    assert Payload({"workspace_roots": [sent]}, "sessionStart").cwd == meant
+
+
 @pytest.mark.parametrize(("agent", "is_limited"), [("cursor", True), ("copilot", False)])
 def test_an_answer_stays_within_what_the_client_takes(repo, agent, is_limited):
     sizes = ("hook_chars", "task_chars", "brief_chars")
@@ -85,12 +102,22 @@ def test_an_answer_stays_within_what_the_client_takes(repo, agent, is_limited):
         ("replace", "a.sh", "", False),  # which makes a new file
         ("replace", "docs/a.sh", "echo", False),
         ("write_file", "a.sh", "echo", False),
+        ("replace", "@a.sh", "echo", True),
+        ("write_file", "@lib/a.sh", "", True),
+        ("write_file", "@/lib/a.sh", "", True),
     ],
 )
 def test_gemini_finds_a_file_by_the_end_of_its_path(repo, tool, path, old, is_held):
     guard(repo)
     call = {"tool_name": tool, "tool_input": {"file_path": path, "old_string": old}}
     assert (Client(repo, "gemini").send(BEFORE, **call).get("decision") == "deny") == is_held
+
+
+def test_geminis_path_keeps_an_at_sign_that_its_folder_has(repo):
+    repo.write("@types/a.ts", "")
+    guard(repo, "@types/a.ts")
+    call = {"tool_name": "write_file", "tool_input": {"file_path": "@types/a.ts"}}
+    assert Client(repo, "gemini").send(BEFORE, **call)["decision"] == "deny"
 
 
 def test_geminis_shell_has_a_folder_and_may_end_by_a_signal(repo, on_error):
