@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, CallbackParam, Option
 
 from hardwon.cli.console import console
 from hardwon.deriver.episodes.handle import Episode
@@ -20,12 +20,11 @@ def either(choices: Iterable[str]) -> str:
     return f"{', '.join(others)} or {last}."
 
 
-def a_real_path(path: Path | None) -> Path | None:
-    """For `--output`, where other programs take `-` for stdout."""
+def a_real_path(option: CallbackParam, path: Path | None) -> Path | None:
+    """Other programs take `-` for stdout."""
     if str(path) == "-":
-        raise InputError(
-            "this takes a path, and not -", "name a file; `export` prints without --output"
-        )
+        hint = "name a file; `export` prints without --output"
+        raise InputError(f"{option.opts[0]} takes a path, and not -", hint)
     return path
 
 
