@@ -9,6 +9,12 @@ def has_private(text: str) -> bool:
     return without_private(text) != text
 
 
+def unclosed_line(text: str) -> int | None:
+    """The line of a tag that hides all the rest."""
+    starts = (start for start, end in _hidden_spans(f"{text} ") if end > len(text))
+    return next((text.count("\n", 0, start) + 1 for start in starts), None)
+
+
 def without_private(text: str, *, keep_lines: bool = False) -> str:
     """Tags nest, and one that is never closed hides all the rest.
 

@@ -19,7 +19,7 @@ from hardwon.deriver.exchange.importers.markdown.outline import Section, outline
 from hardwon.deriver.exchange.importers.markdown.words import advises, keeps_lessons, plain_words
 from hardwon.deriver.exchange.importers.source_files import read_each, read_text
 from hardwon.deriver.model.documents import front_matter
-from hardwon.ledger.input.private import without_private
+from hardwon.ledger.input.private import unclosed_line, without_private
 from hardwon.ledger.system.errors import InputError
 
 _FILE_BYTES = 16 * 1024 * 1024
@@ -49,7 +49,7 @@ def read(path: Path) -> Iterator[Entry | Unreadable]:
     """The lessons in a Markdown file, or in those under a folder."""
     indexed = cache(_indexed_notes)
 
-    def read_file(file: Path, name: str) -> Iterator[Entry]:
+    def read_file(file: Path, name: str) -> Iterator[Entry | Unreadable]:
         if file == path or file.stem.lower() not in _NOT_LESSONS:
             yield from _lessons(file, name, is_memory=indexed(file.parent).get(file.name, False))
 
@@ -65,14 +65,13 @@ def read(path: Path) -> Iterator[Entry | Unreadable]:
 
 def _read_markdown(file: Path) -> str:
     # Pasted text brings no-break spaces and colour codes, which would hide a heading or a bullet.
-    text = _COLOUR.sub("", read_text(file, _FILE_BYTES).replace("\xa0", " "))
-    return without_private(text, keep_lines=True)  # now, since one tag may span many lessons
+    return _COLOUR.sub("", read_text(file, _FILE_BYTES).replace("\xa0", " "))
 
 
 def _indexed_notes(folder: Path) -> dict[str, bool]:
     """The files that a memory index points to, and whether each is one note: not after "See"."""
     try:
-        text = _read_markdown(folder / _INDEX)
+        text = without_private(_read_markdown(folder / _INDEX), keep_lines=True)
     except InputError:
         return {}
     names = {_target(line, folder): not line["see"] for line in _POINTER.finditer(text)}
@@ -88,8 +87,11 @@ def _target(pointer: re.Match[str], folder: Path) -> str:
     return pointer["name"] if (folder / pointer["name"]).is_file() else ""
 
 
-def _lessons(file: Path, name: str, *, is_memory: bool) -> Iterator[Entry]:
+def _lessons(file: Path, name: str, *, is_memory: bool) -> Iterator[Entry | Unreadable]:
     text = _read_markdown(file)
+    if line := unclosed_line(text):
+        yield Unreadable(f"{name}:{line}", "a private tag is never closed, so it hides the rest")
+    text = without_private(text, keep_lines=True)  # now, since one tag may span many lessons
     if re.match(r'\s*(?:<\?xml|<!DOCTYPE|(?:\[\s*)?\{\s*")', text, re.IGNORECASE):
         raise InputError("it is JSON, XML or HTML, not Markdown", _HINT)
     fields, header, body = _split(text, is_lax=is_memory or file.suffix == ".mdc")

@@ -236,3 +236,11 @@ def test_real_stores_are_imported_once(repo, store, count):
     command = "knowledge", "import", "markdown", REAL / "markdown" / store
     assert repo.json(*command)["imported"] == len(repo.waiting()) == count
     assert repo.json(*command)["known"] == count
+
+
+@pytest.mark.parametrize(("ending", "refused"), [("", ["notes.md:2"]), ("</private>", [])])
+def test_a_private_tag_that_hides_the_rest_is_reported(repo, ending, refused):
+    repo.write("notes.md", f"- Never deploy on a Friday.\n<private>\n- Never tell Acme.{ending}")
+    done = repo.json("knowledge", "import", "markdown", "notes.md")
+    assert (done["imported"], [each["place"] for each in done["refusals"]]) == (1, refused)
+    assert b"Acme" not in repo.everything_written()
