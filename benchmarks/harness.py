@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,9 +42,12 @@ def scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def repository(folder: Path) -> Path:
+def repository(folder: Path, empty_files: Iterable[str] = ()) -> Path:
     (folder / "lib").mkdir(parents=True)
     (folder / "lib/a.sh").write_text("echo goodbye\n")
+    for name in empty_files:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
     subprocess.run(["git", "init", "-q"], cwd=folder, check=True)
     commit(folder)
     return folder

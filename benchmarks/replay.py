@@ -5,15 +5,14 @@ subject is the prompt, and its first six files are read. Each step is a real hoo
 """
 
 import json
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import mean
 
-from harness import hardwon, scratch
-from retrieval import SMALL_TALK, baseline, read_lines
+from harness import hardwon, repository, scratch
+from retrieval import SMALL_TALK, baseline, read_lines, tree_of
 
 FILES_READ = 6
 CARRYING_ON = ["Yes", "commit it", "run the tests", "looks good, commit and push it"]
@@ -21,12 +20,7 @@ CARRYING_ON = ["Yes", "commit it", "run the tests", "looks good, commit and push
 
 def checkout(store, folder):
     """The tree with empty files, and each record a lesson. Gives their sources by short id."""
-    for name in (store / "tree.txt").read_text("utf-8").splitlines():
-        if not name.startswith(".mulch"):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).touch()
-    for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]):
-        subprocess.run(["git", *command], cwd=folder, check=True)
+    repository(folder, tree_of(store))
     hardwon(folder, "knowledge", "import", "mulch", str(store / ".mulch"))
     allowed = ("--allow", "duplicate", "--allow", "chatter")
     hardwon(folder, "knowledge", "promote", "--all", "--reason", "benchmark", *allowed)

@@ -1,7 +1,7 @@
 """Recall's quality on real mulch stores, beside a plain BM25 baseline.
 
-Usage: retrieval.py FOLDER, in which each store has `.mulch/` and `cases.jsonl`. A case is a
-commit's subject (`query`), its `files`, and the ids of the records tied to it (`relevant`).
+Usage: retrieval.py FOLDER, in which each store has `.mulch/`, `tree.txt` and `cases.jsonl`. A case
+is a commit's subject (`query`), its `files`, and the ids of the records tied to it (`relevant`).
 """
 
 import json
@@ -58,8 +58,13 @@ def baseline(store):
     return ask
 
 
+def tree_of(store):
+    names = (store / "tree.txt").read_text("utf-8").splitlines()
+    return [name for name in names if not name.startswith(".mulch")]
+
+
 def promoted(store, home):
-    knowledge = Knowledge.open(repository(home / store.name), reporter=Quiet())
+    knowledge = Knowledge.open(repository(home / store.name, tree_of(store)), reporter=Quiet())
     knowledge.import_notes("mulch", store / ".mulch")
     knowledge.promote(select=Selection(), reason="benchmark", allow=["duplicate", "chatter"])
     return knowledge
