@@ -36,8 +36,10 @@ class Item:
     uses: Sequence[tuple[str, str]] = ()
     served: bool = True
     checked: bool = False
-    acts: bool = False
-    """It has a command, a guard or a pin, which would stop if it were merged into another."""
+    has_command: bool = False
+    """Which would stop running if it were merged into another."""
+    stands_by: bool = False
+    """A guard or a pin, which does its work without being used."""
     elevated: bool = False
     may_elevate: bool = True
     recurred: int = 0
@@ -46,12 +48,12 @@ class Item:
 
     @property
     def relied_on(self) -> bool:
-        """A check or an instruction file depends on it, so it is never archived."""
-        return self.checked or self.elevated
+        """It is never archived."""
+        return self.checked or self.elevated or self.stands_by
 
     @property
     def may_be_merged_away(self) -> bool:
-        return not (self.relied_on or self.acts)
+        return not (self.relied_on or self.has_command)
 
 
 @frozen(kw_only=True)

@@ -60,12 +60,14 @@ def test_calendar_days_propose_no_archive_and_observed_days_five_at_most(repo, o
     assert archives[0]["statements"][0] in text
 
 
-def test_a_gated_or_elevated_lesson_is_never_archived(repo, work):
+def test_a_gated_elevated_guarding_or_pinned_lesson_is_never_archived(repo, work):
     repo.write(".hardwon/config.toml", "archive_days = 2")
     gated, elevated, plain = (repo.lesson(name) for name in ("one", "two", "three"))
     repo.knowledge().amend(gated.id, verified_by="git ls-files --error-unmatch lib/a.sh")
     repo.knowledge().gate(gated.id, breaker="git rm -q lib/a.sh")
     repo.knowledge().elevate(elevated.id)
+    repo.knowledge().amend(repo.lesson("four").id, guard=True)
+    repo.knowledge().amend(repo.lesson("five").id, pinned=True)
     work([1, 2])
     assert [proposal["records"] for proposal in proposed(repo, "archive")] == [[plain.id]]
 
