@@ -40,16 +40,17 @@ def hooks(home):
 
 
 def across(home):
+    records = observations(50 * _IN_A_CHECKOUT)
     folders = [
-        filled(home / f"checkouts/{n}", observations(_IN_A_CHECKOUT + n)[n:], promote=False)
-        for n in range(50)
+        filled(home / f"checkouts/{at}", records[at : at + _IN_A_CHECKOUT], promote=False)
+        for at in range(0, len(records), _IN_A_CHECKOUT)
     ]
     here = repository(home / "here")
     jobs = {
         size: Job(
             [HARDWON, "knowledge", "candidates", *(f"--across={f}" for f in folders[:size])],
             here,
-            expect=b" in %d: " % size,
+            expect=b" in %d: " % (size // 5),  # every fifth checkout has the same subjects
         )
         for size in (10, 50)
     }
