@@ -58,6 +58,7 @@ def running(folder: Path) -> Job:
     lessons = zip(observations(len(commands)), commands, strict=True)
     records = [record | {"subject": f"command:{command}"} for record, command in lessons]
     hardwon(folder, "knowledge", "observe", "--stdin", stdin=as_jsonl(records))
+    hardwon(folder, "knowledge", "derive")  # in case an episode is open
     hardwon(folder, "knowledge", "promote", "--all", "--reason", "benchmark")
     call = _CALL | {"tool_name": "Bash", "session_id": "shell"}
     waiting = iter(commands)
