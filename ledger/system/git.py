@@ -304,6 +304,9 @@ class Git:
     def _names(self, *arguments: str, fine: Collection[int] = (0,)) -> list[str]:
         return list(filter(None, self.run(*arguments, fine=fine).split("\0")))
 
+    def _is_partial(self) -> bool:
+        return bool(self.run("config", "--get-regexp", r"^remote\..*\.promisor$", fine=(0, 1)))
+
     def _line(self, arguments: Sequence[str]) -> list[str]:
         command, *rest = arguments
         settings = [part for name, value in _SETTINGS.items() for part in ("-c", f"{name}={value}")]
@@ -332,7 +335,8 @@ class Git:
             raise HardwonError(f"git {command} took over {seconds:g} seconds") from None
         if done.returncode not in fine:
             reason = " ".join(done.stderr.decode(errors="replace").split())
-            if "promisor" in reason:
+            # A newer git does not say why it lacks a tree.
+            if "promisor" in reason or ("unable to read tree" in reason and self._is_partial()):
                 raise _not_fetched(command)
             raise HardwonError(f"git {command} failed: {reason}", "check with: git status")
         return done.stdout

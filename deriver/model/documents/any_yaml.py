@@ -19,7 +19,7 @@ def values(source: str, first_line: int) -> Any:
     """Raises ValueError, with the line where there is one."""
     try:
         return _build(source)
-    except (yaml.YAMLError, OverflowError, UnicodeError) as error:
+    except (yaml.YAMLError, UnicodeError) as error:
         # The parser's own message quotes the text, which may hold anything.
         mark = getattr(error, "problem_mark", None)
         line = first_line + (mark.line if mark else 0)
@@ -32,7 +32,10 @@ def _build(source: str) -> Any:
     items: list[Any] = []
     outer: list[list[Any]] = []
     for _ in range(_MOST_VALUES):
-        event = parser.get_event()
+        try:
+            event = parser.get_event()
+        except (OverflowError, ValueError):  # the slower parser, at an escape past Unicode's end
+            raise yaml.YAMLError from None
         if type(event) is yaml.ScalarEvent:
             text = event.value
             text.encode()  # only libyaml refuses an escape for half a character
