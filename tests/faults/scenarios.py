@@ -124,6 +124,7 @@ class End(Scenario):
 
 
 class Import(Scenario):
+    sample = 24
     command = ("knowledge", "import", "jsonl", "notes.jsonl")
     fewest_operations = 40
 
@@ -153,6 +154,7 @@ class Promote(Scenario):
 class Purge(Scenario):
     """The leak shares its episode and its verdict with a lesson that must survive."""
 
+    sample = 24
     fewest_operations = 40
     acknowledged = frozenset({(KEPT, "lesson")})
 
@@ -173,6 +175,7 @@ class Purge(Scenario):
 
 
 class Init(Scenario):
+    sample = 24
     command = ("init", "--agent", "claude")
     fewest_operations = 30
 
@@ -209,6 +212,7 @@ class Elevate(Scenario):
 
 
 class Curate(Scenario):
+    sample = 24
     command = ("knowledge", "curate", "--lessons-only", "--apply", "archive")
     fewest_operations = 30
     acknowledged = frozenset()
