@@ -83,9 +83,11 @@ def brief(workspace: Workspace, budget: int | None) -> Brief:
 
 
 def preflight(workspace: Workspace, task: str, files: Sequence[str]) -> Preflight:
-    for sentence in ask(workspace, absent_stores):
+    (risk, score, matches), absent = ask(
+        workspace, lambda db: (scoring.preflight(workspace, db, task, files), absent_stores(db))
+    )
+    for sentence in absent:
         workspace.warn_once(sentence)
-    risk, score, matches = ask(workspace, lambda db: scoring.preflight(workspace, db, task, files))
     return Preflight(risk=risk, score=score, matches=tuple(in_full(m, Result) for m in matches))
 
 
