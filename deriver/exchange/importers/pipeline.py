@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -66,10 +67,7 @@ def import_notes(
     if dry_run:
         imported, _ = _unknown(workspace, sound)
     else:
-        # Held from the look to the write, so that two imports at once do not both add a record.
-        with workspace.ledger.lock("import"):
-            with workspace.ledger.lock("start"):
-                boundaries.recover(workspace)  # finishes an import that was killed
+        with sole_importer(workspace):
             imported, claims = _unknown(workspace, sound)
             if claims:
                 episode = write_episode(workspace, f"import {format}", _notes(claims, sound))
@@ -154,6 +152,15 @@ def _notes(claims: list[list[Fitted]], sound: list[Fitted]) -> Iterator[NoteImpo
 def _gist(fitted: Fitted) -> str:
     """What records that say the same have in common, whichever file each is about."""
     return fitted.notes[0].key or " ".join(fitted.notes[0].statement.casefold().split())
+
+
+@contextmanager
+def sole_importer(workspace: Workspace) -> Iterator[None]:
+    """Held from the look to the write, so that two imports at once do not both add a record."""
+    with workspace.ledger.lock("import"):
+        with workspace.ledger.lock("start"):
+            boundaries.recover(workspace)  # finishes an import that was killed
+        yield
 
 
 def write_episode(workspace: Workspace, label: str, notes: Iterable[Event]) -> str:

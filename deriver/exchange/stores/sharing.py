@@ -6,10 +6,9 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from hardwon.deriver.episodes import boundaries
 from hardwon.deriver.exchange.importers.entry import Entry
 from hardwon.deriver.exchange.importers.fitting import Fitted, Fitter, lines_of
-from hardwon.deriver.exchange.importers.pipeline import write_episode
+from hardwon.deriver.exchange.importers.pipeline import sole_importer, write_episode
 from hardwon.deriver.model.light import PERSONAL
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.review import picking
@@ -48,10 +47,7 @@ def share(workspace: Workspace, refs: Sequence[str], to: str, allow: Sequence[st
     fitter = Fitter(target, source, bar.parse_allowed(allow))
     fitted = [_fit(fitter, lesson) for lesson in lessons]
 
-    # Held from the look to the write, as by an import, so that two at once add a record once.
-    with target.ledger.lock("import"):
-        with target.ledger.lock("start"):
-            boundaries.recover(target)  # finishes a sharing that was killed
+    with sole_importer(target):
         held = access.ask(target, lambda db: [_held(db, each) for each in fitted])
         new = [each for each, record in zip(fitted, held, strict=True) if not record]
         notes = [note for each in new for note in each.notes]
