@@ -21,7 +21,7 @@ from hardwon.deriver import Knowledge, Reporter, Selection
 PROJECT = Path(__file__).parent.parent
 PAGES = [
     page
-    for pattern in ("README.md", "CONTRIBUTING.md", "docs/*.md", "adrs/*.md")
+    for pattern in ("README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs/*.md", "adrs/*.md")
     for page in sorted(PROJECT.glob(pattern))
 ]
 REAL = Path(os.environ.get("REAL_STORES") or PROJECT / "build" / "real-stores").absolute()
