@@ -73,6 +73,7 @@ def verify(
     """Show the lessons' checks; with --run, run them.
 
     Exits 8 if a lesson was demoted, 9 if one was retired, and 1 if a check was inconclusive.
+    An agent's run retires nothing, and no run retires a guard or a pin: they are flagged `failing`.
 
     Examples:
         hardwon knowledge verify

@@ -15,7 +15,7 @@ LEAST, MOST = 0.05, 1.0
 
 TIERS = {
     # rung: (what lifts a lesson into it, what drops it out)
-    "asserted": ("being said", "a failing check retires it"),
+    "asserted": ("being said", "a failing check that no agent ran, unless it is a guard or a pin"),
     "observed": ("a receipt: test:, commit:, doc:, user: or review:", "a failing check"),
     "reproduced": (
         "its verified_by command passes under `verify --run`",

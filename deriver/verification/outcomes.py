@@ -27,7 +27,9 @@ class Verification:
     recorded: bool = False
 
 
-def consequence(rung: str, result: str, failed_here_before: bool) -> tuple[str, str, str]:
+def consequence(
+    rung: str, result: str, *, failed_here_before: bool, may_retire: bool
+) -> tuple[str, str, str]:
     """The outcome, the rung that it leads to, and a note on why."""
     if result == "passed":
         after = max(rung, "reproduced", key=height)
@@ -43,6 +45,8 @@ def consequence(rung: str, result: str, failed_here_before: bool) -> tuple[str, 
     if failed_here_before:
         after = min(rung, "gated", key=height)  # a failing check enforces nothing
         return "demote", after, "it failed, as it had at this commit, which counts once"
-    if rung == RUNGS[0]:
+    if rung != RUNGS[0]:
+        return "demote", RUNGS[height(rung) - 1], "it failed"
+    if may_retire:
         return "retire", rung, "it failed on the lowest rung"
-    return "demote", RUNGS[height(rung) - 1], "it failed"
+    return "demote", rung, "it failed on the lowest rung, and stays for a person to mend or retire"

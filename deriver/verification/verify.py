@@ -12,7 +12,7 @@ from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.drafts import blank
 from hardwon.deriver.review.verbs import retiring
-from hardwon.deriver.review.verdict_files import PlannedTarget, as_target, record_verdict
+from hardwon.deriver.review.verdict_files import PlannedTarget, as_target, record_verdict, signed
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.store.passes import note_passes
 from hardwon.deriver.verification.lapses import LAPSED, Lapses
@@ -38,6 +38,7 @@ def verify(
     commands = dict.fromkeys(str(each.record.verified_by) for each in runnable)
     results = {command: shell.run(command, root) for command in commands}
     flagger, lapses = Flagger(workspace), Lapses(workspace)
+    by_agent = signed(workspace, blank("verify")).origin == "agent"
     checked = []
     for each in runnable:
         command = str(each.record.verified_by)
@@ -45,7 +46,12 @@ def verify(
             (step.result, step.commit, step.command) == ("failed", commit, command)
             for step in each.steps
         )
-        outcome, after, note = consequence(each.record.rung, results[command], failed_before)
+        outcome, after, note = consequence(
+            each.record.rung,
+            results[command],
+            failed_here_before=failed_before,
+            may_retire=not (by_agent or each.record.guard or each.record.pinned),
+        )
         report = evolve(reports[each.record.id], outcome=outcome, after=after, note=note)
         if (outcome, after) == ("refresh", "gated"):
             if flagger.enforcer(command):

@@ -88,6 +88,22 @@ def test_a_failure_costs_one_rung_a_commit_and_then_retires(repo):
     assert repo.knowledge().evidence(lesson, "doc:still true").record.rung == "observed"
 
 
+@pytest.mark.parametrize("kept_by", ["guard", "pinned", "agent", "agent's episode"])
+def test_a_failing_lesson_stays_for_a_person(repo, monkeypatch, kept_by):
+    lesson = checked(repo, "false")
+    if kept_by == "agent":
+        repo.write(".hardwon/config.toml", "agents_may_review = true\n")
+        monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "s")
+    elif kept_by == "agent's episode":
+        monkeypatch.setenv("HARDWON_EPISODE", repo.knowledge().start(origin="agent").id)
+    else:
+        repo.knowledge().amend(lesson, **{kept_by: True})
+    for _ in range(2):
+        repo.commit()
+        assert run(repo, code=8) == [("demote", "asserted")]
+    assert (shown(repo, lesson).status, shown(repo, lesson).flags) == ("lesson", ("failing",))
+
+
 def test_a_command_that_is_not_found_drops_it_to_observed(repo):
     repo.write("check.sh", CHECK).chmod(0o755)
     lesson = checked(repo, "./check.sh")
