@@ -69,4 +69,4 @@ def set_clock(monkeypatch):
 @pytest.fixture(scope="session", params=RELEASES)
 def released(request, tmp_path_factory):
     """Each release's own code: `released.process(repo, ...)`, `.json(...)` and `.python(...)`."""
-    return Version.unpack(RELEASES[request.param], tmp_path_factory.mktemp("release"))
+    return Version.unpack(request.param, tmp_path_factory.mktemp("release"))

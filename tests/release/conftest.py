@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from release.scenario import TOUR, Stage, as_intended
+from release.scenario import Stage, as_intended, tour_of
 from release.versions import TODAY
 from support import Repo, clear_environment
 
@@ -25,7 +25,7 @@ class Tour:
             clear_environment(monkeypatch, folder)
             offer = version.python(Repo.create(folder / "empty"), _OFFER).json
             stage = Stage.create(folder / "repo")
-            return cls(stage, stage.play(version, TOUR), offer)
+            return cls(stage, stage.play(version, tour_of(version)), offer)
 
     def copy(self, root):
         shutil.copytree(self.stage.repo.root, root)

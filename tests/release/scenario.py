@@ -7,15 +7,15 @@ digest that the line gave, and an input is one of `INPUTS`. A minute passes betw
 import json
 import re
 import shlex
+import shutil
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
 from claude_home import MemoryFolder, Transcript
-from support import NOW, TOKEN, Repo, jsonl
+from support import NOW, PROJECT, TOKEN, Repo, jsonl
 
-# Both versions play these, and then each reads the other's store.
-TOUR = """
+_FIRST = """
 init --agent claude --agent codex --agent gemini --agent copilot --agent cursor
 session start --label "change the greeting"
 @word = knowledge observe --kind defect --subject lib/a.sh "a.sh prints the wrong word" \
@@ -119,11 +119,12 @@ knowledge observe --stdin < batch -> 10
 session end
 """.replace("TOKEN", TOKEN)
 
-# Only today's code plays these, after the tour. A new kind of write is a new line here.
-NEWER_WRITES = """
+_SECOND = """
 knowledge observe --kind friction --subject command:make "make needs a tty" --detail "Or a pty."
+knowledge show @tty
 knowledge amend @tty --accept-additions
 knowledge observe --kind friction --subject command:make "make needs a tty" --detail "Or luck."
+knowledge show @tty
 knowledge amend @tty --drop-additions
 knowledge amend @tty --pin
 knowledge observe --kind defect --subject lib/b.sh "b.sh is run by cron" --verified-by true
@@ -132,7 +133,29 @@ knowledge promote @checked --reason true
 STATUS=1 session run --label smoke -- sh -c 'exit $STATUS' -> 1
 STATUS=0 session run --label smoke -- sh -c 'exit $STATUS'
 knowledge import transcripts
+knowledge traps
+knowledge candidates --across .
+knowledge share @tty --to personal
+store add org ORG
+store list
+store sync
+store update
+knowledge changes HEAD
+store remove org
 """
+
+_TODAY = """
+knowledge amend @tty --statement "make test needs a pseudo-terminal"
+"""
+
+# What each version brought. A new command, or a new kind of write, is a new line of today's.
+_STAGES = {"first": _FIRST, "second": _SECOND, "today": _TODAY}
+
+
+def tour_of(version):
+    """The lines that `version` can play. Each tour starts with the one before it."""
+    return "".join(list(_STAGES.values())[: list(_STAGES).index(version.name) + 1])
+
 
 READS = """
 knowledge list --status all
@@ -191,7 +214,13 @@ class Stage:
         transcript = Transcript(repo.root)
         for day in range(60):
             transcript.on(date(2026, 9, 1) + timedelta(day)).say()
-        return cls(repo, {}, NOW)
+        for session in ("monday", "tuesday"):
+            missing = 'npm error Missing script: "unit"'
+            Transcript(repo.root, session).shell("npm run unit", content=missing, is_error=True)
+        org = Repo.create(root.parent / "org")
+        shutil.copytree(PROJECT / "tests/fixtures/format-1/store", org.root / ".hardwon")
+        org.commit()
+        return cls(repo, {"ORG": org.root.as_uri()}, NOW)
 
     def play(self, version, lines, inputs=INPUTS):
         """All of the lines in one process of `version`."""

@@ -40,17 +40,19 @@ def _another(value):
 
 
 def test_every_command_exits_as_it_did(old, new):
-    assert [(o.line, o.code) for o in new.outcomes] == [(o.line, o.code) for o in old.outcomes]
+    today = [(each.line, each.code) for each in new.outcomes]
+    assert today[: len(old.outcomes)] == [(each.line, each.code) for each in old.outcomes]
 
 
 def test_every_answer_and_error_keeps_its_keys(old, new):
-    pairs = zip(old.outcomes, new.outcomes, strict=True)
+    pairs = zip(old.outcomes, new.outcomes, strict=False)
     lost = {then.line: lost_keys(then.document, now.document) for then, now in pairs}
     assert {line: keys for line, keys in lost.items() if keys} == {}
 
 
 def test_every_error_keeps_its_class(old, new):
-    assert _error_classes(new) == _error_classes(old) != {}
+    assert _error_classes(old).items() <= _error_classes(new).items()
+    assert _error_classes(old)
 
 
 def _error_classes(tour):

@@ -3,9 +3,8 @@
 import json
 from dataclasses import replace
 
-from claude_home import Transcript
 from release.comparing import changed_values
-from release.scenario import NEWER_WRITES, READS, Stage, as_intended
+from release.scenario import READS, Stage, as_intended
 from release.versions import TODAY
 from support import NOW
 
@@ -15,7 +14,7 @@ NARROWED = ("detail", "applies_to", "severity", "confidence", "reckoning")
 
 def reading(version, stage):
     """What `version` makes of a store, by command. The stage's clock stays where it was."""
-    shown = [f"knowledge show {name}\n" for name in stage.names if name != "@secret"]
+    shown = [f"knowledge show {name}\n" for name in stage.names if name not in ("@secret", "ORG")]
     outcomes = replace(stage).play(version, READS + "".join(shown))
     return {each.line: {"exit": each.code, "says": _lasting(each)} for each in outcomes}
 
@@ -59,18 +58,16 @@ knowledge list
 
 def test_a_release_reads_a_store_of_today(released, new, tmp_path):
     stage = new.copy(tmp_path / "repo")
-    for session in ("monday", "tuesday"):
-        missing = 'npm error Missing script: "unit"'
-        Transcript(stage.repo.root, session).shell("npm run unit", content=missing, is_error=True)
     listing = "knowledge list --status all\nknowledge check --strict\nsession list"
-    today = as_intended(stage.play(TODAY, NEWER_WRITES + listing))[-3:]
+    today = as_intended(stage.play(TODAY, listing))
     before = as_intended(stage.play(released, listing))
     subjects = {each["about"] for each in before[0].document["records"]}
     assert subjects >= {"command:smoke", "command:npm run unit"}
     assert _states(before[0]) == _states(today[0])
-    # A release does not count the trap and the flaky run, which are notes of new kinds.
+    # The first release does not count the trap and the flaky run, which are notes of new kinds.
+    uncounted = ["notes was 0, and is 1"] * 2 if released.name == "first" else []
     changed = changed_values(before[2].document, today[2].document)
-    assert [change.rpartition(".")[2] for change in changed] == ["notes was 0, and is 1"] * 2
+    assert [change.rpartition(".")[2] for change in changed] == uncounted
 
 
 def _states(listed):

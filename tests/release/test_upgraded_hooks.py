@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.settings import SETTINGS_FILE
 from support import Repo
@@ -13,6 +15,7 @@ def _warned(repo):
     return any("PostToolUse" in problem.message for problem in repo.knowledge().doctor())
 
 
+@pytest.mark.parametrize("released", ["first"], indirect=True)
 def test_doctor_names_the_missing_hook_and_init_adds_it(repo, released):
     assert not _warned(repo)
     released.process(repo, "init", "--agent", "claude")
@@ -38,6 +41,7 @@ def _outdated(repo):
     return {problem.path for problem in repo.knowledge().doctor() if problem.kind == "hook"}
 
 
+@pytest.mark.parametrize("released", ["first"], indirect=True)
 def test_init_renews_every_entry_and_the_release_leaves_them_be(repo, released, tmp_path):
     fresh = Repo.create(tmp_path / "fresh")
     fresh.cli("init", *ALL)

@@ -12,7 +12,10 @@ import pytest
 from support import PROJECT, Repo
 
 # A new release is a new row. Every test that asks for `released` then runs against it too.
-RELEASES = {"0.1.0": "fef09d14828261e2dcb25dd6adbffb30a32f6cc4"}
+RELEASES = {
+    "first": "fef09d14828261e2dcb25dd6adbffb30a32f6cc4",
+    "second": "720d6eaab85be80fa1181af21ede00fe57efbe49",
+}
 _PACKAGES = ("ledger", "deriver", "cli")
 
 
@@ -20,10 +23,12 @@ _PACKAGES = ("ledger", "deriver", "cli")
 class Version:
     """Runs one version of hardwon in a `Repo`. The options are those of `Repo.process`."""
 
+    name: str
     environment: dict
 
     @classmethod
-    def unpack(cls, commit, folder):
+    def unpack(cls, name, folder):
+        commit = RELEASES[name]
         command = ["git", "archive", "--format=zip", "--prefix=hardwon/", commit, *_PACKAGES]
         archive = subprocess.run(command, cwd=PROJECT, capture_output=True)
         if archive.returncode:
@@ -34,7 +39,7 @@ class Version:
         zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
         # As a namespace package, it would be filled up with the installed modules.
         (folder / "hardwon" / "__init__.py").touch()
-        version = cls({"PYTHONPATH": str(folder)})
+        version = cls(name, {"PYTHONPATH": str(folder)})
         for package in _PACKAGES:
             script = f"import hardwon.{package} as package; print(package.__file__)"
             imported = version.python(Repo(folder.parent), script).out.strip()
@@ -52,4 +57,4 @@ class Version:
         return self.process(repo, *arguments, program=[sys.executable, "-c", script], **options)
 
 
-TODAY = Version({})
+TODAY = Version("today", {})
