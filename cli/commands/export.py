@@ -10,15 +10,16 @@ from typer import Argument, Exit, Option
 from hardwon.cli.commands.options import Json, a_real_path, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.rendering import more_line
+from hardwon.deriver.exchange.exports import outputs
 from hardwon.deriver.exchange.exports.templates import PAGE, RULES
 from hardwon.deriver.exchange.exports.updating import Exported
 from hardwon.ledger.input.vocabulary import choice
 from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.plain import plain
+from hardwon.ledger.system.repository import Repository
 from hardwon.ledger.system.text import plural
 
-_JSONL = "jsonl"
-_FORMATS = (*RULES, PAGE, _JSONL)
+_FORMATS = (*RULES, PAGE, outputs.JSONL)
 # What is said of a file: by an export, and by a check.
 _WORDS = {
     "added": ("added", "missing"),
@@ -58,14 +59,18 @@ def export(
         hardwon knowledge export jsonl --status lesson --output knowledge.jsonl
     """
     name = choice("format", format, _FORMATS)
-    if name == _JSONL:
+    if name == outputs.JSONL:
         if check:
             raise InputError(f"{name} cannot be checked", "leave out --check")
-        _stream(name, list(open_knowledge().export_jsonl(status or "all")), output)
+        knowledge = open_knowledge()
+        lines = list(knowledge.export_jsonl(status or "all"))
+        if output:
+            outputs.write(Repository.find(knowledge.root), output, name, _text(lines).encode())
+        _answer(name, lines, output)
     elif status not in (None, "lesson"):
         raise InputError(f"{name} holds lessons only", "leave out --status, or export jsonl")
     elif name == PAGE and not (output or check):
-        _stream(name, open_knowledge().export_markdown().splitlines(), None)
+        _answer(name, open_knowledge().export_markdown().splitlines(), None)
     else:
         done = open_knowledge().export(name, output, check=check)
         ok = not (check and done.differs)
@@ -73,14 +78,15 @@ def export(
         raise Exit(0 if ok else 1)
 
 
-def _stream(name: str, lines: list[str], output: Path | None) -> None:
-    text = "".join(f"{line}\n" for line in lines)
+def _text(lines: list[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _answer(name: str, lines: list[str], output: Path | None) -> None:
     answer = {"format": name, "lines": len(lines)}
     if output is None:
-        console.answer(answer | {"text": text}, lines)
+        console.answer(answer | {"text": _text(lines)}, lines)
     else:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_bytes(text.encode())
         said = f"wrote {plural(len(lines), 'line')} to {output}"
         console.answer(answer | {"path": str(output)}, [said])
 

@@ -9,6 +9,7 @@ from typer import Option
 from hardwon.cli.commands.options import Json, a_real_path, open_knowledge
 from hardwon.cli.console import console
 from hardwon.cli.report.page import render
+from hardwon.deriver.exchange.exports import outputs
 from hardwon.deriver.maintenance.overview import report_path
 from hardwon.ledger.system import files
 from hardwon.ledger.system.repository import Repository
@@ -38,12 +39,12 @@ def report(
     knowledge = open_knowledge()
     overview = knowledge.overview()
     page = render(overview).encode()
+    repository = Repository.find(knowledge.root)
     if output is None:
-        output = Path(report_path(Repository.find(knowledge.root).git_dir))
+        output = Path(report_path(repository.git_dir))
         files.publish([(str(output), page)])
-    else:  # not by renaming, which would replace a link or a device
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_bytes(page)
+    else:
+        outputs.write(repository, output, outputs.REPORT, page)
     path = output.absolute()
     opened = open_ and _open(path)
     answer = {

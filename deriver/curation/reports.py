@@ -6,6 +6,7 @@ from pathlib import Path
 from attrs import frozen
 
 from hardwon.deriver.curation.proposals import Proposal
+from hardwon.deriver.exchange.exports import outputs
 from hardwon.deriver.model.documents.render import block, code, prose
 from hardwon.deriver.store.sole_writer import sole_writer
 from hardwon.deriver.workspace import Workspace
@@ -47,19 +48,25 @@ def headline(curation: Curation) -> str:
 
 def start_report(workspace: Workspace, curation: Curation, typed: Path) -> str:
     """Write the proposals where the user asked, so that a bad path fails before any step."""
-    path = Path(workspace.repository.cwd, typed.expanduser()).resolve()
-    if path.exists() and not path.is_file():
+    path = Path(workspace.repository.cwd, typed.expanduser())
+    if path.is_dir():
         raise InputError(f"{typed} is not a plain file", "name a file, as in: --report curation.md")
-    _publish(str(path), curation)
-    return str(path)
+    if outputs.is_stream(path):  # it gets the finished report alone
+        return str(path)
+    outputs.write(workspace.repository, path, outputs.CURATION, _encoded(curation))
+    return str(path.resolve())
 
 
 def save_report(workspace: Workspace, curation: Curation, chosen: str | None) -> str | None:
     """At the `chosen` path, or else in the git folder."""
     path = chosen or str(_folder(workspace) / f"{new_id()}.md")
+    data = _encoded(curation)
     try:
         with sole_writer(workspace, str(_folder(workspace))):
-            _publish(path, curation)
+            if chosen:
+                outputs.write(workspace.repository, Path(path), outputs.CURATION, data)
+            else:
+                files.publish([(path, data)])
     except OSError as error:
         workspace.reporter.warn(f"the report was not saved: {error.strerror}")
         return None
@@ -73,8 +80,8 @@ def discard_reports_naming(workspace: Workspace, digest: str) -> None:
             path.unlink()
 
 
-def _publish(path: str, curation: Curation) -> None:
-    files.publish([(path, "\n\n".join(_report(curation)).encode() + b"\n")])
+def _encoded(curation: Curation) -> bytes:
+    return "\n\n".join(_report(curation)).encode() + b"\n"
 
 
 def _folder(workspace: Workspace) -> Path:

@@ -5,17 +5,15 @@ import sqlite3
 
 from attrs import frozen
 
-from hardwon.deriver.exchange.exports import templates
+from hardwon.deriver.exchange.exports import outputs, templates
 from hardwon.deriver.exchange.exports.scope import scope
 from hardwon.deriver.exchange.exports.templates import PAGE, RULES
 from hardwon.deriver.model.record import Record
-from hardwon.deriver.store import access, lookup
+from hardwon.deriver.store import access, far_copies, lookup
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input.vocabulary import choice
 from hardwon.ledger.system import files
-from hardwon.ledger.system.errors import HardwonError, InputError
-
-_LARGEST = 200_000_000
+from hardwon.ledger.system.errors import InputError
 
 
 @frozen(kw_only=True)
@@ -52,8 +50,9 @@ def export(workspace: Workspace, format: str, output: str | None, *, check: bool
     present = {path: _own_text(workspace, format, path) for path in wanted if os.path.lexists(path)}
     added = [path for path in wanted if path not in present]
     changed = [path for path, text in present.items() if text != wanted[path]]
-    removed = [path for path in spare if templates.written_as(read(path)) == format]
+    removed = [path for path in spare if outputs.kind_of(outputs.read(path) or "") == format]
     if not check:
+        far_copies.remember(workspace.repository, place)
         files.publish((path, wanted[path].encode()) for path in added + changed)
         for path in removed:
             files.remove(path)
@@ -87,14 +86,6 @@ def rule_files(format: str, folder: str) -> list[str]:
     return [os.path.join(folder, name) for name in names if RULES[format].could_have_named(name)]
 
 
-def read(path: str) -> str:
-    """A file's text. A link, or anything else that no export wrote, has none."""
-    try:
-        return files.read_plain_file(path, _LARGEST).decode(errors="surrogateescape")
-    except (FileNotFoundError, ValueError):
-        return ""
-
-
 def shown(workspace: Workspace, path: str) -> str:
     """From the repository's root, if it is inside."""
     root = os.path.join(workspace.repository.root, "")
@@ -118,11 +109,5 @@ def _place(workspace: Workspace, format: str, output: str | None) -> str:
 
 def _own_text(workspace: Workspace, format: str, path: str) -> str:
     """The text that an export may replace, as it was before a checkout or an editor saved it."""
-    text = read(path)
-    if templates.written_as(text) != format:
-        what = "is a symbolic link" if os.path.islink(path) else "was not written by this export"
-        raise HardwonError(
-            f"{shown(workspace, path)} {what}, so nothing was changed",
-            "move it away, or export to another place with --output",
-        )
+    text = outputs.replaceable_text(path, format, shown(workspace, path))
     return text.removeprefix("\ufeff").replace("\r\n", "\n")

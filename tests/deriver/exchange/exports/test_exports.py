@@ -1,4 +1,5 @@
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ import yaml
 from hardwon.deriver import Record
 from hardwon.deriver.exchange.exports import templates
 from hardwon.deriver.exchange.exports.scope import scope
-from support import needs_posix
+from support import HARDWON, needs_posix
 
 EXPORT = ("knowledge", "export")
 
@@ -111,6 +112,54 @@ def test_refusals_change_nothing(repo):
     ]:
         repo.cli(*EXPORT, *arguments, code=code)
     assert contents(repo.root) == before
+
+
+WRITERS = pytest.mark.parametrize(
+    "command",
+    ["knowledge export jsonl -o", "report -o", "knowledge curate --report"],
+)
+
+
+@WRITERS
+def test_an_output_replaces_only_its_own_kind_or_an_empty_file(repo, command):
+    repo.lesson()
+    repo.write("mktemp", "")
+    for _ in range(2):
+        repo.cli(*command.split(), "mktemp")
+    repo.cli(*EXPORT, "markdown", "-o", "LESSONS.md")
+    repo.write("noted.jsonl", repo.cli(*EXPORT, "jsonl").out + '{"statement": "mine"}\n')
+    repo.write("notes.md", "# Curation\n\nis on Fridays")
+    for name in ("noted.jsonl", "notes.md", "LESSONS.md", ".git/config"):
+        before = (repo.root / name).read_bytes()
+        assert "not written by this command" in repo.cli(*command.split(), name, code=1).err
+        assert (repo.root / name).read_bytes() == before
+
+
+@needs_posix
+@WRITERS
+def test_an_output_follows_a_link_only_to_a_stream_or_its_own_file(repo, command):
+    repo.cli(*command.split(), "own")
+    repo.lesson()
+    repo.cli(*command.split(), "own")
+    repo.write("empty", "")
+    codes = {"own": 0, "/dev/null": 0, "lib/a.sh": 1, "empty": 1, "absent": 1}
+    for number, (target, code) in enumerate(codes.items()):
+        (link := repo.root / f"link{number}").symlink_to(target)
+        before = contents(repo.root)
+        repo.cli(*command.split(), link.name, code=code)
+        assert link.is_symlink()
+        assert code == 0 or contents(repo.root) == before
+
+
+@needs_posix
+def test_an_output_to_stdout_adds_to_the_file_that_it_is_redirected_to(repo):
+    lesson = repo.lesson()
+    repo.write("log", "earlier\n")
+    with (repo.root / "log").open("ab") as log:
+        command = [*HARDWON, *EXPORT, "jsonl", "-o", "/dev/stdout"]
+        subprocess.run(command, cwd=repo.root, stdout=log, check=True)
+    earlier, line, _ = (repo.root / "log").read_text().splitlines()
+    assert earlier == "earlier" and lesson.id in line
 
 
 @needs_posix
