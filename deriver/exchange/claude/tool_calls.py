@@ -8,8 +8,10 @@ from typing import Any
 
 from attrs import Factory, define
 
+from hardwon.deriver.exchange.claude.transcript_format import SHELLS
+
 _LONGEST_COMMAND = 100_000
-_PRINTERS = {"cat", "head", "tail", "sed"}
+_PRINTERS = {"cat", "head", "tail", "sed", "Get-Content"}
 _EDITORS = {"Write", "Edit", "MultiEdit"}
 _OPERATORS = "();<>|&\n"
 _PREAMBLE = re.compile(r"\w+=.*|if|then|else|do|time|command|env|[{!]")
@@ -35,7 +37,7 @@ def effects(tool: str, arguments: dict[str, Any], cwd: str) -> Effects:
     if tool in _EDITORS and isinstance(path, str):
         return Effects(written=[_absolute(path, cwd)])
     # Most commands name neither, and splitting them into words is slow.
-    if tool == "Bash" and isinstance(command, str) and (".md" in command or "hardwon" in command):
+    if tool in SHELLS and isinstance(command, str) and (".md" in command or "hardwon" in command):
         return _of_script(command[:_LONGEST_COMMAND], cwd)
     return Effects()
 

@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 import cattrs
 from attrs import frozen
+from blake3 import blake3
 from cattrs.preconf.json import make_converter
 
 from hardwon.deriver.exchange.claude import home, tool_calls, transcript_format
@@ -62,6 +63,13 @@ def _load(workspace: Workspace, path: Path) -> ReadLog:
     return ReadLog()
 
 
+def _seal(file: BinaryIO, offset: int) -> str:
+    """A hash of the bytes before `offset`, which shows a file that was written anew."""
+    length = min(offset, 1024)
+    file.seek(offset - length)
+    return blake3(file.read(length)).hexdigest(8)
+
+
 class _Reader:
     def __init__(self, workspace: Workspace, checkouts: home.Checkouts, log: ReadLog) -> None:
         self._workspace = workspace
@@ -87,21 +95,20 @@ class _Reader:
 
     def _read(self, file: BinaryIO, path: Path, bookmark: Bookmark) -> int:
         """Gives the number of damaged lines."""
-        if transcript_format.seal(file, bookmark.offset) != bookmark.seal:
+        if _seal(file, bookmark.offset) != bookmark.seal:
             bookmark.offset = 0
         file.seek(bookmark.offset)
         session = transcript_format.session_of(path)
         damaged = 0
-        for line in transcript_format.lines(file):
+        for _, message in transcript_format.messages(file):
             try:
-                if message := transcript_format.parse(line):
+                if message and message.type in ("user", "assistant"):
                     self._take(message, message.session or session, bookmark)
-            except (ValueError, RecursionError):
-                if not line.endswith(b"\n"):  # still being written
-                    break
-                damaged += 1
-            bookmark.offset = file.tell()
-        bookmark.seal = transcript_format.seal(file, bookmark.offset)
+            except ValueError:
+                message = None
+            damaged += message is None
+        bookmark.offset = file.tell()
+        bookmark.seal = _seal(file, bookmark.offset)
         return damaged
 
     def _take(self, message: Message, session: str, bookmark: Bookmark) -> None:
@@ -125,7 +132,7 @@ class _Reader:
         return list(self._recognise(did.read))
 
     def _answered(self, answer: Answer, reads: list[Read]) -> None:
-        for read in reads if answer.succeeded else ():
+        for read in () if answer.failed else reads:
             self._log.add(answer.call, read)
             self._sessions_that_read.add(read.session)
 

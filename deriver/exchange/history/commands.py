@@ -1,123 +1,234 @@
-"""The shell commands in a transcript's entries. Any field may be missing, or of another type."""
+"""The shell commands that past sessions ran in this repository, each once and oldest first.
 
-import json
+Transcripts can outgrow memory, and no command may be written to disk. So a temporary table notes
+where each one stands, and each is read again when its turn comes.
+"""
+
 import os
-import re
-import shlex
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
-from typing import Any
+import sqlite3
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from typing import BinaryIO, TypeVar
 
 from attrs import frozen
+from blake3 import blake3
 
-Entry = dict[str, Any]
-IsHere = Callable[[str], bool]
+from hardwon.deriver.exchange.claude import home
+from hardwon.deriver.exchange.claude.transcript_format import (
+    SHELLS,
+    Answer,
+    Call,
+    messages,
+    session_of,
+    transcripts_in,
+)
+from hardwon.deriver.store.trap_file import session_mark
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.system import clock
+from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.repository import Repository
+from hardwon.ledger.system.text import plural
 
-_CODEX_SHELLS = ("exec_command", "shell_command", "shell")
-_CODEX_EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
+Part = TypeVar("Part", Call, Answer)
+
+_SHORTEST_UNIQUE_ID = 16
+"""Some models number their calls from 1 in every session."""
+_MOST_UNANSWERED = 10_000
+_SUFFIXES = (".jsonl", ".jsonl.zst")
+_HINT = "give a transcript, a folder of them, or no path for the agents' own folders"
+_FIRST_COPIES = """CREATE TABLE commands AS
+    SELECT min(turn) AS turn, session, file, asked, asked_part, ended, ended_part FROM copies
+    GROUP BY identity HAVING NOT total(is_elsewhere)"""
 
 
 @frozen
 class Command:
-    """One that ended by itself. `session` is empty where the transcript does not say."""
+    """One that ended by itself. `output` is as much of it as a hook reads."""
 
-    session: str
-    call: str
-    timestamp: str
+    session_mark: str
+    day: str
     line: str
     output: str
     failed: bool
 
 
-def commands_in(entries: Iterator[Entry], is_here: IsHere) -> Iterator[Command]:
-    """Those that were run in a folder which `is_here` accepts."""
-    first = next(entries, {})
-    if first.get("type") != "session_meta":
-        yield from _of_claude(chain([first], entries), is_here)
-    elif is_here(_text(about := _object(first, "payload"), "cwd")):
-        yield from _of_codex(_text(about, "id"), entries, is_here)
+@frozen
+class _Asked:
+    """A call that has no answer yet. `place` is its line's offset, and which part of it it is."""
+
+    place: tuple[int, int]
+    checksum: int
+    is_elsewhere: bool
+    in_background: bool
 
 
-def _of_claude(entries: Iterable[Entry], is_here: IsHere) -> Iterator[Command]:
-    asked: dict[str, str] = {}
-    for entry in entries:
-        details = _object(entry, "toolUseResult")
-        for block in _objects(_object(entry, "message").get("content")):
-            if block.get("type") == "tool_use" and block.get("name") == "Bash":
-                given = _object(block, "input")
-                if is_here(_text(entry, "cwd")) and not given.get("run_in_background"):
-                    asked[_text(block, "id")] = _text(given, "command")
-            elif line := asked.pop(call := _text(block, "tool_use_id"), ""):
-                output = _content(block, "content")
-                unfinished = details.get("interrupted") or details.get("backgroundTaskId")
-                if not (unfinished or output.startswith("<tool_use_error>")):
-                    session, when = _text(entry, "sessionId"), _text(entry, "timestamp")
-                    yield Command(session, call, when, line, output, bool(block.get("is_error")))
+def has_transcripts(repository: Repository) -> bool:
+    """Whether Claude Code or Codex has kept a session of this repository."""
+    checkouts = home.Checkouts(repository)
+    return any(_began_in(checkouts, path) for path in _in_agents_homes(checkouts))
 
 
-def _of_codex(session: str, entries: Iterable[Entry], is_here: IsHere) -> Iterator[Command]:
-    """A command's end may be written twice, as an item and as the call's output."""
-    asked: dict[str, str] = {}
-    settled: set[str] = set()
-    for entry in entries:
-        payload = _object(entry, "payload")
-        item, call = _object(payload, "item"), _text(payload, "call_id")
-        if payload.get("type") == "function_call" and payload.get("name") in _CODEX_SHELLS:
-            given = _decoded(_text(payload, "arguments"))
-            asked[call] = _line(given.get("cmd") or given.get("command"))
-            if os.path.isabs(folder := _text(given, "workdir")) and not is_here(folder):
-                settled.add(call)
-            continue
-        if payload.get("type") == "function_call_output":
-            line = asked.get(call, "")
-            output, code = _codex_result(_content(payload, "output"))
-        elif item.get("type") == "CommandExecution":
-            call, line = _text(item, "id"), _line(item.get("command"))
-            output, code = _text(item, "aggregated_output"), item.get("exit_code")
-        else:
-            continue
-        if line and isinstance(code, int) and call not in settled:
-            settled.add(call)
-            asked.pop(call, None)
-            yield Command(session, call, _text(entry, "timestamp"), line, output, code != 0)
+class PastCommands:
+    """Those of the transcripts under `source`, or in the agents' own folders."""
+
+    def __init__(self, workspace: Workspace, source: Path | None) -> None:
+        self._workspace = workspace
+        self._checkouts = home.Checkouts(workspace.repository)
+        self._paths = _in_agents_homes(self._checkouts) if source is None else _under(source)
+        self._turns = count()
+        self._sound = self._damaged = 0
+        self._db = sqlite3.connect("")  # in a file that has no name, once it outgrows the cache
+        self._db.execute(
+            "CREATE TABLE copies (identity, turn, is_elsewhere, session, file,"
+            " asked, asked_part, ended, ended_part)"
+        )
+        packed = [path for path in self._paths if _is_packed(path)]
+        if packed:
+            workspace.warn_once(
+                f"passed over {plural(len(packed), 'compressed transcript')}, such as {packed[0]};"
+                " unpack with zstd -d, and import again"
+            )
+            self._paths = [path for path in self._paths if not _is_packed(path)]
+        for number, path in enumerate(workspace.reporter.track(self._paths, "Reading transcripts")):
+            self._note(number, path)
+        if not self._sound and (self._damaged or (source and packed)):
+            self.close()
+            raise InputError("no line of a transcript could be read", _HINT)
+        self._db.execute(_FIRST_COPIES)
+        counts = self._db.execute("SELECT count(*), count(DISTINCT session) FROM commands")
+        self.total, self.sessions = counts.fetchone()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def __iter__(self) -> Iterator[Command]:
+        rows = self._db.execute("SELECT * FROM commands ORDER BY turn")
+        for _ in self._workspace.reporter.track(range(self.total), "Replaying commands"):
+            turn, session, number, *at = next(rows)
+            try:
+                with self._paths[number].open("rb") as file:
+                    call, answer = _part(Call, file, *at[:2]), _part(Answer, file, *at[2:])
+            except (FileNotFoundError, LookupError):
+                continue  # the agent has pruned or rewritten it meanwhile
+            line, output = str(call.arguments.get("command")), answer.output
+            if len(output) > 20_000:
+                output = f"{output[:4000]}\n{output[-16_000:]}"
+            yield Command(session, turn[:10], line, output, answer.failed)
+
+    def _note(self, number: int, path: Path) -> None:
+        before = self._damaged
+        try:
+            with path.open("rb") as file:
+                rows = self._copies(number, path, file)
+                self._db.executemany("INSERT INTO copies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        except OSError as error:
+            self._workspace.warn_once(f"{path} was passed over: {error.strerror}")
+        if damaged := self._damaged - before:
+            self._workspace.warn_once(f"{path}: passed over {plural(damaged, 'damaged line')}")
+
+    def _copies(self, number: int, path: Path, file: BinaryIO) -> Iterator[tuple[object, ...]]:
+        """A row for each command's end. A fork starts with copies, which have the same identity."""
+        session, cwd, ancestor = session_of(path), "", ""
+        moment = datetime.fromtimestamp(_age(path)[0], UTC)
+        asked: dict[str, _Asked] = {}
+        for offset, message in messages(file):
+            if message is None:
+                self._damaged += 1
+                continue
+            self._sound += 1
+            if not ancestor:  # after its own, a fork of Codex repeats its ancestors' `session_meta`
+                session = message.session or session
+                if message.type == "session_meta" and not self._checkouts.hold(message.cwd):
+                    return
+            ancestor = message.session if message.type == "session_meta" else ancestor
+            cwd = message.cwd or cwd
+            for at, part in enumerate(message.parts):
+                if isinstance(part, Call) and _is_command(part):
+                    asked[part.id] = self._asked(part, (offset, at), cwd, asked.get(part.id))
+                    if len(asked) > _MOST_UNANSWERED:
+                        del asked[next(iter(asked))]
+                elif isinstance(part, Answer) and (call := asked.pop(part.call, None)):
+                    # From the background, an answer that is no error only says that it started.
+                    if not part.is_final or (call.in_background and not part.failed):
+                        continue
+                    moment = _moment(message.timestamp) or moment
+                    owner = "" if len(part.call) >= _SHORTEST_UNIQUE_ID else ancestor or session
+                    # Codex gives a copy the time of the fork.
+                    marks = () if ancestor else (message.timestamp, call.checksum)
+                    identity = blake3(ascii((owner, part.call, marks)).encode()).digest(16)
+                    turn = f"{moment.isoformat(timespec='microseconds')} {next(self._turns):012}"
+                    places = (number, *call.place, offset, at)
+                    yield identity, turn, call.is_elsewhere, session_mark(session), *places
+
+    def _asked(self, call: Call, place: tuple[int, int], cwd: str, twin: _Asked | None) -> _Asked:
+        """Codex writes a call twice, and may name its folder in either."""
+        given = call.arguments
+        is_here = self._checkouts.hold(os.path.join(cwd, str(given.get("workdir", ""))))
+        return _Asked(
+            place,
+            checksum=hash(given["command"]),
+            is_elsewhere=not is_here or bool(twin and twin.is_elsewhere),
+            in_background=call.tool == "Monitor" or bool(given.get("run_in_background")),
+        )
 
 
-def _codex_result(text: str) -> tuple[str, object]:
-    """The output, and the exit code if the command has ended."""
-    if older := _decoded(text):
-        return _text(older, "output"), _object(older, "metadata").get("exit_code")
-    found = _CODEX_EXIT.search(text.partition("\nOutput:")[0])
-    return text, int(found[1][:9]) if found else None
+def _is_command(call: Call) -> bool:
+    line = call.arguments.get("command")
+    return call.tool in SHELLS and isinstance(line, str) and bool(line)
 
 
-def _line(command: object) -> str:
-    """What was typed, without the `bash -lc` around it."""
-    match command:
-        case str(line) | [_, "-c" | "-lc", str(line)]:
-            return line
-        case list(words):
-            return shlex.join(map(str, words))
-    return ""
+def _part(kind: type[Part], file: BinaryIO, offset: int, at: int) -> Part:
+    file.seek(offset)
+    _, message = next(messages(file), (0, None))
+    if message and isinstance(part := message.parts[at], kind):
+        return part
+    raise LookupError
 
 
-def _decoded(text: str) -> Entry:
+def _moment(timestamp: str) -> datetime | None:
     try:
-        return json.loads(text) if text.startswith("{") else {}
-    except (ValueError, RecursionError):
-        return {}
+        return clock.parse(timestamp).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
 
 
-def _content(values: Entry, key: str) -> str:
-    return _text(values, key) or "\n".join(_text(b, "text") for b in _objects(values.get(key)))
+def _in_agents_homes(checkouts: home.Checkouts) -> list[Path]:
+    codex = Path(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex"))
+    paths = [
+        p for name in ("sessions", "archived_sessions") for p in (codex / name).rglob("rollout-*")
+    ]
+    for folder in home.project_folders(checkouts.roots):
+        paths += transcripts_in(folder)
+    return _oldest_first(paths)
 
 
-def _objects(value: object) -> list[Entry]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+def _under(source: Path) -> list[Path]:
+    if not (source.is_file() or source.is_dir()):
+        why = "is neither a file nor a folder" if source.exists() else "does not exist"
+        raise InputError(f"{source} {why}", _HINT)
+    return [source] if source.is_file() else _oldest_first(list(source.rglob("*")))
 
 
-def _object(values: Entry, key: str) -> Entry:
-    return value if isinstance(value := values.get(key), dict) else {}
+def _oldest_first(paths: list[Path]) -> list[Path]:
+    """The transcripts among `paths`, less those that lie unpacked beside themselves."""
+    named = {p for p in paths if p.name.lower().endswith(_SUFFIXES) and os.path.isfile(p)}
+    return sorted((path for path in named if path.with_suffix("") not in named), key=_age)
 
 
-def _text(values: Entry, key: str) -> str:
-    return value if isinstance(value := values.get(key), str) else ""
+def _is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".zst"
+
+
+def _age(path: Path) -> tuple[float, Path]:
+    return path.stat().st_mtime, path
+
+
+def _began_in(checkouts: home.Checkouts, path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            folders = (message.cwd for _, message in messages(file) if message and message.cwd)
+            return not _is_packed(path) and checkouts.hold(next(folders, ""))
+    except OSError:
+        return False

@@ -5,6 +5,7 @@ knows, and joining the two again changes nothing.
 """
 
 from collections.abc import Callable
+from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
 
@@ -12,8 +13,7 @@ from attrs import frozen
 
 from hardwon.deriver.episodes import boundaries
 from hardwon.deriver.episodes.traps import due, notes_for
-from hardwon.deriver.exchange.history.commands import Command
-from hardwon.deriver.exchange.history.transcripts import past_commands
+from hardwon.deriver.exchange.history.commands import PastCommands
 from hardwon.deriver.exchange.importers.pipeline import write_episode
 from hardwon.deriver.model.shell import runs
 from hardwon.deriver.model.traps.learning import Outcome, Traps
@@ -21,7 +21,7 @@ from hardwon.deriver.model.traps.past import Past
 from hardwon.deriver.recall.traps import is_rejected
 from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.own_programs import is_own_program
-from hardwon.deriver.store.trap_file import change_traps, read_traps, session_mark
+from hardwon.deriver.store.trap_file import change_traps, read_traps
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.events import TrapRepeated
 from hardwon.ledger.input.private import has_private
@@ -52,8 +52,8 @@ def import_transcripts(workspace: Workspace, path: Path | None, *, dry_run: bool
             "set it to true to learn traps",
         )
     source = path and Path(workspace.locate(path))
-    commands = past_commands(workspace, source)
-    past = _replay(workspace, commands)
+    with closing(PastCommands(workspace, source)) as commands:
+        past = _replay(workspace, commands)
     if dry_run:
         imported = past.join(traps := read_traps(workspace))
         notes, episode = _notes(workspace, traps), None
@@ -62,8 +62,8 @@ def import_transcripts(workspace: Workspace, path: Path | None, *, dry_run: bool
             imported = change_traps(workspace, past.join)
             notes, episode = _propose(workspace)
     return ImportedTraps(
-        sessions=len({command.session for command in commands}),
-        commands=len(commands),
+        sessions=commands.sessions,
+        commands=commands.total,
         imported=imported,
         known=len(past.traps.known) - imported,
         candidates=len(notes),
@@ -72,13 +72,14 @@ def import_transcripts(workspace: Workspace, path: Path | None, *, dry_run: bool
     )
 
 
-def _replay(workspace: Workspace, commands: list[Command]) -> Past:
+def _replay(workspace: Workspace, commands: PastCommands) -> Past:
     past = Past(read_traps(workspace))
     is_own: Callable[[str], bool] = cache(partial(is_own_program, workspace.repository))
-    for ran in workspace.reporter.track(commands, "Replaying commands"):
-        mark, day = session_mark(ran.session), ran.timestamp[:10]
+    for ran in commands:
         if not has_private(ran.line):
-            outcome = Outcome(mark, day, ran.line, runs(ran.line), ran.output, ran.failed)
+            outcome = Outcome(
+                ran.session_mark, ran.day, ran.line, runs(ran.line), ran.output, ran.failed
+            )
             past.learn(outcome, is_own)
     found = past.traps.known
     for trap in ask(workspace, lambda db: [t for t in found.values() if is_rejected(db, t)]):

@@ -1,12 +1,13 @@
 """`knowledge import transcripts`, over made-up transcripts in a throwaway home."""
 
 import json
+import tracemalloc
 from pathlib import Path
 
 import pytest
 
 from claude_home import Transcript
-from hardwon.deriver.exchange.history.transcripts import has_transcripts
+from hardwon.deriver.exchange.history.commands import has_transcripts
 from hardwon.ledger.system.repository import Repository
 from hardwon.ledger.system.settings import SETTINGS_FILE
 from payloads import Client
@@ -23,7 +24,7 @@ def claude(folder, session, day="2026-12-01", **more):
     return transcript.shell(f"npm run test:unit -- {MARKER}", content=MARKER)
 
 
-def codex(folder, session, forms=("item", "output")):
+def codex(folder, session, forms=("item", "output"), **of_item):
     payloads = []
     for call, (line, output, code) in enumerate(
         [("npm run unit", MISSING, 1), ("ls", "", 0), ("ls", "", 0), ("npm run test:unit", "", 0)]
@@ -32,7 +33,7 @@ def codex(folder, session, forms=("item", "output")):
         payloads.append(
             {"type": "function_call", "name": "exec_command", "arguments": arguments} | named
         )
-        item = {"type": "CommandExecution", "id": f"c{call}", "exit_code": code}
+        item = {"type": "CommandExecution", "id": f"c{call}", "exit_code": code} | of_item
         item |= {"command": ["bash", "-lc", f"{line} -- {MARKER}"], "aggregated_output": output}
         text = f"Process exited with code {code}\nOutput:\n{output}"
         ends = {
@@ -46,6 +47,7 @@ def codex(folder, session, forms=("item", "output")):
     path.write_text(
         jsonl(meta, *({"timestamp": "2026-12-02T10:00:00Z", "payload": p} for p in payloads))
     )
+    return path
 
 
 def run(repo, *arguments):
@@ -133,13 +135,13 @@ def test_damage_is_passed_over_and_named(repo):
     Transcript(repo.root).raw(b'{"cut\n\xff\xfe\xfd\n' + odd.encode())
     claude(repo.root, "s1", day="The other day").raw(b'{"still being')
     result = repo.cli("knowledge", "import", "transcripts")
-    assert "2 damaged lines" in result.err
+    assert "3 damaged lines" in result.err
     assert "1 trap imported" in result.out
 
 
 def test_lines_that_end_in_a_bare_cr_are_not_passed_over_in_silence(repo):
     repo.write("t.jsonl", "{}\r{}\r")
-    assert "1 damaged line" in repo.cli("knowledge", "import", "transcripts", "t.jsonl").err
+    assert "1 damaged line" in repo.cli("knowledge", "import", "transcripts", "t.jsonl", code=2).err
 
 
 def test_what_stops_an_import_is_said(repo):
@@ -154,3 +156,54 @@ def test_a_command_with_a_private_part_teaches_nothing(repo):
     asked = {"type": "tool_use", "id": call, "name": "Bash", "input": {"command": command}}
     Transcript(repo.root, "s1").line("assistant", [asked]).answer(call, MISSING, is_error=True)
     assert (run(repo)["commands"], traps(repo)) == (1, [])
+
+
+@pytest.mark.parametrize("forms", [["item"], ["item", "output"], ["output", "item"]])
+def test_a_codex_command_ran_in_the_folder_that_its_item_names(repo, tmp_path, forms):
+    codex(repo.root, "s1", forms, cwd=Repo.create(tmp_path / "other", commit=False).root.as_uri())
+    codex(repo.root, "s2", forms, cwd=f"file://elsewhere{repo.root}")
+    assert run(repo)["commands"] == 0
+    codex(repo.root, "s3", forms, cwd=(repo.root / "a b").as_uri())
+    assert run(repo)["commands"] == 4
+
+
+def test_an_archived_codex_session_counts_once_with_its_fork(repo):
+    parent = codex(repo.root, "s1")
+    meta = {"type": "session_meta", "payload": {"id": "s2", "cwd": str(repo.root)}}
+    later = parent.read_text().replace("T10:", "T11:")
+    archive = Path.home() / ".codex/archived_sessions"
+    archive.mkdir()
+    parent.rename(archive / parent.name)
+    assert run(repo)["sessions"] == 1
+    parent.write_text(jsonl(meta) + later)
+    assert (run(repo)["commands"], traps(repo)) == (4, [UNIT | {"episodes": 1}])
+
+
+def test_a_compressed_transcript_is_named_until_it_is_unpacked(repo):
+    path = codex(repo.root, "s1")
+    packed = path.rename(f"{path}.zst")
+    assert "1 compressed transcript" in repo.cli("knowledge", "import", "transcripts").err
+    assert "zstd -d" in repo.cli("knowledge", "import", "transcripts", packed, code=2).err
+    codex(repo.root, "s1")
+    assert not repo.cli("knowledge", "import", "transcripts").err
+
+
+def test_powershell_teaches_and_a_monitor_that_only_started_clears_nothing(repo):
+    transcript = Transcript(repo.root)
+    transcript.answer(transcript.ask("PowerShell", command="npm run unit"), MISSING, is_error=True)
+    transcript.answer(transcript.ask("Monitor", command="npm run unit"), "Monitor started")
+    run(repo)
+    assert [trap["trigger"] for trap in traps(repo)] == ["npm run unit"]
+
+
+def test_the_commands_are_not_held_in_memory(repo):
+    transcript = claude(repo.root, "s1")
+    run(repo)  # loads the modules
+    for _ in range(100):
+        transcript.shell(f"echo '{'x' * 100_000}'")
+    tracemalloc.start()
+    try:
+        assert run(repo)["commands"] == 102
+        assert tracemalloc.get_traced_memory()[1] < 7_000_000
+    finally:
+        tracemalloc.stop()
