@@ -74,17 +74,26 @@ class Ledger:
 
     def reads_today(self) -> EpisodeLog:
         """The log of today's reads that were in no episode."""
-        return self._reads(f"{new_id()[:8]}-000000-00000000")
+        return self._daily("reads", _today())
 
     def reads(self) -> list[EpisodeLog]:
-        names = _names(
-            os.path.join(self._repository.shared_state, "reads"), rf"{EPISODE_ID}\.jsonl"
-        )
-        return [self._reads(name.removesuffix(".jsonl")) for name in names]
+        return self._days("reads")
 
-    def _reads(self, day: str) -> EpisodeLog:
-        path = os.path.join(self._repository.shared_state, "reads", f"{day}.jsonl")
-        return EpisodeLog(day, path, self.lock("reads"), self._reporter)
+    def verdicts_today(self) -> EpisodeLog:
+        """The log of today's verdicts, which stand apart so that a review begins no episode."""
+        return self._daily("verdicts", _today())
+
+    def verdicts(self) -> list[EpisodeLog]:
+        """The logs of verdicts, newest first."""
+        return self._days("verdicts")
+
+    def _days(self, folder: str) -> list[EpisodeLog]:
+        names = _names(os.path.join(self._repository.shared_state, folder), rf"{EPISODE_ID}\.jsonl")
+        return [self._daily(folder, name.removesuffix(".jsonl")) for name in names]
+
+    def _daily(self, folder: str, day: str) -> EpisodeLog:
+        path = os.path.join(self._repository.shared_state, folder, f"{day}.jsonl")
+        return EpisodeLog(day, path, self.lock(folder), self._reporter)
 
     def existing(self, episode: str) -> EpisodeLog:
         """The log of an episode that someone named."""
@@ -183,6 +192,10 @@ class Ledger:
         for episode, start in reversed(starts):
             if start.get("session") and start.get("worktree_id") == worktree:
                 self.bind(str(start["session"]), episode)
+
+
+def _today() -> str:
+    return f"{new_id()[:8]}-000000-00000000"
 
 
 def _names(folder: str, pattern: str) -> list[str]:

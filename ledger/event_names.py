@@ -22,5 +22,6 @@ RAN = "command.ran"
 
 CHECKED = "repository.checked"
 DERIVED = "knowledge.derived"
+JUDGED = "verdict.recorded"
 
 BOUNDARIES = (STARTED, RESUMED, ENDED)

@@ -150,6 +150,17 @@ class KnowledgeDerived(Event):
     worktree_id: str = ""
 
 
+@frozen(kw_only=True)
+class VerdictRecorded(Event):
+    """A verdict's file as it was written. `branch` is a full ref, or a detached HEAD's commit."""
+
+    name = event_names.JUDGED
+    path: str
+    text: str
+    branch: str
+    worktree_id: str
+
+
 EVENTS: tuple[type[Event], ...] = (
     SessionStarted,
     SessionEnded,
@@ -163,4 +174,5 @@ EVENTS: tuple[type[Event], ...] = (
     TrapRepeated,
     CommandFlipped,
     CommandRan,
+    VerdictRecorded,
 )

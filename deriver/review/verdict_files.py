@@ -1,7 +1,7 @@
 """Writing verdicts: who may, who did, and what each one overrides."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from attrs import evolve, field, frozen
 
@@ -18,8 +18,10 @@ from hardwon.deriver.store.sole_writer import sole_writer
 from hardwon.deriver.store.update import adding
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import new_id
+from hardwon.ledger.events import VerdictRecorded
 from hardwon.ledger.input import bar
 from hardwon.ledger.system import clock, files
+from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.git import Git
 
 _TARGETS_PER_FILE = 500
@@ -83,11 +85,11 @@ def record_verdict(
         each.record.id: each.record.statement if _is_clean(each.record.statement) else ""
         for each in planned
     }
+    written = {verdict.path: render_verdict(verdict, statements) for verdict in verdicts}
+    root = workspace.repository.root
     with sole_writer(workspace, workspace.repository.path(VERDICTS)), adding(workspace, verdicts):
-        files.publish(
-            (f"{workspace.repository.root}/{verdict.path}", render_verdict(verdict, statements))
-            for verdict in verdicts
-        )
+        files.publish((f"{root}/{path}", data) for path, data in written.items())
+        _note_in_ledger(workspace, written)
     records = access.ask(workspace, lambda db: _standing(db, statements))
     for record in (record for record in records if record.contested):
         workspace.reporter.warn(
@@ -97,6 +99,24 @@ def record_verdict(
     return Review(
         verb=draft.verb, records=records, paths=tuple(verdict.path for verdict in verdicts)
     )
+
+
+def _note_in_ledger(workspace: Workspace, written: Mapping[str, bytes]) -> None:
+    """This follows the files, so that a verdict whose writing failed is never restored."""
+    log = workspace.ledger.verdicts_today()
+    try:
+        branch = Git(workspace.repository.root).branch()
+        here = workspace.repository.worktree_id()
+        events = [
+            VerdictRecorded(path=path, text=data.decode(), branch=branch, worktree_id=here)
+            for path, data in written.items()
+        ]
+        with log.lock:
+            log.append(event.to_line() for event in events)
+    except (HardwonError, OSError) as error:
+        workspace.reporter.warn(
+            f"the verdict stands, but the ledger has no copy to restore, so commit it: {error}"
+        )
 
 
 def _standing(db: sqlite3.Connection, ids: Iterable[str]) -> tuple[Record, ...]:

@@ -63,6 +63,15 @@ class Stored(NamedTuple):
     blob: str
 
 
+class Change(NamedTuple):
+    """What a commit did to a file. `blob` is what it left, or what it deleted."""
+
+    commit: str
+    path: str
+    blob: str
+    deleted: bool
+
+
 class Git:
     """Questions to git about the work tree at `root`."""
 
@@ -83,6 +92,29 @@ class Git:
     def head(self) -> str:
         """The full name of HEAD; empty before the first commit."""
         return self.commits(["HEAD"]).get("HEAD", "")
+
+    def branch(self) -> str:
+        """The full ref that HEAD is on, or its commit if it is detached."""
+        return self.run("symbolic-ref", "-q", "HEAD", fine=(0, 1)).strip() or self.head()
+
+    def is_revert(self, commit: str) -> bool:
+        """Whether its message is one that git, or a host that squashed it, gives a revert."""
+        lines = self.run("log", "-1", "--format=%B", commit, "--").splitlines()
+        return any(line.startswith(('Revert "', "This reverts commit ")) for line in lines)
+
+    def changes_in(self, folder: str, *revisions: str) -> Iterator[Change]:
+        """What each commit but a merge did to the plain files in `folder`, newest first."""
+        options = ("--full-history", "--topo-order", "--raw", "--no-abbrev", "-z", "--format=%H")
+        fields = iter(self._names("log", *options, *revisions, "--", folder))
+        commit = ""
+        for field in map(str.strip, fields):
+            if not field.startswith(":"):
+                commit = field
+                continue
+            old_mode, new_mode, old, new, status = field[1:].split()
+            path, deleted = next(fields), status == "D"
+            if (old_mode if deleted else new_mode).startswith("100"):
+                yield Change(commit, path, old if deleted else new, deleted)
 
     def commits(self, revisions: Collection[str]) -> dict[str, str]:
         """The full name of each revision that is a commit."""
@@ -287,6 +319,10 @@ class Git:
     def records_in_history(self) -> set[str]:
         """Every record file that any branch, tag or stash holds or once held."""
         return self._ever_changed("--", STORE)
+
+    def records_ever_committed(self) -> set[str]:
+        """Those in the history, and those that a reset, a rebase or a deleted branch took away."""
+        return self._ever_changed("--reflog", "--", STORE)
 
     def _ever_changed(self, *limits: str) -> set[str]:
         # `--all` has only the newest stash, and without `-c` a merge shows no changes of its own.
