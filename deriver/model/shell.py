@@ -90,23 +90,24 @@ class Runs(list[Run]):
 def runs(line: str) -> Runs:
     """A wrapper comes before what it wraps: `sudo make all` runs `sudo`, and then `make`."""
     found, scanner = Runs(), Scanner(_STEPS)
-
-    def add(words: list[str], depth: int) -> None:
-        if not (run := _run_of(words)):
-            return
-        if depth > _DEEPEST:
-            found.is_whole = False
-            return
-        found.append(run)
-        run.is_wrapped = depth > 0
-        for inner in _wrapped(run, scanner):
-            run.is_wrapper = True
-            add(inner, depth + 1)
-
     for words in scanner.commands(line):
-        add(words, 0)
+        _add(found, words, scanner, depth=0)
     found.is_whole &= scanner.steps > 0
     return found
+
+
+def _add(found: Runs, words: list[str], scanner: Scanner, depth: int) -> None:
+    # As a closure it would be a cycle, which keeps every line of a long replay in memory.
+    if not (run := _run_of(words)):
+        return
+    if depth > _DEEPEST:
+        found.is_whole = False
+        return
+    found.append(run)
+    run.is_wrapped = depth > 0
+    for inner in _wrapped(run, scanner):
+        run.is_wrapper = True
+        _add(found, inner, scanner, depth + 1)
 
 
 def includes(line: list[Run], pattern: list[Run]) -> bool:
