@@ -2,13 +2,20 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from attrs import evolve
+
+from hardwon.deriver.episodes import recovery
 from hardwon.deriver.episodes.current import current_episode, named_episode, open_here
 from hardwon.deriver.episodes.derivation import Derivation, derive_episode
+from hardwon.deriver.model.documents import VERDICTS
+from hardwon.deriver.store import survey
+from hardwon.deriver.store.sole_writer import sole_writer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
 from hardwon.ledger.events import KnowledgeDerived, SessionEnded
 from hardwon.ledger.log import EpisodeLog
 from hardwon.ledger.structure import read_events
+from hardwon.ledger.system import files
 from hardwon.ledger.system.git import Git
 
 
@@ -33,26 +40,73 @@ def _name_agents_episodes(workspace: Workspace) -> None:
 
 
 def restore(workspace: Workspace, episode: str | None, *, dry_run: bool) -> Derivation:
-    """Write missing files again: a named episode's, or those of all this worktree's episodes."""
+    """Write missing files again: a named episode's, or all that this worktree has lost."""
     if named := named_episode(episode):
-        return _rewrite(workspace, [workspace.ledger.existing(named)], lambda _: True, dry_run)
+        is_purged = recovery.purge_test(workspace)
+        logs = [workspace.ledger.existing(named)]
+        return _rewrite(workspace, logs, lambda path: not is_purged(path), dry_run)
+    restored = restore_worktree(workspace, dry_run=dry_run)
+    for path in sorted(recovery.missing_from_lessons(workspace).keys() - set(restored.paths)):
+        workspace.reporter.warn(
+            f"{path} was not restored: it may have been purged, or this clone never had it. "
+            f"If it was purged, run: hardwon knowledge purge {recovery.id_of(path)}; "
+            "otherwise check it out from git, after `git fetch --unshallow` in a shallow clone"
+        )
+    return restored
+
+
+def restore_worktree(workspace: Workspace, *, dry_run: bool) -> Derivation:
+    """Write this worktree's candidates, the files that its lessons lack, and its lost verdicts."""
     git = Git(workspace.repository.root)
+    is_purged = recovery.purge_test(workspace)
+    lost = [each for each in recovery.lost_verdicts(workspace) if each.is_here]
+    missing = recovery.missing_from_lessons(workspace, (each.verdict for each in lost))
+    missing = {path: verdict for path, verdict in missing.items() if not is_purged(path)}
+    found, in_doubt = recovery.from_history(workspace, missing)
     # One that git has seen but no longer tracks here was deleted on purpose, or is another
     # branch's, where an untracked copy would stop the checkout.
-    elsewhere = git.records_in_history() - git.tracked(STORE)
+    skipped = (git.records_in_history() - git.tracked(STORE)) | in_doubt | found.keys()
+
+    def wanted(path: str) -> bool:
+        return path not in skipped and not is_purged(path)
+
     here = workspace.repository.worktree_id()
     logs = [log for log in workspace.ledger.newest_first() if here in _homes(log)]
-    return _rewrite(workspace, logs, lambda path: path not in elsewhere, dry_run)
+    return _completed(workspace, _rewrite(workspace, logs, wanted, dry_run), found, lost, dry_run)
 
 
 def adopt_stranded(workspace: Workspace, episode: str | None, *, dry_run: bool) -> Derivation:
-    """Write here what vanished worktrees recorded and no branch holds, and end their episodes."""
+    """Write here what vanished worktrees recorded and no branch holds, and end their episodes.
+
+    With no episode named, that includes the verdicts of a worktree or a branch that is gone.
+    """
     living = workspace.repository.living_worktrees()
     ledger = workspace.ledger
     logs = [ledger.existing(episode)] if episode else ledger.newest_first()
     stranded = [log for log in logs if (homes := _homes(log)) and not homes & living]
     kept = Git(workspace.repository.root).records_in_history() if stranded else set()
-    return _rewrite(workspace, stranded, lambda path: path not in kept, dry_run, close=True)
+    is_purged = recovery.purge_test(workspace)
+    derived = _rewrite(
+        workspace, stranded, lambda p: p not in kept and not is_purged(p), dry_run, close=True
+    )
+    lost = [] if episode else recovery.lost_verdicts(workspace)
+    return _completed(workspace, derived, {}, [e for e in lost if e.is_stranded], dry_run)
+
+
+def _completed(
+    workspace: Workspace,
+    derived: Derivation,
+    found: dict[str, bytes],
+    lost: Sequence[recovery.Lost],
+    dry_run: bool,
+) -> Derivation:
+    """Add the files `found` in git, and then the `lost` verdicts whose claims are now here."""
+    present = {*survey.record_paths(workspace.repository), *derived.paths, *found}
+    due = found | recovery.restorable(lost, present)
+    if due and not dry_run:
+        with sole_writer(workspace, workspace.repository.path(VERDICTS)):
+            files.publish((workspace.repository.path(path), data) for path, data in due.items())
+    return evolve(derived, written=derived.written + len(due), paths=(*derived.paths, *due))
 
 
 def _homes(log: EpisodeLog) -> set[str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from hardwon.deriver.exchange.instructions import elevation
 from hardwon.deriver.exchange.instructions.list_item import item
+from hardwon.deriver.maintenance.losses import lost_lessons
 from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out
 from hardwon.deriver.model.documents import VERDICTS, front_matter
 from hardwon.deriver.recall.moves import Moves
@@ -27,6 +28,9 @@ def check(workspace: Workspace) -> list[Problem]:
         return [*in_the_fold(db), *_outdated_elevations(workspace, db), *_gone_tests(workspace, db)]
 
     found = access.ask(workspace, in_the_records, report=False)
+    lost = list(lost_lessons(workspace))
+    broken = {problem.path for problem in lost}
+    found = [each for each in found if each.kind != "dangling" or each.path not in broken] + lost
     probes = (_damaged_usage, _damaged_subscriptions, _strays, _conflicted_blocks, _leaks, left_out)
     return found + [problem for probe in probes for problem in probe(workspace)]
 

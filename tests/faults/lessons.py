@@ -1,6 +1,6 @@
 """Commands that change a lesson: a pin, what a repeat added, and the day of a passing check."""
 
-from faults.scenarios import KEPT, Scenario
+from faults.scenarios import KEPT, Scenario, statuses
 from support import observe_arguments
 
 ADDED = "only on Alpine"
@@ -78,4 +78,26 @@ class NoteAPass(Scenario):
         assert self.days(repo) == [TODAY, YESTERDAY]
 
 
-SCENARIOS = [Pin, AcceptAdditions, DropAdditions, NoteAPass]
+class Restore(Scenario):
+    """A revert took one lesson's candidate, and `git clean` the retirement of another."""
+
+    command = ("knowledge", "derive", "--restore")
+    fewest_operations = 20
+    sample = 8
+    acknowledged = frozenset()
+
+    def prepare(self, repo):
+        claim = repo.observe(KEPT)
+        feature = repo.commit()
+        repo.knowledge().promote(claim.id, reason="true")
+        harmful = repo.lesson("run it as root")
+        repo.commit()
+        repo.git("revert", "--no-edit", feature)
+        repo.knowledge().retire(harmful.id, reason="harmful")
+        repo.git("clean", "-fdq")
+
+    def check_done(self, repo):
+        assert statuses(repo) == [(KEPT, "lesson"), ("run it as root", "retired")]
+
+
+SCENARIOS = [Pin, AcceptAdditions, DropAdditions, NoteAPass, Restore]
