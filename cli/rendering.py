@@ -91,9 +91,24 @@ def addition_lines(addition: Addition, lesson: Record) -> Iterator[Line]:
     yield from (f"    | {line}" for line in addition.detail.splitlines())
 
 
-def settling_line(ref: str) -> Line:
-    command = f"hardwon knowledge amend {ref} --accept-additions"
-    return Styled("faint", f"  to serve them: {command} (or --drop-additions)")
+def repeat_lines(repeats: Sequence[Record]) -> Iterator[Line]:
+    if repeats:
+        yield Styled("faint", "its other records, which a promotion keeps aside as additions")
+    for repeat in repeats:
+        yield (
+            "  ",
+            Styled("id", repeat.id),
+            Styled("faint", f"  {repeat.date}  {came_from(repeat)}"),
+        )
+        says = {
+            "applies to": ", ".join(repeat.applies_to),
+            "severity": repeat.severity,
+            "key": repeat.key,
+            "tags": ", ".join(repeat.tags),
+            "proposed check": repeat.proposed_check,
+        }
+        yield from ((Styled("faint", f"  {name} "), value) for name, value in says.items() if value)
+        yield from detail_lines(repeat)
 
 
 def group_heading(group: Group) -> Line:

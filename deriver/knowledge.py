@@ -246,9 +246,15 @@ class Knowledge:
 
     def additions(self, ref: str | None = None) -> list[Addition]:
         """What repeats would add to one lesson, or to any. None of it is reviewed or served."""
-        from hardwon.deriver.store import lookup
+        from hardwon.deriver.review import showing
 
-        return self._ask(lambda db: lookup.additions(db, ref and lookup.claim_head(db, ref).digest))
+        return showing.additions(self._workspace, ref)
+
+    def repeats(self, ref: str) -> list[Record]:
+        """The other waiting records of a record's claim, where they say something else."""
+        from hardwon.deriver.review import showing
+
+        return showing.repeats(self._workspace, ref)
 
     def settle(self, ref: str, *, verdict: str) -> Review:
         """Settle a contested claim for one side, named by the `verdict` of its step in `show`."""
@@ -579,8 +585,11 @@ class Knowledge:
         return self._ask(lambda db: selected_records(self._workspace, db, status, select))
 
     def show(self, ref: str, *, as_use: bool = False) -> tuple[Record, list[Step]]:
-        """One record, and the verdicts on its claim, oldest first. `as_use` counts it as read."""
-        from hardwon.deriver.recall.answers import show
+        """One record, and the verdicts on its claim, oldest first. `as_use` counts it as read.
+
+        A later verdict covers what this, `repeats` and `additions` gave, and nothing newer.
+        """
+        from hardwon.deriver.review.showing import show
 
         record, history = show(self._workspace, ref)
         note_served(self._workspace, [record] if as_use else [], "show")

@@ -12,7 +12,6 @@ from hardwon.cli.rendering import (
     group_heading,
     more_line,
     no_match_line,
-    settling_line,
     source_lines,
 )
 from hardwon.deriver.model.record import Addition, Record
@@ -112,7 +111,9 @@ def _offer_lines(offers: Sequence[Offer], most: int | None) -> Iterator[Line]:
             gists = [f"+ {_gist(each)}" for each in offer.additions]
             yield from (Elastic(f"    {row}") for row in (["  ".join(gists)] if most else gists))
         yield from _rest(offers, most)
-        yield settling_line("REF")
+        yield Styled(
+            "faint", "  to read them, then accept or drop them: hardwon knowledge show REF"
+        )
 
 
 def _gist(addition: Addition) -> str:
@@ -127,7 +128,7 @@ def _rest(items: Sequence[object], most: int | None) -> Iterator[Line]:
 
 
 def _proposals(records: Sequence[Record], cut: bool) -> Iterator[Line]:
-    """Among repeats each is named by its id, since promoting adopts only one record's."""
+    """Among repeats each is named by its id, since a lesson has only one check."""
     for check, record in {adoptable(record): record for record in reversed(records)}.items():
         if check:
             whose = f" of {record.id}" if len(records) > 1 else ""

@@ -14,12 +14,12 @@ from hardwon.cli.rendering import (
     more_line,
     no_match_line,
     record_line,
-    settling_line,
+    repeat_lines,
     step_line,
 )
 from hardwon.deriver.model.light import REPOSITORY
 from hardwon.deriver.model.record import STATUSES, Addition, Record, Step
-from hardwon.deriver.review.proposed_checks import adoptable, how_to_adopt
+from hardwon.deriver.review.proposed_checks import how_to_adopt
 from hardwon.ledger.system.plain import plain
 
 Status = Annotated[
@@ -77,9 +77,10 @@ def show(ref: options.Ref, as_json: options.Json = False) -> None:
     record, history = knowledge.show(ref, as_use=True)
     # Another store's history and additions stay there.
     additions = knowledge.additions(record.id) if record.status == "lesson" and history else []
+    repeats = knowledge.repeats(record.id) if record.status == "candidate" else []
     console.answer(
-        plain(record) | {"history": history, "additions": additions},
-        [*_whole(record, history), *_offers(record, additions)],
+        plain(record) | {"history": history, "additions": additions, "repeats": repeats},
+        [*_whole(record, history), *repeat_lines(repeats), *_offers(record, additions)],
     )
 
 
@@ -115,6 +116,7 @@ def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
         "pinned": "comes first in the brief" if record.pinned else "",
         "summary": record.summary,
         "key": record.key,
+        "tags": ", ".join(record.tags),
         "seen": f"{record.frequency}x, first on {record.date} ({came_from(record)})",
         "source": " ".join(f"{name}={value}" for name, value in record.source.items()),
         "standing": f"{record.standing} (weight {record.weight:g})",
@@ -137,9 +139,7 @@ def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
 def _proposal(record: Record) -> Iterator[Line]:
     if record.proposed_check and not record.verified_by:
         yield Styled("faint", "proposed check "), record.proposed_check
-        if adoptable(record):
-            yield Styled("faint", "  promoting this record alone adopts it")
-        elif record.status == "lesson":
+        if record.status in ("candidate", "lesson"):
             yield Styled("faint", f"  not adopted; to adopt it: {how_to_adopt(record)}")
 
 
@@ -147,4 +147,5 @@ def _offers(lesson: Record, additions: list[Addition]) -> Iterator[Line]:
     if additions:
         yield Styled("faint", "additions, which are not served")
         yield from (line for addition in additions for line in addition_lines(addition, lesson))
-        yield settling_line(lesson.digest[:8])
+        command = f"hardwon knowledge amend {lesson.digest[:8]} --accept-additions"
+        yield Styled("faint", f"  to serve them: {command} (or --drop-additions)")

@@ -7,9 +7,8 @@ from typer import Argument, Option
 
 from hardwon.cli.commands import options
 from hardwon.cli.commands.options import Allow, DryRun, Json, Reason, Ref, Refs, open_knowledge
-from hardwon.cli.console import Line, Styled, console
+from hardwon.cli.console import Line, console
 from hardwon.cli.rendering import more_line, no_match_line, record_line, refusal_lines
-from hardwon.deriver.review.proposed_checks import adoptable
 from hardwon.deriver.review.verdict_files import Review
 from hardwon.deriver.store.selection import Selection
 from hardwon.ledger.input.vocabulary import CLASSES
@@ -55,7 +54,8 @@ def promote(
     """Make lessons of candidates. It needs --reason or --evidence.
 
     What the capture bar refuses is listed, and the rest go through. The exit code is the bar's only
-    if it refused a record that you named. One record, named alone, adopts its proposed check.
+    if it refused a record that you named. A lesson has the text that `show` last gave you, or else
+    that of the record observed first. A proposed check is not adopted.
 
     Examples:
         hardwon knowledge promote 3f9c2a71 --reason "bit us twice"
@@ -73,23 +73,20 @@ def promote(
         older_than=older_than,
         flag=flag,
     )
-    knowledge = open_knowledge()
-    check = adoptable(knowledge.show(refs[0])[0]) if refs and len(refs) == 1 else None
-    review = knowledge.promote(
+    review = open_knowledge().promote(
         *refs or (),
         reason=reason,
         evidence=evidence or (),
         class_=class_,
         guard=guard,
         pinned=pin,
-        shown_check=check,
         select=select,
         allow=allow or (),
         dry_run=dry_run,
     )
     error_says_all = refs and len(refs) == len(review.refused) == 1
     if not error_says_all:
-        console.answer(review, [*_adoption(review, check), *_lines(review)])
+        _report(review)
     if refs and review.refused:
         worst = min(review.refused, key=lambda refusal: refusal.code)
         raise RefusedError(worst.class_, worst.message, worst.hint)
@@ -239,7 +236,7 @@ def amend(
     guard: Annotated[bool | None, Option("--guard/--no-guard", help=_GUARD)] = None,
     pin: Pin = None,
     accept_additions: Annotated[
-        bool, Option("--accept-additions", help="Serve what repeats added; `show` lists it.")
+        bool, Option("--accept-additions", help="Serve the additions that `show` gave you.")
     ] = False,
     drop_additions: Annotated[
         bool, Option("--drop-additions", help="Stop offering what repeats added.")
@@ -281,13 +278,6 @@ def _selection(everything: bool, **filters: Any) -> Selection | None:
 
 def _report(review: Review) -> None:
     console.answer(review, _lines(review))
-
-
-def _adoption(review: Review, check: str | None) -> Iterator[Line]:
-    for record in review.records if check else ():
-        if check == (record.proposed_check if review.dry_run else record.verified_by):
-            done = "would adopt" if review.dry_run else "adopted"
-            yield Styled("note", f"{done} its check, which `verify --run` runs: "), str(check)
 
 
 def _lines(review: Review) -> Iterator[Line]:

@@ -19,12 +19,25 @@ function additionEntry(addition) {
   };
 }
 
+function saidBy({ applies_to, severity, key, tags, proposed_check, detail, evidence = [] }) {
+  const facts = { "applies to": applies_to, severity, key, tags, "proposed check": proposed_check };
+  return [
+    ...Object.entries(facts).map(([name, value]) => value && `${name} ${[value].flat().join(", ")}`),
+    detail,
+    ...evidence.map((item) => `evidence ${item}`),
+  ];
+}
+
 function sightingEntry(sighting, isFirst, record) {
+  const waitsApart = sighting.status === "candidate" && sighting.id !== record.id;
   const where = ` (${importedFrom(sighting) ?? sighting.origin}), episode ${sighting.episode}`;
   return {
     day: sighting.date.slice(0, 10),
     title: [h("strong", {}, isFirst ? "recorded" : "seen again"), where],
-    lines: [sighting.digest !== record.digest && recordLink(sighting.id)],
+    lines: [
+      sighting.digest !== record.digest && recordLink(sighting.id),
+      waitsApart && saidBy(sighting),
+    ],
   };
 }
 

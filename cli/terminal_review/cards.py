@@ -14,6 +14,7 @@ from hardwon.cli.rendering import (
     detail_lines,
     group_heading,
     record_line,
+    repeat_lines,
     step_line,
 )
 from hardwon.deriver.model.record import Addition, Record, Step
@@ -47,13 +48,19 @@ class Card:
     on_status: bool = False
     """Whether the sides disagree on the status."""
     additions: Sequence[Addition] = ()
+    repeats: Sequence[Record] = ()
+    """The claim's other waiting records, where they say something else."""
+
+
+def ref_of(record: Record) -> str:
+    """The digest, which names the record observed first, unless it would name a retired one."""
+    return record.id if record.promoted else record.digest
 
 
 def stack(groups: Groups) -> list[Card]:
     cards = [Card(record) for record in groups.contested]
     for group in groups:
         times = Counter(record.digest for record in group.candidates)
-        # Not by digest: that would name the retired record of a claim that has come back.
         first = {record.digest: record for record in reversed(group.candidates)}
         cards += [Card(first[digest], group) for digest, _ in times.most_common()]
     return cards + [Card(offer.lesson, additions=offer.additions) for offer in groups.additions]
@@ -80,6 +87,8 @@ def card_lines(card: Card, columns: int) -> Iterator[Line]:
         yield Styled("faint", "  applies to "), ", ".join(record.applies_to)
     if record.severity:
         yield Styled("faint", "  severity "), record.severity
+    if record.key:
+        yield Styled("faint", "  key "), record.key
     # Cut apart, so that a long detail cannot push the evidence off the card.
     for part in (evolve(record, evidence=()), evolve(record, detail="")):
         lines = list(detail_lines(part))
@@ -88,6 +97,7 @@ def card_lines(card: Card, columns: int) -> Iterator[Line]:
             yield Styled("faint", f"  +{plural(more, 'line')} (d shows all)")
     if check := adoptable(record):
         yield Styled("note", "  proposed check, which p adopts: "), check
+    yield from repeat_lines(card.repeats)
     if card.additions:
         yield from (line for each in card.additions for line in addition_lines(each, record))
         yield Styled("note", _ADDITION_KEYS)

@@ -10,15 +10,15 @@ from attrs import define, evolve
 
 from hardwon.cli.console import Styled, console
 from hardwon.cli.rendering import detail_lines
-from hardwon.cli.terminal_review.cards import HELP, Card, card_lines, whole_text_lines
+from hardwon.cli.terminal_review.cards import HELP, Card, card_lines, ref_of, whole_text_lines
 from hardwon.cli.terminal_review.prompts import ask, confirm
 from hardwon.deriver.knowledge import Knowledge
-from hardwon.deriver.model.record import ADDABLE, Record
+from hardwon.deriver.model.record import RECORDED, Record, attribute
 from hardwon.deriver.review.proposed_checks import adoptable
 from hardwon.ledger.system.errors import BAR_CLASSES, HardwonError, RefusedError
 
 _NOT_KEPT = "not kept in review"
-_SHOWN = (*ADDABLE, "proposed_check")
+_SHOWN = tuple(map(attribute, RECORDED))
 _OVERRIDABLE = tuple(name for name in BAR_CLASSES if name != "credential")
 
 
@@ -54,7 +54,9 @@ class CardReview:
     def _deal(self) -> bool:
         """Show the next card, unless an earlier decision has dealt with it."""
         card = self._cards[self._position]
-        record, history = self._knowledge.show(card.record.id)
+        record, history = self._knowledge.show(ref_of(card.record))
+        if card.group and record.status != "candidate":
+            record, history = self._knowledge.show(card.record.id)
         if record.status == "contested":
             sides = [step for step in history if step.disputed]
             self._card = Card(record, sides=sides, on_status="status" in record.contested)
@@ -62,7 +64,9 @@ class CardReview:
         elif record.digest in self._settled:
             self._card = evolve(self._contests[record.digest], record=record)
         elif record.status == "candidate" and card.group:
-            self._card = Card(record, card.group, self._knowledge.similar_lessons(record))
+            similar = self._knowledge.similar_lessons(record)
+            repeats = self._knowledge.repeats(record.id)
+            self._card = Card(record, card.group, similar, repeats=repeats)
         elif card.additions and (additions := self._knowledge.additions(record.id)):
             self._card = Card(record, additions=additions)
         else:
@@ -98,7 +102,7 @@ class CardReview:
         return True
 
     def _card_has_changed(self) -> bool:
-        """An agent may be recording meanwhile, and a verdict must cover only what was shown."""
+        """An agent may be recording meanwhile, and the reviewer should see what it added."""
         shown = self._card.record
         now, _ = self._knowledge.show(shown.id)
         if self._card.additions and self._card.additions != self._knowledge.additions(shown.id):

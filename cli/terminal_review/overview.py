@@ -8,7 +8,7 @@ import typer
 
 from hardwon.cli.console import Styled, console
 from hardwon.cli.rendering import claim_line
-from hardwon.cli.terminal_review.cards import Card, whole_text_lines
+from hardwon.cli.terminal_review.cards import Card, ref_of, whole_text_lines
 from hardwon.cli.terminal_review.keys import CardReview, Decision
 from hardwon.cli.terminal_review.prompts import ask, confirm
 from hardwon.cli.terminal_review.topics import Topic, by_topic, overview_lines
@@ -103,7 +103,7 @@ class Overview:
             console.write([Styled("note", "it changed while you read it; look again")])
             return
         # Of those that share a key, the rest become sightings of the first.
-        refs = {record.key or record.id: record.id for record in reversed(shown)}
+        refs = {record.key or record.id: ref_of(record) for record in reversed(shown)}
         reason = "kept in review, with its whole topic"
         review = self._knowledge.promote(*sorted(refs.values()), reason=reason)
         position, digests = self._position, [record.digest for record in review.records]

@@ -57,7 +57,7 @@ def _candidate(case: Case) -> Iterator[Advice]:
     seen = f"It was seen {plural(case.record.frequency, 'time')}, last on {case.last_seen}"
     reason = f"{seen}, and is not served until it is reviewed."
     if check := adoptable(case.record):
-        reason += f" Promoting it adopts its proposed check, so read that first: {check}"
+        reason += f" Promoting it does not adopt its proposed check: {check}"
     yield Advice(reason, _promote_or_reject(case))
 
 
@@ -164,7 +164,8 @@ def _added_to(case: Case) -> Advice:
     return Advice(
         f"It has {plural(case.additions, 'addition')} that nobody has reviewed.",
         [
-            case.remedy("To serve what was added", "amend", "--accept-additions"),
+            case.remedy("To read what waits now", "show"),
+            case.remedy("To serve what that showed", "amend", "--accept-additions"),
             case.remedy("To drop it", "amend", "--drop-additions"),
         ],
     )

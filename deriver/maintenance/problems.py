@@ -33,7 +33,8 @@ def in_the_fold(db: sqlite3.Connection) -> Iterator[Problem]:
     for digest, path, message in lookup.remarks(db, "edited"):
         remedy = "restore the file from git"
         if any(addition.path == path for addition in lookup.additions(db, digest)):
-            remedy += f", or keep the edit: hardwon knowledge amend {digest[:8]} --accept-additions"
+            remedy += f", or read the edit with `hardwon knowledge show {digest[:8]}` and keep it: "
+            remedy += f"hardwon knowledge amend {digest[:8]} --accept-additions"
         yield Problem("error", "edited", path, message, remedy)
     for _, path, message in lookup.remarks(db, "dangling"):
         remedy = "nothing is needed; merging the branch that has it makes it whole"

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.recall.groups import find_groups
 from hardwon.deriver.recall.sieve import selected_records
+from hardwon.deriver.review.shown_hashes import first_shown, was_reviewed
 from hardwon.deriver.store import lookup
 from hardwon.deriver.store.selection import Selection
 from hardwon.deriver.workspace import Workspace
@@ -48,6 +49,41 @@ def _require_episode(workspace: Workspace, db: sqlite3.Connection, episode: str 
 
 def claims(db: sqlite3.Connection, refs: Iterable[str]) -> list[Record]:
     return one_per_claim(lookup.claim_head(db, ref) for ref in refs)
+
+
+def as_seen(workspace: Workspace, db: sqlite3.Connection, refs: Iterable[str]) -> list[Record]:
+    """For a verdict that covers text: of each claim, the record that was named or shown."""
+
+    def meant(ref: str) -> Record:
+        head = lookup.claim_head(db, ref)
+        if head.status == "candidate":
+            return first_shown(workspace, waiting_among(lookup.named(db, ref)))
+        if head.status in ("archived", "contested") and not was_reviewed(
+            head, lookup.history(db, head.digest)
+        ):
+            return first_shown(workspace, lookup.named(db, ref))
+        return head
+
+    return one_per_claim(map(meant, refs))
+
+
+def selected_as_seen(
+    workspace: Workspace, db: sqlite3.Connection, select: Selection
+) -> list[Record]:
+    """One record of each selected claim. Of those that share a key, the one shown comes first."""
+    repeats: dict[str, list[Record]] = {}
+    for record in waiting(workspace, db, select):
+        repeats.setdefault(record.digest, []).append(record)
+    mistakes: dict[str, list[Record]] = {}
+    for record in (first_shown(workspace, records) for records in repeats.values()):
+        mistakes.setdefault(record.key or record.id, []).append(record)
+    return one_per_claim(
+        record for alike in mistakes.values() for record in (first_shown(workspace, alike), *alike)
+    )
+
+
+def waiting_among(records: Iterable[Record]) -> list[Record]:
+    return [record for record in records if record.status == "candidate"]
 
 
 def one_per_claim(records: Iterable[Record]) -> list[Record]:

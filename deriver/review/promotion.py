@@ -56,8 +56,11 @@ def promote(
         draft = evolve(draft, set={"class": choice("class", class_, CLASSES), **draft.set})
 
     def gather(db: sqlite3.Connection) -> tuple[list[PlannedTarget], list[tuple[str, str]]]:
-        records = picking.waiting(workspace, db, select) if select else picking.claims(db, refs)
-        targets = [as_target(db, record) for record in picking.one_per_claim(records)]
+        if select:
+            records = picking.selected_as_seen(workspace, db, select)
+        else:
+            records = picking.as_seen(workspace, db, refs)
+        targets = [as_target(db, record) for record in records]
         return targets, lookup.lesson_statements(db)
 
     planned, lessons = access.ask(workspace, gather)
@@ -81,9 +84,9 @@ def promote(
 
 
 def _mention_additions(workspace: Workspace, review: Review) -> None:
-    """Only the record that was named is promoted, and its repeats may have said more."""
-    if repeated := {record.id for record in review.records if record.frequency > 1}:
-        waiting = [a for a in access.ask(workspace, lookup.additions) if a.lesson in repeated]
+    """Only one record is promoted, and its repeats may have said more."""
+    if promoted := {record.id for record in review.records}:
+        waiting = [a for a in access.ask(workspace, lookup.additions) if a.lesson in promoted]
         if waiting:
             workspace.reporter.warn(
                 f"repeats left {plural(len(waiting), 'addition')}, not served until accepted; "

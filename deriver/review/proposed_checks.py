@@ -23,11 +23,12 @@ def how_to_adopt(record: Record) -> str:
 
 def mention_unadopted(workspace: Workspace, records: Sequence[Record]) -> None:
     left = [record for record in records if record.proposed_check and not record.verified_by]
-    if left:
-        names = ", ".join(record.digest[:8] for record in left[:_NAMED])
-        more = f" and {len(left) - _NAMED} more" if len(left) > _NAMED else ""
+    if left and not workspace.callers:
         workspace.reporter.warn(
-            f"{plural(len(left), 'proposed check')} not adopted ({names}{more}); read one with "
-            "`hardwon knowledge show REF`, and adopt it with "
-            "`hardwon knowledge amend REF --verified-by CMD`"
+            f"{plural(len(left), 'proposed check')} not adopted; "
+            "if `verify --run` and CI should run that code:"
         )
+        for record in left[:_NAMED]:
+            workspace.reporter.warn(f"  {how_to_adopt(record)}")
+        if len(left) > _NAMED:
+            workspace.reporter.warn(f"  +{len(left) - _NAMED} more, which `show REF` gives")

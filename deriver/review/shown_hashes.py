@@ -1,34 +1,142 @@
-"""What a verdict that is about to be written covers."""
+"""What a reviewer was shown, and so what a verdict that is about to be written covers.
 
-from collections.abc import Sequence
+Each reader has a note for each claim that they looked at, under `.git/`. It holds only hashes:
+`files` has those of the records last shown, the main one first, and `values` every one so far.
+"""
 
-from hardwon.deriver.model.documents.hashes import Covers, hashes_of, name_of
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from attrs import Factory, asdict, define
+
+from hardwon.deriver.model.documents.hashes import Covers, Part, hashes_of, name_of
 from hardwon.deriver.model.documents.verdict import Verdict
-from hardwon.deriver.model.record import REVIEWED, Record, Step
+from hardwon.deriver.model.record import REVIEWED, Addition, Record, Step
+from hardwon.deriver.store.packing import read_cache, write_cache
+from hardwon.deriver.store.record_files import Unreadable, read, read_or_fail
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.identity import digest_of
+from hardwon.ledger.identity import digest_of, episode_of, fingerprint
 from hardwon.ledger.system.errors import HardwonError
+
+
+@define
+class _Note:
+    files: Covers = Factory(dict)
+    values: set[tuple[str, str]] = Factory(set)
+
+
+def note_shown(
+    workspace: Workspace,
+    digest: str,
+    *,
+    paths: Sequence[str] = (),
+    additions: Iterable[Addition] = (),
+    afresh: bool = False,
+) -> None:
+    """Remember that the caller has seen these files of a claim, or these additions to it."""
+    note = _note(workspace, digest) or _Note()
+    parts = (read(workspace, path) for path in paths)
+    files = {name_of(p): hashes_of(p) for p in parts if not isinstance(p, Unreadable | Verdict)}
+    note.files = files if afresh else note.files | files
+    for hashes in (*files.values(), *(addition.hashes for addition in additions)):
+        note.values.update(hashes.items())
+    path = _note_path(workspace, digest)
+    with suppress(OSError):  # where .git is read-only, a verdict goes as if nothing was shown
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        write_cache(path, asdict(note, recurse=False))
+
+
+def first_shown(workspace: Workspace, records: Sequence[Record]) -> Record:
+    """Of records that say the same, the one that the caller was shown, or else the first."""
+    if len(records) > 1:
+        by_id = {record.id: record for record in records}
+        notes = (_note(workspace, digest) for digest in sorted({r.digest for r in records}))
+        shown = [[name for name in note.files if name in by_id][:1] for note in notes if note]
+        records = [by_id[name] for names in shown for name in names] or records
+    return first_observed(workspace, records)
+
+
+def first_observed(workspace: Workspace, records: Sequence[Record]) -> Record:
+    """An id says only when its episode began. Within one second, the file written first wins."""
+
+    def moment(record: Record) -> tuple[str, int]:
+        part = _part(workspace, record.path)
+        written = os.stat(os.path.join(workspace.repository.root, record.path)).st_mtime_ns
+        return part.at or record.date, written
+
+    return min(records, key=moment) if len(records) > 1 else records[0]
 
 
 def as_shown(
     workspace: Workspace, record: Record, steps: Sequence[Step], paths: Sequence[str]
 ) -> Covers:
-    """A waiting record shows all of its files, at `paths`; a lesson, nothing that is new."""
-    from hardwon.deriver.store.record_files import Unreadable, read_or_fail
+    """Those of a waiting record's files, at `paths`, that were shown; of a lesson, nothing new."""
+    if was_reviewed(record, steps):
+        return nothing_new(record)
+    parts = {name_of(part): part for part in (_part(workspace, path) for path in paths)}
+    note = _note(workspace, record.digest)
+    if not note or record.id not in note.files:
+        # What somebody else added within the record's episode is a repeat like any other.
+        return {name: hashes_of(p) for name, p in parts.items() if p.origin == record.origin}
+    covers = {name: hashes_of(part) for name, part in parts.items() if name in note.files}
+    if any(hashes != note.files[name] for name, hashes in covers.items()):
+        raise HardwonError(
+            f"{record.digest[:8]} was edited after you were shown it, so nothing was changed",
+            f"read it again: hardwon knowledge show {record.digest[:8]}",
+        )
+    return covers
 
+
+def was_reviewed(record: Record, steps: Sequence[Step]) -> bool:
+    """Whether its claim already has a text that a promotion covered."""
     in_its_claim = record.status == "sighting" and digest_of(str(record.counts_toward))
     is_reviewed = record.status in REVIEWED or in_its_claim == record.digest
-    if is_reviewed and any(step.set.get("status") == "lesson" for step in steps):
-        return nothing_new(record)
-    covers = {}
-    for path in paths:
-        part = read_or_fail(workspace, path)
-        if isinstance(part, Unreadable | Verdict):
-            raise HardwonError(f"{path} changed while it was being reviewed", "run this again")
-        covers[name_of(part)] = hashes_of(part)
-    return covers
+    return is_reviewed and any(step.set.get("status") == "lesson" for step in steps)
 
 
 def nothing_new(record: Record) -> Covers:
     """Not empty, which would mark a verdict of an earlier release, and cover the whole record."""
     return {record.id: {}}
+
+
+def covering(additions: Iterable[Addition]) -> Covers:
+    """What a verdict lists to accept or drop these."""
+    return {PurePosixPath(addition.path).stem: addition.hashes for addition in additions}
+
+
+def seen_among(workspace: Workspace, digest: str, additions: Iterable[Addition]) -> list[Addition]:
+    """Those that the caller was shown. One who never looked has seen only what they typed."""
+    if note := _note(workspace, digest):
+        return [each for each in additions if note.values.issuperset(each.hashes.items())]
+    return [each for each in additions if _was_typed_here(workspace, each)]
+
+
+def _was_typed_here(workspace: Workspace, addition: Addition) -> bool:
+    if workspace.callers or addition.origin != "person" or addition.source or addition.edited:
+        return False
+    try:
+        workspace.ledger.existing(episode_of(addition.record))
+    except HardwonError:
+        return False
+    return True
+
+
+def _part(workspace: Workspace, path: str) -> Part:
+    part = read_or_fail(workspace, path)
+    if isinstance(part, Unreadable | Verdict):
+        raise HardwonError(f"{path} changed while it was being reviewed", "run this again")
+    return part
+
+
+def _note(workspace: Workspace, digest: str) -> _Note | None:
+    fields = read_cache(_note_path(workspace, digest))
+    return _Note(**fields) if fields else None
+
+
+def _note_path(workspace: Workspace, digest: str) -> str:
+    """What an agent was shown counts only for a verdict of that agent's session."""
+    sessions = " ".join(f"{caller.agent}:{caller.session}" for caller in workspace.callers)
+    reader = fingerprint(sessions) if sessions else "person"
+    return os.path.join(workspace.repository.local_state, "shown", f"{digest}.{reader}")

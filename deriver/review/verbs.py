@@ -2,13 +2,13 @@
 
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import PurePosixPath
+from functools import partial
 
 from attrs import evolve
 
 from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.record import AMENDABLE, Record, Step, attribute, paths_of
-from hardwon.deriver.review import amendments, picking
+from hardwon.deriver.review import amendments, picking, shown_hashes
 from hardwon.deriver.review.carrying import has_a_duty, inheritance
 from hardwon.deriver.review.drafts import blank, with_grounds
 from hardwon.deriver.review.idle_guards import warn_of_idle_guards
@@ -19,6 +19,7 @@ from hardwon.deriver.store.selection import Selection
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input import bar
 from hardwon.ledger.system.errors import HardwonError, InputError
+from hardwon.ledger.system.text import plural
 
 Plan = Callable[[sqlite3.Connection, Record], PlannedTarget | None]
 
@@ -68,7 +69,9 @@ def merge(
         settled = record.status == "merged" and record.counts_toward in (end.id, end.counts_toward)
         return None if settled else as_target(db, record)
 
-    return _apply(workspace, evolve(draft, into=end.id), _claims(refs), plan, heir=end)
+    _require_named(refs)
+    pick = partial(picking.as_seen, workspace, refs=refs)
+    return _apply(workspace, evolve(draft, into=end.id), pick, plan, heir=end)
 
 
 def retire(
@@ -167,21 +170,32 @@ def _settle_additions(workspace: Workspace, ref: str, accept: bool, draft: Verdi
     def plan(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
         picking.require_status(record, "settle the additions of", ["lesson"])
         lookup.require_all_read(db)  # or an addition would be left waiting, with success reported
-        additions = lookup.additions(db, record.digest)
-        if not (hashes := {PurePosixPath(each.path).stem: each.hashes for each in additions}):
+        if not (waiting := lookup.additions(db, record.digest)):
             return None
+        short = record.digest[:8]
+        seen = shown_hashes.seen_among(workspace, record.digest, waiting)
+        if accept and not seen:
+            raise HardwonError(
+                f"you have not been shown the additions that wait on {short}, so none was accepted",
+                f"read them first: hardwon knowledge show {short}",
+            )
+        additions = seen or waiting
+        if unseen := len(waiting) - len(additions):
+            workspace.warn_once(
+                f"left waiting: {plural(unseen, 'addition')} that you have not been shown; "
+                f"see: hardwon knowledge show {short}"
+            )
         for addition in additions if accept else ():
             texts = {"detail": addition.detail, "applies_to": addition.applies_to}
             bar.require_clean(
                 texts, allow=[*draft.allowed, *lookup.by_ids(db, [addition.record])[0].allowed]
             )
         if accept and not paths_of(record) and any(each.applies_to for each in additions):
-            short = record.digest[:8]
             workspace.warn_once(
                 f"{short} now has a scope, so it leaves the brief; to keep it repository-wide: "
                 f'hardwon knowledge amend {short} --applies-to ""'
             )
-        planned = as_target(db, record)
+        planned, hashes = as_target(db, record), shown_hashes.covering(additions)
         return evolve(planned, covers=hashes) if accept else evolve(planned, drops=hashes)
 
     return _apply(workspace, draft, _claims([ref]), plan)
@@ -258,14 +272,18 @@ def _carry_over(
 
 
 def _claims(refs: Sequence[str]) -> Callable[[sqlite3.Connection], list[Record]]:
+    _require_named(refs)
+    return lambda db: picking.claims(db, refs)
+
+
+def _require_named(refs: Sequence[str]) -> None:
     if not refs:
         raise InputError("no records were named", "give an id, or the start of a digest")
-    return lambda db: picking.claims(db, refs)
 
 
 def _to_reject(named: list[Record]) -> list[Record]:
     """Of a digest's records, those that wait; else all of them, which unmakes a lesson."""
-    if waiting := [record for record in named if record.status == "candidate"]:
+    if waiting := picking.waiting_among(named):
         return waiting
     picking.require_status(named[0], "reject", (*_REVIEWABLE, "rejected", "merged"))
     return named

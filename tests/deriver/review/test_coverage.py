@@ -180,7 +180,8 @@ def test_an_edit_after_review_is_withheld_and_fails_check(repo, old, new):
     [problem] = repo.json("knowledge", "check", code=1)["problems"]
     assert (problem["kind"], problem["path"]) == ("edited", lesson.path)
 
-    repo.cli("knowledge", *problem["remedy"].partition("hardwon knowledge ")[2].split())
+    for command in problem["remedy"].split("hardwon knowledge ")[1:]:
+        repo.cli("knowledge", *command.partition("`")[0].split())
     assert served(repo, lesson.digest)["detail"] == ("other advice" if new else "")
     repo.cli("knowledge", "check")
 
@@ -226,6 +227,7 @@ def test_a_verdict_without_hashes_covers_its_record_and_doctor_names_the_rest(
     repo.commit()
     [problem] = repo.knowledge().doctor()
     assert (problem.kind, digest[:8] in problem.message) == ("narrowed", True)
+    repo.knowledge().additions(digest)
     repo.knowledge().amend(digest, accept_additions=True)
     repo.commit()
     assert served(repo, digest)["applies_to"] == ("docs",)

@@ -1,5 +1,7 @@
 """A check that comes with an observation runs only after a reviewer adopted that very one."""
 
+import shlex
+
 import pytest
 
 from support import TOKEN, jsonl, observe_arguments
@@ -17,15 +19,15 @@ def has_run(repo):
     return (repo.root / "proposed-ran").exists()
 
 
-def test_it_is_shown_then_adopted_by_promoting_that_record(repo):
+def test_it_is_shown_then_adopted_only_by_the_line_that_promote_prints(repo):
     ref = repo.json(*observe_arguments(), "--verified-by", CHECK)["digest"]
     shown = repo.json("knowledge", "show", ref)
     assert (shown["proposed_check"], shown["verified_by"]) == (CHECK, None)
     assert CHECK in repo.cli("knowledge", "show", ref).out
     assert CHECK in repo.cli("knowledge", "candidates").out
-    assert CHECK in promote(repo, ref, "--dry-run").out
+    line = promote(repo, ref).err.partition("hardwon knowledge amend")[2]
     assert not has_run(repo)
-    assert CHECK in promote(repo, ref).out
+    repo.cli("knowledge", "amend", *shlex.split(line))
     assert has_run(repo)
 
 
@@ -45,7 +47,7 @@ def test_a_batch_takes_it_and_the_bar_screens_it(repo, key):
 def test_promoting_many_adopts_none_and_says_how_to(repo, how):
     ref = repo.observe(verified_by=CHECK).digest[:8]
     refs = [how] if how == "--all" else [ref, repo.observe("cron calls it", "lib/b.sh").id]
-    assert f"1 proposed check not adopted ({ref})" in promote(repo, *refs).err
+    assert f"amend {ref} --verified-by '{CHECK}'" in promote(repo, *refs).err
     promote(repo, ref, "--pin")
     assert not has_run(repo)
     assert f"amend {ref} --verified-by '{CHECK}'" in repo.cli("knowledge", "show", ref).out
@@ -101,10 +103,11 @@ def test_an_import_brings_none(repo, tmp_path):
 @pytest.mark.parametrize("adopted", [True, False])
 def test_an_edit_after_the_review_is_reported_and_never_runs(repo, adopted):
     ref = repo.observe(verified_by="true").id
-    promote(repo, ref if adopted else "--all")
+    repo.knowledge().promote(ref, reason="true", shown_check="true" if adopted else None)
     [file] = repo.files()
     file.write_text(file.read_text().replace('"true"', f'"{CHECK}"'))
     assert "proposed_check" in repo.cli("knowledge", "check", code=1).out
+    repo.knowledge().additions(ref)
     repo.knowledge().amend(ref, accept_additions=True)
     promote(repo, ref, "--pin")
     assert not has_run(repo)
