@@ -55,7 +55,8 @@ def derive(
     episode: EpisodeId = None,
     dry_run: DryRun = False,
     restore: Annotated[
-        bool, Option("--restore", help="Write missing files again, as after `git clean`.")
+        bool,
+        Option("--restore", help="Bring back lost candidates and verdicts, as after `git clean`."),
     ] = False,
     stranded: Annotated[
         bool, Option("--stranded", help="Adopt what a removed worktree left on no branch.")

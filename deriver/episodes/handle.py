@@ -126,7 +126,8 @@ class Episode:
     ) -> Derivation:
         """Write the candidates now, without ending the episode.
 
-        `restore` writes missing files again. `stranded` adopts what vanished worktrees left.
+        `restore` brings back lost candidates and verdicts. `stranded` adopts what vanished
+        worktrees left.
         """
         from hardwon.deriver.episodes import rederivation
 
