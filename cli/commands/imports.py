@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from hardwon.cli.commands.options import Allow, DryRun, Json, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
@@ -51,6 +51,8 @@ def import_(
         format, path, dry_run=dry_run, allow=allow or (), include_bots=include_bots
     )
     console.answer(result, _lines(result))
+    if result.is_unreadable:
+        raise Exit(InputError.exit_code)
 
 
 def _trap_lines(result: ImportedTraps) -> Iterator[Line]:
@@ -72,5 +74,7 @@ def _lines(result: Imported) -> Iterator[Line]:
         yield Styled("faint", "hint: reword the source and import again, or add --allow personal")
     done = "would be imported" if result.dry_run else "imported"
     yield f"{result.imported} {done}, {result.known} known, {result.refused} refused"
+    if result.is_unreadable:
+        yield Styled("faint", "hint: check the format, or correct the source, and import again")
     if result.episode:
         yield Styled("faint", "next: hardwon knowledge review")

@@ -5,6 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from hardwon.cli.install.draft import Draft
+from hardwon.ledger.system.text import stray_character
 
 Place = tuple[str | int, ...]
 
@@ -80,6 +81,7 @@ class JsonText:
                 hint = "take the comments out, run this again, and put them back"
                 raise self._draft.unusable(f"has a comment at {where}", hint) from None
             why = "it is not saved as UTF-8" if "\0" in error.doc else f"{error.msg}, at {where}"
+            why = stray_character(error.doc, error) or why
             raise self._draft.unusable(f"is not valid JSON: {why}") from None
         except (ValueError, RecursionError) as error:
             raise self._draft.unusable(f"is not valid JSON: {error}") from None

@@ -9,6 +9,7 @@ from attrs import frozen
 
 from hardwon.cli.install.draft import Draft
 from hardwon.cli.install.json_text import JsonText
+from hardwon.ledger.system.text import stray_character
 
 _NAME = "hardwon"
 _SERVER = {"command": "hardwon", "args": ["mcp"]}
@@ -76,7 +77,8 @@ def _servers(draft: Draft) -> dict[str, Any]:
     try:
         servers = tomllib.loads(draft.text).get("mcp_servers", {})
     except (ValueError, RecursionError) as error:
-        raise draft.unusable(f"is not valid TOML: {error}") from None
+        why = stray_character(draft.text, error) or error
+        raise draft.unusable(f"is not valid TOML: {why}") from None
     if not isinstance(servers, dict):
         raise draft.unusable("should have a table at mcp_servers")
     return servers

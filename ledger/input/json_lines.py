@@ -6,6 +6,7 @@ from typing import IO, Any
 
 from hardwon.ledger.input import bar
 from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.text import stray_character
 
 LINE_BYTES = 1024 * 1024
 _HINT = "give UTF-8 text with one JSON object on each line, and nothing else"
@@ -28,7 +29,7 @@ def parse_object(raw: bytes) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise InputError("the text is not UTF-8", _HINT) from None
     except json.JSONDecodeError as error:
-        raise InputError(f"not JSON ({error.msg}, column {error.colno})", _SHAPE_HINT) from None
+        raise InputError(f"not JSON: {why_not_json(error)}", _SHAPE_HINT) from None
     except (ValueError, RecursionError):
         raise InputError("the JSON is nested too deeply, or has too long a number", _HINT) from None
     if not isinstance(value, dict):
@@ -39,3 +40,21 @@ def parse_object(raw: bytes) -> dict[str, Any]:
     if len(fields) < len(value):
         raise InputError("one key is given in two spellings", "keep one of them")
     return fields
+
+
+def why_not_json(error: json.JSONDecodeError) -> str:
+    """What is wrong with one line, in words that never quote it."""
+    line = error.doc.strip()
+    causes = {
+        "it is a Markdown code fence, so delete it": line.startswith(("```", "~~~")),
+        "it is a comment, so delete it": line.startswith(("#", "//", "/*")),
+        "its lines end in CR alone, so save it with LF": "\r" in line,
+        "it opens an array, so put one record on each line instead": line == "[",
+        "it ends in a comma": line.endswith(("},", ",}")),
+    }
+    known = next((cause for cause, applies in causes.items() if applies), "")
+    return (
+        known
+        or stray_character(error.doc.rstrip("\r\n"), error)
+        or (f"{error.msg}, column {error.colno}")
+    )

@@ -9,9 +9,11 @@ from hardwon.ledger import STORE
 from hardwon.ledger.system import files, globs
 from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.repository import Repository
+from hardwon.ledger.system.text import stray_character
 
 SETTINGS_FILE = f"{STORE}/config.toml"
 _FILE_LIMIT = 64 * 1024
+_HINT = "correct the file, which is TOML (name = value), or delete it to use the defaults"
 _DEEP_KEY = r"""(?m)^[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){20}"""
 
 
@@ -112,13 +114,13 @@ class Settings:
             if text.count(".") > 100 and re.search(_DEEP_KEY, text):
                 raise ValueError("a key is nested too deeply")
             return cls(tomllib.loads(text))
+        except tomllib.TOMLDecodeError as error:
+            cause = stray_character(text, error) or error
+            raise InputError(f"{SETTINGS_FILE}: {cause}", _HINT) from None
         except UnicodeDecodeError:
             raise InputError(f"{SETTINGS_FILE} is not UTF-8", "save it as UTF-8") from None
         except (ValueError, RecursionError) as error:
-            raise InputError(
-                f"{SETTINGS_FILE}: {error}",
-                "correct the file, which is TOML (name = value), or delete it to use the defaults",
-            ) from None
+            raise InputError(f"{SETTINGS_FILE}: {error}", _HINT) from None
 
 
 # A clone's settings are not trusted with a command's memory or time, or an agent's context.

@@ -43,5 +43,26 @@ def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
+def stray_character(text: str, error: Exception) -> str:
+    """Names the invisible or typographic character on which a JSON or TOML parser failed, if any.
+
+    Editors and chat windows put them in, and they look like the spaces and quotes that were meant.
+    """
+    from unicodedata import category, name
+
+    places = re.findall(r"line (\d+),? column (\d+)", str(error))
+    number, column = map(int, places[-1]) if places else (text.count("\n") + 1, 0)
+    line = text.split("\n", number)[number - 1] if text else ""
+    if line[column - 1 : column].isascii() and line.count('"') % 2:
+        column = line.rfind("”") + 1  # which leaves a string open, so the parser fails further on
+    found = line[column - 1 : column]
+    if found.isascii() or category(found).startswith(("L", "N")):
+        return ""
+    where = f"line {number}, column {column}" if "\n" in text else f"column {column}"
+    return (
+        f"retype or delete the {name(found, 'character').lower()} (U+{ord(found):04X}) at {where}"
+    )
+
+
 def _escape(code: int) -> str:
     return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"

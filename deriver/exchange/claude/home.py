@@ -11,6 +11,7 @@ from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.repository import Repository
+from hardwon.ledger.system.text import stray_character
 
 _LONGEST_SLUG = 200
 _LOCAL_SETTINGS = ".claude/settings.local.json"
@@ -113,8 +114,9 @@ def _is_own(root: str) -> bool:
 def _setting(workspace: Workspace, path: Path) -> Path | None:
     try:
         settings = json.loads(path.read_bytes()) if os.path.isfile(path) else {}
-    except (OSError, ValueError, RecursionError):
-        workspace.warn_once(f"{path} cannot be read as JSON, and was passed over")
+    except (OSError, ValueError, RecursionError) as error:
+        stray = stray_character(getattr(error, "doc", ""), error)
+        workspace.warn_once(f"{path} cannot be read as JSON: {stray or 'it was passed over'}")
         return None
     value = settings.get("autoMemoryDirectory") if isinstance(settings, dict) else None
     if not isinstance(value, str) or "\0" in value:

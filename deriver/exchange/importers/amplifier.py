@@ -10,6 +10,7 @@ from hardwon.deriver.exchange.importers.source_files import read_text
 from hardwon.deriver.exchange.importers.values import Fields, labelled, loads, number, text, texts
 from hardwon.deriver.model.ladder import confidence_from
 from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.text import stray_character
 
 # table: (class, kind, the columns that make the statement)
 _TABLES = {
@@ -79,8 +80,9 @@ def _exported_rows(file: Path) -> Iterator[Row]:
         export = loads(read_text(file, _EXPORT_BYTES))
     except InputError as error:
         raise error.within(file.name) from None
-    except ValueError:
-        raise InputError(f"{file} is neither an SQLite database nor UTF-8 JSON", _HINT) from None
+    except ValueError as error:
+        hint = stray_character(getattr(error, "doc", ""), error) or _HINT
+        raise InputError(f"{file} is neither an SQLite database nor UTF-8 JSON", hint) from None
     tables = [t for t in _TABLES if isinstance(export, dict) and isinstance(export.get(t), list)]
     if not tables:
         raise InputError(f"{file} has no list of lessons or decisions", _HINT)

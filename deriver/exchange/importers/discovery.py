@@ -47,8 +47,8 @@ _OTHER_PEOPLES = re.compile(
 )
 # Where people keep notes that git ignores.
 _PRIVATE = (
-    *("*.md", ".*/*.md", "tasks/*.md", "docs/solutions/**/*.md"),
-    *(".mulch/expertise/*.jsonl", ".cursor/rules/*.mdc", ".cursorrules"),
+    *("*.[mM][dD]", ".*/*.[mM][dD]", "tasks/*.[mM][dD]", "docs/solutions/**/*.[mM][dD]"),
+    *(".mulch/expertise/*", ".cursor/rules/*", ".cursorrules"),
 )
 
 

@@ -13,6 +13,7 @@ from hardwon.deriver.exchange.importers.review_wording import finding_in, withou
 from hardwon.deriver.exchange.importers.source_files import read_text
 from hardwon.ledger.input.private import without_private
 from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.text import stray_character
 
 _FILE_BYTES = 256 * 1024 * 1024
 _MOST_DAMAGE = 200
@@ -90,7 +91,10 @@ def _items(text: str, name: str) -> Iterator[tuple[str, object] | Unreadable]:
             if text[counted] in "[{" and _is_at_the_end(error):
                 yield Unreadable(f"{name}:{line}", f"{_CUT_SHORT} in line {stop}")
                 return
-            yield Unreadable(f"{name}:{line}", f"not JSON, or cut short, by line {stop}")
+            cause = f"not JSON, or cut short, by line {stop}"
+            if text.startswith("```", counted):
+                cause = "it is a Markdown code fence, so delete it"
+            yield Unreadable(f"{name}:{line}", stray_character(text, error) or cause)
             resumed = next_line.search(text, counted)
             position = resumed.end() if resumed else len(text)
             continue

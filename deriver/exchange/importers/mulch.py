@@ -67,14 +67,23 @@ def _is_plain(file: Path) -> bool:
 
 
 def _domain_files(path: Path) -> list[Path]:
-    if path.is_file() and path.suffix == ".jsonl":
+    if path.is_file() and _is_domain(path):
         return [path]
     for store in (path / ".mulch", path):
         if any((store / name).is_dir() for name in _FOLDERS):
-            return [file for name in _FOLDERS for file in sorted(store.glob(f"{name}/*.jsonl"))]
+            return [file for name in _FOLDERS for file in _domains_in(store / name)]
     if path.is_dir() and path.name in _FOLDERS:
-        return sorted(path.glob("*.jsonl"))
+        return _domains_in(path)
     raise InputError(f"{path} is not a mulch store", _HINT)
+
+
+def _domains_in(folder: Path) -> list[Path]:
+    return sorted(filter(_is_domain, folder.glob("*")))
+
+
+def _is_domain(file: Path) -> bool:
+    # macOS leaves a binary `._NAME` beside each file in an archive.
+    return file.suffix.lower() == ".jsonl" and not file.name.startswith("._")
 
 
 def _entry(place: str, record: Fields, file: Path) -> Entry | Unreadable:

@@ -43,6 +43,12 @@ class Imported:
     episode: str | None
     dry_run: bool
 
+    @property
+    def is_unreadable(self) -> bool:
+        """Whether no record came through, and some were malformed."""
+        is_malformed = any(refusal.class_ == _MALFORMED for refusal in self.refusals)
+        return is_malformed and not (self.imported or self.known)
+
 
 def import_notes(
     workspace: Workspace,

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from hardwon.deriver.exchange.importers.entry import Unreadable
+from hardwon.ledger.input.json_lines import why_not_json
 from hardwon.ledger.input.private import without_private
 
 Fields = dict[str, Any]
@@ -44,21 +45,13 @@ def objects_by_line(path: Path, name: str) -> Iterator[tuple[str, Fields] | Unre
                 value = loads(line)
             except UnicodeDecodeError:
                 yield Unreadable(place, "it is not UTF-8 text")
+            except json.JSONDecodeError as error:
+                yield Unreadable(place, f"it is not JSON: {why_not_json(error)}")
             except ValueError:
-                yield Unreadable(place, f"it is not JSON{_likely_cause(raw.strip())}")
+                yield Unreadable(place, "it is nested too deeply, or has too long a number")
             else:
                 is_object = isinstance(value, dict)
                 yield (place, value) if is_object else Unreadable(place, "it is not a JSON object")
-
-
-def _likely_cause(line: bytes) -> str:
-    causes = {
-        ": its lines end in CR alone, so save it with LF": b"\r" in line,
-        ": it opens an array, so put one record on each line instead": line == b"[",
-        ": it ends in a comma": line.endswith((b"},", b",}")),
-        ": it is a code fence or a comment": line.startswith((b"```", b"//")),
-    }
-    return next((cause for cause, applies in causes.items() if applies), "")
 
 
 def count_objects(path: Path) -> int:

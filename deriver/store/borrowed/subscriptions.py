@@ -13,6 +13,7 @@ from hardwon.ledger.identity import DIGEST
 from hardwon.ledger.system import files, remotes
 from hardwon.ledger.system.errors import HardwonError, InputError
 from hardwon.ledger.system.repository import Repository
+from hardwon.ledger.system.text import stray_character
 
 LARGEST = 4096
 REMEDY = "restore it from git, or delete it"
@@ -72,8 +73,10 @@ def render(subscription: Subscription) -> bytes:
 def parse(name: str, data: bytes) -> Subscription:
     """Raises InputError."""
     try:
-        values = tomllib.loads(data.decode("utf-8-sig"))
+        values = tomllib.loads(text := data.decode("utf-8-sig"))
     except tomllib.TOMLDecodeError as error:
+        if stray := stray_character(text, error):
+            raise InputError(f"it is not TOML: {stray}") from None
         place = re.search(r"line \d+", str(error))  # the rest may quote a secret
         raise InputError("it is not TOML" + (f" at {place[0]}" if place else "")) from None
     except (ValueError, RecursionError):

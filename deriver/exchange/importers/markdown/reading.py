@@ -94,7 +94,7 @@ def _lessons(file: Path, name: str, *, is_memory: bool) -> Iterator[Entry | Unre
     text = without_private(text, keep_lines=True)  # now, since one tag may span many lessons
     if re.match(r'\s*(?:<\?xml|<!DOCTYPE|(?:\[\s*)?\{\s*")', text, re.IGNORECASE):
         raise InputError("it is JSON, XML or HTML, not Markdown", _HINT)
-    fields, header, body = _split(text, is_lax=is_memory or file.suffix == ".mdc")
+    fields, header, body = _split(text, is_lax=is_memory or file.suffix.lower() == ".mdc")
     if _is_about_the_user(file, fields, is_memory):
         return
     first_line = text.count("\n") - body.count("\n") + 1
