@@ -139,7 +139,9 @@ class Import(Scenario):
 
 
 class Promote(Scenario):
-    fewest_operations = 15
+    fewest_operations = 30
+    sample = 40
+    always = (("killed in a write", "write", "/verdicts/"), ("I/O error once", "write", ".jsonl"))
     acknowledged = frozenset({(KEPT, "lesson")})
 
     def prepare(self, repo):
