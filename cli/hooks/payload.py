@@ -65,9 +65,11 @@ class Payload(Activity):
         self.action = next((name for name in _ACTIONS if tool in _ACTIONS[name]), "")
         self._read_prompt(_text(payload, "prompt"))
         arguments = _arguments(payload.get("tool_input") or payload.get("toolArgs"))
+        self._item: dict[str, Any] = {}
         if self.action in ("shell", "wait"):
             self.command = _text(arguments, "command")
             if (output := self._output()) is not None:
+                self._item = self._item_in_transcript() if "turn_id" in payload else {}
                 self.failed = self._has_failed(output[-_OUTPUT_READ:])
                 is_long = len(output) > _OUTPUT_READ
                 self.output = f"{output[:4000]}\n{output[-16_000:]}" if is_long else output
@@ -110,8 +112,10 @@ class Payload(Activity):
         # Cursor runs each root's hooks in that root.
         first = self.roots and (root_holding(here, self.roots) or self.roots[0])
         self.cwd = self.home = given or first or here
-        if self.action == "shell" and (folder := _text(arguments, "dir_path", "cwd")):
+        if self.action == "shell" and (folder := _text(arguments, "dir_path", "cwd", "workdir")):
             self.cwd = os.path.join(self.home, plain_path(folder))
+        if folder := _text(self._item, "cwd"):  # of a call from a script, Codex says it only there
+            self.cwd = os.path.join(self.home, plain_path(_without_file_scheme(folder)))
         if self.roots:
             touched = root_holding(os.path.join(self.cwd, *self.paths[:1]), self.roots)
             self.home = touched if touched and has_a_store(touched) else first or self.home
@@ -140,27 +144,36 @@ class Payload(Activity):
         if self.moment == "tool_failed":
             return True
         if "turn_id" in self._payload:  # Codex, which sends no exit code
-            code = self._exit_code_in_transcript()
+            code = self._item.get("exit_code")
             return bool(re.search(_LOOKS_FAILED, output) if code is None else code)
         is_claudes = "stdout" in _arguments(self._payload.get("tool_response"))
         codes = [] if is_claudes else re.findall(_EXIT_CODE, output)
         return any("".join(found) != "0" for found in codes[-1:])
 
-    def _exit_code_in_transcript(self) -> int | None:
-        call = _text(self._payload, "tool_use_id").encode(errors="replace")
+    def _item_in_transcript(self) -> dict[str, Any]:
+        """What Codex wrote down when the command ended."""
+        call = _text(self._payload, "tool_use_id")
         path = _text(self._payload, "transcript_path")
-        if not os.path.isfile(path):  # opening a pipe would wait for ever
-            return None
+        if not (call and os.path.isfile(path)):  # opening a pipe would wait for ever
+            return {}
         try:
             with open(path, "rb") as file:
                 file.seek(max(os.fstat(file.fileno()).st_size - _TRANSCRIPT_TAIL, 0))
-                recent = file.read().split(b"\n")
+                recent = file.read().decode(errors="replace").split("\n")
         except OSError:
-            return None
+            return {}
         for line in reversed(recent):
-            if call and call in line and (found := re.search(rb'"exit_code": ?(-?\d+)', line)):
-                return int(found[1])
-        return None
+            if call in line:
+                item = _arguments(_arguments(_arguments(line).get("payload")).get("item"))
+                if item.get("id") == call:
+                    return item
+        return {}
+
+
+def _without_file_scheme(folder: str) -> str:
+    from urllib.parse import unquote
+
+    return unquote(folder.removeprefix("file://")) if folder.startswith("file:///") else folder
 
 
 def _paths(arguments: dict[str, Any]) -> list[str]:

@@ -113,7 +113,7 @@ class Responder:
             written = self._session.derive() if mentions.stages(self._runs) else 0
         self._lessons_on_the_call()
         if self._runs and self._heard:
-            self._traps().before(self._runs)
+            self._traps().before(self._activity.command, self._runs)
         if written:
             files = plural(written, "file")
             news = f"hardwon wrote {files} in .hardwon/, to be committed with this work."
@@ -133,7 +133,9 @@ class Responder:
             return
         self._traps().after(activity.command, self._runs, activity.output, activity.failed)
         if self._heard:
-            reminder.after_command(self._session, self.outbox, self._runs, activity.failed)
+            reminder.after_command(
+                self._session, self.outbox, activity.command, self._runs, activity.failed
+            )
 
     tool_failed = after_tool
 

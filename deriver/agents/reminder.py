@@ -25,19 +25,21 @@ _ON_ONE = (
 )
 
 
-def after_command(session: AgentSession, outbox: Outbox, runs: list[Run], failed: bool) -> None:
+def after_command(
+    session: AgentSession, outbox: Outbox, line: str, runs: list[Run], failed: bool
+) -> None:
     settings = session.workspace.settings
     log = session.log() if failed else session.bound()
     if not log or not (several := settings.reminder_failures):
         return
-    name = main_command(runs) if settings.learn_from_commands else ""
+    name = main_command(line, runs) if settings.learn_from_commands else ""
     if not failed and not (name and next(log.newest_first(FAILED), None)):
         return
     with log.lock:
         earlier = list(log.newest_first("command."))
-        if any(line["event"] == REMINDED for line in earlier) or has_notes(log):
+        if any(event["event"] == REMINDED for event in earlier) or has_notes(log):
             return
-        names = [str(line.get("command", "")) for line in earlier if line["event"] == FAILED]
+        names = [str(event.get("command", "")) for event in earlier if event["event"] == FAILED]
         if not failed:
             if names.count(name) >= several:
                 outbox.tell(log, {"event": REMINDED}, _ON_ONE.format(name, names.count(name)))

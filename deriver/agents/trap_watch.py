@@ -20,16 +20,15 @@ class TrapWatch:
         self._session, self._feed = session, feed
         self._workspace = session.workspace
 
-    def before(self, runs: list[Run]) -> None:
-        known = read_traps(self._workspace).known.values()
-        self._warn([trap for trap in known if trap.fix and trap.is_sprung_by(runs)])
+    def before(self, line: str, runs: list[Run]) -> None:
+        known, outcome = read_traps(self._workspace).known.values(), self._outcome(line, runs)
+        self._warn([trap for trap in known if trap.fix and outcome.springs(trap)])
 
     def after(self, line: str, runs: list[Run], output: str, failed: bool) -> None:
         workspace = self._workspace
         if not workspace.settings.learn_from_commands:
             return
-        mark = session_mark(self._session.name)
-        outcome = Outcome(mark, clock.stamp()[:10], line, runs, output, failed)
+        outcome = self._outcome(line, runs, output, failed)
         if read_traps(workspace).could_learn_from(outcome):
             sprung = change_traps(workspace, lambda traps: traps.learn(outcome, self._is_own))
             self._warn([trap for trap in sprung if trap.fix])
@@ -57,6 +56,18 @@ class TrapWatch:
                 change_traps(self._workspace, propose)
         except NotReadyError:
             return  # they stay due
+
+    def _outcome(
+        self, line: str, runs: list[Run], output: str = "", failed: bool = False
+    ) -> Outcome:
+        mark, day = session_mark(self._session.name), clock.stamp()[:10]
+        return Outcome(mark, day, line, runs, output, failed, self._place_of)
+
+    def _place_of(self, folder: str) -> int:
+        from hardwon.deriver.store.own_programs import place_of
+
+        repository = self._workspace.repository
+        return place_of(repository, repository.cwd, folder)
 
     def _warn(self, traps: list[Trap]) -> None:
         if repeated := [trap for trap in traps if trap.is_repeated]:

@@ -1,4 +1,4 @@
-"""The programs that a repository builds. Agents feed those bad input on purpose."""
+"""What is a repository's own: the programs that it builds, and its folders."""
 
 import json
 import os
@@ -6,6 +6,8 @@ import tomllib
 from collections.abc import Callable
 from typing import Any
 
+from hardwon.deriver.model.traps.places import ELSEWHERE, INSIDE, ROOT
+from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.files import read_plain_file
 from hardwon.ledger.system.repository import Repository
 
@@ -34,7 +36,22 @@ _MANIFESTS: dict[str, tuple[Callable[[str], Any], Callable[[Any], list[str]]]] =
 }
 
 
+def place_of(repository: Repository, start: str, folder: str) -> int:
+    """Where `folder` is, seen from `start`. Another worktree of the clone counts as this one."""
+    try:
+        path = nearest = os.path.realpath(os.path.join(start, folder))
+        while not os.path.isdir(nearest) and nearest != os.path.dirname(nearest):
+            nearest = os.path.dirname(nearest)
+        other = Repository.find(nearest)
+    except (HardwonError, OSError, ValueError):
+        return ELSEWHERE
+    if other.common_dir != repository.common_dir:
+        return ELSEWHERE
+    return ROOT if path == other.root else INSIDE
+
+
 def is_own_program(repository: Repository, program: str) -> bool:
+    """Agents feed such a program bad input on purpose."""
     if program == os.path.basename(repository.root):
         return True
     if any(repository.exists(home.format(program)) for home in _HOMES):

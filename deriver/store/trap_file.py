@@ -6,6 +6,7 @@ import json
 import os
 from zlib import crc32
 
+from hardwon.deriver.model.traps.fixes import Mistake
 from hardwon.deriver.model.traps.learning import Traps
 from hardwon.deriver.model.traps.trap import Trap
 from hardwon.ledger.system import files
@@ -29,30 +30,39 @@ def session_mark(session: str) -> str:
 
 def read_traps(workspace: Workspace) -> Traps:
     """None if learning is off. A spoilt file holds none either, and they are learned again."""
-    traps = Traps()
-    if not workspace.settings.learn_from_commands:
-        return traps
-    try:
-        stored = json.loads(files.read_plain_file(_path(workspace), _LARGEST))
-        traps.known = {each["trigger"]: Trap(**each) for each in stored["traps"]}
-        traps.forgotten = dict(stored.get("forgotten", ()))
-        for session, tries, mistake in stored["open"]:
-            from hardwon.deriver.model.traps.fixes import Mistake
-
-            traps.open.append((session, tries, Mistake(**mistake)))
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return Traps()
-    return traps
+    return _decoded(_stored(workspace)) if workspace.settings.learn_from_commands else Traps()
 
 
 def change_traps(workspace: Workspace, change: Callable[[Traps], Answer]) -> Answer:
     with workspace.ledger.lock("traps"):
-        traps = read_traps(workspace)
-        before = _encoded(traps)
+        traps = _decoded(before := _stored(workspace))
         answer = change(traps)
         if (after := _encoded(traps)) != before:
             files.publish([(_path(workspace), after)])
         return answer
+
+
+def _stored(workspace: Workspace) -> bytes:
+    try:
+        return files.read_plain_file(_path(workspace), _LARGEST)
+    except (FileNotFoundError, ValueError):
+        return _encoded(Traps())
+
+
+def _decoded(data: bytes) -> Traps:
+    """Whoever wrote the file, it gives only what may be learned."""
+    traps = Traps()
+    try:
+        stored = json.loads(data)
+        found = (Trap(**each) for each in stored["traps"])
+        traps.known = {trap.trigger: trap for trap in found if trap.holds_only_names}
+        traps.forgotten = dict(stored.get("forgotten", ()))
+        for session, tries, fields in stored["open"]:
+            if (mistake := Mistake(**fields)).trigger in traps.known:
+                traps.open.append((session, tries, mistake))
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return Traps()
+    return traps
 
 
 def _encoded(traps: Traps) -> bytes:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from zlib import crc32
 
+from hardwon.deriver.model.traps.places import ROOT, places_of, speaks_for_here
 from hardwon.deriver.model.traps.trap import Trap
 from hardwon.deriver.model.traps.usage_errors import blamed
 
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
 
     from hardwon.deriver.model.shell import Run
     from hardwon.deriver.model.traps.fixes import Mistake
+    from hardwon.deriver.model.traps.places import Where
 
 _TRIES = 3
 _MOST_TRAPS, _MOST_SESSIONS, _MOST_OPEN = 200, 500, 20
@@ -26,11 +29,31 @@ class Outcome:
     """A shell command that has ended, in the session with the mark `session`."""
 
     def __init__(
-        self, session: str, day: str, line: str, runs: list[Run], output: str, failed: bool
+        self,
+        session: str,
+        day: str,
+        line: str,
+        runs: list[Run],
+        output: str,
+        failed: bool,
+        where: Where = lambda _: ROOT,
     ) -> None:
         self.session, self.day, self.line, self.runs = session, day, line, runs
         self.errors = list(blamed(output))
-        self.failed = failed
+        self.hides_errors = any(each in line for each in _HIDING_ERRORS)
+        self.failed, self._where = failed, where
+
+    @cached_property
+    def _places(self) -> dict[Run, int]:
+        return places_of(self.line, self.runs, self._where)
+
+    def runs_for(self, kind: str) -> list[Run]:
+        """Those that ran where they can show a trap of this kind, or its fix, or its end."""
+        return [run for run in self.runs if speaks_for_here(kind, run, self._places[run])]
+
+    def springs(self, trap: Trap) -> bool:
+        # The first test spares most commands a look at their folders.
+        return trap.is_sprung_by(self.runs) and trap.is_sprung_by(self.runs_for(trap.kind))
 
 
 class Traps:
@@ -48,24 +71,24 @@ class Traps:
         return (
             bool(outcome.errors)
             or any(session == outcome.session for session, _, _ in self.open)
-            or any(trap.is_sprung_by(outcome.runs) for trap in self.known.values())
+            or any(outcome.springs(trap) for trap in self.known.values())
         )
 
     def learn(self, outcome: Outcome, is_own: Callable[[str], bool]) -> list[Trap]:
         """Gives the traps that the command fell into."""
         from hardwon.deriver.model.traps.mistakes import find_mistakes
 
-        mistakes = find_mistakes(outcome.errors, outcome.line, outcome.runs, is_own)
-        worked = not (outcome.failed or mistakes)
+        mistakes = find_mistakes(outcome, is_own)
+        worked = not (outcome.failed or outcome.errors or outcome.hides_errors)
         self._follow_up(outcome, worked)
         for trap in self.disproved_by(outcome):
             self.forget(trap.trigger, outcome.day)
         return [self._count(mistake, outcome) for mistake in mistakes]
 
     def disproved_by(self, outcome: Outcome) -> list[Trap]:
-        if outcome.failed or outcome.errors or any(h in outcome.line for h in _HIDING_ERRORS):
+        if outcome.failed or outcome.errors or outcome.hides_errors:
             return []
-        return [trap for trap in self.known.values() if trap.is_sprung_by(outcome.runs)]
+        return [trap for trap in self.known.values() if outcome.springs(trap)]
 
     def forget(self, trigger: str, day: str) -> bool:
         """False if there is no such trap."""
@@ -93,8 +116,8 @@ class Traps:
         for session, tries, mistake in self.open:
             if session != outcome.session:
                 still_open.append((session, tries, mistake))
-            elif worked and (fix := mistake.fix_in(outcome.runs)) and is_storable(fix):
-                if trap := self.known.get(mistake.trigger):
+            elif worked and (fix := mistake.fix_in(outcome.runs_for(mistake.kind))):
+                if (trap := self.known.get(mistake.trigger)) and is_storable(fix):
                     trap.fix = " ".join(fix)
             elif tries > 1:
                 still_open.append((session, tries - 1, mistake))

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from hardwon.deriver.model.traps import usage_errors as errors
+from hardwon.deriver.model.traps.fixes import is_same
+from hardwon.deriver.model.traps.names import is_trigger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +40,8 @@ class Trap:
         day: str = "",
         proposed: bool = False,
     ) -> None:
-        self.trigger, self.kind, self.fix = trigger, kind, fix
+        self.trigger, self.kind = trigger, kind
+        self.fix = fix if fix and is_same(kind, trigger.split(" "), fix.split(" ")) else ""
         self.sessions, self.day = list(sessions), day
         self.proposed = proposed
         """Whether this clone has put it up for review."""
@@ -53,6 +56,12 @@ class Trap:
         return "trap:" + self.trigger.lower().replace(" ", "/").replace("+", "-")
 
     @property
+    def holds_only_names(self) -> bool:
+        if self.kind in ZSH:
+            return self.trigger == ZSH[self.kind][0]
+        return is_trigger(self.kind, self.trigger.split(" "))
+
+    @property
     def is_repeated(self) -> bool:
         return len(self.sessions) >= REPEATED
 
@@ -61,8 +70,6 @@ class Trap:
         if self.kind in ZSH:
             return f"{self.trigger}; {ZSH[self.kind][1]}"
         wrong = f"`{self.trigger}` {_WRONG.get(self.kind, 'does not exist here')}"
-        if self.fix and self.trigger.rpartition(" ")[0] == self.fix:
-            return f"{wrong}; `{self.fix}` worked without it"
         return f"{wrong}; `{self.fix}` worked" if self.fix else wrong
 
     def is_sprung_by(self, runs: list[Run]) -> bool:

@@ -35,10 +35,12 @@ _ROWS = (
     (OPTION, "unexpected argument", r"unexpected argument (?=.?-)%"),
     (OPTION, "wasn't expected", r"found argument (?=.?-)% which wasn't expected"),
     (OPTION, "not defined", r"flag provided but not defined: %"),
+    (OPTION, "unsupported option", r'unsupported option name \("%'),
     (SCRIPT, "missing script", r"missing script:? %"),
     (SCRIPT, "script not found", r"script not found:? %"),
     (SCRIPT, "a script named", r"couldn't find a script named %"),
-    (SCRIPT, "no rule to make", r"no rule to make target %\.? +stop"),
+    # `make[1]:` is a make that a recipe started, often in another folder.
+    (SCRIPT, "no rule to make", r"(?<!\]: \*\*\* )no rule to make target %\.? +stop"),
     (SCRIPT, "recipe", r"does not contain recipe %"),
     (SCRIPT, "no task", r"no task % found"),
     (SCRIPT, "task ", r"task (?:not found: %|% (?:not found|does not exist))"),
@@ -48,13 +50,15 @@ _ROWS = (
     (SUBCOMMAND, "unknown command", r"\bgo (?:\w+ )?%: unknown command"),
     (SUBCOMMAND, "is not a ", r"% is not a \w+ command"),
     (SUBCOMMAND, "invalid choice", r"argument (?!-)\S{1,200}: invalid choice: %"),
+    (SUBCOMMAND, "can't be assumed", r"can't be assumed due to unexpected token %"),
     (FIELD, "unknown json field", r"unknown json field: %"),
     (MODULE, "no module named", r"python[\w.]{0,9}: no module named %"),
+    (MODULE, "failed to spawn", r"error: failed to spawn: %"),
     (GLOB, "no matches found", _ZSH + r"no matches found: %"),
     (EQUALS, " not found", _ZSH + r"(?==)% not found"),
     (VARIABLE, "read-only variable", _ZSH + r"read-only variable: %"),
 )
-_TOKEN = r"""(?<![^\s:'"`‘“])['"`‘“]?([^\s'"`‘’“”]{1,200}?)['"`’”]?(?=[.,;:]?(?:\s|$))"""
+_TOKEN = r"""(?<![^\s:'"`‘“])['"`‘“]?([^\s'"`‘’“”]{1,200}?)['"`’”]?(?=\)?[.,;:]?(?:\s|$))"""
 
 
 def blamed(output: str) -> Iterator[tuple[str, str, str]]:

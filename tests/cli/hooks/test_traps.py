@@ -1,10 +1,11 @@
 """A repository learns from its agents' usage errors."""
 
 import itertools
+import json
 
 import pytest
 
-from payloads import END, EVENTS, START, STOP, Client
+from payloads import AFTER, END, EVENTS, START, STOP, Client
 
 MISSING = "ERR_PNPM_NO_SCRIPT  Missing script: unit"
 SENTENCE = "`pnpm run unit` does not exist here; `pnpm run test:unit` worked"
@@ -80,14 +81,15 @@ def test_a_trap_of_the_machine_is_seen_through_a_pipe_and_stays_in_the_clone(rep
 def test_no_argument_or_output_reaches_the_disk(repo):
     repo.write("package.json", '{"name": "app", "bin": "cli.js"}')
     commands = [
-        ("pnpm --filter xylophone run unit -- xylophone", f"{MISSING}\nxylophone"),
-        ("pnpm --filter xylophone run test:unit -- xylophone", ""),
+        ("pnpm run unit -- xylophone", f"{MISSING}\nxylophone"),
+        ("pnpm run test:unit -- xylophone", ""),
         ("grep xylophone -P --include=xylophone", "grep: invalid option -- P"),
         ("git show xylophone --no-stat", "fatal: unrecognized argument: --no-stat"),
         ("git show xylophone xylophone", ""),
         ("ls xylophone*", "zsh: no matches found: xylophone*"),
         ("xylophone=1", "zsh: read-only variable: xylophone"),
         ("python xylophone", "bash: python: command not found"),
+        ("KEY= xylophone ./migrate", "bash: xylophone: command not found"),
         ("app --xylophone", "unknown flag: --xylophone"),
         *[("pytest xylophone", "xylophone failed")] * 3,
     ]
@@ -121,6 +123,45 @@ def test_one_can_be_forgotten_and_all_can_be_turned_off(repo):
     assert not any("pnpm" in each.brief + each.heard for each in later)
     repo.write(".hardwon/config.toml", "")
     assert traps(repo)[0]["episodes"] == 1
+
+
+def test_a_stored_argument_or_harmful_fix_is_not_served_and_goes_with_the_next_write(repo):
+    stored = [
+        {"trigger": "make test", "kind": "script", "fix": "make deploy"},
+        {"trigger": "kubectl delete --dryrun", "kind": "option", "fix": "kubectl delete"},
+        {"trigger": "db -pXylophone9", "kind": "option"},
+        {"trigger": "db xylophone frob", "kind": "subcommand"},
+        {"trigger": "go mod", "kind": "subcommand"},
+    ]
+    stored = [trap | {"sessions": ["a", "b"]} for trap in stored]
+    repo.write(".git/hardwon/traps.json", json.dumps({"traps": stored, "open": []}))
+    assert [line for line in stumble(repo).brief.splitlines() if line.startswith("- `")] == [
+        "- `make test` does not exist here",
+        "- `kubectl delete --dryrun` is not a valid option here",
+    ]
+    assert b"ylophone" not in repo.everything_written()
+
+
+def test_a_missing_script_counts_only_at_this_repositorys_root(repo, tmp_path):
+    repo.write("web/package.json", "{}")
+    repo.commit()
+    other = repo.clone(repo.root / "an other").root
+    codex = session(repo, "codex")
+    call = codex.call("shell", "pnpm run unit") | {"tool_response": MISSING, "tool_use_id": "c1"}
+
+    def fails_in(folder):
+        item = {"type": "CommandExecution", "id": "c1", "exit_code": 1, "cwd": folder.as_uri()}
+        (tmp_path / "rollout").write_text(json.dumps({"payload": {"item": item}}))
+        codex.send(AFTER, **call, transcript_path=str(tmp_path / "rollout"))
+
+    for folder in (other, repo.root / "web", tmp_path):
+        fails_in(folder)
+        codex.runs(f"cd '{folder}' && pnpm run unit", MISSING, failed=True)
+        codex.send(AFTER, **call | {"tool_input": call["tool_input"] | {"workdir": str(folder)}})
+    assert traps(repo) == []
+    fails_in(repo.root)
+    session(repo).runs(f"cd {repo.root} && pnpm run unit", MISSING, failed=True)
+    assert traps(repo)[0]["episodes"] == 2
 
 
 def test_a_spoilt_file_only_costs_what_was_learned(repo):
