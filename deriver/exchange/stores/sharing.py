@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -9,6 +10,7 @@ from attrs import evolve, frozen
 from hardwon.deriver.exchange.importers.entry import Entry
 from hardwon.deriver.exchange.importers.fitting import Fitted, Fitter, lines_of
 from hardwon.deriver.exchange.importers.pipeline import sole_importer, write_episode
+from hardwon.deriver.exchange.stores import corrections
 from hardwon.deriver.model.light import PERSONAL
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.review import picking
@@ -31,6 +33,8 @@ class Shared:
     root: str
     records: tuple[Record, ...]
     unchanged: tuple[Record, ...]
+    replaced: tuple[str, ...] = ()
+    """The digests of the earlier copies that were corrected."""
     refused: tuple[Refusal, ...]
     """Those that wait in the personal store, because they repeat one of its lessons."""
 
@@ -46,9 +50,16 @@ def share(workspace: Workspace, refs: Sequence[str], to: str, allow: Sequence[st
     source = {"tool": "hardwon", "repository": _name(workspace)}
     fitter = Fitter(target, source, bar.parse_allowed(allow))
     fitted = [_fit(fitter, lesson) for lesson in lessons]
+    reason = f"{corrections.SHARED_FROM} {source['repository']}"
 
     with sole_importer(target):
-        held = access.ask(target, lambda db: [_held(db, each) for each in fitted])
+        copies = corrections.copies_of(workspace, target, lessons)
+        corrected = {
+            earlier[0].digest
+            for lesson, each, earlier in zip(lessons, fitted, copies, strict=True)
+            if earlier and corrections.correct(target, earlier, lesson, each, reason, allow)
+        }
+        held = access.ask(target, lambda db: list(map(partial(_held, db), fitted, copies)))
         new = [each for each, record in zip(fitted, held, strict=True) if not record]
         notes = [note for each in new for note in each.notes]
         episode = write_episode(target, "share", notes) if new else ""
@@ -56,17 +67,19 @@ def share(workspace: Workspace, refs: Sequence[str], to: str, allow: Sequence[st
             record.id if record else record_id(episode, each.digest)
             for each, record in zip(fitted, held, strict=True)
         ]
-        unchanged = [record for record in held if record and not _is_due(target, record)]
-        done = {record.id for record in unchanged}
+        settled = [record for record in held if record and not _is_due(target, record)]
+        done = {record.id for record in settled}
         due = {id_: lesson for id_, lesson in zip(ids, lessons, strict=True) if id_ not in done}
         if target.is_personal:
-            records, refused = _promote(target, due, f"shared from {source['repository']}", allow)
+            records, refused = _promote(target, due, reason, allow)
         else:
             records, refused = access.ask(target, lambda db: lookup.by_ids(db, due)), []
+    replaced = [record for record in settled if record.digest in corrected]
     return Shared(
         root=target.repository.root,
-        records=tuple(records),
-        unchanged=tuple(unchanged),
+        records=(*records, *replaced),
+        unchanged=tuple(record for record in settled if record.digest not in corrected),
+        replaced=tuple(sorted(corrected)),
         refused=tuple(refused),
     )
 
@@ -113,9 +126,10 @@ def _fit(fitter: Fitter, lesson: Record) -> Fitted:
         raise error.within(lesson.digest[:8]) from None
 
 
-def _held(db: sqlite3.Connection, fitted: Fitted) -> Record | None:
-    """The claim, if it was judged there, or a waiting record of it that says just the same."""
-    lookup.require_all_read(db)  # or it could be added a second time
+def _held(db: sqlite3.Connection, fitted: Fitted, copies: Sequence[Record]) -> Record | None:
+    """Its copy, the claim if it was judged there, or a waiting record that says just the same."""
+    if copies:
+        return lookup.claim_head(db, copies[0].id)
     if not (records := lookup.of_claim(db, fitted.digest)):
         return None
     if (head := lookup.claim_head(db, fitted.digest)).status != "candidate":

@@ -144,3 +144,47 @@ def test_the_personal_check_finds_a_retired_lesson_in_the_users_own_file(repo):
     assert f"hardwon --personal knowledge elevate {mine.digest[:8]} --global" in said
     repo.cli("--personal", "knowledge", "retire", mine.digest, "--reason", "a new laptop")
     assert "no longer stands" in repo.cli("--personal", "knowledge", "check", code=1).out
+
+
+@pytest.mark.parametrize("place", ["personal", "waiting", "promoted"])
+def test_sharing_a_corrected_lesson_replaces_its_copy(repo, org, place):
+    to, store = (
+        ("personal", Knowledge.personal()) if place == "personal" else (org.root, org.knowledge())
+    )
+    knowledge = repo.knowledge()
+    lesson = repo.lesson(SED, "command:sed", detail="Use -i.", applies_to=["lib"])
+    (copy,) = knowledge.share(lesson.id, to=to).records
+    if place == "promoted":
+        store.promote(copy.id, reason="true")
+    store.amend(copy.id, severity="info")
+    assert knowledge.share(lesson.id, to=to).unchanged
+    for fields in (
+        {"detail": "Never use -i."},
+        {"statement": "This laptop has the GNU sed now", "applies_to": ()},
+        {"statement": SED, "detail": ""},
+    ):
+        knowledge.amend(lesson.id, **fields)
+        assert "1 replaced" in repo.cli("knowledge", "share", lesson.id, "--to", to).out
+        (now,) = (each for each in store.records("all") if each.about == "command:sed")
+        assert {name: getattr(now, name) for name in fields} == fields
+        assert (now.severity, now.status == "candidate") == ("info", place == "waiting")
+        assert not knowledge.share(lesson.id, to=to).records
+
+
+@pytest.mark.parametrize("is_shared_already", [False, True])
+def test_sharing_a_successor_replaces_the_copy_of_the_retired_lesson(repo, is_shared_already):
+    old, new = repo.lesson(SED, "command:sed"), repo.lesson("Call gsed instead", "command:sed")
+    repo.knowledge().share(old.id, *[new.id] * is_shared_already, to="personal")
+    repo.knowledge().retire(old.id, by=new.id, reason="corrected")
+    repo.knowledge().share(new.id, to="personal")
+    assert [each.statement for each in Knowledge.personal().records("lesson")] == [new.statement]
+
+
+def test_an_agent_may_not_replace_a_copy_that_was_reviewed(repo, org):
+    lesson, claude = repo.lesson(SED, "command:sed"), Client(repo, "claude")
+    (copy,) = repo.knowledge().share(lesson.id, to=org.root).records
+    org.knowledge().promote(copy.id, reason="true")
+    repo.knowledge().amend(lesson.id, detail="Use -i.")
+    claude.send(START)
+    again = ("knowledge", "share", lesson.id, "--to", org.root)
+    assert "for people" in repo.cli(*again, env=claude.shell_env, code=1).err
