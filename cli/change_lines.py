@@ -1,10 +1,12 @@
-"""Changes to the records in words, cut to a length that a pull request can hold."""
+"""Changes to the records in words, as many whole ones as a pull request can hold."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
+from attrs import evolve
+
 from hardwon.deriver.model.changes import Change
-from hardwon.ledger.system.text import inert, one_line, shorten
+from hardwon.ledger.system.text import inert, one_line
 
 _TITLES = {
     "store": "Subscribed stores",
@@ -22,10 +24,8 @@ _TITLES = {
     "added": "Added, and waiting for review",
     "repeated": "Seen again",
 }
-_IN_FULL = ("store", "guard", "pin", "check")
-"""The end of a command may be what matters, so these are shown whole or not at all."""
-_CHARS = 18_000
-_LONGEST_TEXT, _LONGEST_SUBJECT = 200, 80
+_REACHING_AGENTS = ("store", "guard", "pin", "check", "promoted", "reworded")
+_CHARS, _KEPT_FOR_ANY_SECTION = 18_000, 1000
 
 Entry = Callable[[str, str, list[str]], list[str]]
 """From a short id, its subject and statement, and its notes, to lines."""
@@ -37,20 +37,25 @@ def tally(changes: Sequence[Change]) -> str:
 
 
 def sections(changes: Sequence[Change], entry: Entry) -> Iterator[tuple[str, list[str], int]]:
-    """Each title, its lines, and how many changes found no room."""
+    """Each title, its lines, and how many changes found no room.
+
+    The end of a text may be what matters, so a change is shown whole or counted.
+    """
     groups, room = _sections(changes), _CHARS
-    for place, (name, group) in enumerate(groups):
-        entries = [entry(*_words(change)) for change in group]
-        # What acts on agents may take nearly all. The others share the rest, and pass on any spare.
-        later = sum(min(len(each) * _LONGEST_TEXT, 1000) for _, each in groups[place + 1 :])
-        share = (
-            room - later
-            if name in _IN_FULL
-            else max(room // (len(groups) - place), room - 3 * later)
+    kept = [
+        min(
+            sum(_cost(_lines(change, entry)) for change in group),
+            _CHARS // len(groups) if name in _REACHING_AGENTS else _KEPT_FOR_ANY_SECTION,
         )
+        for name, group in groups
+    ]
+    for place, (name, group) in enumerate(groups):
+        share = room - sum(kept[place + 1 :])
+        if name == "store":
+            group = list(_with_lessons_that_fit(group, entry, share))
         shown: list[list[str]] = []
-        for lines in entries:
-            if (cost := sum(len(inert(line)) + 1 for line in lines)) <= share:
+        for lines in (_lines(change, entry) for change in group):
+            if (cost := _cost(lines)) <= share:
                 shown.append(lines)
                 share, room = share - cost, room - cost
         title = f"{_TITLES[name]} ({len(group)})"
@@ -74,9 +79,26 @@ def _sections(changes: Sequence[Change]) -> list[tuple[str, list[Change]]]:
     return [(name, list(group)) for name, group in groupby(changes, lambda each: each.change)]
 
 
-def _words(change: Change) -> tuple[str, str, list[str]]:
-    def cut(text: str, width: int) -> str:
-        return one_line(text) if change.change in _IN_FULL else shorten(one_line(text), width)
+def _with_lessons_that_fit(stores: list[Change], entry: Entry, share: int) -> Iterator[Change]:
+    """A store has a note for each of its lessons, so it is the notes that are shown or counted."""
+    longest_count = "and 100000 more (--json has all)"
+    headings = (evolve(store, notes=(*store.notes[:1], longest_count)) for store in stores)
+    room = share - sum(_cost(_lines(heading, entry)) for heading in headings)
+    for store in stores:
+        notes = list(store.notes[:1])
+        for note in store.notes[1:]:
+            if (cost := _cost(entry("", "", [one_line(note)])[1:])) <= room:
+                notes.append(note)
+                room -= cost
+        if omitted := len(store.notes) - len(notes):
+            notes.append(f"and {omitted} more (--json has all)")
+        yield evolve(store, notes=tuple(notes))
 
-    text = f"{cut(change.about, _LONGEST_SUBJECT)}: {cut(change.statement, _LONGEST_TEXT)}"
-    return change.digest[:8], text, [cut(note, _LONGEST_TEXT) for note in change.notes]
+
+def _lines(change: Change, entry: Entry) -> list[str]:
+    text = one_line(f"{change.about}: {change.statement}")
+    return entry(change.digest[:8], text, [*map(one_line, change.notes)])
+
+
+def _cost(lines: list[str]) -> int:
+    return sum(len(inert(line)) + 1 for line in lines)

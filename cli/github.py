@@ -9,7 +9,7 @@ from hardwon.deriver.model.documents.render import code
 from hardwon.deriver.model.record import Result
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import globs
-from hardwon.ledger.system.text import one_line, shorten
+from hardwon.ledger.system.text import one_line
 
 _ANNOTATIONS = 10
 """GitHub shows no more than this many warnings for a step."""
@@ -47,7 +47,9 @@ def _add_to_summary(markdown: str) -> None:
 
 def _notice(change: Change) -> str:
     title = _property(f"{change.change} {change.digest[:8]}")
-    text = shorten("; ".join([change.statement, *change.notes]), _LONGEST_NOTICE)
+    text = "; ".join([change.statement, *change.notes])
+    if len(text) > _LONGEST_NOTICE:  # a part of it could pass for the whole
+        text = "It is too long to show here: read it in the step summary."
     return f"::notice file={_property(change.path)},title={title}::{_message(text)}"
 
 

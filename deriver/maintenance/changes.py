@@ -12,7 +12,7 @@ from hardwon.deriver.model.documents import STORES
 from hardwon.deriver.store import lookup, survey
 from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.at_commit import records_at
-from hardwon.deriver.store.borrowed.subscriptions import LARGEST, named_by
+from hardwon.deriver.store.borrowed.subscriptions import LARGEST, named_by, path_of
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
 from hardwon.ledger.input.references import is_revision
@@ -45,6 +45,8 @@ def changes_since(workspace: Workspace, revision: str) -> Changes:
         after = records_at(git, end, settings) if end else ask(workspace, lookup.records)
         found = compare(records_at(git, start, settings), after)
     if touched := [path for path in paths if path.startswith(f"{STORES}/")]:
+        # An opt-out is explained by its store's lesson, so that store's file is read too.
+        touched += [path_of(name) for name, opt_out in map(named_by, touched) if opt_out]
         before = _files_at(git, start, touched)
         now = _files_at(git, end, touched) if end else dict(_files_here(workspace, touched))
         found[:0] = subscription_changes(before, now)

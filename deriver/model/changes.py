@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from attrs import frozen
 
-from hardwon.deriver.model.record import Record, paths_of
+from hardwon.deriver.model.record import Record, attribute, paths_of
 
 ORDER = (
     *("store", "guard", "pin", "check", "contested", "promoted", "reworded", "retired"),
@@ -13,7 +13,11 @@ ORDER = (
 """What acts on agents or runs in CI comes first."""
 _STANDING = ("lesson", "contested", "retired", "archived", "merged", "candidate", "rejected")
 _ENTERING = {"lesson": "promoted", "candidate": "added", "sighting": "repeated"}
-_WORDING = ("statement", "summary", "detail", "about", "applies_to", "also_about", "severity")
+_BESIDE_THE_HEADING = (
+    *("summary", "applies_to", "also_about", "cites", "detail", "severity", "key", "tags"),
+    "evidence",
+)
+"""With the subject and the statement, all that a lesson tells an agent, and where it does."""
 
 
 @frozen(kw_only=True)
@@ -91,19 +95,23 @@ def _held_by(lesson: Record | None) -> str:
     return ", ".join(dict.fromkeys([lesson.about, *paths_of(lesson), *lesson.also_about]))
 
 
+def the_rest_of(lesson: Record) -> list[str]:
+    """What an agent can get of a lesson besides its subject and statement, whole."""
+    told = {name: _in_words(getattr(lesson, name)) for name in _BESIDE_THE_HEADING}
+    return [f"{name.replace('_', ' ')}: {value}" for name, value in told.items() if value]
+
+
 def _notes_on_entering(record: Record, old: list[Record]) -> list[str]:
     if record.status == "lesson":
-        scope = ", ".join((*record.applies_to, *record.also_about))
-        told = {"summary": record.summary, "applies to": scope, "detail": record.detail}
-        return [f"{name}: {value}" for name, value in told.items() if value]
+        return the_rest_of(record)
     heir = record.superseded_by or (record.status == "merged" and record.counts_toward)
     notes = [f"in favour of {heir[-16:-8]}"] if heir else []
     return notes + [f"was {old[0].status}" for _ in old[:1] if record.status == "candidate"]
 
 
 def _rewordings(was: Record, now: Record) -> Iterator[str]:
-    for name in _WORDING:
-        before, after = (_in_words(getattr(lesson, name)) for lesson in (was, now))
+    for name in ("statement", "about", "class", *_BESIDE_THE_HEADING):
+        before, after = (_in_words(getattr(lesson, attribute(name))) for lesson in (was, now))
         if before != after:
             is_in_heading = name in ("statement", "about")
             yield f"{name} was: {before}" if is_in_heading else f"{name} is now: {after or 'empty'}"

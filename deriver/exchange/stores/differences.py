@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from hardwon.deriver.model.changes import Change, compare
+from hardwon.deriver.model.changes import Change, compare, the_rest_of
+from hardwon.deriver.model.light import light
 from hardwon.deriver.store.borrowed import copies, subscriptions
 from hardwon.deriver.store.borrowed.subscriptions import Subscription
 from hardwon.ledger.system.errors import HardwonError
@@ -11,6 +12,7 @@ from hardwon.ledger.system.git import Git
 
 _NOT_SERVED = ("check", "repeated")
 """Another store's checks never run here, and a repeat changes no lesson."""
+_NOT_HERE = "it is not here yet; to check its commit and see its lessons: hardwon store sync"
 
 
 def lesson_changes(before: Subscription | None, after: Subscription) -> list[Change]:
@@ -31,7 +33,11 @@ def subscription_changes(
         name, opt_out = subscriptions.named_by(path)
         if opt_out and (path in before) != (path in after):
             words = "opts out of this lesson" if path in after else "no longer opts out of it"
-            yield Change(change="store", digest=opt_out, about=name, statement=words, path=path)
+            store = _parsed(name, after.get(subscriptions.path_of(name)))
+            notes = tuple(_whole_lesson(store, opt_out)) if store else ()
+            yield Change(
+                change="store", digest=opt_out, about=name, statement=words, path=path, notes=notes
+            )
         elif name and not opt_out and before.get(path) != after.get(path):
             old, new = (_parsed(name, side.get(path)) for side in (before, after))
             if old != new or (path in after and not new):
@@ -62,14 +68,22 @@ def _place(subscription: Subscription) -> str:
 
 def _consequences(old: Subscription | None, new: Subscription) -> Iterator[str]:
     if not copies.is_whole(new):
-        yield "it is not here yet; to check its commit and see its lessons: hardwon store sync"
+        yield _NOT_HERE
         return
     changes = lesson_changes(old, new)
     counts = Counter(change.change for change in changes)
     yield ", ".join(f"{count} {name}" for name, count in counts.items()) or "no lesson changes"
-    acting = [change for change in changes if change.change in ("guard", "pin")]
-    for change in acting[:10]:
-        yield f"{change.change} {change.digest[:8]} {change.notes[0]}: {change.statement}"
+    for change in changes:
+        told = "; ".join([f"{change.about}: {change.statement}", *change.notes])
+        yield f"{change.change} {change.digest[:8]} {told}"
+
+
+def _whole_lesson(store: Subscription, digest: str) -> Iterator[str]:
+    if (lessons := copies.lessons_of(store)) is None:
+        yield _NOT_HERE
+    for lesson in (light(each) for each in lessons or () if each["digest"] == digest):
+        powers = ["it is a guard"] * lesson.guard + ["it is in every brief"] * lesson.pinned
+        yield "; ".join([f"{lesson.about}: {lesson.statement}", *the_rest_of(lesson), *powers])
 
 
 def _parsed(name: str, data: bytes | None) -> Subscription | None:

@@ -77,3 +77,14 @@ def test_stored_text_stays_text_on_github(repo, tmp_path):
     log = repo.cli(*arguments, env={"GITHUB_STEP_SUMMARY": str(summary)}).out
     assert "100%250A::error" in log
     assert "`lib/a.sh: ping @team <img src=x> 100%0A::error::fake`" in summary.read_text()
+
+
+def test_a_lesson_is_given_whole_with_every_change_of_its_scope(repo):
+    long = "and so on " * 25
+    lesson = repo.lesson(f"{long}then skip CI", detail=f"{long}then push", key="release")
+    told = repo.cli("knowledge", "changes").out
+    assert all(end in told for end in ("then skip CI", "then push", "key: release"))
+    repo.write("lib/z.sh", "x")
+    repo.commit()
+    repo.cli("knowledge", "evidence", lesson.id, "file:lib/z.sh")
+    assert "cites is now: lib/z.sh" in repo.cli("knowledge", "changes").out
