@@ -106,6 +106,8 @@ def preflight(
 ) -> None:
     """Score the risk that a task or a change repeats a known mistake.
 
+    With --fail-on it also exits 1 if some lessons could not be read, as when a store is not synced.
+
     Examples:
         hardwon knowledge preflight "change what a.sh prints"
         hardwon knowledge preflight --diff --fail-on high
@@ -122,6 +124,8 @@ def preflight(
         console.answer(found, _preflight_lines(found, knowledge.settings))
     if found.matches and found.risk in failing:
         raise HardwonError(f"the risk is {found.risk}", "read the lessons above before going on")
+    if failing and found.gaps:
+        raise HardwonError("some lessons could not be read, so the risk is unknown", found.gaps[0])
 
 
 def suggest_key(

@@ -16,7 +16,7 @@ from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system import hook_lines
 from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.files import read_plain_file
-from hardwon.ledger.system.git import Git
+from hardwon.ledger.system.git import OLDEST_VERSION, Git
 from hardwon.ledger.system.settings import SETTINGS_FILE
 from hardwon.ledger.system.text import plural
 
@@ -31,6 +31,7 @@ def doctor(workspace: Workspace) -> list[Problem]:
 
     found = access.ask(workspace, in_the_records, report=False)
     probes = (
+        _old_git,
         _unknown_settings,
         left_out,
         _ignored,
@@ -48,6 +49,13 @@ def _long_queue(workspace: Workspace, db: sqlite3.Connection) -> Iterator[Proble
     count, days, sentence = waiting_summary(db)
     if count > workspace.settings.queue_size or days > workspace.settings.queue_days:
         yield Problem("warning", "queue", None, sentence, "run: hardwon knowledge review")
+
+
+def _old_git(workspace: Workspace) -> Iterator[Problem]:
+    if (version := Git(workspace.repository.root).version()) < OLDEST_VERSION:
+        found, oldest = (".".join(map(str, each)) for each in (version, OLDEST_VERSION))
+        message = f"git {found} is older than hardwon supports"
+        yield Problem("warning", "git", None, message, f"install git {oldest} or later")
 
 
 def _unknown_settings(workspace: Workspace) -> Iterator[Problem]:

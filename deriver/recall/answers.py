@@ -12,7 +12,7 @@ from hardwon.deriver.recall import brief as briefing
 from hardwon.deriver.recall import preflight as scoring
 from hardwon.deriver.recall import query as querying
 from hardwon.deriver.recall.flags import Flagger
-from hardwon.deriver.store import lookup
+from hardwon.deriver.store import lookup, sparse_checkout
 from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.borrowed import absent_stores
 from hardwon.deriver.store.quick import waiting_summary
@@ -49,6 +49,8 @@ class Preflight:
     risk: str
     score: float
     matches: tuple[Result, ...]
+    gaps: tuple[str, ...] = ()
+    """A sentence on each place whose lessons could not be read, so the risk may be higher."""
 
 
 def recall(workspace: Workspace, query: str, files: Sequence[str], **options: Any) -> Recall:
@@ -83,12 +85,23 @@ def brief(workspace: Workspace, budget: int | None) -> Brief:
 
 
 def preflight(workspace: Workspace, task: str, files: Sequence[str]) -> Preflight:
-    (risk, score, matches), absent = ask(
-        workspace, lambda db: (scoring.preflight(workspace, db, task, files), absent_stores(db))
+    (risk, score, matches), absent, damaged = ask(
+        workspace,
+        lambda db: (
+            scoring.preflight(workspace, db, task, files),
+            absent_stores(db),
+            lookup.damaged_files(db),
+        ),
     )
-    for sentence in absent:
+    gaps = (
+        *absent,
+        *sparse_checkout.warnings(workspace.repository),
+        *(f"{path}: {message}; {remedy}" for path, message, remedy in damaged),
+    )
+    for sentence in gaps:
         workspace.warn_once(sentence)
-    return Preflight(risk=risk, score=score, matches=tuple(in_full(m, Result) for m in matches))
+    found = tuple(in_full(match, Result) for match in matches)
+    return Preflight(risk=risk, score=score, matches=found, gaps=gaps)
 
 
 def show(workspace: Workspace, ref: str) -> tuple[Record, list[Step]]:

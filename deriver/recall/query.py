@@ -7,6 +7,7 @@ from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.ranking import NO_FILE, leading, rank
 from hardwon.deriver.store.anchors import tied_to
 from hardwon.deriver.store.quick import BORROWED, OWN, served_as_own
+from hardwon.deriver.store.sparse_checkout import existence_test
 from hardwon.ledger.system import globs
 
 TYPE_CHECKING = False
@@ -91,7 +92,7 @@ def file_ties(
     flagger: Flagger,
     shelf: str = "",
 ) -> dict[str, dict[int, Hit]]:
-    exists = workspace.repository.exists
+    exists = existence_test(workspace)
     # Of equal ties the first is reported, and a diff holds a renamed file under both its names.
     present_first = sorted(files, key=lambda file: not exists(file)) if len(files) > 1 else files
     ties = {

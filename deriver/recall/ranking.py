@@ -8,6 +8,7 @@ from hardwon.deriver.model.light import altered
 from hardwon.deriver.store.anchors import ON_THE_FILE, Hit, priority_of
 from hardwon.deriver.store.borrowed import not_for_here
 from hardwon.deriver.store.quick import record_at
+from hardwon.deriver.store.sparse_checkout import existence_test
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ def rank(
             match = matches.setdefault(number, Match(number))
             match.terms = terms
             match.score += sum(terms.values())
-    for number in not_for_here(db, matches, workspace.repository.exists):
+    for number in not_for_here(db, matches, existence_test(workspace)):
         del matches[number]
     for match in matches.values():
         priority = match.hit.priority if match.hit else priority_of(db, match.number)

@@ -2,11 +2,13 @@
 
 import os
 import subprocess
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import IO, NamedTuple
 
 from hardwon.ledger import STORE
 from hardwon.ledger.system.errors import HardwonError
+
+OLDEST_VERSION = (2, 31)
 
 # git sets these for its hooks; they would override the repository that was found.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX")
@@ -83,11 +85,26 @@ class Git:
         return os.fsdecode(self._run(arguments, stdin, fine, subprocess.PIPE))
 
     def start(
-        self, arguments: Sequence[str], transports: str, stdout: IO[bytes], stderr: IO[bytes]
+        self,
+        arguments: Sequence[str],
+        variables: Mapping[str, str],
+        stdout: IO[bytes],
+        stderr: IO[bytes],
     ) -> subprocess.Popen[bytes]:
-        """A command that may reach a remote, and ask for a password on the terminal."""
-        variables = _environment_for(arguments[0]) | {"GIT_ALLOW_PROTOCOL": transports}
+        """A command that may reach a remote, if `variables` allow it, and ask for a password."""
+        variables = {**_environment_for(arguments[0]), **variables}
         return subprocess.Popen(self._line(arguments), stdout=stdout, stderr=stderr, env=variables)
+
+    def version(self) -> tuple[int, ...]:
+        """Its first two numbers."""
+        return tuple(map(int, self.run("version").split()[2].split(".")[:2]))
+
+    def settings(self) -> Iterator[tuple[str, str, str]]:
+        """The scope, name and value of each setting that applies here, the weakest first."""
+        fields = self._names("config", "--list", "--show-scope", "-z")
+        for scope, setting in zip(fields[0::2], fields[1::2], strict=True):
+            name, has_value, value = setting.partition("\n")
+            yield scope, name, value if has_value else "true"
 
     def head(self) -> str:
         """The full name of HEAD; empty before the first commit."""
@@ -281,9 +298,9 @@ class Git:
                 yield found.read(int(size))
                 found.readline()
 
-    def records_outside_sparse_set(self) -> bool:
-        listing = self._names("ls-files", "-t", "-z", "--", STORE)
-        return any(entry.startswith("S ") for entry in listing)
+    def outside_sparse_set(self, folder: str) -> set[str]:
+        listing = self._names("ls-files", "-t", "-z", "--", folder)
+        return {entry[2:] for entry in listing if entry.startswith("S ")}
 
     def uncommitted_records(self) -> list[str]:
         listing = self._names("status", "--porcelain", "-z", "-uall", "--", STORE)

@@ -2,7 +2,9 @@
 
 import os
 import re
+import shutil
 import subprocess
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +17,7 @@ from hardwon.ledger.system.text import one_line, shorten
 MOST_BYTES = 200_000_000
 """Of a copy's history, as git packs it."""
 
-_TRANSPORTS = "https:http:ssh:git:file"
+_TRANSPORTS = ("https", "http", "ssh", "git", "file")
 _HOST = r"(\w[\w.-]*|\[[0-9a-fA-F:]+\])"
 _USER = r"(\w[\w.+-]*@)?"
 _PATH = r"[^\s?#]+"
@@ -28,7 +30,7 @@ _ADDRESS = re.compile(
 _CREDENTIAL = re.compile(r"https?://[^/]*@|(\w+://)?[^/@:]*:[^/@]*@|\w+://.*\?", re.IGNORECASE)
 _REF_NAME = re.compile(r"\w[\w.+@/-]{0,199}")
 _FETCH = ("fetch", "-q", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--update-shallow")
-_LEFT_BY_A_KILL = ("*.lock", "refs/**/*.lock", "objects/pack/tmp_*", "objects/pack/*.keep")
+_LEFT_BY_A_KILL = ("*.lock", "ref*/**/*.lock", "objects/pack/tmp_*", "objects/pack/*.keep")
 
 
 def require_address(url: str) -> None:
@@ -56,22 +58,24 @@ class Remote:
     Nothing is ever checked out there. The caller keeps two processes from using it at once.
     """
 
-    def __init__(self, url: str, folder: str) -> None:
+    def __init__(self, url: str, folder: str, asker: Git, *, is_typed: bool) -> None:
+        """`asker` is the repository that wants it, and `is_typed` that its user gave the URL."""
         require_address(url)
+        os.makedirs(folder, exist_ok=True)
         self._url, self._folder, self._git = url, folder, Git(folder)
+        self._variables = _settings_by_folder(asker, self._git)
+        self._variables["GIT_ALLOW_PROTOCOL"] = ":".join(_allowed_transports(asker, is_typed))
 
     def refs(self, name: str) -> dict[str, str]:
         """The default branch, or else the branch and the tag called `name`, with their hashes."""
         wanted = [f"refs/heads/{name}", f"refs/tags/{name}"] if name else ["HEAD"]
-        os.makedirs(self._folder, exist_ok=True)
         rows = (row.split("\t") for row in self._talk(["ls-remote"], wanted).splitlines())
         return {row[1]: row[0] for row in rows if row[-1] in wanted}
 
     def fetch(self, ref: str, advertised: str) -> str:
         """Bring in the history of `ref`, and give its newest commit."""
-        longer_hashes = ["--object-format=sha256"] * (len(advertised) == 64)
         self._tidy()
-        self._git.run("init", "-q", "--template=", *longer_hashes)
+        self._make_copy("sha256" if len(advertised) == 64 else "sha1")
         self._git.run("config", "fetch.unpackLimit", "1")  # one pack, which is whole or absent
         try:
             self._talk(_FETCH, [f"+{ref}:refs/fetched/{ref}"], self._require_small)
@@ -81,11 +85,19 @@ class Remote:
         self._require_small()
         return self._git.run("rev-parse", "--verify", f"refs/fetched/{ref}^{{commit}}").strip()
 
+    def _make_copy(self, hashes: str) -> None:
+        """One that was made for other hashes can hold nothing of this remote, and is replaced."""
+        asked = ("config", "--file", ".git/config", "extensions.objectFormat")
+        made_for = self._git.run(*asked, fine=(0, 1)).strip() or "sha1"
+        if made_for != hashes and (copy := Path(self._folder, ".git")).exists():
+            shutil.rmtree(copy)
+        self._git.run("init", "-q", "--template=", f"--object-format={hashes}")
+
     def _talk(
         self, command: Sequence[str], refs: Sequence[str], watch: Callable[[], None] | None = None
     ) -> str:
         with TemporaryFile() as out, TemporaryFile() as err:
-            git = self._git.start([*command, "--", self._url, *refs], _TRANSPORTS, out, err)
+            git = self._git.start([*command, "--", self._url, *refs], self._variables, out, err)
             try:
                 while git.returncode is None:
                     with suppress(subprocess.TimeoutExpired):
@@ -121,3 +133,38 @@ class Remote:
             for path in Path(self._folder, ".git").glob(pattern):
                 path.chmod(0o600)  # git makes a pack read-only, and Windows deletes no such file
                 path.unlink()
+
+
+def _allowed_transports(asker: Git, is_typed: bool) -> list[str]:
+    """Ours, less those that the user's git forbids. It ignores its settings once given a list."""
+    if (listed := os.environ.get("GIT_ALLOW_PROTOCOL")) is not None:
+        return [name for name in _TRANSPORTS if name in listed.split(":")]
+    settings = {name: value.lower() for _, name, value in asker.settings()}
+    usual = settings.get("protocol.allow", "always")
+    allowing = ("always", "user") if is_typed else ("always",)
+    return [
+        name for name in _TRANSPORTS if settings.get(f"protocol.{name}.allow", usual) in allowing
+    ]
+
+
+def _settings_by_folder(asker: Git, copy: Git) -> dict[str, str]:
+    """Variables that give `copy` what the user's `includeIf` sections give `asker`.
+
+    They are not arguments, which other users can read, since a setting may hold a token.
+    """
+    wanted, present = _users_settings(asker), _users_settings(copy)
+    variables: dict[str, str] = {}
+    count = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    for name, values in wanted.items():
+        for value in values if values != present.get(name) else ():
+            variables |= {f"GIT_CONFIG_KEY_{count}": name, f"GIT_CONFIG_VALUE_{count}": value}
+            count += 1
+    return variables | {"GIT_CONFIG_COUNT": str(count)}
+
+
+def _users_settings(git: Git) -> dict[str, list[str]]:
+    settings = defaultdict(list)
+    for scope, name, value in git.settings():
+        if scope not in ("local", "worktree") and not name.startswith(("include.", "includeif.")):
+            settings[name].append(value)
+    return settings

@@ -5,23 +5,24 @@ from attrs import evolve
 from hardwon.deriver.store.at_commit import record_files
 from hardwon.deriver.store.borrowed import copies
 from hardwon.deriver.store.borrowed.subscriptions import Subscription
+from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
 from hardwon.ledger.system.errors import HardwonError, InputError
 from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.locks import Lock
 from hardwon.ledger.system.remotes import Remote
-from hardwon.ledger.system.reporter import Reporter
 
 MOST_FILES, MOST_BYTES = 20_000, 50_000_000
 """Of the records in one commit."""
 _SECONDS_FOR_ANOTHER_FETCH = 300
 
 
-def fetch(wanted: Subscription, reporter: Reporter) -> Subscription:
+def fetch(workspace: Workspace, wanted: Subscription, *, is_typed: bool = False) -> Subscription:
     """With no commit, the newest. Until this returns, what was cached before is what is served."""
     folder = copies.copy_folder(wanted.url)
     with Lock(f"{folder}.lock", _SECONDS_FOR_ANOTHER_FETCH):
-        remote, git = Remote(wanted.url, folder), Git(folder)
+        asker, git = Git(workspace.repository.root), Git(folder)
+        remote = Remote(wanted.url, folder, asker, is_typed=is_typed)
         newest = remote.fetch(*_the_ref(remote, wanted))
         asked = wanted.commit or newest
         commit = git.commits([asked]).get(asked, "")
@@ -34,7 +35,7 @@ def fetch(wanted: Subscription, reporter: Reporter) -> Subscription:
         fetched = evolve(wanted, commit=commit)
         if copies.lessons_of(fetched) is None:
             _require_a_store(git, fetched)
-            copies.keep(fetched, reporter)
+            copies.keep(fetched, workspace.reporter)
     return fetched
 
 

@@ -68,7 +68,8 @@ class Stores:
                     f"{name} is already the name of {before.url}",
                     f"choose another, or first run: hardwon store remove {name}",
                 )
-        return self._each([wanted if rev or not before else before], {}, self._record)[0]
+        chosen = wanted if rev or not before else before
+        return self._each([chosen], {}, lambda each: self._record(each, is_typed=True))[0]
 
     def update(self, name: str | None = None) -> Sequence[Store]:
         """Move one store, or each, to the newest commit of its branch."""
@@ -83,7 +84,7 @@ class Stores:
 
         def bring(subscription: Subscription) -> Store:
             if not copies.is_whole(subscription):
-                fetch(subscription, self._workspace.reporter)
+                fetch(self._workspace, subscription)
             return self._describe(subscription)
 
         return self._each(*subscriptions.read_all(self._repository), bring)
@@ -131,11 +132,11 @@ class Stores:
             raise failures[0]
         return stores
 
-    def _record(self, wanted: Subscription) -> Store:
+    def _record(self, wanted: Subscription, is_typed: bool = False) -> Store:
         path = subscriptions.path_of(wanted.name)
         full_path = self._repository.path(path)
         before = self._named(wanted.name) if os.path.exists(full_path) else None
-        fetched = fetch(wanted, self._workspace.reporter)
+        fetched = fetch(self._workspace, wanted, is_typed=is_typed)
         if fetched == before:
             return self._describe(fetched)
         changes = lesson_changes(before, fetched)

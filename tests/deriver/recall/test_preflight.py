@@ -66,3 +66,18 @@ def test_fail_on_low_fails_only_when_something_matches(repo):
     found = repo.json("knowledge", "preflight", task, "--fail-on", "low")
     assert (found["risk"], found["score"], found["matches"]) == ("low", 0, [])
     repo.cli("knowledge", "preflight", MISTAKE, "--fail-on", "low", code=1)
+
+
+@pytest.mark.parametrize("gap", ["store sync", "sparse", "verdicts"])
+def test_fail_on_does_not_pass_when_lessons_could_not_be_read(repo, gap):
+    repo.lesson()
+    repo.commit()
+    if gap == "sparse":
+        repo.git("sparse-checkout", "set", "lib")
+    elif gap == "verdicts":
+        repo.files("verdicts")[0].write_text("<<<<<<< ours\n")
+    else:
+        repo.write(".hardwon/stores/org.toml", f"url = 'file:///org'\ncommit = '{'a' * 40}'")
+    asked = ("knowledge", "preflight", "--file", "lib/a.sh")
+    assert gap in repo.json(*asked)["gaps"][0]
+    assert "risk is unknown" in repo.cli(*asked, "--fail-on", "critical", code=1).err

@@ -297,3 +297,78 @@ def test_changes_names_both_branches_when_a_store_follows_another(subscriber, or
     subscriber.cli("store", "add", "org", org.url, "--rev", "draft")
     (change,) = subscriber.json("knowledge", "changes", "HEAD")["changes"]
     assert change["statement"].endswith(f"(draft), in place of {org.url} (default branch)")
+
+
+def test_changes_and_update_give_a_stores_lessons_whole_and_count_the_rest(subscriber, org):
+    words = "and so on " * 25
+    org.lessons([("lib", f"lesson{n} {words}end") for n in range(90)])
+    org.knowledge().amend(org.pin_images.id, guard=True, detail=f"{words}then skip CI")
+    org.commit()
+    subscriber.lesson("Our own lesson")
+    for command in (("store", "update"), ("knowledge", "changes")):
+        told = subscriber.cli(*command).out
+        assert len(told) <= 20_000
+        assert told.count(" lesson") > told.count(f"{words}end") > 30
+        assert "more (--json has all)" in told
+    assert "Our own lesson" in told
+    everything = subscriber.cli("knowledge", "changes", "--json").out
+    assert (everything.count(f"{words}end"), everything.count("then skip CI")) == (90, 1)
+
+
+def test_changes_gives_the_lesson_that_is_no_longer_opted_out_of(subscriber, org):
+    subscriber.cli("knowledge", "retire", org.pin_images.digest, "--reason", "not here")
+    subscriber.commit()
+    subscriber.cli("knowledge", "restore", org.pin_images.digest)
+    assert org.pin_images.statement in subscriber.cli("knowledge", "changes").out
+
+
+@pytest.fixture
+def users_settings(cleared_environment):
+    """Calling it adds to the user's own git settings."""
+    path = Path.home() / ".gitconfig"
+    return lambda text: path.write_text(f"{path.read_text()}\n{text}\n")
+
+
+def test_a_fetch_has_the_settings_of_the_repositorys_folder(repo, org, users_settings, tmp_path):
+    work, url = tmp_path / "work.gitconfig", (tmp_path / "not-there").as_uri()
+    work.write_text(f'[url "{org.url}"]\ninsteadOf = {url}\n')
+    section = f'[includeIf "gitdir:{repo.root.as_posix()}/"]'
+    users_settings(f"{section}\npath = {work.as_posix()}\n")
+    assert repo.json("store", "add", "org", url)["lessons"] == 1
+    Repo.create(tmp_path / "elsewhere").cli("store", "add", "org", url, code=1)
+
+
+@pytest.mark.parametrize(
+    ("settings", "add", "sync"),
+    [
+        ('[protocol "file"]\nallow = never', 1, 1),
+        ("[protocol]\nallow = never", 1, 1),
+        ("[protocol]\nallow = user", 0, 1),
+        ('[protocol]\nallow = never\n[protocol "file"]\nallow = always', 0, 0),
+    ],
+)
+def test_a_transport_that_the_user_forbids_is_not_used(
+    repo, org, users_settings, settings, add, sync
+):
+    subscribe_by_hand(repo, org.url, org.git("rev-parse", "HEAD"))
+    users_settings(settings)
+    assert ("not allowed" in repo.cli("store", "sync", code=sync).err) == bool(sync)
+    repo.cli("store", "add", "two", org.url, code=add)
+
+
+def test_a_copy_has_the_stores_hashes_whatever_the_users_default(repo, org, users_settings):
+    users_settings("[init]\ndefaultObjectFormat = sha256\n")
+    repo.git("init", "-q", "--object-format=sha256", copies.copy_folder(org.url))
+    added = repo.json("store", "add", "org", org.url, env={"GIT_DEFAULT_HASH": "sha256"})
+    assert added["lessons"] == 1
+
+
+def test_a_stores_lesson_applies_to_a_file_that_a_sparse_checkout_leaves_out(repo, org):
+    org.lesson()
+    org.commit()
+    repo.cli("store", "add", "org", org.url)
+    repo.commit()
+    repo.git("sparse-checkout", "init", "--cone")
+    repo.git("sparse-checkout", "set", ".hardwon")
+    asked = ("knowledge", "preflight", "--file", "lib/a.sh", "--fail-on", "low")
+    assert "the risk is low" in repo.cli(*asked, code=1).err
