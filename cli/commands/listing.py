@@ -18,7 +18,7 @@ from hardwon.cli.rendering import (
     step_line,
 )
 from hardwon.deriver.model.light import REPOSITORY
-from hardwon.deriver.model.record import STATUSES, Addition, Record, Step
+from hardwon.deriver.model.record import IN_FORCE, STATUSES, Addition, Record, Step
 from hardwon.deriver.review.proposed_checks import how_to_adopt
 from hardwon.ledger.system.plain import plain
 
@@ -76,7 +76,7 @@ def show(ref: options.Ref, as_json: options.Json = False) -> None:
     knowledge = options.open_knowledge()
     record, history = knowledge.show(ref, as_use=True)
     # Another store's history and additions stay there.
-    additions = knowledge.additions(record.id) if record.status == "lesson" and history else []
+    additions = knowledge.additions(record.id) if record.status in IN_FORCE and history else []
     repeats = knowledge.repeats(record.id) if record.status == "candidate" else []
     console.answer(
         plain(record) | {"history": history, "additions": additions, "repeats": repeats},

@@ -44,8 +44,10 @@ class _Applier:
 
     def merge_lessons(self) -> Steps:
         if self._approval.text:  # first, as the capture bar may refuse it
+            summary = self._record(self._first).summary
             review = self._amend(self._first, statement=self._text)
-            yield review.paths, ["amend", self._first, f"--statement={self._statement}"]
+            before = [f"--statement={self._statement}", *[f"--summary={summary}"] * bool(summary)]
+            yield review.paths, ["amend", self._first, *before]
         yield from self._widen()
         review = verbs.merge(self._workspace, self._others, self._first, self._reason, ())
         yield review.paths, ["restore", *self._others]

@@ -71,6 +71,11 @@ def _contested(case: Case) -> Iterator[Advice]:
     )
 
 
+def _withheld(case: Case) -> Iterator[Advice]:
+    reason = "A verdict on it cannot be read, or its paths were edited, so it is not served."
+    yield Advice(reason, [Remedy("To see which file to mend", "hardwon knowledge check")])
+
+
 def _set_aside(case: Case) -> Iterator[Advice]:
     restore = case.remedy("To take that back", "restore")
     days = [step.at[:10] for step in case.history]
@@ -220,4 +225,5 @@ _BY_STATUS = {
     "contested": _contested,
     "lesson": _lesson,
     "sighting": _sighting,
+    "withheld": _withheld,
 }

@@ -15,8 +15,11 @@ STATUSES = (
     "retired",
     "archived",
     "contested",
+    "withheld",
 )
-REVIEWED = ("lesson", "archived", "retired", "contested")
+IN_FORCE = ("lesson", "withheld")
+"""With these statuses a guard holds. A withheld lesson's advice waits until a file is mended."""
+REVIEWED = (*IN_FORCE, "archived", "retired", "contested")
 """With these statuses, a claim that was ever promoted shows only what its verdicts covered."""
 
 ADDITIONS = "additions"
@@ -41,7 +44,7 @@ class Field:
 
 
 FIELDS = (
-    # These need no hash, since a candidate's name is made from them.
+    # A candidate's name is made from the first two, and its provenance has the route's hash.
     Field("statement", recorded=True, amendable=True, required=True),
     Field("about", recorded=True, amendable=True, required=True),
     Field("route", recorded=True, amendable=True, required=True),
@@ -201,3 +204,5 @@ class Step:
     commit: str
     disputed: bool
     path: str
+    stands: bool = False
+    """Whether something that it set has not been overridden."""

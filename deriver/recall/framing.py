@@ -68,7 +68,7 @@ def whole_lesson(record: Record, width: int) -> list[str]:
 def marker(record: Record) -> str:
     """The one thing most worth knowing about how far to trust it."""
     if record.status != "lesson":
-        return "unreviewed"
+        return "in doubt" if record.status == "withheld" else "unreviewed"
     worry = next((_WORRIES[flag] for flag in _WORRIES if flag in record.flags), "")
     day = as_data(record.verified_on or record.confirmed_on or "")
     told = f"{worry or record.rung} {day}".strip()

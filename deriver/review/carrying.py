@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from hardwon.deriver.model import shell
 from hardwon.deriver.model.documents.verdict import Value
-from hardwon.deriver.model.record import Record, commands_of, paths_of
+from hardwon.deriver.model.record import IN_FORCE, Record, commands_of, paths_of
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import globs
 from hardwon.ledger.system.errors import HardwonError
 
-_IN_FORCE = ("lesson", "candidate", "contested")
+_NOT_ENDED = (*IN_FORCE, "candidate", "contested")
 
 
 def has_a_duty(record: Record) -> bool:
@@ -20,9 +20,9 @@ def inheritance(
     verb: str, ending: Sequence[Record], heir: Record, most_paths: int
 ) -> dict[str, Value]:
     """The fields that `heir` needs, to go on doing what `ending` did."""
-    givers = [r for r in ending if r.status in _IN_FORCE and has_a_duty(r)]
+    givers = [r for r in ending if r.status in _NOT_ENDED and has_a_duty(r)]
     for giver in givers:
-        if giver.status == "lesson" and heir.status != "lesson":
+        if giver.status in IN_FORCE and heir.status not in IN_FORCE:
             duty = "guard" if giver.guard else "check" if giver.verified_by else "pin"
             raise HardwonError(
                 f"{_short(giver)} has a {duty}, which would stop: {_short(heir)} is not a lesson",

@@ -15,6 +15,7 @@ from hardwon.ledger.system.errors import HardwonError, InputError
 _WHAT_TO_DO = {
     "candidate": "promote or reject it: hardwon knowledge promote {id} --reason WHY",
     "sighting": "act on the record that stands for it: hardwon knowledge show {head}",
+    "withheld": "mend the file that keeps it back; see: hardwon knowledge check",
 }
 
 

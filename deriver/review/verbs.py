@@ -7,7 +7,7 @@ from functools import partial
 from attrs import evolve
 
 from hardwon.deriver.model.documents.verdict import Verdict
-from hardwon.deriver.model.record import AMENDABLE, Record, Step, attribute, paths_of
+from hardwon.deriver.model.record import AMENDABLE, IN_FORCE, Record, Step, attribute, paths_of
 from hardwon.deriver.review import amendments, picking, shown_hashes
 from hardwon.deriver.review.carrying import has_a_duty, inheritance
 from hardwon.deriver.review.drafts import blank, with_grounds
@@ -23,7 +23,7 @@ from hardwon.ledger.system.text import plural
 
 Plan = Callable[[sqlite3.Connection, Record], PlannedTarget | None]
 
-_REVIEWABLE = ("candidate", "lesson", "archived", "contested")
+_REVIEWABLE = ("candidate", *IN_FORCE, "archived", "contested")
 
 
 def reject(
@@ -168,7 +168,7 @@ def _settle_additions(workspace: Workspace, ref: str, accept: bool, draft: Verdi
     """It sets no field, so that two branches can both do it without contesting the lesson."""
 
     def plan(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
-        picking.require_status(record, "settle the additions of", ["lesson"])
+        picking.require_status(record, "settle the additions of", IN_FORCE)
         lookup.require_all_read(db)  # or an addition would be left waiting, with success reported
         if not (waiting := lookup.additions(db, record.digest)):
             return None
@@ -297,6 +297,8 @@ def _restoring(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
             f"{record.id} is contested on its {record.contested[0]}, not its status",
             f"choose a value with: hardwon knowledge amend {record.id}",
         )
+    if record.status == "withheld":
+        picking.require_status(record, "restore", ())
     if record.status in ("candidate", "sighting") or (
         record.status == "lesson" and steps[-1].verb == "restore"
     ):

@@ -19,12 +19,15 @@ from hardwon.deriver.store.update import adding
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import new_id
 from hardwon.ledger.events import VerdictRecorded
+from hardwon.ledger.identity import fingerprint
 from hardwon.ledger.input import bar
 from hardwon.ledger.system import clock, files
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.git import Git
 
 _TARGETS_PER_FILE = 500
+_LATEST_LISTED = 8
+"""How many of a field's earlier verdicts are listed, so that a revert leaves the rest in order."""
 
 
 @frozen(kw_only=True)
@@ -79,6 +82,10 @@ def record_verdict(
     """Write one verdict on all of `planned`, and give the records as they then stand."""
     if dry_run or not planned:
         return Review(verb=draft.verb, records=tuple(p.record for p in planned), dry_run=dry_run)
+    if "statement" in draft.set and any(
+        each.record.summary and each.record.statement != draft.set["statement"] for each in planned
+    ):
+        draft = evolve(draft, set={"summary": "", **draft.set})
     verdicts = list(_verdicts(workspace, signed(workspace, draft), planned))
     # A quotation would copy a leak, or a personal detail that only the record was allowed.
     statements = {
@@ -177,8 +184,18 @@ def _target(
     if any(covers.values()) or registers.intersection(ADDABLE):
         registers.add(ADDITIONS)
     subject = str(verdict.set.get("about", record.about))
+    statement = str(verdict.set.get("statement", record.statement))
     return evolve(
         target,
-        after=tuple(sorted({step.verdict for step in each.steps if registers & step.set.keys()})),
+        after=tuple(sorted({name for r in registers for name in _overridden(r, each.steps)})),
+        summarises=fingerprint(statement) if "summary" in verdict.set else "",
         content=flagger.look_at(subject)[1] if verdict.confirms(target) else "",
     )
+
+
+def _overridden(register: str, history: Sequence[Step]) -> list[str]:
+    """A field's verdicts form a chain. A status or an addition is overridden only directly."""
+    steps = [step for step in history if register in step.set]
+    if register not in ("status", ADDITIONS):
+        steps = [step for step in steps if step.stands] + steps[-_LATEST_LISTED:]
+    return [step.verdict for step in steps]

@@ -113,7 +113,8 @@ def patterns(db: sqlite3.Connection, shelf: str, most: int) -> list[str]:
 
 def _everything(db: sqlite3.Connection) -> Iterator[tuple[int, str, float, tuple[int, float, str]]]:
     """The root is the folder that holds every record, also those that are on no path."""
-    anchored = "SELECT number, pattern, tie, priority FROM anchors WHERE tie IN (?, ?)"
+    anchored = f"""SELECT number, pattern, tie, priority FROM anchors WHERE tie IN (?, ?)
+                   AND key NOT GLOB '{GUARDS}*' AND key NOT GLOB '{COMMANDS}{GUARDS}*'"""
     for number, pattern, tie, priority in db.execute(anchored, (Tie.ANCHOR, Tie.COMMAND)):
         yield number, pattern, priority, INSIDE_IT if pattern and tie == Tie.ANCHOR else ANYWHERE
 

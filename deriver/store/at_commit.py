@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from hardwon.deriver.model.documents.parse import parse
+from hardwon.deriver.model.documents import VERDICTS
+from hardwon.deriver.model.documents.parse import LARGEST_SEARCHED, parse, stand_in
 from hardwon.deriver.model.fold import fold
 from hardwon.deriver.model.fold.claims import Document
 from hardwon.deriver.model.fold.trust import Thresholds
@@ -30,13 +31,21 @@ def record_files(git: Git, commit: str) -> list[tuple[str, str, int]]:
 def _documents(git: Git, commit: str, settings: Settings, reporter: Reporter) -> Iterator[Document]:
     """A damaged file, a link and one that is too large are withheld, as in a work tree."""
     files = record_files(git, commit)
-    blobs = {path: blob for path, blob, size in files if size <= settings.record_bytes}
-    withheld = [path for path, _, _ in files if path not in blobs]
+    withheld = [path for path, _, size in files if size > settings.record_bytes]
+    blobs = {
+        path: blob
+        for path, blob, size in files
+        if size <= settings.record_bytes or (path.startswith(VERDICTS) and size <= LARGEST_SEARCHED)
+    }
     for path, data in zip(blobs, git.contents(list(blobs.values())), strict=True):
-        try:
-            yield parse(path, data)
-        except ValueError:
-            withheld.append(path)
+        if len(data) <= settings.record_bytes:
+            try:
+                yield parse(path, data)
+                continue
+            except ValueError:
+                withheld.append(path)
+        if path.startswith(VERDICTS):
+            yield stand_in(path, data)
     if withheld:
         reporter.warn(
             f"commit {commit[:8]} has {plural(len(withheld), 'record file')} that cannot be read, "

@@ -4,7 +4,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from hardwon.deriver.model.record import Record, commands_of, paths_of
+from hardwon.deriver.model.record import IN_FORCE, Record, commands_of, paths_of
 from hardwon.deriver.model.wording.terms import is_telling, mentioned_files, terms
 from hardwon.deriver.store.anchors import GUARDS, PINS, ROOT, WIDE, Tie
 from hardwon.deriver.store.commands import key_of
@@ -13,7 +13,7 @@ from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.input.subjects import split_position
 from hardwon.ledger.system import globs
 
-_SIGNS = {"lesson": 1, "candidate": -1}
+_SIGNS = {"lesson": 1, "withheld": 1, "candidate": -1}
 """A waiting candidate is filed under the negative of its number, so one bound leaves it out."""
 _MOST_ALIASES = 20
 _MOST_MENTIONS = 30
@@ -22,18 +22,19 @@ _MOST_MENTIONS = 30
 def file_away(db: sqlite3.Connection, numbered: Sequence[tuple[int, Record]]) -> None:
     aliases = _aliases([record for _, record in numbered])
     filed = {n * _SIGNS[record.status]: record for n, record in numbered if record.status in _SIGNS}
+    searchable = sorted(number for number in filed if filed[number].status != "withheld")
     db.executemany(
         "INSERT INTO search (rowid, statement, body, paths, tags) VALUES (?, ?, ?, ?, ?)",
         # In order, which FTS5 takes many times faster.
-        ((n, *_columns(filed[n], aliases.get(filed[n].digest, {}))) for n in sorted(filed)),
+        ((n, *_columns(filed[n], aliases.get(filed[n].digest, {}))) for n in searchable),
     )
     rows = (
         (key, number, pattern, tie, _priority(record))
         for number, record in filed.items()
-        for key, pattern, tie in _anchors(record)
+        for key, pattern, tie in (*_anchors(record), *_guard_anchors(record))
     )
     db.executemany("INSERT OR IGNORE INTO anchors VALUES (?, ?, ?, ?, ?)", sorted(rows))
-    _count(db, len(filed))
+    _count(db, len(searchable))
 
 
 def forget(db: sqlite3.Connection, numbers: Sequence[tuple[int, str]]) -> None:
@@ -41,7 +42,7 @@ def forget(db: sqlite3.Connection, numbers: Sequence[tuple[int, str]]) -> None:
     keys = sorted((number * _SIGNS[status],) for number, status in numbers if status in _SIGNS)
     db.executemany("DELETE FROM search WHERE rowid = ?", keys)
     db.executemany("DELETE FROM anchors WHERE number = ?", keys)
-    _count(db, -len(keys))
+    _count(db, sum(status == "withheld" for _, status in numbers) - len(keys))
 
 
 def _count(db: sqlite3.Connection, change: int) -> None:
@@ -91,18 +92,15 @@ def _columns(record: Record, aliases: dict[str, None]) -> Iterator[str]:
 
 def _anchors(record: Record) -> Iterator[tuple[str, str, int]]:
     """Each tie of a record to a file or a command: what to look up, the pattern, and the tie."""
-    paths = paths_of(record)
-    if not paths:
+    if record.status == "withheld":
+        return
+    if not paths_of(record):
         yield WIDE, "", Tie.ANCHOR
         if record.about == ".":
             yield ROOT, "", Tie.ANCHOR
     if record.pinned:
         yield PINS, "", Tie.ANCHOR
-    for path in {*paths, *filter(is_path, record.also_about)} - {"."}:
-        yield globs.fixed_part(path), path, Tie.ANCHOR
-        if record.guard and record.status == "lesson":
-            yield GUARDS + globs.fixed_part(path), path, Tie.ANCHOR
-    yield from _command_anchors(record)
+    yield from _subject_anchors(record)
     for cited in record.cites:
         if (path := split_position(cited)[0]) != ".":
             yield globs.fixed_part(path), path, Tie.CITED
@@ -111,8 +109,13 @@ def _anchors(record: Record) -> Iterator[tuple[str, str, int]]:
             yield f":{name.rpartition('/')[2]}", name.removeprefix("./"), Tie.MENTIONED
 
 
-def _command_anchors(record: Record) -> Iterator[tuple[str, str, int]]:
+def _guard_anchors(record: Record) -> Iterator[tuple[str, str, int]]:
+    if record.guard and record.status in IN_FORCE:
+        yield from _subject_anchors(record, GUARDS)
+
+
+def _subject_anchors(record: Record, shelf: str = "") -> Iterator[tuple[str, str, int]]:
+    for path in {*paths_of(record), *filter(is_path, record.also_about)} - {"."}:
+        yield shelf + globs.fixed_part(path), path, Tie.ANCHOR
     for command in commands_of(record):
-        yield key_of(command), command, Tie.COMMAND
-        if record.guard and record.status == "lesson":
-            yield key_of(command, GUARDS), command, Tie.COMMAND
+        yield key_of(command, shelf), command, Tie.COMMAND

@@ -6,7 +6,13 @@ from typing import TypeVar
 
 from attrs import frozen
 
-from hardwon.deriver.model.documents.parse import NewerFormatError, parse, parse_usage
+from hardwon.deriver.model.documents.parse import (
+    LARGEST_SEARCHED,
+    NewerFormatError,
+    parse,
+    parse_usage,
+    stand_in,
+)
 from hardwon.deriver.model.documents.usage import USAGE, UsageFile
 from hardwon.deriver.model.fold.claims import Document
 from hardwon.deriver.workspace import Workspace
@@ -33,6 +39,15 @@ def read_or_fail(workspace: Workspace, path: str) -> Document | Unreadable:
     if isinstance(found, Unreadable) and found.error:
         raise found.error
     return found
+
+
+def stand_in_for(workspace: Workspace, path: str) -> Document:
+    """For a verdict that `read` refused. It names no claim if the disk will not give its bytes."""
+    try:
+        data = read_plain_file(os.path.join(workspace.repository.root, path), LARGEST_SEARCHED)
+    except (OSError, ValueError):
+        data = b""
+    return stand_in(path, data)
 
 
 def usage_files(workspace: Workspace) -> Iterator[tuple[str, UsageFile | Unreadable]]:

@@ -68,7 +68,7 @@ def _read(
     paths: Collection[str],
     at_hand: Mapping[str, Document],
 ) -> Iterator[Document]:
-    """The sound files. The others are noted as damage."""
+    """The sound files. The others are noted as damage, and a verdict gets a stand-in."""
     for path in workspace.reporter.track(paths, "Reading records"):
         if path in at_hand:
             yield at_hand[path]
@@ -83,6 +83,8 @@ def _read(
         db.execute("INSERT OR REPLACE INTO damage VALUES (?, ?, ?)", damage)
         if found.error:
             db.execute("UPDATE files SET signature = NULL WHERE path = ?", (path,))
+        if path.startswith(VERDICTS):
+            yield record_files.stand_in_for(workspace, path)
 
 
 def _links(files: Iterable[ClaimEntry]) -> Iterator[tuple[str, str, str]]:

@@ -88,6 +88,11 @@ def _refreshed(workspace: Workspace, file: InstructionFile, before: str) -> str 
             record = access.ask(workspace, partial(record_of, digest=digest))
             if record and record.status == "lesson":
                 text = block.with_entry(text, digest, item(record))
+            elif record and record.status == "withheld":
+                raise HardwonError(
+                    f"{digest[:8]} is withheld until a file is mended, so nothing was changed",
+                    "see which: hardwon knowledge check",
+                )
             else:
                 text = block.without_entry(text or "", digest)
                 workspace.reporter.warn(f"dropping {digest[:8]} from {file.name}: {fate(record)}")

@@ -15,6 +15,10 @@ Part = Candidate | Addendum
 Covers = dict[str, dict[str, str]]
 """By a part's name, the hash of each field that is covered."""
 
+PROVENANCE = "provenance"
+"""The one hash of the values that a record's trust rests on, and that no reviewer can amend."""
+_OF_PROVENANCE = ("origin", "date", "route", "confidence")
+
 
 def name_of(part: Part) -> str:
     return part.path.rpartition("/")[2].removesuffix(".md")
@@ -22,12 +26,18 @@ def name_of(part: Part) -> str:
 
 def value_of(part: Part, field: str) -> object:
     """None where it is empty, or is not a field of an addendum."""
+    if field == PROVENANCE:
+        return [part.provenance.derived_from, *(value_of(part, name) for name in _OF_PROVENANCE)]
     return getattr(part, attribute(field), None) or None
 
 
 def hash_of(part: Part, field: str) -> str:
-    return fingerprint(json.dumps(value_of(part, field), sort_keys=True))
+    return hash_of_value(value_of(part, field))
+
+
+def hash_of_value(value: object) -> str:
+    return fingerprint(json.dumps(value, sort_keys=True))
 
 
 def hashes_of(part: Part) -> dict[str, str]:
-    return {field: hash_of(part, field) for field in HASHED if value_of(part, field)}
+    return {name: hash_of(part, name) for name in (*HASHED, PROVENANCE) if value_of(part, name)}

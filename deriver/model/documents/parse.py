@@ -6,7 +6,7 @@ from typing import Any
 from hardwon.deriver.model.documents import VERDICTS, front_matter
 from hardwon.deriver.model.documents.candidate import Addendum, Candidate
 from hardwon.deriver.model.documents.usage import UsageFile
-from hardwon.deriver.model.documents.verdict import VERBS, Verdict
+from hardwon.deriver.model.documents.verdict import UNREADABLE, VERBS, Target, Verdict
 from hardwon.deriver.model.fold.claims import Document
 from hardwon.deriver.model.ladder import FEEDBACK_STEPS, RUNGS
 from hardwon.deriver.model.record import AMENDABLE
@@ -20,7 +20,11 @@ from hardwon.ledger.system import clock, globs
 _RECORD_ID = re.compile(f"{EPISODE_ID}-{DIGEST}")
 _DAY = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _USE = re.compile(f"{DIGEST} [0-9a-z-]+ {_DAY.pattern}")
+_ANY_DIGEST = re.compile(f"(?<![0-9a-f]){DIGEST}(?![0-9a-f])")
 _CONFLICT = re.compile(r"^<{7}( |\r?$)", re.MULTILINE)
+
+LARGEST_SEARCHED = 64_000_000
+"""The most bytes of an unreadable verdict that are searched for the claims that it names."""
 
 
 class NewerFormatError(ValueError):
@@ -37,6 +41,21 @@ def parse(path: str, data: bytes) -> Document:
     if document.path != path:
         raise ValueError("its content does not match its name")
     return document
+
+
+def stand_in(path: str, data: bytes) -> Verdict:
+    """For a verdict that cannot be read: one that only names each digest in its bytes."""
+    text = data.replace(b"\0", b"").decode("ascii", "replace")  # an editor may have saved UTF-16
+    digests = dict.fromkeys(_ANY_DIGEST.findall(text))
+    return Verdict(
+        format=FORMAT,
+        id=path.removeprefix(f"{VERDICTS}/").removesuffix(".md"),
+        verb=UNREADABLE,
+        author="",
+        origin="",
+        at="",
+        targets=tuple(Target(id="", digest=digest) for digest in digests),
+    )
 
 
 def parse_usage(path: str, data: bytes) -> UsageFile:

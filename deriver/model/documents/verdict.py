@@ -8,13 +8,15 @@ from hardwon.ledger.input.vocabulary import RECEIPTS
 
 STATUS_VERBS = ("promote", "reject", "merge", "retire", "archive", "restore")
 VERBS = (*STATUS_VERBS, "amend", "evidence", "feedback", "verify", "gate")
+UNREADABLE = "unreadable"
+"""The verb of what stands in for a verdict that cannot be read. No file may have it."""
 
 Value = str | bool | tuple[str, ...]
 
 
 @frozen(kw_only=True)
 class Target:
-    """`after` is the verdicts that this one overrides: all that its author saw on those registers.
+    """`after` is the verdicts that this one overrides, of those that its author saw.
 
     `saw` is the further records that a `retire` or `restore` covers. `status` is where a `restore`
     leads. `content` marks what the subject's file held, where the verdict confirms the claim.
@@ -34,6 +36,8 @@ class Target:
     """What its author saw and wants served. A file with no hashes means: nothing new."""
     drops: Covers = field(factory=dict)
     """The additions that its author saw and does not want."""
+    summarises: str = ""
+    """Where the verdict sets a summary, the hash of the statement that it is for."""
 
 
 @frozen(kw_only=True)

@@ -21,7 +21,7 @@ from hardwon.deriver.model.fold.coverage import Coverage, coverage_of
 from hardwon.deriver.model.fold.merges import settle
 from hardwon.deriver.model.fold.statuses import Status, statuses_of
 from hardwon.deriver.model.fold.trust import Thresholds
-from hardwon.deriver.model.record import REVIEWED, Addition, Record, Step
+from hardwon.deriver.model.record import IN_FORCE, REVIEWED, Addition, Record, Step
 from hardwon.ledger.identity import digest_of
 
 _USUAL = Thresholds()
@@ -99,7 +99,7 @@ def _note_the_unreviewed(
     for name, fields in coverage.edited.items():
         message = f"its {' and '.join(fields)} changed after it was reviewed"
         state.remarks.append((record.digest, "edited", candidate_path(name), message))
-    if record.status != "lesson":
+    if record.status not in IN_FORCE:
         return
     additions = list(offered(record, members, coverage))
     state.additions += additions

@@ -1,16 +1,22 @@
 """Putting a record together from its files, its sightings and its claim's verdicts."""
 
+from typing import Any, TypeVar
+
 import attrs
 
-from hardwon.deriver.model.documents.candidate import Candidate
-from hardwon.deriver.model.documents.hashes import name_of
+from hardwon.deriver.model.documents.candidate import Addendum, Candidate, Provenance
+from hardwon.deriver.model.documents.hashes import PROVENANCE, Part, name_of, value_of
 from hardwon.deriver.model.fold.claims import Member, VerdictStep
 from hardwon.deriver.model.fold.content import Content, as_recorded, first, union
 from hardwon.deriver.model.fold.coverage import Coverage
 from hardwon.deriver.model.fold.statuses import Status
 from hardwon.deriver.model.fold.trust import Grounds, Thresholds, weigh
-from hardwon.deriver.model.record import ADDABLE, HASHED, RECORDED, Record, attribute
+from hardwon.deriver.model.record import ADDABLE, HASHED, RECORDED, Record, attribute, paths_of
 from hardwon.ledger.identity import episode_of
+from hardwon.ledger.input.routes import route
+from hardwon.ledger.input.vocabulary import CLASS_OF_KIND
+
+SomePart = TypeVar("SomePart", Candidate, Addendum)
 
 _NONE_IF_EMPTY = [each.name for each in attrs.fields(Record) if each.default is None]
 
@@ -34,27 +40,26 @@ def assemble(
     claims = dict.fromkeys(claim for claim, _ in members) if stands_for_claim else {}
     steps = [step for each in claims for step in each.steps]
 
+    sightings = [record for _, record in members]
+    if reviewed:
+        coverage, content = reviewed
+        parts = _reviewed_parts(coverage)
+        worded = _promoted_record(born, coverage)
+        sightings = [_without_edited_provenance(record, coverage) for record in sightings]
+        subjects = subjects + _accepted_subjects(coverage)
+    else:
+        content, worded = as_recorded(own, parts[len(own) :], outcome), born
     counted = {item for part in parts for item in part.provenance.derived_from}
     for step in steps:
         counted.update(set(step.verdict.evidence) - set(step.verdict.unresolved))
     evidence = union([part.evidence for part in parts] + [step.verdict.evidence for step in steps])
-    sightings = [record for _, record in members]
-    labelled, keyed = sightings, parts
-    if reviewed:
-        coverage, content = reviewed
-        parts_seen = (each.part for each in coverage.kept if "tags" in each.fields)
-        labelled = [part for part in parts_seen if isinstance(part, Candidate)]
-        keyed = [part for part in parts if "key" not in coverage.edited.get(name_of(part), ())]
-        worded, cited = _promoted_record(born, coverage), _reviewed_evidence(coverage, steps)
-        subjects = subjects + _accepted_subjects(coverage)
-    else:
-        content, worded, cited = as_recorded(own, parts[len(own) :], outcome), born, evidence
+    cited = _reviewed_evidence(reviewed[0], steps) if reviewed else evidence
     fields = {attribute(name): getattr(worded, attribute(name)) for name in RECORDED}
     fields |= {name: getattr(content, name) for name in ADDABLE}
     fields |= {attribute(name): outcome.fields[name] for name in outcome.fields.keys() - ADDABLE}
     fields["evidence"] = evidence
-    fields["key"] = worded.key or first(part.key for part in keyed)
-    fields["tags"] = union(record.tags for record in labelled)
+    fields["key"] = worded.key or first(part.key for part in parts)
+    fields["tags"] = union(part.tags for part in parts if isinstance(part, Candidate))
     fields |= {name: None for name in _NONE_IF_EMPTY if fields.get(name) == ""}
     grounds = Grounds(
         claim, sightings, parts, steps, fields.get("verified_by") or "", content.severity
@@ -63,7 +68,7 @@ def assemble(
     fields["flags"] += ("muted",) * state.muted
     confirming = [step for step in claim.steps if step.verdict.confirms(step.target)]
     promotions = (step.verdict.at for step in claim.steps if step.status == "lesson")
-    return Record(
+    record = Record(
         id=born.id,
         digest=claim.digest,
         status=state.status,
@@ -71,9 +76,9 @@ def assemble(
         also_about=tuple(sorted(set(subjects) - {fields["about"]})),
         cites=tuple(item[5:] for item in cited if item.startswith("file:")),
         episode=episode_of(born.id),
-        date=born.date,
+        date=worded.date,
         path=born.path,
-        origin=born.origin,
+        origin=worded.origin,
         unresolved=tuple(item for item in evidence if item not in counted),
         allowed=union([part.allowed for part in own] + [step.verdict.allowed for step in steps]),
         frequency=len(members) + (waiting - 1 if state.status == "candidate" else 0),
@@ -86,25 +91,64 @@ def assemble(
         confirmed_on=max((step.verdict.at[:10] for step in confirming), default=None),
         **fields,
     )
+    # Without its paths it would be served everywhere.
+    lost_scope = reviewed and reviewed[0].misses_paths and "applies_to" not in outcome.fields
+    if record.status == "lesson" and (claim.in_doubt or (lost_scope and not paths_of(record))):
+        return attrs.evolve(record, status="withheld")
+    return record
+
+
+def _reviewed_parts(coverage: Coverage) -> list[Part]:
+    """The files that verdicts covered, with only the values that they covered."""
+    return [_only(each.part, each.fields, coverage) for each in coverage.kept]
+
+
+def _only(part: SomePart, fields: frozenset[str], coverage: Coverage) -> SomePart:
+    """`part` with its other fields empty, and no receipt but those in its reviewed evidence."""
+    unseen = (HASHED[name] for name in HASHED.keys() - fields if not HASHED[name].required)
+    changes: dict[str, Any] = {f.name: f.type() for f in unseen if getattr(part, f.name, None)}
+    evidence = part.evidence if "evidence" in fields else ()
+    session, *resolved = part.provenance.derived_from or ("",)
+    if unreviewed := set(resolved).difference(evidence):
+        changes["provenance"] = Provenance((session, *sorted(set(resolved) - unreviewed)))
+    if isinstance(part, Candidate) and "class" not in fields:
+        # Only a file that a promotion or a merge saw whole can seed a confidence.
+        changes |= {"class_": CLASS_OF_KIND.get(part.kind, "lesson"), "confidence": None}
+    return _without_edited_provenance(attrs.evolve(part, **changes) if changes else part, coverage)
+
+
+def _without_edited_provenance(part: SomePart, coverage: Coverage) -> SomePart:
+    """Which of its values was edited is not known, so each is taken at its least."""
+    if not coverage.edited or PROVENANCE not in coverage.edited.get(name_of(part), ()):
+        return part
+    least: dict[str, Any] = {"provenance": Provenance(()), "origin": "agent"}
+    if isinstance(part, Candidate):
+        day = f"{part.id[:4]}-{part.id[4:6]}-{part.id[6:8]}"  # its episode's
+        least |= {"confidence": None, "route": route(part.about), "date": min(day, part.date)}
+    return attrs.evolve(part, **least)
 
 
 def _promoted_record(born: Candidate, coverage: Coverage) -> Candidate:
     """A repeat from an episode that began earlier has the lower id, but is not what was seen."""
     promoted = (each.part for each in coverage.promoted)
-    record = next((part for part in promoted if isinstance(part, Candidate)), born)
-    edited = (HASHED[name] for name in coverage.edited.get(record.id, ()))
-    return attrs.evolve(record, **{each.name: each.type() for each in edited if not each.required})
+    record = next((part for part in promoted if isinstance(part, Candidate)), None)
+    if record is None:
+        return _only(born, frozenset(), coverage)
+    seen = [each for each in coverage.kept if name_of(each.part) == record.id]
+    # The last to cover the class has it as it was reviewed, or as an accepted edit left it.
+    class_ = [each.part for each in seen if "class" in each.fields][-1:] or [record]
+    record = attrs.evolve(record, class_=str(value_of(class_[0], "class")))
+    return _only(record, frozenset().union(*(each.fields for each in seen)), coverage)
 
 
 def _reviewed_evidence(coverage: Coverage, steps: list[VerdictStep]) -> tuple[str, ...]:
     """Anyone may add evidence, so an agent's counts only with a review of its own."""
     verdicts = (step.verdict for step in steps if step.target.digest in coverage.claims)
     return union(
-        [each.part.evidence for each in coverage.kept if "evidence" in each.fields]
+        [part.evidence for part in coverage.holding("evidence")]
         + [each.evidence for each in verdicts if each.origin != "agent" or each.verb == "promote"]
     )
 
 
 def _accepted_subjects(coverage: Coverage) -> list[str]:
-    parts = (each.part for each in coverage.kept if "about" in each.fields)
-    return [part.about for part in parts if isinstance(part, Candidate)]
+    return [part.about for part in coverage.holding("about") if isinstance(part, Candidate)]

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from graphlib import CycleError, TopologicalSorter
 
 from attrs import Factory, define, frozen
 
 from hardwon.deriver.model.documents.candidate import Addendum, Candidate
-from hardwon.deriver.model.documents.verdict import Target, Value, Verdict
+from hardwon.deriver.model.documents.verdict import UNREADABLE, Target, Value, Verdict
 from hardwon.ledger.identity import digest_of
 
 Document = Candidate | Addendum | Verdict
@@ -79,6 +80,8 @@ class Claim:
     parts: dict[str, list[Candidate | Addendum]] = Factory(dict)
     """By id, each record with its addenda."""
     outcome: VerdictOutcome = Factory(VerdictOutcome)
+    in_doubt: bool = False
+    """Whether a verdict that cannot be read names it."""
 
     def on(self, register: str) -> list[VerdictStep]:
         return [step for step in self.steps if register in step.verdict.registers(step.target)]
@@ -132,12 +135,30 @@ def _claim(digest: str, files: list[ClaimEntry]) -> Claim:
             claim.records.append(file)
         elif isinstance(file, Addendum):
             claim.addenda.append(file)
+        elif file.verdict.verb == UNREADABLE:
+            claim.in_doubt = True
         else:
             claim.steps.append(file)
     claim.records.sort(key=lambda record: record.id)
     claim.addenda.sort(key=lambda addendum: (addendum.at, addendum.path))
-    claim.steps.sort(key=lambda step: (len(step.target.after), step.verdict.id, step.target.id))
+    if len(claim.steps) > 1:
+        depths = _depths(claim.steps)
+        claim.steps.sort(key=lambda s: (depths.get(s.verdict.id, 0), s.verdict.id, s.target.id))
     claim.parts = {record.id: [record] for record in claim.records}
     for addendum in claim.addenda:
         claim.parts_of(addendum.adds_to).append(addendum)
     return claim
+
+
+def _depths(steps: list[VerdictStep]) -> dict[str, int]:
+    """For each verdict, the length of the longest chain of overridden ones behind it."""
+    after: dict[str, set[str]] = defaultdict(set)
+    for step in steps:
+        after[step.verdict.id].update(step.target.after)
+    depths: dict[str, int] = {}
+    try:
+        for name in TopologicalSorter(after).static_order():
+            depths[name] = 1 + max((depths[each] for each in after.get(name, ())), default=0)
+    except CycleError:  # only edited files can form one
+        return {}
+    return depths

@@ -2,14 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, combinations, islice
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from hardwon.deriver.model.documents.candidate import Candidate
-from hardwon.deriver.model.documents.hashes import Part, hash_of, name_of, value_of
+from hardwon.deriver.model.documents.hashes import (
+    PROVENANCE,
+    Part,
+    hash_of,
+    hash_of_value,
+    name_of,
+    value_of,
+)
 from hardwon.deriver.model.fold.claims import Claim, VerdictStep, overridden_by
 from hardwon.deriver.model.record import HASHED
 from hardwon.ledger.identity import digest_of
+from hardwon.ledger.input.vocabulary import CLASSES
+
+_SCOPES_TRIED = 2000
 
 
 @frozen
@@ -36,10 +47,16 @@ class Coverage:
     """By a part's name, the fields that no longer hold what any reviewer accepted."""
     claims: frozenset[str]
     """The digests of the lesson, and of what was merged into it."""
+    misses_paths: bool
+    """Whether a file that was reviewed with an `applies_to` is gone, or has another."""
 
     @property
     def kept(self) -> list[Covered]:
         return [*self.promoted, *self.fallback, *self.merged, *self.accepted]
+
+    def holding(self, field: str) -> list[Part]:
+        """The files whose value of `field` was reviewed."""
+        return [each.part for each in self.kept if field in each.fields]
 
     @property
     def lacks_hashes(self) -> bool:
@@ -74,6 +91,7 @@ def _coverage(
         found = (each for step in steps for each in _covered(step, step.target.covers, claims))
         return sorted(found, key=lambda covered: _position(covered.part))
 
+    edited = _edited([*own, *theirs], claims)
     return Coverage(
         promoted=in_order([step for step in promotions if step not in hidden]),
         fallback=in_order(hidden),
@@ -86,8 +104,14 @@ def _coverage(
             if step.target.drops
             for covered in _covered(step, step.target.drops, claims)
         ],
-        edited=_edited([*own, *theirs], claims),
+        edited=edited,
         claims=frozenset(each.digest for each in (claim, *merged)),
+        misses_paths=any(
+            "applies_to" in edited.get(name, ()) or not _part(name, claims)
+            for step in (*own, *theirs)
+            for name, seen in step.target.covers.items()
+            if "applies_to" in seen
+        ),
     )
 
 
@@ -111,9 +135,29 @@ def _covered(
         yield from (Covered(part, frozenset(HASHED), step) for part in parts)
     for name, seen in hashes.items():
         if seen and (part := _part(name, claims)):
+            part = _as_seen(part, seen)
             same = (field for field in HASHED if seen.get(field) == hash_of(part, field))
             # A subject is in the file's name, so it cannot have changed.
             yield Covered(part, frozenset(same) | (seen.keys() & {"about"}), step)
+
+
+def _as_seen(part: Part, seen: Mapping[str, str]) -> Part:
+    """Undo the edits that a hash can: another class, and paths that were added to the scope."""
+    if not isinstance(part, Candidate):
+        return part  # an edited addendum no longer matches its name
+
+    def was_edited(field: str) -> bool:
+        return field in seen and seen[field] != hash_of(part, field)
+
+    if was_edited("class"):
+        classes = (each for each in CLASSES if hash_of_value(each) == seen["class"])
+        part = evolve(part, class_=next(classes, part.class_))
+    if was_edited("applies_to"):
+        paths = part.applies_to
+        fewer = chain.from_iterable(combinations(paths, n) for n in range(len(paths), 0, -1))
+        scopes = (s for s in islice(fewer, _SCOPES_TRIED) if hash_of_value(s) == seen["applies_to"])
+        part = evolve(part, applies_to=next(scopes, paths))
+    return part
 
 
 def _edited(steps: list[VerdictStep], claims: Mapping[str, Claim]) -> dict[str, list[str]]:
@@ -121,12 +165,13 @@ def _edited(steps: list[VerdictStep], claims: Mapping[str, Claim]) -> dict[str, 
     for step in steps:
         for name, hashes in step.target.covers.items():
             # A promotion or a merge saw a whole file, so a field with no hash was empty.
-            for field in HASHED if hashes and step.status else hashes.keys() & HASHED:
+            for field in {*hashes, *HASHED} if hashes and step.status else hashes:
                 seen[name][field].add(hashes.get(field))
     edited = {}
     for name, fields in sorted(seen.items()):
         if part := _part(name, claims):
-            edited[name] = [f for f in HASHED if f in fields and not _is_among(part, f, fields[f])]
+            hashed = (field for field in (*HASHED, PROVENANCE) if field in fields)
+            edited[name] = [field for field in hashed if not _is_among(part, field, fields[field])]
     return {name: fields for name, fields in edited.items() if fields}
 
 

@@ -1,13 +1,15 @@
 """A claim's verdicts as people read them, and what they point to that is not there."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
-from hardwon.deriver.model.fold.claims import Claim, VerdictStep
+from hardwon.deriver.model.fold.claims import Claim, VerdictStep, standing
 from hardwon.deriver.model.record import ADDITIONS, Step
 from hardwon.ledger.identity import digest_of
 
 
 def of_claim(claim: Claim) -> list[Step]:
+    stands = _standing(claim)
     return [
         Step(
             verdict=step.verdict.id,
@@ -27,6 +29,7 @@ def of_claim(claim: Claim) -> list[Step]:
             into=step.verdict.into or step.verdict.by or None,
             disputed=step in claim.outcome.sides,
             path=step.verdict.path,
+            stands=step in stands,
         )
         for step in _oldest_first(claim.steps)
     ]
@@ -49,6 +52,15 @@ def loose_ends(claim: Claim, claims: dict[str, Claim]) -> Iterator[tuple[str, st
             end = claims.get(digest_of(other))
             if not end or not end.records:
                 yield step.verdict.path, f"the record {other}, which it points to, is missing"
+
+
+def _standing(claim: Claim) -> set[VerdictStep]:
+    """The steps that stand on some register. The results of each check are weighed apart."""
+    rivals = defaultdict(list)
+    for step in claim.steps:
+        for register in step.verdict.registers(step.target):
+            rivals[register, step.target.command].append(step)
+    return {step for steps in rivals.values() for step in standing(steps)}
 
 
 def _registers(step: VerdictStep) -> dict[str, str]:

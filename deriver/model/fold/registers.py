@@ -15,7 +15,7 @@ from hardwon.deriver.model.fold.claims import (
     overridden_by,
     standing,
 )
-from hardwon.ledger.identity import digest_of
+from hardwon.ledger.identity import digest_of, fingerprint
 
 _WHOLE_CLAIM = ("lesson", "merged", "archived")
 
@@ -25,11 +25,24 @@ def outcome_of(claim: Claim, void: Collection[VerdictStep] = ()) -> VerdictOutco
     _settle_status(outcome, [step for step in claim.on("status") if step not in void])
     for name in sorted({name for step in claim.steps for name in step.verdict.set}):
         sides = standing(claim.on(name))
+        if name == "summary":
+            sides = [step for step in sides if _is_up_to_date(step, claim)]
         if len({step.verdict.set[name] for step in sides}) == 1:
             outcome.fields[name] = sides[0].verdict.set[name]
-        elif name != "route":  # it follows the subject, which is then contested itself
+        elif sides and name != "route":  # it follows the subject, which is then contested itself
             outcome.contest(name, sides)
     return outcome
+
+
+def _is_up_to_date(summary: VerdictStep, claim: Claim) -> bool:
+    """Whether a step's summary was written for the statement that the claim has now."""
+    rewordings = standing(claim.on("statement"))
+    if summary.target.summarises:
+        statements = [str(step.verdict.set["statement"]) for step in rewordings]
+        statements = statements or [record.statement for record in claim.records]
+        return summary.target.summarises in map(fingerprint, statements)
+    # Without that hash, only the clocks can tell. A tie drops the summary.
+    return all(step is summary or step.verdict.at < summary.verdict.at for step in rewordings)
 
 
 def _settle_status(outcome: VerdictOutcome, steps: list[VerdictStep]) -> None:

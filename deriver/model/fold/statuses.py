@@ -4,6 +4,7 @@ from attrs import frozen
 
 from hardwon.deriver.model.documents.candidate import Candidate
 from hardwon.deriver.model.fold.claims import Claim
+from hardwon.deriver.model.fold.coverage import brought_by
 from hardwon.ledger.identity import digest_of
 
 _KEEPS_ITS_KEY = ("lesson", "archived", "contested")
@@ -30,7 +31,7 @@ def statuses_of(claims: dict[str, Claim], ends: dict[str, str]) -> dict[str, Sta
         if end := ends.get(claim.digest):
             target = _standing_for(end, claims[digest_of(end)], statuses, retired_with)
             statuses |= _merged(claim, target, statuses, retired_with)
-    owners = _key_owners(present, statuses)
+    owners = _key_owners(claims, statuses)
     for claim in present:
         for record in claim.records:
             if statuses[record.id] is _WAITING:
@@ -102,12 +103,17 @@ def _merged(
     return merged
 
 
-def _key_owners(claims: list[Claim], statuses: dict[str, Status]) -> dict[str, str]:
+def _key_owners(claims: dict[str, Claim], statuses: dict[str, Status]) -> dict[str, str]:
     owners: dict[str, str] = {}
-    for claim in claims:
-        for record in claim.records:
-            head = statuses[record.id].head or record.id
-            if statuses[head].status in _KEEPS_ITS_KEY:
-                for key in _keys_of(claim, record):
-                    owners[key] = min(head, owners.get(key, head))
+    for claim in claims.values():
+        keys = {key for record in claim.records for key in _keys_of(claim, record)}
+        if not keys:
+            continue
+        head = statuses[claim.records[0].id].head or claim.records[0].id
+        if statuses[head].status not in _KEEPS_ITS_KEY:
+            continue
+        if any(step.status in ("lesson", "merged") for step in claim.steps):
+            keys &= {part.key for part in brought_by(claim, claims).holding("key")}
+        for key in keys:
+            owners[key] = min(head, owners.get(key, head))
     return owners

@@ -27,7 +27,10 @@ class Thresholds:
 
 @frozen
 class Grounds:
-    """All that counts toward one record. `claim` is its own; `steps` are of merged ones too."""
+    """All that counts toward one record. `claim` is its own; `steps` are of merged ones too.
+
+    `parts` are the files that may give a receipt or a seed: of a lesson, those that were reviewed.
+    """
 
     claim: Claim
     sightings: Sequence[Candidate]
@@ -53,7 +56,8 @@ def weigh(grounds: Grounds, thresholds: Thresholds) -> dict[str, Any]:
             reckoning.append(f"{confidence:.2f} {why}")
 
     sightings = grounds.sightings
-    if seeds := [record.confidence for record in sightings if record.confidence is not None]:
+    imported = (part for part in grounds.parts if isinstance(part, Candidate))
+    if seeds := [record.confidence for record in imported if record.confidence is not None]:
         move(max(*seeds, confidence if types else 0), "seeded by its import")
     echoes = _echoes(sightings)
     if len(sightings) > 1:
