@@ -128,10 +128,14 @@ def restorable(lost: Iterable[Lost], present: Collection[str]) -> dict[str, byte
     return found
 
 
-def missing_from_lessons(workspace: Workspace, also: Iterable[Verdict] = ()) -> dict[str, str]:
+def missing_from_lessons(
+    workspace: Workspace,
+    also: Iterable[Verdict] = (),
+    reader: Callable[[Workspace, str], object] = read,
+) -> dict[str, str]:
     """Each absent file that a lesson is made of, with the verdict that accepted it."""
     present = set(survey.record_paths(workspace.repository))
-    on_disk = (read(workspace, path) for path in present if path.startswith(VERDICTS))
+    on_disk = (reader(workspace, path) for path in present if path.startswith(VERDICTS))
     claims = gather([*(each for each in on_disk if isinstance(each, Verdict)), *also])
     deciding = {digest: standing(claim.on("status")) for digest, claim in claims.items()}
     lessons = {d for d, steps in deciding.items() if any(s.status == "lesson" for s in steps)}
@@ -196,10 +200,11 @@ def mark_purged(workspace: Workspace, ids: Iterable[str]) -> None:
     files.publish((f"{folder}/{_mark(id_)}", b"") for id_ in ids)
 
 
-def purge_test(workspace: Workspace) -> Callable[[str], bool]:
+def purge_test(workspace: Workspace, history: Iterable[str] = ()) -> Callable[[str], bool]:
     """Tells whether a file that git does not track is of a claim that a purge has marked."""
     git = Git(workspace.repository.root)
     marks = set(files.names_in(workspace.repository.path(PURGED)))
+    marks |= {id_of(path) for path in history if path.startswith(PURGED)}  # on other branches
     if not marks:
         return lambda _: False
     tracked = git.tracked(CANDIDATES)

@@ -9,6 +9,7 @@ from hardwon.deriver.episodes.current import current_episode, named_episode, ope
 from hardwon.deriver.episodes.derivation import Derivation, derive_episode
 from hardwon.deriver.model.documents import VERDICTS
 from hardwon.deriver.store import survey
+from hardwon.deriver.store.record_files import read_or_fail
 from hardwon.deriver.store.sole_writer import sole_writer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
@@ -58,14 +59,15 @@ def restore(workspace: Workspace, episode: str | None, *, dry_run: bool) -> Deri
 def restore_worktree(workspace: Workspace, *, dry_run: bool) -> Derivation:
     """Write this worktree's candidates, the files that its lessons lack, and its lost verdicts."""
     git = Git(workspace.repository.root)
-    is_purged = recovery.purge_test(workspace)
+    history = git.records_in_history()
+    is_purged = recovery.purge_test(workspace, history)
     lost = [each for each in recovery.lost_verdicts(workspace) if each.is_here]
-    missing = recovery.missing_from_lessons(workspace, (each.verdict for each in lost))
+    missing = recovery.missing_from_lessons(workspace, [e.verdict for e in lost], read_or_fail)
     missing = {path: verdict for path, verdict in missing.items() if not is_purged(path)}
     found, in_doubt = recovery.from_history(workspace, missing)
     # One that git has seen but no longer tracks here was deleted on purpose, or is another
     # branch's, where an untracked copy would stop the checkout.
-    skipped = (git.records_in_history() - git.tracked(STORE)) | in_doubt | found.keys()
+    skipped = (history - git.tracked(STORE)) | in_doubt | found.keys()
 
     def wanted(path: str) -> bool:
         return path not in skipped and not is_purged(path)
@@ -85,7 +87,7 @@ def adopt_stranded(workspace: Workspace, episode: str | None, *, dry_run: bool) 
     logs = [ledger.existing(episode)] if episode else ledger.newest_first()
     stranded = [log for log in logs if (homes := _homes(log)) and not homes & living]
     kept = Git(workspace.repository.root).records_in_history() if stranded else set()
-    is_purged = recovery.purge_test(workspace)
+    is_purged = recovery.purge_test(workspace, kept)
     derived = _rewrite(
         workspace, stranded, lambda p: p not in kept and not is_purged(p), dry_run, close=True
     )

@@ -26,8 +26,8 @@ def lost_verdicts(workspace: Workspace) -> Iterator[Problem]:
             return
         restored = rederivation.restore_worktree(workspace, dry_run=True).paths
         adopted = rederivation.adopt_stranded(workspace, None, dry_run=True).paths
-    except HardwonError as error:
-        yield Problem("warning", "lost", None, f"verdicts may be lost: {error.message}", error.hint)
+    except (HardwonError, OSError) as error:
+        yield Problem("warning", "lost", None, f"verdicts may be lost: {error}", _RESTORE)
         return
     present = {*survey.record_paths(workspace.repository), *restored, *adopted}
     restorable = recovery.restorable(lost, present)

@@ -84,6 +84,7 @@ class Restore(Scenario):
     command = ("knowledge", "derive", "--restore")
     fewest_operations = 20
     sample = 8
+    always = (("I/O error once", "open", "-promote.md"),)
     acknowledged = frozenset()
 
     def prepare(self, repo):
