@@ -2,12 +2,10 @@
 
 import errno
 import io
-import ntpath
 import os
 import shutil
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 
@@ -15,7 +13,6 @@ from hardwon.cli import app
 from hardwon.cli.commands import run
 from hardwon.deriver.agents import background
 from hardwon.deriver.exchange.claude import home
-from hardwon.deriver.maintenance.purge import work_tree
 from hardwon.deriver.verification import running
 from hardwon.ledger.system import files
 from hardwon.ledger.system.errors import HardwonError
@@ -115,13 +112,6 @@ def test_a_lesson_follows_a_rename_that_changes_only_letter_case(repo, ignoring_
     repo.commit()
     [found] = repo.knowledge().recall(files=["lib/A.sh"]).results
     assert found.id == lesson.id
-
-
-def test_purge_reads_a_file_whose_letter_case_on_the_disk_is_not_gits(monkeypatch):
-    path = SimpleNamespace(**vars(ntpath) | {"realpath": lambda _: r"C:\repo\Docs\NOTES.md"})
-    monkeypatch.setattr(work_tree, "os", SimpleNamespace(path=path))
-    assert work_tree._is_direct(r"C:\repo\docs/notes.md")
-    assert not work_tree._is_direct(r"C:\repo\link/notes.md")
 
 
 def test_sessions_are_found_whichever_way_the_drive_is_written():

@@ -31,7 +31,7 @@ def purge(
 ) -> None:
     """Remove a leak from the records, verdicts, ledger and exports. It cannot be undone.
 
-    It lists the copies that it cannot remove, and exits 1 if there are any.
+    It then searches for the text, and exits 1 if any remains or anything could not be searched.
 
     Examples:
         hardwon knowledge purge 3f9c2a71 --yes
@@ -45,8 +45,8 @@ def purge(
         if not typer.confirm("Purge it?"):
             raise typer.Exit(1)
     done = knowledge.purge(ref, dry_run=dry_run)
-    ok = dry_run or not done.remaining
-    advice = _ADVICE if ok else f"{_KEEP}; {_ADVICE}"
+    ok = dry_run or not (done.remaining or done.unsearched)
+    advice = f"{_KEEP}; {_ADVICE}" if done.remaining and not dry_run else _ADVICE
     console.answer({"ok": ok} | plain(done) | {"advice": advice}, _lines(done))
     raise typer.Exit(0 if ok else 1)
 
@@ -59,7 +59,7 @@ def _lines(done: Purge) -> Iterator[Line]:
         yield "git's history still has it. Rewrite these paths out of it, as with git filter-repo:"
         yield from (f"  {path}" for path in done.in_history)
     if done.unsearched:
-        yield "not searched:"
+        yield Styled("bad", "these could not be searched, so the text may remain:")
         yield from (f"  {gap}" for gap in done.unsearched)
     if done.remaining:
         remains = "would remain" if done.dry_run else "remains"

@@ -73,13 +73,6 @@ def save_report(workspace: Workspace, curation: Curation, chosen: str | None) ->
     return path
 
 
-def discard_reports_naming(workspace: Workspace, digest: str) -> None:
-    """For `purge`: a report quotes the statements that it proposes something for."""
-    for path in _folder(workspace).glob("*"):
-        if digest.encode() in path.read_bytes():
-            path.unlink()
-
-
 def _encoded(curation: Curation) -> bytes:
     return "\n\n".join(_report(curation)).encode() + b"\n"
 

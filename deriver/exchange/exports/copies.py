@@ -4,45 +4,36 @@ import json
 import re
 from collections.abc import Callable, Iterable
 
-from hardwon.deriver.exchange.exports import templates
+from hardwon.deriver.exchange.exports import outputs, templates
 from hardwon.ledger import STORE
 from hardwon.ledger.system.git import Git
 
-# Every release's report has these, and a test holds the page to them.
-_REPORT_MARKS = (b"<title>hardwon report</title>", b'<script id="data" type="application/json">')
-_PAGE_DETAIL = re.compile(rb"^  - Detail: .*\n?(?:    +\S.*\n?)*", re.MULTILINE)
-_JSON_DETAIL = re.compile(
-    rb'^(\{"format": \d+, "repository": .*?, "detail": )("(?:[^"\\\n]|\\.)*+")', re.MULTILINE
-)
+_PAGE_DETAIL = re.compile(r"^  - Detail: .*\n?(?:    +\S.*\n?)*", re.MULTILINE)
+# The fields in which a lesson can have text from another claim, and what each is when it is empty.
+_TEXTS = {"detail": "", "verified_by": None}
+_LISTS = ("applies_to", "also_about", "cites", "evidence", "unresolved")
 
 
-def without_claim(data: bytes, digest: str) -> bytes:
+def without_claim(text: str, digest: str) -> str:
     """What is left of a file. Nothing, if it is to be deleted; all of it, if it is not ours."""
-    if digest.encode() not in data:
-        return data
-    if data.startswith(b"<!doctype html>") and all(mark in data for mark in _REPORT_MARKS):
-        return b""  # its counts, lists and histories all draw on the claim
-    text = data.decode(errors="surrogateescape")
-    if format := templates.written_as(text):
-        rest = templates.without_lesson(text, digest).encode(errors="surrogateescape")
-        return rest if format == templates.PAGE or rest == data else b""
-    return b"".join(line for line in data.splitlines(keepends=True) if not _exports(line, digest))
+    if digest not in text:
+        return text
+    kind = outputs.kind_of(text)
+    if kind in (outputs.REPORT, outputs.CURATION):
+        return ""  # its counts, lists and histories all draw on the claim
+    if kind in (None, outputs.JSONL):  # a user may have added lines to an export
+        return "".join(line for line in text.splitlines(True) if not _exports(line, digest))
+    rest = templates.without_lesson(text, digest)
+    return rest if kind == templates.PAGE or rest == text else ""
 
 
-def without_details(data: bytes, leaks: Callable[[bytes], bool]) -> bytes:
-    """An export, less each detail that `leaks`: a lesson can have its detail from another claim."""
-    if data.startswith(b'{"format": '):
-        return _JSON_DETAIL.sub(
-            lambda found: found[1] + b'""' if leaks(found[2]) else found[0], data
-        )
-    if templates.MARK.encode() in data and templates.written_as(data.decode(errors="replace")):
-        return _PAGE_DETAIL.sub(lambda found: b"" if leaks(found[0]) else found[0], data)
-    return data
-
-
-def rule_paths(digest: str) -> list[str]:
-    """Where the claim's rule files are, unless `--output` put them elsewhere."""
-    return [f"{rules.folder}/{rules.name(digest)}" for rules in templates.RULES.values()]
+def without_quotations(text: str, leaks: Callable[[str], bool]) -> str:
+    """An export, less each value that `leaks`, which another lesson has from the claim."""
+    if text.startswith('{"format": '):
+        return "".join(_line_without(line, leaks) for line in text.splitlines(True))
+    if templates.written_as(text):
+        return _PAGE_DETAIL.sub(lambda found: "" if leaks(found[0]) else found[0], text)
+    return text
 
 
 def in_history(git: Git, digest: str, known: Iterable[str]) -> set[str]:
@@ -55,13 +46,15 @@ def in_history(git: Git, digest: str, known: Iterable[str]) -> set[str]:
     return git.ever_held(f'^[-*] {digest} |"digest": ?"{digest}"', *names)
 
 
-def _exports(line: bytes, digest: str) -> bool:
-    """Whether `export jsonl` wrote this line for a record of the claim."""
-    try:
-        record = json.loads(line) if digest.encode() in line else None
-    except (ValueError, RecursionError):
-        return False
-    match record:
-        case {"format": _, "repository": _, "statement": _, "digest": str(found)}:
-            return found == digest
-    return False
+def _exports(line: str, digest: str) -> bool:
+    record = outputs.exported_record(line) if digest in line else None
+    return record is not None and record["digest"] == digest
+
+
+def _line_without(line: str, leaks: Callable[[str], bool]) -> str:
+    if not (leaks(line) and (record := outputs.exported_record(line))):
+        return line
+    rest = record | {name: empty for name, empty in _TEXTS.items() if leaks(str(record.get(name)))}
+    for name in record.keys() & _LISTS:
+        rest[name] = [item for item in record[name] if not leaks(item)]
+    return line if rest == record else json.dumps(rest) + "\n"

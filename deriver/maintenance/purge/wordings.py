@@ -2,8 +2,11 @@
 
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from os.path import commonprefix
+from typing import Any, Self
+
+from attrs import asdict, field, frozen
 
 from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.fold.claims import Document
@@ -15,20 +18,44 @@ _OPENING = 20  # so much is a copy if an ellipsis follows
 _LINE = 40  # a line so long is a wording of its own
 _TELLING = 60  # so much is a copy whatever follows
 
-_WORDED = ("statement", "detail", "summary")
+_PROSE = ("statement", "detail", "summary", "question", "answer", "because")
+_CHECKS = ("verified_by", "proposed_check")
+_NAMES = ("about", "subject", "applies_to", "evidence")
 # However many backslashes there are, so that a text and its escaped copies come out the same.
 _CHARACTER = re.compile(r"(?<!\\)\\+u([0-9a-fA-F]{4})")
 _SPACING = re.compile(r"(?<!\\)\\+(?:[nrt]|U[0-9a-f]{8})|&(?:lt|gt|amp|quot|#x?\w+);")
 _WORD = re.compile(r"[^\W_\U00010000-\U0010ffff]+|…")
 
 
-def wordings_in(document: Document) -> Iterator[str]:
-    """Of a verdict, what it amended."""
-    for name in _WORDED:
-        if isinstance(document, Verdict):
-            yield str(document.set.get(name, ""))
-        else:
-            yield getattr(document, name, "")
+@frozen
+class ClaimText:
+    """All that a claim has said. `names` are its subjects, paths and references."""
+
+    prose: set[str] = field(factory=set)
+    checks: set[str] = field(factory=set)
+    names: set[str] = field(factory=set)
+    triggers: set[str] = field(factory=set)
+
+    @classmethod
+    def of(cls, documents: Iterable[Document]) -> Self:
+        """Of a verdict, what it amended."""
+        text = cls()
+        for each in documents:
+            text.add(each.set if isinstance(each, Verdict) else asdict(each, recurse=False))
+        return text
+
+    @property
+    def values(self) -> set[str]:
+        return self.checks | self.names
+
+    def add(self, fields: Mapping[str, Any]) -> None:
+        """Take in the fields of a record or a note."""
+        for texts, names in ((self.prose, _PROSE), (self.checks, _CHECKS), (self.names, _NAMES)):
+            for value in filter(None, map(fields.get, names)):
+                texts.update([value] if isinstance(value, str) else value)
+        if fields.get("key", "").startswith("trap:"):
+            subject = fields.get("about") or fields.get("subject", "")
+            self.triggers.add(subject.removeprefix("command:"))
 
 
 def is_short(phrase: str) -> bool:
@@ -47,6 +74,13 @@ class Phrases:
         self.skipped = sought != whole
         sought |= {line for line in lines if len(line) >= _LINE}
         self._clues = {phrase: _clues(phrase) for phrase in sought}
+
+    @property
+    def sought(self) -> set[str]:
+        return set(self._clues)
+
+    def drop(self, phrases: set[str]) -> None:
+        self._clues = {p: clues for p, clues in self._clues.items() if p not in phrases}
 
     def found_in(self, data: bytes) -> set[str]:
         if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # as PowerShell's `>` writes

@@ -10,7 +10,7 @@ from attrs import asdict
 
 from hardwon.deriver.model.light import PERSONAL, light
 from hardwon.deriver.model.record import Record, commands_of, paths_of
-from hardwon.deriver.store import access, borrowed, filing, lookup, schema, tallies
+from hardwon.deriver.store import access, borrowed, far_copies, filing, lookup, schema, tallies
 from hardwon.deriver.store.borrowed import copies, personal, subscriptions
 from hardwon.deriver.store.packing import pack, unpack
 from hardwon.deriver.store.quick import BORROWED
@@ -31,7 +31,9 @@ def catch_up(workspace: Workspace, db: sqlite3.Connection, most: int | None) -> 
     """Raises NotReadyError if over `most` lessons must be filed."""
     stamp = borrowed.stamp(workspace)  # first, since a store may change meanwhile
     absent: Absent = []
-    lessons = [*_subscribed(workspace, absent), *_personal(most, absent)] if stamp else []
+    lessons = (
+        [*_subscribed(workspace, absent), *_personal(workspace, most, absent)] if stamp else []
+    )
     if _UNREAD in absent:
         stamp += "unread"  # matches no stamp, so the next question tries again
     db.execute("BEGIN IMMEDIATE")
@@ -94,7 +96,7 @@ def _subscribed(workspace: Workspace, absent: Absent) -> Iterator[Fields]:
             }
 
 
-def _personal(most: int | None, absent: Absent) -> list[Fields]:
+def _personal(workspace: Workspace, most: int | None, absent: Absent) -> list[Fields]:
     if not personal.exists():
         return []
 
@@ -105,6 +107,7 @@ def _personal(most: int | None, absent: Absent) -> list[Fields]:
 
     try:
         store = personal.open_personal()
+        far_copies.remember(store.repository, workspace.repository.local_state)
         return access.ask_quickly(store, lessons, most) if most else access.ask(store, lessons)
     except HardwonError:
         absent.append(_UNREAD)

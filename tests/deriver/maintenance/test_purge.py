@@ -5,11 +5,16 @@ import json
 import pytest
 
 from hardwon.deriver import Selection
-from hardwon.deriver.maintenance.purge import work_tree
+from hardwon.deriver.maintenance.purge import places
+from hardwon.deriver.model.traps.trap import Trap
+from hardwon.deriver.model.traps.usage_errors import SCRIPT
+from hardwon.deriver.store.trap_file import change_traps, read_traps
+from hardwon.deriver.workspace import Workspace
 
 # Something that the capture bar cannot know to be a secret.
 LEAK = "quokkazebra"
 STATEMENT = f"{LEAK} opens the staging door"
+OF_A_TOPIC = ("--kind", "defect", "--subject", "topic:doors")
 
 
 def assert_gone(repo):
@@ -310,15 +315,103 @@ def test_a_short_wording_does_not_flood_the_list(repo, detail):
     assert "short" in answer["unsearched"][0]
 
 
-def test_a_large_ignored_folder_is_named_as_not_searched(repo, monkeypatch):
-    monkeypatch.setattr(work_tree, "_MOST_FILES", 2)
+def test_an_ignored_file_is_searched_whatever_its_size(repo, monkeypatch):
+    monkeypatch.setattr(places, "_WINDOW", 1000)
     leak = repo.observe(STATEMENT)
     repo.write(".gitignore", "node_modules\n")
-    for name in ("top", "a/one", "a/two"):
-        repo.write(f"node_modules/{name}", STATEMENT)
-    answer = purge(repo, leak, code=1)
-    assert answer["remaining"] == ["node_modules/top"]
-    assert answer["unsearched"] == ["the folders in node_modules/: it has over 2 files"]
+    repo.write("node_modules/a/large", "." * 2990 + STATEMENT)
+    assert purge(repo, leak, code=1)["remaining"] == ["node_modules/a/large"]
+
+
+def test_a_file_that_cannot_be_read_is_no_success(repo, monkeypatch):
+    def windows(path, read=places.windows):
+        if path.endswith("a.sh"):
+            raise PermissionError(13, "Permission denied")
+        return read(path)
+
+    monkeypatch.setattr(places, "windows", windows)
+    answer = purge(repo, repo.observe(STATEMENT), code=1)
+    assert (answer["ok"], answer["remaining"]) == (False, [])
+    assert "a.sh: Permission denied" in answer["unsearched"][0]
+
+
+def test_copies_outside_the_work_tree_are_listed_until_they_are_gone(repo, tmp_path):
+    leak = repo.lesson(STATEMENT)
+    repo.commit()
+    other = repo.worktree(tmp_path / "other")
+    far = [tmp_path / name for name in ("all.jsonl", "report.html")]
+    repo.cli("knowledge", "export", "jsonl", "-o", far[0])
+    repo.cli("report", "-o", far[1])
+    remaining = set(purge(repo, leak, code=1)["remaining"])
+    assert {*map(str, far), str(other.root / leak.path)} < remaining
+    for path in far:
+        path.unlink()
+    purge(other, leak)
+    repo.write("notes.md", STATEMENT)  # git's history still says what to look for
+    assert purge(repo, leak, code=1)["remaining"] == ["notes.md"]
+
+
+def test_a_personal_lesson_leaves_the_index_of_each_repository_that_served_it(repo):
+    leak = repo.json("--personal", "knowledge", "observe", *OF_A_TOPIC, STATEMENT)["digest"]
+    repo.cli("--personal", "knowledge", "promote", leak, "--reason", "true")
+    assert LEAK in repo.cli("knowledge", "recall", "staging").out
+    repo.cli("--personal", "knowledge", "purge", leak, "--yes")
+    assert_gone(repo)
+
+
+def test_a_file_of_local_state_that_quotes_it_goes(repo):
+    leak = repo.observe(STATEMENT)
+    repo.write(".git/hardwon/hook-failures.log", json.dumps(STATEMENT))
+    assert purge(repo, leak, "--dry-run")["remaining"] == purge(repo, leak)["remaining"] == []
+    assert_gone(repo)
+
+
+@pytest.mark.parametrize("verb", [("merge", "--into"), ("retire", "--by")])
+def test_what_it_handed_to_other_lessons_is_taken_back(repo, verb):
+    knowledge = repo.knowledge()
+    leak, heir, last = (repo.lesson(text) for text in (STATEMENT, "a.sh is slow", "a.sh lags"))
+    knowledge.amend(heir.id, applies_to=["docs/*.md"])
+    paths = [f"{LEAK}/*", "docs/*.md"]
+    knowledge.amend(leak.id, verified_by=f"true {LEAK}", applies_to=paths, guard=True)
+    for giver, taker in ((leak, heir), (heir, last)):
+        repo.cli("knowledge", verb[0], giver.id, verb[1], taker.id, "--reason", "the same")
+        repo.cli("knowledge", "verify", "--run")
+    repo.cli("knowledge", "export", "jsonl", "-o", "all.jsonl")
+    assert purge(repo, leak, "--dry-run")["remaining"] == purge(repo, leak)["remaining"] == []
+    assert_gone(repo)
+    assert LEAK not in (repo.root / "all.jsonl").read_text()
+    [left] = knowledge.records()
+    assert (left.id, left.guard, left.verified_by) == (last.id, True, None)
+    assert left.applies_to == ("docs/*.md",)
+    assert knowledge.check() == []
+
+
+def test_a_check_that_is_in_the_users_files_too_is_no_copy(repo):
+    leak = repo.lesson(STATEMENT, verified_by="sh lib/a.sh --check everything")
+    repo.write("Makefile", "test:\n\tsh lib/a.sh --check everything\n")
+    assert purge(repo, leak)["remaining"] == []
+
+
+def test_a_verdict_that_only_the_ledger_has_is_searched_for_and_never_restored(repo):
+    leak = repo.observe("a harmless wording")
+    [path] = repo.knowledge().amend(leak.id, statement=STATEMENT).paths
+    (repo.root / path).unlink()
+    repo.write("notes.md", STATEMENT)
+    assert purge(repo, leak, code=1)["remaining"] == ["notes.md"]
+    (repo.root / "notes.md").unlink()
+    assert_gone(repo)
+
+
+def test_a_trap_goes_with_its_candidate_and_the_others_stay(repo):
+    def learn(traps):
+        for target in (LEAK, "other"):
+            traps.add(Trap(f"make {target}", SCRIPT, sessions=["a", "b"], day="2026-12-25"))
+
+    change_traps(Workspace(repo.root), learn)
+    leak = repo.observe(STATEMENT, subject=f"command:make {LEAK}", key=f"trap:make/{LEAK}")
+    purge(repo, leak)
+    assert_gone(repo)
+    assert list(read_traps(Workspace(repo.root)).known) == ["make other"]
 
 
 @pytest.mark.parametrize("filter", ["blob:none", "tree:0"])
@@ -329,7 +422,7 @@ def test_a_partial_clone_is_purged_and_says_what_history_it_lacks(repo, tmp_path
     repo.commit()
     repo.git("config", "uploadpack.allowFilter", "true")
     clone = repo.clone(tmp_path / "clone", f"--filter={filter}")
-    assert "partial clone" in purge(clone, leak)["unsearched"][0]
+    assert "partial clone" in purge(clone, leak, code=1)["unsearched"][0]
     assert clone.files() == []
 
 

@@ -1,0 +1,150 @@
+"""The records that have a claim's text, and what a purge leaves of the verdicts among them."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from attrs import evolve
+
+from hardwon.deriver.maintenance.purge.wordings import ClaimText
+from hardwon.deriver.model.documents import VERDICTS
+from hardwon.deriver.model.documents.candidate import candidate_path
+from hardwon.deriver.model.documents.parse import parse
+from hardwon.deriver.model.documents.render import render_verdict
+from hardwon.deriver.model.documents.verdict import Target, Verdict
+from hardwon.deriver.model.fold.claims import Document
+from hardwon.deriver.store import survey
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.identity import digest_of
+from hardwon.ledger.system import files
+from hardwon.ledger.system.git import Git
+
+Copy = tuple[str, bytes]
+"""A record's path and bytes: from the work tree, the ledger or git."""
+
+_HANDED_ON = re.compile(r"from [0-9a-f]{8}(, [0-9a-f]{8})*")  # the reason that `carrying` gives
+_NO_STATUS = ("amend", "verify", "gate")
+
+
+def on_disk(workspace: Workspace) -> Iterator[Copy]:
+    for path in sorted(survey.record_paths(workspace.repository)):
+        with suppress(ValueError):
+            full_path = os.path.join(workspace.repository.root, path)
+            yield path, files.read_plain_file(full_path, workspace.settings.record_bytes)
+
+
+def verdicts_in_history(git: Git, digest: str) -> set[str]:
+    """Those that quote the claim on other branches, or did before they were reverted."""
+    return git.ever_held(f"(digest|into|by).?: *.?[0-9a-f-]*{digest}", VERDICTS)
+
+
+def in_history(git: Git, paths: set[str]) -> list[Copy]:
+    """Every committed version of these."""
+    if not paths:
+        return []
+    asked = "\n".join(["--", *paths, ""])
+    listing = git.run("rev-list", "--all", "--full-history", "--objects", "--stdin", stdin=asked)
+    named = (line.partition(" ") for line in listing.splitlines())
+    blobs = {blob: path for blob, _, path in named if path in paths}
+    return list(zip(blobs.values(), git.contents(list(blobs)), strict=True))
+
+
+def of_claim(copies: Iterable[Copy], digest: str) -> list[Document]:
+    """Its candidates and addenda, and the verdicts on it."""
+    parsed = _parsed(copy for copy in copies if digest in copy[0] or digest.encode() in copy[1])
+    return [
+        each
+        for each in parsed
+        if digest in each.path
+        or (isinstance(each, Verdict) and any(target.digest == digest for target in each.targets))
+    ]
+
+
+def additions_to(copies: list[Copy], digest: str, waiting: Iterable[str]) -> list[Document]:
+    """The files, of other claims too, that wait to add to it or were accepted or dropped."""
+    verdicts = (each for each in of_claim(copies, digest) if isinstance(each, Verdict))
+    targets = (target for each in verdicts for target in each.targets if target.digest == digest)
+    paths = {candidate_path(name) for each in targets for name in (*each.covers, *each.drops)}
+    paths.update(waiting)
+    return list(_parsed(copy for copy in copies if copy[0] in paths))
+
+
+class VerdictCleaner:
+    """Takes a claim out of verdicts, with the check and paths that it handed to other lessons."""
+
+    def __init__(self, copies: list[Copy], digest: str, values: set[str]) -> None:
+        self._digest = digest
+        self._handed: dict[str, set[str]] = {}
+        parsed = _parsed(copy for copy in copies if b"from " in copy[1] and VERDICTS in copy[0])
+        handovers = [v for v in parsed if isinstance(v, Verdict) and _HANDED_ON.fullmatch(v.reason)]
+        givers = [digest]
+        for giver in givers:  # an heir may have handed them on in its turn
+            for verdict in (each for each in handovers if giver[:8] in each.reason):
+                heir = verdict.targets[0]
+                before = of_claim(copies, heir.digest)
+                own = ClaimText.of(
+                    each
+                    for each in before
+                    if not isinstance(each, Verdict) or each.id in heir.after
+                )
+                given = values if giver == digest else self._handed[giver]
+                taken = (ClaimText.of([verdict]).values & given) - own.names
+                if taken and heir.digest not in givers:
+                    givers.append(heir.digest)
+                self._handed.setdefault(heir.digest, set()).update(taken)
+
+    def rest(self, path: str, data: bytes) -> bytes:
+        """One that names other claims too keeps its hold on them, but no prose. The rest go."""
+        if not any(digest.encode() in data for digest in (self._digest, *self._handed)):
+            return data
+        found = next(_parsed([(path, data)]), None)
+        if not isinstance(found, Verdict):
+            return b"" if self._digest.encode() in data else data
+        if (rest := self._without_handed(_without(found, self._digest))) == found:
+            return data
+        reason = found.reason if _HANDED_ON.fullmatch(found.reason) else ""
+        return render_verdict(evolve(rest, reason=reason), {}) if rest.targets else b""
+
+    def _without_handed(self, verdict: Verdict) -> Verdict:
+        targets, changes = [], dict[str, Any](verdict.set)
+        for target in verdict.targets:
+            handed = self._handed.get(target.digest, set())
+            if changes.get("verified_by") in handed:
+                del changes["verified_by"]
+            if handed.intersection(paths := changes.get("applies_to", ())):
+                changes["applies_to"] = tuple(path for path in paths if path not in handed)
+            rest = target
+            if target.command in handed:
+                rest = evolve(target, rung="", command="", result="")
+            is_emptied = not changes and (rest != target or verdict.set)
+            if not (is_emptied and verdict.verb in _NO_STATUS):
+                targets.append(rest)
+        return evolve(verdict, targets=tuple(targets), set=changes)
+
+
+def _parsed(copies: Iterable[Copy]) -> Iterator[Document]:
+    for path, data in dict.fromkeys(copies):
+        with suppress(ValueError):
+            yield parse(path, data)
+
+
+def _without(verdict: Verdict, digest: str) -> Verdict:
+    """A merge into the claim is left with no target, and a retirement for it with no successor."""
+    targets = () if digest_of(verdict.into) == digest else verdict.targets
+    return evolve(
+        verdict,
+        targets=tuple(_rest_of(target, digest) for target in targets if target.digest != digest),
+        by="" if digest_of(verdict.by) == digest else verdict.by,
+    )
+
+
+def _rest_of(target: Target, digest: str) -> Target:
+    """Another claim's target, less the purged files: a hash would confirm a guess at their text."""
+    return evolve(
+        target,
+        saw=tuple(name for name in target.saw if digest not in name),
+        covers={name: hashes for name, hashes in target.covers.items() if digest not in name},
+        drops={name: hashes for name, hashes in target.drops.items() if digest not in name},
+    )
