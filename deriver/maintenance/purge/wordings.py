@@ -71,7 +71,10 @@ class Phrases:
         whole = {_words(text) for text in texts}
         lines = {_words(line) for text in texts for line in text.splitlines()}
         sought = {phrase for phrase in whole if len(phrase) >= _SHORTEST}
-        self.skipped = sought != whole
+        # An answer such as "yes" is sought as part of the statement that it ends.
+        self.skipped = any(
+            not any(phrase.endswith(f" {short}") for phrase in sought) for short in whole - sought
+        )
         sought |= {line for line in lines if len(line) >= _LINE}
         self._clues = {phrase: _clues(phrase) for phrase in sought}
 
