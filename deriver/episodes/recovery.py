@@ -139,7 +139,7 @@ def missing_from_lessons(
     claims = gather([*(each for each in on_disk if isinstance(each, Verdict)), *also])
     deciding = {digest: standing(claim.on("status")) for digest, claim in claims.items()}
     lessons = {d for d, steps in deciding.items() if any(s.status == "lesson" for s in steps)}
-    missing = {}
+    missing: dict[str, str] = {}
     for digest, claim in claims.items():
         if digest in lessons or any(digest_of(s.verdict.into) in lessons for s in deciding[digest]):
             for step in _accepting(claim.steps):

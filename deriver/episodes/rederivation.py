@@ -78,21 +78,25 @@ def restore_worktree(workspace: Workspace, *, dry_run: bool) -> Derivation:
 
 
 def adopt_stranded(workspace: Workspace, episode: str | None, *, dry_run: bool) -> Derivation:
-    """Write here what vanished worktrees recorded and no branch holds, and end their episodes.
+    """Write here what vanished worktrees left, and the lost verdicts of deleted branches."""
+    derived = stranded_candidates(workspace, episode, dry_run=dry_run)
+    lost = [] if episode else recovery.lost_verdicts(workspace)
+    return _completed(workspace, derived, {}, [each for each in lost if each.is_stranded], dry_run)
 
-    With no episode named, that includes the verdicts of a worktree or a branch that is gone.
-    """
+
+def stranded_candidates(workspace: Workspace, episode: str | None, *, dry_run: bool) -> Derivation:
+    """Write here what vanished worktrees recorded and no branch holds, and end their episodes."""
     living = workspace.repository.living_worktrees()
     ledger = workspace.ledger
     logs = [ledger.existing(episode)] if episode else ledger.newest_first()
     stranded = [log for log in logs if (homes := _homes(log)) and not homes & living]
     kept = Git(workspace.repository.root).records_in_history() if stranded else set()
     is_purged = recovery.purge_test(workspace, kept)
-    derived = _rewrite(
-        workspace, stranded, lambda p: p not in kept and not is_purged(p), dry_run, close=True
-    )
-    lost = [] if episode else recovery.lost_verdicts(workspace)
-    return _completed(workspace, derived, {}, [e for e in lost if e.is_stranded], dry_run)
+
+    def wanted(path: str) -> bool:
+        return path not in kept and not is_purged(path)
+
+    return _rewrite(workspace, stranded, wanted, dry_run, close=True)
 
 
 def _completed(

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from hardwon.deriver.agents import failures, jobs
 from hardwon.deriver.agents.background import Build
 from hardwon.deriver.episodes import current, rederivation
+from hardwon.deriver.maintenance.losses import lost_lessons, lost_verdicts
 from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out, narrowed
 from hardwon.deriver.store import access, survey
 from hardwon.deriver.store.borrowed import absences
@@ -36,6 +37,8 @@ def doctor(workspace: Workspace) -> list[Problem]:
         left_out,
         _ignored,
         _uncommitted,
+        lost_lessons,
+        lost_verdicts,
         _forgotten_episodes,
         _unwatched_shell,
         _older_hooks,
@@ -97,7 +100,7 @@ def _forgotten_episodes(workspace: Workspace) -> Iterator[Problem]:
             yield Problem(
                 "warning", "abandoned", None, f"episode {log.episode} is abandoned", remedy
             )
-    if count := rederivation.adopt_stranded(workspace, None, dry_run=True).written:
+    if count := rederivation.stranded_candidates(workspace, None, dry_run=True).written:
         message = f"removed worktrees left {plural(count, 'stranded record')} on no branch"
         yield Problem(
             "warning", "stranded", None, message, "run: hardwon knowledge derive --stranded"
