@@ -88,7 +88,7 @@ CASES = [
     (Repo.lesson, nothing, LATE, "Nobody has confirmed it since 2026-12-25", "evidence retire"),
     (checked, nothing, LATE, "to pass since 2026-12-25", "verify retire"),
     (Repo.lesson, idle, SOON, "promotion on 2026-12-25. It is early to judge", "archive"),
-    (Repo.lesson, lambda repo, _: repo.observe(detail="more"), SOON, "1 addition", "amend amend"),
+    (Repo.lesson, lambda repo, _: repo.observe(detail="more"), SOON, "1 addition", "show amend amend"),
     (Repo.lesson, recur, SOON, "last seen on 2026-12-28", "amend amend amend"),
     (checked, recur, SOON, "last seen on 2026-12-28", "gate amend amend"),
 ]  # fmt: skip
@@ -111,6 +111,8 @@ def test_each_command_answers_its_reason(repo, set_clock, start, happen, moment,
     for at, (remedy, words) in enumerate(zip(first.remedies, commands, strict=True)):
         copy = Repo(shutil.copytree(repo.root, repo.root.with_name(f"copy{at}")))
         copy.cli(*words[1:], *([ANSWERS[words[-1]]] if remedy.asks else []))
+        if words[2] == "show":
+            continue
         if happen is recur:  # what recurred stays on record
             assert len(copy.files("verdicts")) > len(repo.files("verdicts"))
         else:
@@ -118,13 +120,13 @@ def test_each_command_answers_its_reason(repo, set_clock, start, happen, moment,
 
 
 @pytest.mark.parametrize("sightings", [1, 2])
-def test_a_check_that_promotion_adopts_is_shown_first(repo, sightings):
+def test_a_proposed_check_is_shown_and_not_adopted(repo, sightings):
     for _ in range(sightings):
         record = repo.observe(verified_by=CHECK)
     [advice] = advice_for(repo)
     assert advice.reason.endswith(CHECK)
     repo.cli(*shlex.split(advice.remedies[0].command)[1:])
-    assert repo.knowledge().show(record.digest)[0].verified_by == CHECK
+    assert repo.knowledge().show(record.digest)[0].verified_by is None
 
 
 def test_a_claim_is_dated_by_its_first_sighting(repo, set_clock):

@@ -209,6 +209,7 @@ def test_a_rejection_edited_into_a_promotion_fails_check(repo):
     assert repo.knowledge().records() == []
 
 
+@pytest.mark.parametrize("released", ["first"], indirect=True)
 def test_a_verdict_without_hashes_covers_its_record_and_doctor_names_the_rest(
     repo, released, set_clock
 ):
