@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from functools import partial
+from functools import partial, wraps
 from pathlib import Path
+from types import FunctionType
 from typing import IO, TYPE_CHECKING, Any
 
 from hardwon.deriver.episodes.current import current_episode
 from hardwon.deriver.episodes.handle import Episode
 from hardwon.deriver.episodes.served import note_served
-from hardwon.deriver.storage_errors import guarded
+from hardwon.deriver.storage_errors import Class, guarded
 from hardwon.deriver.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -44,6 +45,28 @@ if TYPE_CHECKING:
     from hardwon.ledger.system.settings import Settings
 
 
+def _discreet(cls: Class) -> Class:
+    """Have no public method give an agent what other agents wrote and nobody reviewed."""
+
+    def cleared(method: Callable[..., object]) -> Callable[..., object]:
+        @wraps(method)
+        def wrapper(self: Knowledge, *given: object, **named: object) -> object:
+            answer = method(self, *given, **named)
+            if not self._workspace.callers:
+                return answer
+            from hardwon.deriver.review.withholding import for_the_caller
+
+            return for_the_caller(self._workspace, answer)
+
+        return wrapper
+
+    for name, member in vars(cls).items():
+        if isinstance(member, FunctionType) and not name.startswith("_"):
+            setattr(cls, name, cleared(member))
+    return cls
+
+
+@_discreet
 @guarded
 class Knowledge:
     """What one git worktree knows. What is recorded through it goes to the current episode."""

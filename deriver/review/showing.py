@@ -7,6 +7,7 @@ from hardwon.deriver.model.record import HASHED, Addition, Record, Step, attribu
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.shown_hashes import first_observed, note_shown, was_reviewed
+from hardwon.deriver.review.withholding import may_read_repeats
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of
@@ -49,17 +50,11 @@ def additions(workspace: Workspace, ref: str | None) -> list[Addition]:
     found = access.ask(
         workspace, lambda db: lookup.additions(db, ref and lookup.claim_head(db, ref).digest)
     )
-    if not may_read_repeats(workspace):
-        return []
-    for digest, together in groupby(found, lambda addition: digest_of(addition.lesson)):
-        note_shown(workspace, digest, additions=together)
+    if may_read_repeats(workspace):
+        for digest, together in groupby(found, lambda addition: digest_of(addition.lesson)):
+            note_shown(workspace, digest, additions=together)
     return found
 
 
 def _says(record: Record) -> str:
     return repr([getattr(record, attribute(name)) for name in HASHED])
-
-
-def may_read_repeats(workspace: Workspace) -> bool:
-    """An agent is given what nobody has reviewed only where it may review it."""
-    return not workspace.callers or workspace.settings.agents_may_review

@@ -60,7 +60,8 @@ def statuses_with_key(db: sqlite3.Connection, key: str) -> set[str]:
 
 
 def keys_starting(db: sqlite3.Connection, start: str = "", most: int = -1) -> list[str]:
-    query = "SELECT DISTINCT key FROM records WHERE key >= ? AND key < ? LIMIT ?"
+    query = """SELECT DISTINCT key FROM records
+               WHERE key >= ? AND key < ? AND +status != 'sighting' LIMIT ?"""
     return [key for (key,) in db.execute(query, (start, f"{start}\U0010ffff", most))]
 
 

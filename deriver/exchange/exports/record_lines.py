@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from hardwon.deriver.review.withholding import for_the_caller
 from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.selection import Selection, find_records
 from hardwon.deriver.workspace import Workspace
@@ -15,4 +16,4 @@ def export(workspace: Workspace, status: str = "all") -> Iterator[str]:
     """A line for each record, without its line break. Errors come before the first line."""
     records = ask(workspace, lambda db: find_records(workspace, db, status, Selection()))
     heading = {"format": FORMAT, "repository": Path(workspace.repository.root).name}
-    return (json.dumps(heading | plain(record)) for record in records)
+    return (json.dumps(heading | plain(record)) for record in for_the_caller(workspace, records))

@@ -92,3 +92,38 @@ def test_an_agents_addition_is_not_accepted_unread(repo):
     repo.cli("knowledge", "show", digest, env=AGENT)
     repo.cli("knowledge", "amend", digest, "--accept-additions", code=1)
     assert waiting(repo, digest) == ["unseen"]
+
+
+def test_an_agents_unreviewed_words_reach_people_and_no_other_agent(repo):
+    digest = repo.lesson(key="word", evidence=["doc:https://example.invalid/reviewed"]).digest
+    candidate = repo.observe("cron calls this by name", "lib/b.sh").digest
+    repo.commit()
+    more = ["--detail", "hearsay", "--evidence", "claim:hearsay", "--applies-to", "hearsay/**"]
+    observe = ["observe", "--kind", "defect", *more, "--verified-by", "echo hearsay", "--subject"]
+    for command in (
+        [*observe, "lib/a.sh", NOTE["statement"], "--key", "hearsay"],
+        [*observe, "topic:hearsay", "hearsay in other words", "--key", "word"],
+        ["evidence", digest, "doc:hearsay", "test:lib/a.sh::hearsay", "--reason", "hearsay"],
+        ["evidence", candidate, "claim:hearsay", "file:hearsay"],
+        ["feedback", digest, "wrong", "--reason", "hearsay"],
+    ):
+        repo.cli("knowledge", *command, env=AGENT)
+    other = {"CLAUDE_CODE_SESSION_ID": "t"}
+    for command in (
+        *(["show", record.id] for record in repo.knowledge().records("all")),
+        ["list", "--status", "all"],
+        ["candidates"],
+        ["recall", "wrong word", "--include-pending"],
+        ["preflight", "--file", "lib/a.sh"],
+        ["brief"],
+        ["changes"],
+        ["feedback", digest, "helpful"],
+    ):
+        for form in ([], ["--json"]):
+            said = repo.cli("knowledge", *command, *form, env=other, code=None)
+            assert said.code != 2
+            assert "hearsay" not in said.out + said.err, command
+    assert "hearsay" not in repo.cli("knowledge", "export", "jsonl", env=other).out
+    assert repo.knowledge().suggest_key("hearsay") == []
+    assert "invalid/reviewed" in repo.cli("knowledge", "show", digest, env=other).out
+    assert repo.cli("knowledge", "show", digest).out.count("hearsay") > 6
