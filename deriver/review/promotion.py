@@ -77,16 +77,17 @@ def promote(
     if "verified_by" not in draft.set:
         mention_unadopted(workspace, [each.record for each in (*admitted, *done)])
     if not dry_run:
-        _mention_additions(workspace, review)
+        _mention_additions(workspace, review, admitted)
         warn_of_idle_guards(workspace, review.records)
     unchanged = tuple(each.record for each in done)
     return evolve(review, unchanged=unchanged, refused=refused, skipped=skipped)
 
 
-def _mention_additions(workspace: Workspace, review: Review) -> None:
+def _mention_additions(workspace: Workspace, review: Review, planned: list[PlannedTarget]) -> None:
     """Only one record is promoted, and its repeats may have said more."""
-    if promoted := {record.id for record in review.records}:
-        waiting = [a for a in access.ask(workspace, lookup.additions) if a.lesson in promoted]
+    has_addenda = any(len(each.paths) > 1 for each in planned)
+    if repeated := {record.id for record in review.records if record.frequency > 1 or has_addenda}:
+        waiting = [a for a in access.ask(workspace, lookup.additions) if a.lesson in repeated]
         if waiting:
             workspace.reporter.warn(
                 f"repeats left {plural(len(waiting), 'addition')}, not served until accepted; "
