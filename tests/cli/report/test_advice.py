@@ -23,6 +23,10 @@ def checked(repo):
     return lesson
 
 
+def add_to(repo, _):
+    repo.observe(detail="more")
+
+
 def recur(repo, lesson):
     knowledge = repo.knowledge()
     with knowledge.session() as episode:
@@ -88,7 +92,7 @@ CASES = [
     (Repo.lesson, nothing, LATE, "Nobody has confirmed it since 2026-12-25", "evidence retire"),
     (checked, nothing, LATE, "to pass since 2026-12-25", "verify retire"),
     (Repo.lesson, idle, SOON, "promotion on 2026-12-25. It is early to judge", "archive"),
-    (Repo.lesson, lambda repo, _: repo.observe(detail="more"), SOON, "1 addition", "show amend amend"),
+    (Repo.lesson, add_to, SOON, "1 addition", "show amend amend"),
     (Repo.lesson, recur, SOON, "last seen on 2026-12-28", "amend amend amend"),
     (checked, recur, SOON, "last seen on 2026-12-28", "gate amend amend"),
 ]  # fmt: skip
