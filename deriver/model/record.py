@@ -93,6 +93,8 @@ class Record:
     origin: str
     unresolved: tuple[str, ...] = ()
     """The evidence that counts for nothing."""
+    hearsay: tuple[str, ...] = ()
+    """The evidence that only agents gave, and that nobody reviewed."""
     severity: str | None = None
     applies_to: tuple[str, ...] = ()
     also_about: tuple[str, ...] = ()

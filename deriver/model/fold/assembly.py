@@ -16,7 +16,7 @@ from hardwon.ledger.identity import episode_of
 from hardwon.ledger.input.routes import route
 from hardwon.ledger.input.vocabulary import CLASS_OF_KIND
 
-SomePart = TypeVar("SomePart", Candidate, Addendum)
+SomePart = TypeVar("SomePart", bound=Part)
 
 _NONE_IF_EMPTY = [each.name for each in attrs.fields(Record) if each.default is None]
 
@@ -54,6 +54,7 @@ def assemble(
         counted.update(set(step.verdict.evidence) - set(step.verdict.unresolved))
     evidence = union([part.evidence for part in parts] + [step.verdict.evidence for step in steps])
     cited = _reviewed_evidence(reviewed[0], steps) if reviewed else evidence
+    vouched = cited if reviewed else _evidence_of_people(parts, steps)
     fields = {attribute(name): getattr(worded, attribute(name)) for name in RECORDED}
     fields |= {name: getattr(content, name) for name in ADDABLE}
     fields |= {attribute(name): outcome.fields[name] for name in outcome.fields.keys() - ADDABLE}
@@ -80,6 +81,7 @@ def assemble(
         path=born.path,
         origin=worded.origin,
         unresolved=tuple(item for item in evidence if item not in counted),
+        hearsay=tuple(item for item in evidence if item not in vouched),
         allowed=union([part.allowed for part in own] + [step.verdict.allowed for step in steps]),
         frequency=len(members) + (waiting - 1 if state.status == "candidate" else 0),
         episodes=tuple(sorted({episode_of(record.id) for _, record in members})),
@@ -147,6 +149,13 @@ def _reviewed_evidence(coverage: Coverage, steps: list[VerdictStep]) -> tuple[st
     return union(
         [part.evidence for part in coverage.holding("evidence")]
         + [each.evidence for each in verdicts if each.origin != "agent" or each.verb == "promote"]
+    )
+
+
+def _evidence_of_people(parts: list[Part], steps: list[VerdictStep]) -> tuple[str, ...]:
+    return union(
+        [part.evidence for part in parts if part.origin != "agent"]
+        + [step.verdict.evidence for step in steps if step.verdict.origin != "agent"]
     )
 
 
