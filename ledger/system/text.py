@@ -44,15 +44,19 @@ def plural(count: int, noun: str) -> str:
 
 
 def stray_character(text: str, error: Exception) -> str:
-    """Names the invisible or typographic character on which a JSON or TOML parser failed, if any.
+    """Names the code fence or look-alike character on which a JSON or TOML parser failed, if any.
 
-    Editors and chat windows put them in, and they look like the spaces and quotes that were meant.
+    Editors and chat windows put in no-break spaces and curly quotes, which pass for plain ones.
     """
     from unicodedata import category, name
 
     places = re.findall(r"line (\d+),? column (\d+)", str(error))
     number, column = map(int, places[-1]) if places else (text.count("\n") + 1, 0)
     line = text.split("\n", number)[number - 1] if text else ""
+    if line.lstrip().startswith("```"):
+        return f"delete the Markdown code fence at line {number}"
+    if "\r" in line.rstrip():
+        return "its lines end in CR alone, so save it with LF"
     if line[column - 1 : column].isascii() and line.count('"') % 2:
         column = line.rfind("”") + 1  # which leaves a string open, so the parser fails further on
     found = line[column - 1 : column]

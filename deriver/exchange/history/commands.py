@@ -39,8 +39,8 @@ _MOST_UNANSWERED = 10_000
 _SUFFIXES = (".jsonl", ".jsonl.zst")
 _HINT = "give a transcript, a folder of them, or no path for the agents' own folders"
 _FIRST_COPIES = """CREATE TABLE commands AS
-    SELECT min(turn) AS turn, session, file, asked, asked_part, ended, ended_part FROM copies
-    GROUP BY identity HAVING NOT total(is_elsewhere)"""
+    SELECT min(turn) AS turn, session, folder, file, asked, asked_part, ended, ended_part
+    FROM copies GROUP BY identity HAVING NOT total(is_elsewhere)"""
 
 
 @frozen
@@ -49,6 +49,7 @@ class Command:
 
     session_mark: str
     day: str
+    folder: str
     line: str
     output: str
     failed: bool
@@ -60,7 +61,7 @@ class _Asked:
 
     place: tuple[int, int]
     checksum: int
-    is_elsewhere: bool
+    folder: str
     in_background: bool
 
 
@@ -78,10 +79,11 @@ class PastCommands:
         self._checkouts = home.Checkouts(workspace.repository)
         self._paths = _in_agents_homes(self._checkouts) if source is None else _under(source)
         self._turns = count()
+        self._folders: dict[str, int] = {}
         self._sound = self._damaged = 0
         self._db = sqlite3.connect("")  # in a file that has no name, once it outgrows the cache
         self._db.execute(
-            "CREATE TABLE copies (identity, turn, is_elsewhere, session, file,"
+            "CREATE TABLE copies (identity, turn, is_elsewhere, session, folder, file,"
             " asked, asked_part, ended, ended_part)"
         )
         packed = [path for path in self._paths if _is_packed(path)]
@@ -104,9 +106,10 @@ class PastCommands:
         self._db.close()
 
     def __iter__(self) -> Iterator[Command]:
+        folders = list(self._folders)
         rows = self._db.execute("SELECT * FROM commands ORDER BY turn")
         for _ in self._workspace.reporter.track(range(self.total), "Replaying commands"):
-            turn, session, number, *at = next(rows)
+            turn, session, folder, number, *at = next(rows)
             try:
                 with self._paths[number].open("rb") as file:
                     call, answer = _part(Call, file, *at[:2]), _part(Answer, file, *at[2:])
@@ -115,14 +118,16 @@ class PastCommands:
             line, output = str(call.arguments.get("command")), answer.output
             if len(output) > 20_000:
                 output = f"{output[:4000]}\n{output[-16_000:]}"
-            yield Command(session, turn[:10], line, output, answer.failed)
+            yield Command(session, turn[:10], folders[folder], line, output, answer.failed)
 
     def _note(self, number: int, path: Path) -> None:
         before = self._damaged
         try:
             with path.open("rb") as file:
                 rows = self._copies(number, path, file)
-                self._db.executemany("INSERT INTO copies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+                self._db.executemany(
+                    "INSERT INTO copies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
+                )
         except OSError as error:
             self._workspace.warn_once(f"{path} was passed over: {error.strerror}")
         if damaged := self._damaged - before:
@@ -146,7 +151,7 @@ class PastCommands:
             cwd = message.cwd or cwd
             for at, part in enumerate(message.parts):
                 if isinstance(part, Call) and _is_command(part):
-                    asked[part.id] = self._asked(part, (offset, at), cwd, asked.get(part.id))
+                    asked[part.id] = _asked(part, (offset, at), cwd, asked.get(part.id))
                     if len(asked) > _MOST_UNANSWERED:
                         del asked[next(iter(asked))]
                 elif isinstance(part, Answer) and (call := asked.pop(part.call, None)):
@@ -159,19 +164,24 @@ class PastCommands:
                     marks = () if ancestor else (message.timestamp, call.checksum)
                     identity = blake3(ascii((owner, part.call, marks)).encode()).digest(16)
                     turn = f"{moment.isoformat(timespec='microseconds')} {next(self._turns):012}"
-                    places = (number, *call.place, offset, at)
-                    yield identity, turn, call.is_elsewhere, session_mark(session), *places
+                    folder = self._folders.setdefault(call.folder, len(self._folders))
+                    places = (folder, number, *call.place, offset, at)
+                    is_elsewhere = not self._checkouts.hold(call.folder)
+                    yield identity, turn, is_elsewhere, session_mark(session), *places
 
-    def _asked(self, call: Call, place: tuple[int, int], cwd: str, twin: _Asked | None) -> _Asked:
-        """Codex writes a call twice, and may name its folder in either."""
-        given = call.arguments
-        is_here = self._checkouts.hold(os.path.join(cwd, str(given.get("workdir", ""))))
-        return _Asked(
-            place,
-            checksum=hash(given["command"]),
-            is_elsewhere=not is_here or bool(twin and twin.is_elsewhere),
-            in_background=call.tool == "Monitor" or bool(given.get("run_in_background")),
-        )
+
+def _asked(call: Call, place: tuple[int, int], cwd: str, twin: _Asked | None) -> _Asked:
+    """Codex writes a call twice, and may name its folder in either."""
+    given = call.arguments
+    workdir = str(given.get("workdir", ""))
+    return _Asked(
+        place,
+        checksum=hash(given["command"]),
+        folder=twin.folder
+        if twin and not workdir
+        else os.path.normpath(os.path.join(cwd, workdir)),
+        in_background=call.tool == "Monitor" or bool(given.get("run_in_background")),
+    )
 
 
 def _is_command(call: Call) -> bool:

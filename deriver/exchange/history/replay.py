@@ -6,7 +6,7 @@ knows, and joining the two again changes nothing.
 
 from collections.abc import Callable
 from contextlib import closing
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from attrs import frozen
@@ -20,7 +20,7 @@ from hardwon.deriver.model.traps.learning import Outcome, Traps
 from hardwon.deriver.model.traps.past import Past
 from hardwon.deriver.recall.traps import is_rejected
 from hardwon.deriver.store.access import ask
-from hardwon.deriver.store.own_programs import is_own_program
+from hardwon.deriver.store.own_programs import is_own_program, place_of
 from hardwon.deriver.store.trap_file import change_traps, read_traps
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.events import TrapRepeated
@@ -75,11 +75,11 @@ def import_transcripts(workspace: Workspace, path: Path | None, *, dry_run: bool
 def _replay(workspace: Workspace, commands: PastCommands) -> Past:
     past = Past(read_traps(workspace))
     is_own: Callable[[str], bool] = cache(partial(is_own_program, workspace.repository))
+    place = lru_cache(1000)(partial(place_of, workspace.repository))
     for ran in commands:
         if not has_private(ran.line):
-            outcome = Outcome(
-                ran.session_mark, ran.day, ran.line, runs(ran.line), ran.output, ran.failed
-            )
+            seen = ran.session_mark, ran.day, ran.line, runs(ran.line), ran.output, ran.failed
+            outcome = Outcome(*seen, where=partial(place, ran.folder))
             past.learn(outcome, is_own)
     found = past.traps.known
     for trap in ask(workspace, lambda db: [t for t in found.values() if is_rejected(db, t)]):

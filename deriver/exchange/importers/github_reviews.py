@@ -92,8 +92,6 @@ def _items(text: str, name: str) -> Iterator[tuple[str, object] | Unreadable]:
                 yield Unreadable(f"{name}:{line}", f"{_CUT_SHORT} in line {stop}")
                 return
             cause = f"not JSON, or cut short, by line {stop}"
-            if text.startswith("```", counted):
-                cause = "it is a Markdown code fence, so delete it"
             yield Unreadable(f"{name}:{line}", stray_character(text, error) or cause)
             resumed = next_line.search(text, counted)
             position = resumed.end() if resumed else len(text)

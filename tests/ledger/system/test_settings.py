@@ -22,6 +22,8 @@ def test_a_threshold_is_a_setting_however_an_editor_saved_it(repo):
         ('generated = "dist”', "right double quotation mark"),
         ("idle_\u200bhours = 2", "zero width space"),
         ("idle_hours = soon # — or later", "Invalid value"),
+        ("```toml\nidle_hours = 2\n```", "code fence"),
+        ("idle_hours = 2\rstale_days = 3\r", "CR alone"),
         ("My settings\n", "line 1"),
         ("a = " + "[" * 5000, "config.toml"),
         ("idle_hours = 1".encode("utf-16"), "UTF-8"),

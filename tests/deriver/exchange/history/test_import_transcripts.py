@@ -83,7 +83,10 @@ def test_only_this_repository_and_its_worktrees_count(repo, tmp_path):
     assert run(repo)["sessions"] == run(repo, Path.home())["sessions"] == 0
     claude(repo.worktree(tmp_path / "tree").root, "s1")
     assert has_transcripts(Repository.find(repo.root))
-    codex(repo.root / "lib", "s2")
+    codex(repo.root / "lib", "in a folder that may have other scripts")
+    run(repo, Path.home())
+    assert traps(repo) == [UNIT | {"episodes": 1, "scope": "repository"}]
+    codex(repo.root, "s2")
     run(repo, Path.home())
     assert traps(repo) == [UNIT]
 
