@@ -4,7 +4,7 @@ from typing import Any, TypeVar
 
 import attrs
 
-from hardwon.deriver.model.documents.candidate import Addendum, Candidate, Provenance
+from hardwon.deriver.model.documents.candidate import Candidate, Provenance
 from hardwon.deriver.model.documents.hashes import PROVENANCE, Part, name_of, value_of
 from hardwon.deriver.model.fold.claims import Member, VerdictStep
 from hardwon.deriver.model.fold.content import Content, as_recorded, first, union
