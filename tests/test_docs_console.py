@@ -30,8 +30,8 @@ def a_branch_with_a_lesson(repo):
     repo.lesson()
 
 
-def the_lessons_file_of_moving_in(repo):
-    page = (PROJECT / "docs/moving-in.md").read_text("utf-8")
+def a_file_of_lessons(repo):
+    page = (PROJECT / "docs/importing.md").read_text("utf-8")
     repo.write("LEARNINGS.md", re.search(r"(?s)```markdown\n(.*?)```", page)[1])
     repo.write("lib/deploy.sh", "echo deploy\n")
     repo.commit()
@@ -47,7 +47,7 @@ def two_teams_with_one_trouble(repo):
 
 # What a page takes for granted.
 STARTS = {
-    "moving-in.md": the_lessons_file_of_moving_in,
+    "importing.md": a_file_of_lessons,
     "recall.md": a_branch_with_a_lesson,
     "review.md": Repo.observe,
     "stores.md": two_teams_with_one_trouble,

@@ -42,7 +42,7 @@ _FRONT_MATTER = re.compile(
 # Cursor writes globs without quotes, and to YAML a `*` starts an alias.
 _BARE_GLOBS = re.compile(r"(?m)^((?:globs|paths):[ \t]*|[ \t]*- )\[?(\*[^\n'\"]*?)\]?[ \t]*$")
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
-_HINT = "give a Markdown file of lessons, or a folder of them; see docs/import-formats.md"
+_HINT = "give a Markdown file of lessons, or a folder of them; see docs/importing.md"
 
 
 def read(path: Path) -> Iterator[Entry | Unreadable]:
