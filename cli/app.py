@@ -6,9 +6,9 @@ from importlib import import_module
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperGroup, TyperOption
 
-from hardwon.cli.console import console
+from hardwon.cli.console import JSON_HELP, console
 from hardwon.cli.failures import exit_code_for
 from hardwon.ledger import VERSION
 from hardwon.ledger.system.errors import InputError
@@ -20,13 +20,13 @@ _KNOWLEDGE_SECTIONS = {
         "recall": "recall:recall",
         "candidates": "candidates:candidates",
         "promote": "verdicts:promote",
-        "review": "review:review",
+        "review": "candidates:review",
     },
     "Record": {
         "decide": "observe:decide",
         "answer": "observe:answer",
         "derive": "session:derive",
-        "screen": "screen:screen",
+        "screen": "observe:screen",
         "suggest-key": "recall:suggest_key",
     },
     "Look up": {
@@ -34,7 +34,7 @@ _KNOWLEDGE_SECTIONS = {
         "show": "listing:show",
         "brief": "recall:brief",
         "preflight": "recall:preflight",
-        "traps": "traps:traps",
+        "traps": "listing:traps",
     },
     "Decide and correct": {
         "reject": "verdicts:reject",
@@ -52,27 +52,27 @@ _KNOWLEDGE_SECTIONS = {
         "tiers": "verification:tiers",
     },
     "Maintain": {
-        "changes": "changes:changes",
-        "check": "health:check",
+        "changes": "maintenance:changes",
+        "check": "maintenance:check",
         "curate": "curate:curate",
-        "restore-memory": "memory:restore_memory",
-        "purge": "purge:purge",
+        "restore-memory": "curate:restore_memory",
+        "purge": "maintenance:purge",
     },
     "Import and export": {
-        "import": "imports:import_",
-        "export": "export:export",
-        "elevate": "elevate:elevate",
-        "share": "share:share",
+        "import": "exchange:import_",
+        "export": "exchange:export",
+        "elevate": "curate:elevate",
+        "share": "stores:share",
     },
 }
 COMMANDS: dict[str, dict[str, str]] = {
     "hardwon": {
-        "init": "init:init",
-        "doctor": "health:doctor",
+        "init": "agents:init",
+        "doctor": "maintenance:doctor",
         "report": "report:report",
         "demo": "demo:demo",
-        "hook": "hook:hook",
-        "mcp": "mcp:mcp",
+        "hook": "agents:hook",
+        "mcp": "agents:mcp",
     },
     "session": {
         "start": "session:start",
@@ -182,7 +182,11 @@ def _build(name: str, home: str) -> Any:
         # What follows the command that `session run` is given belongs to that command.
         context_settings={"allow_interspersed_args": name != "run"},
     )(function)
-    return typer.main.get_command(app)
+    command: Any = typer.main.get_command(app)
+    if "as_json" not in function.__annotations__:  # the console has read the flag already
+        flag = TyperOption(param_decls=["--json"], is_flag=True, expose_value=False, help=JSON_HELP)
+        command.params.append(flag)
+    return command
 
 
 def _examples(function: Any) -> str:
@@ -218,7 +222,7 @@ def _options(
     personal: Annotated[
         bool, typer.Option("--personal", help="Use your own store, which every repository serves.")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help=JSON_HELP)] = False,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Keep what was learned the hard way, and hear it again when it matters.

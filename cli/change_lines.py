@@ -5,7 +5,7 @@ from itertools import groupby
 
 from attrs import evolve
 
-from hardwon.deriver.model.changes import Change
+from hardwon.deriver import Change
 from hardwon.ledger.system.text import inert, one_line
 
 _TITLES = {

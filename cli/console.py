@@ -1,4 +1,4 @@
-"""All that commands print. Stored text passes through here, and so stays text."""
+"""Everything that commands print. Control characters in stored text are escaped here."""
 
 import errno
 import io
@@ -14,14 +14,16 @@ from typing import Any, TextIO, TypeVar
 
 import typer
 
-from hardwon.cli.widths import cut_row
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.reporter import Reporter
 from hardwon.ledger.system.text import inert
 
 Item = TypeVar("Item")
 
+JSON_HELP = "Print one JSON document."
+
 _QUIET_SECONDS = 0.5
+_NARROWEST_ELASTIC = 12
 _STYLES: dict[str, dict[str, Any]] = {
     "plain": {"reset": False},
     "strong": {"bold": True},
@@ -152,13 +154,28 @@ def _render(line: Line, coloured: bool, columns: int) -> str:
     texts = [inert(p if isinstance(p, str) else p.text).replace("\n", "\\n") for p in pieces]
     elastic = [number for number, piece in enumerate(pieces) if isinstance(piece, Elastic)]
     if columns and elastic:
-        texts = cut_row([text.replace("\t", " ") for text in texts], elastic[0], columns)
+        texts = _cut_row([text.replace("\t", " ") for text in texts], elastic[0], columns)
     return "".join(
         typer.style(text, **_STYLES[piece.style])
         if coloured and isinstance(piece, Styled)
         else text
         for piece, text in zip(pieces, texts, strict=True)
     )
+
+
+def _cut_row(texts: list[str], elastic: int, columns: int) -> list[str]:
+    """Fit a row's pieces into `columns`, by cutting the one at `elastic` and then the row's end."""
+    from rich.cells import cell_len, set_cell_size
+
+    def cut(text: str, room: int) -> str:
+        return text if cell_len(text) <= room else f"{set_cell_size(text, room - 1)}…" * (room > 0)
+
+    others = sum(map(cell_len, texts)) - cell_len(texts[elastic])
+    texts[elastic] = cut(texts[elastic], max(columns - others, _NARROWEST_ELASTIC))
+    for number, text in enumerate(texts):
+        texts[number] = cut(text, columns)
+        columns -= cell_len(texts[number])
+    return texts
 
 
 def _with_progress(items: Collection[Item], label: str) -> Iterator[Item]:

@@ -4,9 +4,8 @@ import os
 from collections.abc import Sequence
 
 from hardwon.cli import change_lines
-from hardwon.deriver.model.changes import Change
+from hardwon.deriver import Change, Result
 from hardwon.deriver.model.documents.render import code
-from hardwon.deriver.model.record import Result
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import globs
 from hardwon.ledger.system.text import one_line

@@ -1,5 +1,6 @@
-"""`knowledge candidates`: the grouper."""
+"""The commands on the queue: `candidates` shows it, and `review` goes through it."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Annotated
 
@@ -14,31 +15,25 @@ from hardwon.cli.rendering import (
     no_match_line,
     source_lines,
 )
-from hardwon.deriver.model.record import Addition, Record
-from hardwon.deriver.recall.groups import Groups, Offer
+from hardwon.deriver import Addition, Groups, Offer, Record
 from hardwon.deriver.review.proposed_checks import adoptable
+from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.text import one_line, plural, shorten
 
 _CLAIMS_SHOWN = 3
 _PIPED_COLUMNS = 120
 
 
+@options.with_filters(but=["episode"])
 def candidates(
-    about: options.About = None,
-    route: options.Route = None,
-    kind: options.KindFilter = None,
-    min_episodes: options.MinEpisodes = None,
-    tag: options.Tag = None,
-    source: options.Source = None,
-    older_than: options.OlderThan = None,
-    flag: options.Flag = None,
+    *,
+    filters: options.Filters,
     across: Annotated[
         list[str] | None,
         Option(metavar="PATH", help="Also this checkout, or all in this folder. Repeatable."),
     ] = None,
     limit: options.Limit = None,
     count: Annotated[bool, Option("--count", help="Print only how many wait.")] = False,
-    as_json: options.Json = False,
 ) -> None:
     """Show what waits for review, by subject, most episodes first. Changes nothing.
 
@@ -51,21 +46,10 @@ def candidates(
         hardwon knowledge candidates --json | jq '.groups[0].about'
     """
     knowledge = options.open_knowledge()
-    whole = limit == 0 or about is not None
+    whole = limit == 0 or "about" in filters
     if limit is None and not console.as_json:
         limit = knowledge.settings.groups_shown
-    groups = knowledge.groups(
-        about=about,
-        route=route,
-        kind=kind,
-        min_episodes=min_episodes or 1,
-        tag=tag,
-        source=source,
-        older_than=older_than,
-        flag=flag,
-        limit=1 if count else limit,
-        across=across or (),
-    )
+    groups = knowledge.groups(**filters, limit=1 if count else limit, across=across or ())
     if count:
         counts = {"count": groups.waiting, "subjects": len(groups) + groups.omitted}
         counts |= {"contested": len(groups.contested), "additions": len(groups.additions)}
@@ -79,8 +63,7 @@ def candidates(
         *(_across_lines if across else _lines)(groups, most),
         *_offer_lines(groups.additions, most),
     ]
-    filters = {about, route, kind, min_episodes, tag, source, older_than, flag}
-    if not groups.waiting and filters != {None}:
+    if not groups.waiting and filters:
         lines.append(no_match_line("waiting candidates"))
     # Looking for these reads the whole ledger, so it is done only before saying that none waits.
     if not groups.waiting and (stranded := knowledge.derive(stranded=True, dry_run=True).written):
@@ -214,3 +197,27 @@ def _across_lines(groups: Groups, most: int | None) -> Iterator[Line]:
             yield Styled("faint", f"  +{len(claims) - most} more (--about shows all)")
     if groups.omitted:
         yield more_line(groups.omitted, "--limit 0 shows all")
+
+
+@options.with_filters(but=["episode"])
+def review(*, filters: options.Filters) -> None:
+    """Go through the queue in a terminal, one key for each decision.
+
+    It opens with the topics, each of which can be promoted whole, skipped or entered.
+    Contested claims come first, then the most recurrent, then what repeats would add to lessons.
+    Each decision is saved as it is made.
+
+    Examples:
+        hardwon knowledge review --about lib
+    """
+    from hardwon.cli.terminal_review.cards import stack
+    from hardwon.cli.terminal_review.overview import Overview
+
+    if console.as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError(
+            "review is interactive, and needs a terminal",
+            "see `hardwon knowledge candidates`, then use "
+            "`promote REF --reason WHY`, `reject REF --reason WHY` or `merge REF --into REF`",
+        )
+    knowledge = options.open_knowledge()
+    Overview(knowledge, stack(knowledge.groups(**filters))).run()

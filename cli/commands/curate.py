@@ -1,4 +1,4 @@
-"""`knowledge curate`."""
+"""The commands that keep a store small, and undo that: curate, elevate and restore-memory."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
-from hardwon.cli.commands.options import Json, a_real_path, either, open_knowledge
+from hardwon.cli.commands.options import a_real_path, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.deriver.curation.approvals import Approval, ByVerdict, ballots, short_names
-from hardwon.deriver.curation.proposals import APPLICABLE, VERDICTS, Proposal
-from hardwon.deriver.curation.reports import Curation, evidence_of, headline
+from hardwon.deriver import Approval, Curation, Proposal
+from hardwon.deriver.curation.approvals import ByVerdict, ballots, short_names
+from hardwon.deriver.curation.proposals import APPLICABLE, VERDICTS
+from hardwon.deriver.curation.reports import evidence_of, headline
 from hardwon.ledger.input.vocabulary import choice
 from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.text import plural
@@ -47,7 +48,6 @@ def curate(
             help="Save the report here, not in the git folder.",
         ),
     ] = None,
-    as_json: Json = False,
 ) -> None:
     """Propose what to merge, compact, archive, elevate or harden, on evidence of use.
 
@@ -131,3 +131,65 @@ def _outcome_lines(curation: Curation, applying: bool) -> Iterator[Line]:
         yield counts
     if curation.report:
         yield Styled("faint", f"report: {curation.report}")
+
+
+def elevate(
+    ref: Annotated[
+        str | None,
+        Argument(metavar="[REF]", help="The start of an id or digest.", show_default=False),
+    ] = None,
+    personal: Annotated[
+        bool, Option("--global", help="Use your own file, which is read in every repository.")
+    ] = False,
+    remove: Annotated[
+        bool, Option("--remove", help="Take it out of every file that holds it.")
+    ] = False,
+    refresh: Annotated[
+        bool, Option("--refresh", help="Write the block again, as after a merge conflict.")
+    ] = False,
+) -> None:
+    """Put a lesson in AGENTS.md or CLAUDE.md, which agents read at every start.
+
+    Examples:
+        hardwon knowledge elevate 3f9c2a71
+        hardwon knowledge elevate 3f9c2a71 --global
+        hardwon knowledge elevate 3f9c2a71 --remove
+        hardwon knowledge elevate --refresh
+    """
+    if refresh and (ref is not None or personal or remove):
+        raise InputError(
+            "--refresh takes no REF, --global or --remove",
+            "run: hardwon knowledge elevate --refresh",
+        )
+    if ref is None and not refresh:
+        raise InputError("no lesson is named", "give a REF, or --refresh")
+    knowledge = open_knowledge()
+    if ref is None:
+        paths = knowledge.refresh_elevated()
+        said = [f"refreshed {path}" for path in paths] or ["nothing to refresh"]
+        console.answer({"refreshed": bool(paths), "paths": paths}, said)
+    elif remove:
+        paths = knowledge.withdraw(ref)
+        said = [f"removed {ref} from {path}" for path in paths] or [f"{ref} is not elevated"]
+        console.answer({"elevated": False, "paths": paths}, said)
+    else:
+        path = knowledge.elevate(ref, personal=personal)
+        undo = Styled("faint", f"  to undo: hardwon knowledge elevate {ref} --remove")
+        console.answer({"elevated": True, "paths": [path]}, [f"elevated {ref} to {path}", undo])
+
+
+def restore_memory(
+    name: Annotated[str, Argument(metavar="NAME", help="The topic file's name.")],
+) -> None:
+    """Undo the last curation of one of Claude Code's memories.
+
+    An archived file comes back, and its line in MEMORY.md is as it was. A merge is undone whole.
+
+    Examples:
+        hardwon knowledge restore-memory use-uv.md
+    """
+    paths = open_knowledge().restore_memory(name)
+    console.answer(
+        {"memory": name, "paths": paths},
+        [f"restored {name}", *(Styled("faint", f"  {path}") for path in paths)],
+    )

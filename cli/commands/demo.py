@@ -9,7 +9,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from hardwon.cli.commands.options import Json
 from hardwon.cli.console import Styled, console
 from hardwon.ledger.system.errors import HardwonError
 
@@ -64,7 +63,7 @@ _GIT_CONFIG = "[user]\nname = demo\nemail = demo@example.invalid\n"
 _KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LANG", "PYTHONPATH", "LD_LIBRARY_PATH", "HARDWON_NOW")
 
 
-def demo(as_json: Json = False) -> None:
+def demo() -> None:
     """Watch three episodes on two branches become one lesson, and a trap be learned.
 
     It all happens in a throwaway repository.

@@ -1,7 +1,7 @@
-"""`knowledge list` and `knowledge show`."""
+"""The commands that show what is known: list, show and traps."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -17,10 +17,16 @@ from hardwon.cli.rendering import (
     repeat_lines,
     step_line,
 )
+from hardwon.deriver import Addition, Record, Step
 from hardwon.deriver.model.light import REPOSITORY
-from hardwon.deriver.model.record import IN_FORCE, STATUSES, Addition, Record, Step
+from hardwon.deriver.model.record import IN_FORCE, STATUSES
 from hardwon.deriver.review.proposed_checks import how_to_adopt
 from hardwon.ledger.system.plain import plain
+from hardwon.ledger.system.text import plural
+
+if TYPE_CHECKING:
+    from hardwon.deriver import KnownTrap
+
 
 Status = Annotated[
     str, Option("--status", metavar="STATUS", help=options.either((*STATUSES, "all")))
@@ -29,17 +35,12 @@ Status = Annotated[
 _LISTED = 50
 
 
+@options.with_filters(but=["episode", "min_episodes"])
 def list_(
     status: Status = "lesson",
-    about: options.About = None,
-    route: options.Route = None,
-    kind: options.KindFilter = None,
-    tag: options.Tag = None,
-    source: options.Source = None,
-    older_than: options.OlderThan = None,
-    flag: options.Flag = None,
+    *,
+    filters: options.Filters,
     limit: options.Limit = None,
-    as_json: options.Json = False,
 ) -> None:
     """List the lessons, or the records with another status.
 
@@ -48,26 +49,16 @@ def list_(
         hardwon knowledge list --status candidate --flag missing
         hardwon knowledge list --status all --json | jq -r '.records[].status' | sort | uniq -c
     """
-    records = options.open_knowledge().records(
-        status,
-        about=about,
-        route=route,
-        kind=kind,
-        tag=tag,
-        source=source,
-        older_than=older_than,
-        flag=flag,
-    )
+    records = options.open_knowledge().records(status, **filters)
     if limit is None and not console.as_json:
         limit = _LISTED
     shown = records[: limit or None]
     omitted = len(records) - len(shown)
-    is_filtered = {about, route, kind, tag, source, older_than, flag} != {None}
-    lines = _listing(shown, omitted) if records else [_none_line(status, is_filtered)]
+    lines = _listing(shown, omitted) if records else [_none_line(status, bool(filters))]
     console.answer({"records": shown, "omitted": omitted}, lines)
 
 
-def show(ref: options.Ref, as_json: options.Json = False) -> None:
+def show(ref: options.Ref) -> None:
     """Show one record, with its evidence, its history, and what repeats would add to it.
 
     Examples:
@@ -149,3 +140,31 @@ def _offers(lesson: Record, additions: list[Addition]) -> Iterator[Line]:
         yield from (line for addition in additions for line in addition_lines(addition, lesson))
         command = f"hardwon knowledge amend {lesson.digest[:8]} --accept-additions"
         yield Styled("faint", f"  to serve them: {command} (or --drop-additions)")
+
+
+def traps(
+    forget: Annotated[
+        str | None, Option(metavar="TRIGGER", help="Forget one, until it is learned again.")
+    ] = None,
+) -> None:
+    """List the usage errors that agents have made in this clone, and what worked instead.
+
+    Agents are warned of those seen in two or more episodes.
+
+    Examples:
+        hardwon knowledge traps
+        hardwon knowledge traps --forget "pnpm run unit"
+    """
+    knowledge = options.open_knowledge()
+    if forget is not None:
+        knowledge.forget_trap(forget)
+    found = knowledge.traps()
+    is_on = knowledge.settings.learn_from_commands
+    none = "no traps are known" if is_on else "no traps, since learn_from_commands is false"
+    lines: list[Line] = [f"forgot {forget}"] if forget else [*map(_trap_line, found)] or [none]
+    console.answer({"traps": found}, lines)
+
+
+def _trap_line(trap: "KnownTrap") -> Line:
+    facts = Styled("faint", f"  {plural(trap.episodes, 'episode')}, {trap.scope}")
+    return Styled("strong", trap.trigger), f"  ->  {trap.fix}" if trap.fix else "", facts

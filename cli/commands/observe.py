@@ -1,10 +1,10 @@
-"""The commands that record: observe, decide and answer."""
+"""The commands that record (observe, decide and answer), and `screen`, which only tries to."""
 
 import sys
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from hardwon.cli.commands.options import (
     Allow,
@@ -12,17 +12,21 @@ from hardwon.cli.commands.options import (
     Detail,
     EpisodeId,
     Evidence,
-    Json,
     Severity,
     either,
+    open_knowledge,
     open_recorder,
 )
-from hardwon.cli.console import Styled, console
-from hardwon.deriver.episodes.capture import Capture
+from hardwon.cli.console import Line, Styled, console
+from hardwon.deriver import Capture
 from hardwon.ledger.identity import digest_of
 from hardwon.ledger.input.vocabulary import KINDS
-from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.errors import BAR_CLASSES, HardwonError, InputError
 from hardwon.ledger.system.text import plural, shorten
+
+if TYPE_CHECKING:
+    from hardwon.deriver import Screening
+
 
 Statement = Annotated[
     str, Argument(metavar="STATEMENT", help="One line that stands on its own.", show_default=False)
@@ -47,6 +51,7 @@ VerifiedBy = Annotated[
 Stdin = Annotated[
     bool, Option("--stdin", help="Read JSON Lines with these keys; all are checked first.")
 ]
+_STYLES = {"pass": "good", "refused": "bad"}
 
 
 def observe(
@@ -62,7 +67,6 @@ def observe(
     stdin: Stdin = False,
     allow: Allow = None,
     episode: EpisodeId = None,
-    as_json: Json = False,
 ) -> None:
     """Record something that you ran into. It needs a kind, a subject and a statement.
 
@@ -72,7 +76,7 @@ def observe(
         hardwon knowledge observe --stdin < observations.jsonl
     """
     values = (statement, kind, subject, evidence, detail, severity, applies_to, key, verified_by)
-    typed = typed_fields(values, stdin)
+    typed = _typed_fields(values, stdin)
     recorder = open_recorder(episode)
     if not stdin:
         _acknowledge(recorder.observe(**typed, allow=allow or ()))
@@ -99,7 +103,6 @@ def decide(
     key: Key = None,
     allow: Allow = None,
     episode: EpisodeId = None,
-    as_json: Json = False,
 ) -> None:
     """Record a decision and its reason.
 
@@ -125,7 +128,6 @@ def answer(
     key: Key = None,
     allow: Allow = None,
     episode: EpisodeId = None,
-    as_json: Json = False,
 ) -> None:
     """Record a question and the answer that took work to find.
 
@@ -143,7 +145,7 @@ def answer(
     _acknowledge(captured)
 
 
-def typed_fields(values: tuple[object, ...], stdin: bool) -> dict[str, Any]:
+def _typed_fields(values: tuple[object, ...], stdin: bool) -> dict[str, Any]:
     """An observation's options by name. Beside --stdin there must be none."""
     names = ("statement", "kind", "subject", "evidence", "detail", "severity", "applies_to", "key")
     typed = dict(zip((*names, "verified_by"), values, strict=True))
@@ -163,3 +165,47 @@ def _likenesses(captured: Capture) -> Iterator[str]:
         yield f"  similar {like['status']} {digest}: {shorten(like['statement'], 100)}"
     if captured.similar_keys:
         yield f"  keys in use for it: {', '.join(captured.similar_keys)}"
+
+
+def screen(
+    statement: Statement = "",
+    kind: Kind = "",
+    subject: Subject = "",
+    evidence: Evidence = None,
+    detail: Detail = None,
+    severity: Severity = None,
+    applies_to: AppliesTo = None,
+    key: Key = None,
+    verified_by: VerifiedBy = None,
+    stdin: Stdin = False,
+    allow: Allow = None,
+) -> None:
+    """Try an observation against all five classes of the capture bar. Writes nothing.
+
+    The exit code is that of the most harmful class that refuses it.
+
+    Examples:
+        hardwon knowledge screen --kind defect --subject lib/a.sh "a.sh prints the wrong word"
+    """
+    values = (statement, kind, subject, evidence, detail, severity, applies_to, key, verified_by)
+    typed = _typed_fields(values, stdin)
+    source = sys.stdin.buffer if stdin else [typed]
+    try:
+        results = open_knowledge().screen(source, allow=allow or ())
+    except HardwonError as error:
+        error.message = error.message.removeprefix("observation 1: ")
+        raise
+    console.answer({"results": results} if stdin else results[0], _screening_lines(results, stdin))
+    codes = [BAR_CLASSES[result.refusal.class_] for result in results if result.refusal]
+    raise Exit(min(codes, default=0))
+
+
+def _screening_lines(results: "list[Screening]", numbered: bool) -> Iterator[Line]:
+    for number, result in enumerate(results, 1):
+        if numbered:
+            yield Styled("strong", f"observation {number}")
+        for finding in result.classes:
+            verdict = Styled(_STYLES.get(finding.result, "note"), finding.result)
+            cause = finding.message.removeprefix(f"refused as {finding.class_}: ")
+            yield f"{finding.class_:12}", verdict, f"  {cause}".rstrip()
+        yield f"{'outcome':12}{result.outcome}" + (f" into {result.into}" if result.into else "")

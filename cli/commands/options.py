@@ -1,14 +1,15 @@
 """What commands share, so that an option has one name and one meaning."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, CallbackParam, Option
 
 from hardwon.cli.console import console
-from hardwon.deriver.episodes.handle import Episode
-from hardwon.deriver.knowledge import Knowledge
+from hardwon.deriver import Episode, Knowledge
 from hardwon.ledger.input.routes import ROUTES
 from hardwon.ledger.input.vocabulary import ORIGINS, SEVERITIES, choice
 from hardwon.ledger.system.errors import InputError
@@ -28,7 +29,6 @@ def a_real_path(option: CallbackParam, path: Path | None) -> Path | None:
     return path
 
 
-Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Format = Annotated[
     str,
     Option(
@@ -61,27 +61,6 @@ Allow = Annotated[
         metavar="CLASS", help="Override a class of the capture bar; never credential. Repeatable."
     ),
 ]
-About = Annotated[
-    str | None, Option(metavar="PATH", help="Only this subject, or what is under this folder.")
-]
-Route = Annotated[str | None, Option("--route", metavar="ROUTE", help=f"Only {either(ROUTES)}")]
-KindFilter = Annotated[str | None, Option("--kind", metavar="KIND", help="Only this kind.")]
-MinEpisodes = Annotated[
-    int | None, Option(min=0, metavar="N", help="Only subjects seen in N episodes or more.")
-]
-Tag = Annotated[str | None, Option("--tag", metavar="TAG", help="Only records with this tag.")]
-Source = Annotated[
-    str | None,
-    Option(metavar="TOOL|PATH", help="Only imports from this tool, such as mulch, or this file."),
-]
-OlderThan = Annotated[
-    str | None,
-    Option(metavar="AGE", help="Only records at least this old: days, or 90d, 6m or 1y."),
-]
-Flag = Annotated[
-    str | None,
-    Option("--flag", metavar="FLAG", help="Only records with this flag, such as missing or stale."),
-]
 Ref = Annotated[
     str, Argument(metavar="REF", help="An id, or the start of an id or digest.", show_default=False)
 ]
@@ -92,6 +71,49 @@ Refs = Annotated[
 Reason = Annotated[
     str, Option(metavar="WHY", help="For whoever reads it later.", show_default=False)
 ]
+
+
+Filters = dict[str, Any]
+"""The filters that were typed, under the names of `Selection`'s fields."""
+Command = Callable[..., None]
+
+_FILTERS = {
+    "about": ("PATH", "Only this subject, or what is under this folder."),
+    "route": ("ROUTE", f"Only {either(ROUTES)}"),
+    "kind": ("KIND", "Only this kind."),
+    "min_episodes": ("N", "Only subjects seen in N episodes or more."),
+    "tag": ("TAG", "Only records with this tag."),
+    "source": ("TOOL|PATH", "Only imports from this tool, such as mulch, or this file."),
+    "older_than": ("AGE", "Only records at least this old: days, or 90d, 6m or 1y."),
+    "flag": ("FLAG", "Only records with this flag, such as missing or stale."),
+    "episode": ("ID", "Only this episode's candidates."),
+}
+
+
+def with_filters(*, but: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Replace a command's parameter `filters` with one option for each filter not in `but`."""
+    names = [name for name in _FILTERS if name not in but]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def filtered(**given: Any) -> None:
+            filters = {name: value for name in names if (value := given.pop(name)) is not None}
+            command(filters=filters, **given)
+
+        own = signature(command).parameters
+        parameters, at = list(own.values()), list(own).index("filters")
+        parameters[at : at + 1] = map(_filter_option, names)
+        vars(filtered)["__signature__"] = Signature(parameters)
+        return filtered
+
+    return decorate
+
+
+def _filter_option(name: str) -> Parameter:
+    metavar, text = _FILTERS[name]
+    type_, least = (int, 0) if metavar == "N" else (str, None)
+    option = Option(None, f"--{name.replace('_', '-')}", metavar=metavar, help=text, min=least)
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=option, annotation=type_ | None)
 
 
 def is_for_github(format_: str) -> bool:

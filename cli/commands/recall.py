@@ -5,11 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from hardwon.cli.commands.options import Format, Json, Limit, either, is_for_github, open_knowledge
+from hardwon.cli.commands.options import Format, Limit, either, is_for_github, open_knowledge
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.rendering import more_line
-from hardwon.deriver.model.record import Result
-from hardwon.deriver.recall.answers import Preflight, Recall
+from hardwon.deriver import Preflight, Recall, Result
 from hardwon.deriver.recall.preflight import LEVELS
 from hardwon.deriver.recall.query import AtLeast, explained
 from hardwon.ledger.input.vocabulary import choice
@@ -47,7 +46,6 @@ def recall(
         bool, Option("--strict", help="Only lessons tied to the files, or strong matches.")
     ] = False,
     format_: Format = "text",
-    as_json: Json = False,
 ) -> None:
     """Find the lessons that bear on some words, files, changes or a command.
 
@@ -84,7 +82,7 @@ def recall(
         console.answer(found, _recall_lines(found, width, mention_pending=budget is None))
 
 
-def brief(budget: Budget = None, as_json: Json = False) -> None:
+def brief(budget: Budget = None) -> None:
     """Print what to know at the start of a session: pinned lessons, and what else there is.
 
     Examples:
@@ -102,7 +100,6 @@ def preflight(
         str | None, Option(metavar="LEVEL", help=f"Exit 1 from this risk up: {either(LEVELS)}")
     ] = None,
     format_: Format = "text",
-    as_json: Json = False,
 ) -> None:
     """Score the risk that a task or a change repeats a known mistake.
 
@@ -133,7 +130,6 @@ def suggest_key(
         list[str],
         Argument(metavar="WORDS...", help="The mistake, in any words.", show_default=False),
     ],
-    as_json: Json = False,
 ) -> None:
     """Find the keys in use that are closest to some text, so that one mistake keeps one key.
 

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Option
 
-from hardwon.cli.commands.options import Json, a_real_path, open_knowledge
+from hardwon.cli.commands.options import a_real_path, open_knowledge
 from hardwon.cli.console import console
-from hardwon.cli.report.page import render
+from hardwon.cli.report import render
 from hardwon.deriver.exchange.exports import outputs
 from hardwon.deriver.maintenance.overview import report_path
 from hardwon.ledger.system import files
@@ -28,7 +28,6 @@ def report(
         ),
     ] = None,
     open_: Annotated[bool, Option("--open", help="Open the page in a browser.")] = False,
-    as_json: Json = False,
 ) -> None:
     """Write one HTML page that shows what the repository knows. It needs no server or network.
 

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from hardwon.cli.commands.options import Json, Label, Origin, open_knowledge
-from hardwon.cli.console import console
+from hardwon.cli.commands.options import Label, Origin, open_knowledge
+from hardwon.cli.console import JSON_HELP, console
 from hardwon.cli.failures import exit_code_for
 from hardwon.cli.rendering import derivation_lines
 from hardwon.deriver.episodes.current import EPISODE_VARIABLE
@@ -30,7 +30,7 @@ def run(
     ],
     label: Label = "",
     origin: Origin = None,
-    as_json: Json = False,
+    as_json: Annotated[bool, typer.Option("--json", help=JSON_HELP)] = False,
 ) -> None:
     """Run a command in an episode of its own, derived however the command ends.
 

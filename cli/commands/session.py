@@ -6,11 +6,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from hardwon.cli.commands import options
-from hardwon.cli.commands.options import DryRun, EpisodeId, Json, Limit, open_knowledge
+from hardwon.cli.commands.options import DryRun, EpisodeId, Limit, open_knowledge
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.rendering import derivation_lines
-from hardwon.deriver.episodes.derivation import Derivation
-from hardwon.deriver.episodes.handle import Episode
+from hardwon.deriver import Derivation, Episode
 from hardwon.ledger.system.errors import HardwonError, InputError
 from hardwon.ledger.system.text import plural, shorten
 
@@ -26,7 +25,6 @@ def start(
     new: Annotated[bool, Option("--new", help="Start another even if one is open.")] = False,
     label: options.Label = "",
     origin: options.Origin = None,
-    as_json: Json = False,
 ) -> None:
     """Start an episode and print its id. If one is already open here, print that one's.
 
@@ -38,7 +36,7 @@ def start(
     console.answer({"episode": episode.id}, [episode.id])
 
 
-def end(named: Named = None, episode: EpisodeId = None, as_json: Json = False) -> None:
+def end(named: Named = None, episode: EpisodeId = None) -> None:
     """Write the episode's candidates, and close it. Safe to repeat.
 
     Examples:
@@ -61,7 +59,6 @@ def derive(
     stranded: Annotated[
         bool, Option("--stranded", help="Adopt what a removed worktree left on no branch.")
     ] = False,
-    as_json: Json = False,
 ) -> None:
     """Write the episode's candidates now, and leave it open.
 
@@ -77,7 +74,7 @@ def derive(
         console.warn("this was a dry run: nothing was written")
 
 
-def list_(limit: Limit = None, as_json: Json = False) -> None:
+def list_(limit: Limit = None) -> None:
     """List the episodes of this clone, newest first.
 
     Examples:
@@ -100,7 +97,7 @@ def list_(limit: Limit = None, as_json: Json = False) -> None:
     console.answer({"episodes": episodes}, lines or ["no episodes yet"])
 
 
-def show(named: Named = None, episode: EpisodeId = None, as_json: Json = False) -> None:
+def show(named: Named = None, episode: EpisodeId = None) -> None:
     """Show one episode's events.
 
     Examples:

@@ -1,14 +1,15 @@
-"""`store add`, `sync`, `update`, `list` and `remove`."""
+"""The commands that reach other stores: those of `hardwon store`, and `knowledge share`."""
 
 from collections.abc import Iterator, Sequence
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from hardwon.cli import change_lines
-from hardwon.cli.commands.options import Json, open_knowledge
+from hardwon.cli.commands.options import Allow, Refs, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.deriver.exchange.stores.subscribing import Store
+from hardwon.cli.rendering import record_line, refusal_lines
+from hardwon.deriver import Shared, Store
 from hardwon.ledger.system.text import plural
 
 Name = Annotated[
@@ -25,7 +26,6 @@ def add(
         str | None,
         Option("--rev", metavar="REV", help="A branch or tag to follow, or a commit to start at."),
     ] = None,
-    as_json: Json = False,
 ) -> None:
     """Subscribe to another repository's reviewed lessons.
 
@@ -42,7 +42,7 @@ def add(
     console.answer(store, [*lines, _commit_it(store)])
 
 
-def sync(as_json: Json = False) -> None:
+def sync() -> None:
     """Fetch the recorded commit of each store that is not here yet.
 
     A commit that is not on the store's branch is refused, since it was not reviewed there.
@@ -57,7 +57,6 @@ def update(
     name: Annotated[
         str | None, Argument(metavar="[NAME]", help="Only this store.", show_default=False)
     ] = None,
-    as_json: Json = False,
 ) -> None:
     """Move to each store's newest commit, and say what that changes.
 
@@ -70,7 +69,7 @@ def update(
     console.answer({"stores": stores}, lines or [_NONE])
 
 
-def list_(as_json: Json = False) -> None:
+def list_() -> None:
     """List the stores that this repository subscribes to.
 
     Examples:
@@ -80,7 +79,7 @@ def list_(as_json: Json = False) -> None:
     _list(open_knowledge().stores.list())
 
 
-def remove(name: Name, as_json: Json = False) -> None:
+def remove(name: Name) -> None:
     """Unsubscribe from a store, and forget which of its lessons were opted out of.
 
     Examples:
@@ -124,3 +123,43 @@ def _commit_it(store: Store) -> Line:
     return Styled(
         "faint", f"next: commit {store.path}; your teammates then run: hardwon store sync"
     )
+
+
+def share(
+    refs: Refs,
+    to: Annotated[
+        str,
+        Option(
+            metavar="PLACE", help="personal, or the folder of another checkout.", show_default=False
+        ),
+    ],
+    allow: Allow = None,
+) -> None:
+    """Copy lessons to your personal store, or propose them to another repository.
+
+    In another checkout they become candidates, for that store's own review. Doing it again adds
+    nothing, unless you have corrected the lesson: then it amends the copy.
+
+    Examples:
+        hardwon knowledge share 3f9c2a71 --to personal
+        hardwon knowledge share 3f9c2a71 8b04d6e2 --to ../org-lessons
+    """
+    shared = open_knowledge().share(*refs, to=to, allow=allow or ())
+    console.answer(shared, _shared_lines(shared, is_personal=to == "personal"))
+    raise Exit(min((refusal.code for refusal in shared.refused), default=0))
+
+
+def _shared_lines(shared: Shared, is_personal: bool) -> Iterator[Line]:
+    yield from map(record_line, (*shared.records, *shared.unchanged))
+    yield from refusal_lines(shared.refused)
+    counts = {
+        "replaced": shared.replaced,
+        "already there": shared.unchanged,
+        "refused": shared.refused,
+    }
+    others = "".join(f", {len(items)} {name}" for name, items in counts.items() if items)
+    yield f"shared {len(shared.records)} to {shared.root}{others}"
+    if any(record.status == "candidate" for record in shared.records):
+        yield Styled("faint", "they wait there: review them, commit them, and open a pull request")
+    elif shared.replaced and not is_personal:
+        yield Styled("faint", "next: commit the amendment there, and open a pull request")

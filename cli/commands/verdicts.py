@@ -1,24 +1,20 @@
 """The commands that write verdicts."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 from hardwon.cli.commands import options
-from hardwon.cli.commands.options import Allow, DryRun, Json, Reason, Ref, Refs, open_knowledge
+from hardwon.cli.commands.options import Allow, DryRun, Reason, Ref, Refs, open_knowledge
 from hardwon.cli.console import Line, console
 from hardwon.cli.rendering import more_line, no_match_line, record_line, refusal_lines
-from hardwon.deriver.review.verdict_files import Review
-from hardwon.deriver.store.selection import Selection
+from hardwon.deriver import Review, Selection
 from hardwon.ledger.input.vocabulary import CLASSES
 from hardwon.ledger.system.errors import RefusedError
 
 SomeRefs = Annotated[
     list[str] | None, Argument(metavar="[REF]...", help="Ids or digests; or select by filter.")
-]
-OfEpisode = Annotated[
-    str | None, Option("--episode", metavar="ID", help="Only this episode's candidates.")
 ]
 All = Annotated[bool, Option("--all", help="Every waiting candidate.")]
 Pin = Annotated[
@@ -30,6 +26,7 @@ _RECORDS_SHOWN = 20
 _GUARD = "Hold an agent's first edit of its file, or run of its command, once."
 
 
+@options.with_filters()
 def promote(
     refs: SomeRefs = None,
     reason: Reason = "",
@@ -37,19 +34,11 @@ def promote(
     class_: Class = None,
     guard: Annotated[bool, Option("--guard", help=_GUARD)] = False,
     pin: Pin = None,
-    about: options.About = None,
-    route: options.Route = None,
-    kind: options.KindFilter = None,
-    min_episodes: options.MinEpisodes = None,
-    tag: options.Tag = None,
-    source: options.Source = None,
-    older_than: options.OlderThan = None,
-    flag: options.Flag = None,
-    episode: OfEpisode = None,
+    *,
+    filters: options.Filters,
     everything: All = False,
     allow: Allow = None,
     dry_run: DryRun = False,
-    as_json: Json = False,
 ) -> None:
     """Make lessons of candidates. It needs --reason or --evidence.
 
@@ -61,18 +50,7 @@ def promote(
         hardwon knowledge promote 3f9c2a71 --reason "bit us twice"
         hardwon knowledge promote --min-episodes 3 --reason "keeps coming back" --dry-run
     """
-    select = _selection(
-        everything,
-        about=about,
-        route=route,
-        kind=kind,
-        episode=episode,
-        min_episodes=min_episodes,
-        tag=tag,
-        source=source,
-        older_than=older_than,
-        flag=flag,
-    )
+    select = Selection(**filters) if filters or everything else None
     review = open_knowledge().promote(
         *refs or (),
         reason=reason,
@@ -92,25 +70,18 @@ def promote(
         raise RefusedError(worst.class_, worst.message, worst.hint)
 
 
+@options.with_filters()
 def reject(
     refs: SomeRefs = None,
     reason: Reason = "",
     mute: Annotated[
         bool, Option("--mute", help="Count later repeats, but never queue them.")
     ] = False,
-    about: options.About = None,
-    route: options.Route = None,
-    kind: options.KindFilter = None,
-    min_episodes: options.MinEpisodes = None,
-    tag: options.Tag = None,
-    source: options.Source = None,
-    older_than: options.OlderThan = None,
-    flag: options.Flag = None,
-    episode: OfEpisode = None,
+    *,
+    filters: options.Filters,
     everything: All = False,
     allow: Allow = None,
     dry_run: DryRun = False,
-    as_json: Json = False,
 ) -> None:
     """Take candidates out of the queue. It needs --reason.
 
@@ -121,18 +92,7 @@ def reject(
         hardwon knowledge reject --about topic:agents --reason "watchdog noise" --mute
         hardwon knowledge reject --flag missing --reason "about deleted files" --dry-run
     """
-    select = _selection(
-        everything,
-        about=about,
-        route=route,
-        kind=kind,
-        episode=episode,
-        min_episodes=min_episodes,
-        tag=tag,
-        source=source,
-        older_than=older_than,
-        flag=flag,
-    )
+    select = Selection(**filters) if filters or everything else None
     review = open_knowledge().reject(
         *refs or (), reason=reason, mute=mute, select=select, allow=allow or (), dry_run=dry_run
     )
@@ -144,7 +104,6 @@ def merge(
     into: Annotated[str, Option(metavar="REF", help="The one to keep.", show_default=False)],
     reason: Reason = "",
     allow: Allow = None,
-    as_json: Json = False,
 ) -> None:
     """Count records toward another that says the same.
 
@@ -159,7 +118,6 @@ def retire(
     reason: Reason,
     by: Annotated[str | None, Option(metavar="REF", help="The lesson that replaces it.")] = None,
     allow: Allow = None,
-    as_json: Json = False,
 ) -> None:
     """End lessons that stopped being true.
 
@@ -169,20 +127,15 @@ def retire(
     _report(open_knowledge().retire(*refs, reason=reason, by=by, allow=allow or ()))
 
 
+@options.with_filters(but=["episode", "min_episodes"])
 def archive(
     refs: SomeRefs = None,
     reason: Reason = "",
-    about: options.About = None,
-    route: options.Route = None,
-    kind: options.KindFilter = None,
-    tag: options.Tag = None,
-    source: options.Source = None,
-    older_than: options.OlderThan = None,
-    flag: options.Flag = None,
+    *,
+    filters: options.Filters,
     everything: Annotated[bool, Option("--all", help="Every lesson.")] = False,
     allow: Allow = None,
     dry_run: DryRun = False,
-    as_json: Json = False,
 ) -> None:
     """Stop serving lessons that may still be true.
 
@@ -192,23 +145,14 @@ def archive(
         hardwon knowledge archive 3f9c2a71
         hardwon knowledge archive --source mulch --older-than 1y --dry-run
     """
-    select = _selection(
-        everything,
-        about=about,
-        route=route,
-        kind=kind,
-        tag=tag,
-        source=source,
-        older_than=older_than,
-        flag=flag,
-    )
+    select = Selection(**filters) if filters or everything else None
     review = open_knowledge().archive(
         *refs or (), reason=reason, select=select, allow=allow or (), dry_run=dry_run
     )
     _report(review)
 
 
-def restore(refs: Refs, reason: Reason = "", allow: Allow = None, as_json: Json = False) -> None:
+def restore(refs: Refs, reason: Reason = "", allow: Allow = None) -> None:
     """Take back a status verdict.
 
     A lesson that was put away is served again. Anything else goes back to the queue.
@@ -243,7 +187,6 @@ def amend(
     ] = False,
     reason: Reason = "",
     allow: Allow = None,
-    as_json: Json = False,
 ) -> None:
     """Change a record's fields. Its id, history and evidence stay, and "" clears a field.
 
@@ -269,11 +212,6 @@ def amend(
         allow=allow or (),
     )
     _report(review)
-
-
-def _selection(everything: bool, **filters: Any) -> Selection | None:
-    given = {name: value for name, value in filters.items() if value is not None}
-    return Selection(**given) if given or everything else None
 
 
 def _report(review: Review) -> None:

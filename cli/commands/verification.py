@@ -8,11 +8,10 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from hardwon.cli.commands.options import Allow, Json, Reason, Ref, open_knowledge
+from hardwon.cli.commands.options import Allow, Reason, Ref, open_knowledge
 from hardwon.cli.console import Line, Styled, console
+from hardwon.deriver import Shift, Verification
 from hardwon.deriver.model import ladder
-from hardwon.deriver.verification.outcomes import EXIT_CODES, Verification
-from hardwon.deriver.verification.support import Shift
 from hardwon.ledger.identity import digest_of
 from hardwon.ledger.system.text import shorten
 
@@ -20,6 +19,7 @@ Timeout = Annotated[
     float | None, Option(min=0, metavar="SECONDS", help="For each command; by default 300.")
 ]
 _STDERR = 2
+_EXIT_CODES = {"retire": 9, "demote": 8, "inconclusive": 1}
 _STYLES = {"promote": "good", "refresh": "good", "demote": "bad", "retire": "bad"}
 
 
@@ -30,7 +30,6 @@ def evidence(
     ],
     reason: Reason = "",
     allow: Allow = None,
-    as_json: Json = False,
 ) -> None:
     """Add receipts to a record: test: (seen to pass), commit:, doc:, user: or review:.
 
@@ -47,7 +46,6 @@ def feedback(
     ],
     reason: Reason = "",
     allow: Allow = None,
-    as_json: Json = False,
 ) -> None:
     """Say that a lesson helped, or was wrong. Each counts once an episode, or else once a day.
 
@@ -68,7 +66,6 @@ def verify(
     changed: Annotated[bool, Option("--changed", help="Only lessons whose files changed.")] = False,
     no_record: Annotated[bool, Option("--no-record", help="Write no verdict, as in CI.")] = False,
     timeout: Timeout = None,
-    as_json: Json = False,
 ) -> None:
     """Show the lessons' checks; with --run, run them.
 
@@ -96,7 +93,7 @@ def verify(
     console.answer(
         {"results": results}, lines or ["no lesson's file changed" if changed else nothing]
     )
-    raise Exit(max((EXIT_CODES.get(result.outcome, 0) for result in results), default=0))
+    raise Exit(max((_EXIT_CODES.get(result.outcome, 0) for result in results), default=0))
 
 
 def gate(
@@ -105,7 +102,6 @@ def gate(
         str, Option("--break", metavar="CMD", help="Breaks the fact.", show_default=False)
     ],
     timeout: Timeout = None,
-    as_json: Json = False,
 ) -> None:
     """Prove in a scratch copy that a lesson's check fails when its fact is broken.
 
@@ -119,7 +115,7 @@ def gate(
     console.answer(result, _result_lines(result))
 
 
-def tiers(as_json: Json = False) -> None:
+def tiers() -> None:
     """Show each rung, what lifts a lesson into it, and what drops it out.
 
     Examples:

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 
 from hardwon.cli.failures import explained
 from hardwon.cli.mcp.tools import READING, RECORDING, REVIEWING, Document, Tools
-from hardwon.deriver.knowledge import Knowledge
+from hardwon.deriver import Knowledge
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import VERSION
 from hardwon.ledger.system.callers import Caller

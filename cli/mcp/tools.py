@@ -4,10 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import WithJsonSchema
 
-from hardwon.deriver.knowledge import Knowledge
-from hardwon.deriver.model.record import Record
-from hardwon.deriver.review.verdict_files import Review
-from hardwon.deriver.verification.support import Shift
+from hardwon.deriver import Knowledge, Record, Review, Shift
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.plain import plain
 from hardwon.ledger.system.text import shorten

@@ -17,8 +17,7 @@ from hardwon.cli.rendering import (
     repeat_lines,
     step_line,
 )
-from hardwon.deriver.model.record import Addition, Record, Step
-from hardwon.deriver.recall.groups import Group, Groups
+from hardwon.deriver import Addition, Group, Groups, Record, Step
 from hardwon.deriver.review.proposed_checks import adoptable
 from hardwon.ledger.system.text import one_line, plural
 

@@ -1,8 +1,10 @@
 """Going through cards: what each key decides, and how that is taken back."""
 
 import shutil
+import sys
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import typer
@@ -11,11 +13,11 @@ from attrs import define, evolve
 from hardwon.cli.console import Styled, console
 from hardwon.cli.rendering import detail_lines
 from hardwon.cli.terminal_review.cards import HELP, Card, card_lines, ref_of, whole_text_lines
-from hardwon.cli.terminal_review.prompts import ask, confirm
-from hardwon.deriver.knowledge import Knowledge
-from hardwon.deriver.model.record import RECORDED, Record, attribute
+from hardwon.deriver import Knowledge, Record
+from hardwon.deriver.model.record import RECORDED, attribute
 from hardwon.deriver.review.proposed_checks import adoptable
 from hardwon.ledger.system.errors import BAR_CLASSES, HardwonError, RefusedError
+from hardwon.ledger.system.text import one_line
 
 _NOT_KEPT = "not kept in review"
 _SHOWN = tuple(map(attribute, RECORDED))
@@ -255,3 +257,21 @@ class CardReview:
     def _rest_of_group(self) -> int:
         group = self._cards[self._position].group
         return sum(card.group is group for card in self._cards[self._position :])
+
+
+def ask(prompt: str, text: str = "") -> str:
+    """A line from the user, with `text` there to edit where the platform has readline."""
+    if sys.platform != "win32":
+        with suppress(ImportError, AttributeError):
+            import readline
+
+            readline.set_startup_hook(lambda: readline.insert_text(one_line(text)))
+    return input(prompt).strip()
+
+
+def confirm(question: str) -> bool:
+    console.write([Styled("note", f"{question}  y yes  any other key no")])
+    if typer.getchar() in ("y", "Y"):
+        return True
+    console.write([Styled("faint", "nothing was changed")])
+    return False

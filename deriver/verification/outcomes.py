@@ -4,9 +4,6 @@ from attrs import frozen
 
 from hardwon.deriver.model.ladder import RUNGS, height
 
-EXIT_CODES = {"retire": 9, "demote": 8, "inconclusive": 1}
-"""The worst outcome gives a run's exit code."""
-
 
 @frozen(kw_only=True)
 class Verification:

@@ -1,18 +1,22 @@
-"""`hardwon init`."""
+"""The commands that connect coding agents: init, hook and mcp."""
 
+import sys
 from collections.abc import Iterator
+from importlib.util import find_spec
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
-from hardwon.cli.commands.options import DryRun, Json, either, open_knowledge
+from hardwon.cli.commands.options import DryRun, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.install import survey
 from hardwon.cli.install.plan import Change, Plan
+from hardwon.cli.mcp import HOW_TO_INSTALL, MISSING
 from hardwon.cli.rendering import source_lines
-from hardwon.deriver import HardwonError, Source
+from hardwon.deriver import Source
 from hardwon.ledger.input.vocabulary import choice
 from hardwon.ledger.system.clients import CLIENTS
+from hardwon.ledger.system.errors import HardwonError, InputError
 from hardwon.ledger.system.repository import Repository
 
 _CHOICES = "|".join(CLIENTS)
@@ -27,7 +31,6 @@ def init(
     agents: Agents = None,
     remove: Annotated[bool, Option("--remove", help="Take out what init put in.")] = False,
     dry_run: DryRun = False,
-    as_json: Json = False,
 ) -> None:
     """Set up coding agents: hooks, the MCP server and skills.
 
@@ -96,3 +99,39 @@ def _lines(
         yield Styled("note", "approval: "), approval
     if set_up and changes and not dry_run:
         yield "Commit these files, and every clone is set up."
+
+
+def hook(
+    names: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[AGENT] [EVENT]", help="As `hardwon init` writes them.", show_default=False
+        ),
+    ] = None,
+) -> None:
+    """Answer a coding agent's hook, whose payload is on stdin. `hardwon init` installs it.
+
+    It exits 0 whatever happens; `hardwon doctor` shows its failures. HARDWON_DISABLE=1 silences it.
+
+    Examples:
+        hardwon hook claude PreToolUse < payload.json
+    """
+    # An agent's call is dispatched in `main`. This serves the help, and a person who types it.
+    from hardwon.cli.hooks.entry import run
+
+    if sys.stdin.isatty():
+        raise InputError("a hook is run by an agent, not by hand", "set it up with: hardwon init")
+    run(names or [])
+
+
+def mcp() -> None:
+    """Serve hardwon's tools to a coding agent, over MCP on stdio. `hardwon init` registers it.
+
+    Examples:
+        hardwon mcp
+    """
+    if find_spec("mcp") is None:
+        raise HardwonError(MISSING, HOW_TO_INSTALL)
+    from hardwon.cli.mcp.server import build
+
+    build(".").run()
