@@ -117,14 +117,20 @@ def test_hostile_files_are_named_and_the_lesson_is_still_served(store, outside, 
     causes = {f"{name}.md": cause for name, (_, cause) in fronts.items()}
     causes |= dict.fromkeys([sound.name, "endless.md", "pipe.md", "folder.md"], "not a regular")
     causes["huge.md"] = "larger than the limit"
+    # An unreadable verdict withholds the lesson that it names, so these name another claim.
+    another = {"targets": [{"id": store.candidate.stem[:-16] + "0" * 16, "digest": "0" * 16}]}
     for source, changes, cause in (
         (store.candidate, {"id": "../../../outside/id"}, "not a record's"),
         (store.candidate, {"about": "../outside/file.jsonl"}, "outside the repository"),
         (store.candidate, {"about": str(outside)}, "outside the repository"),
         (store.candidate, {"about": "a", "applies_to": ["a\\..\\.."]}, "outside the repository"),
         (store.candidate, {"about": "{a,b}" * 10**5}, "path of over"),
-        (store.verdict, {"id": "../../../outside/verdict"}, "does not match its name"),
-        (store.verdict, {"id": "moved", "set": {"about": "../x"}}, "outside the repository"),
+        (store.verdict, another | {"id": "../../../outside/verdict"}, "does not match its name"),
+        (
+            store.verdict,
+            another | {"id": "moved", "set": {"about": "../x"}},
+            "outside the repository",
+        ),
     ):
         causes[forge(store, source, **changes).name] = cause
 

@@ -80,8 +80,7 @@ class JsonText:
             if error.doc.startswith(("//", "/*"), error.pos):
                 hint = "take the comments out, run this again, and put them back"
                 raise self._draft.unusable(f"has a comment at {where}", hint) from None
-            why = "it is not saved as UTF-8" if "\0" in error.doc else f"{error.msg}, at {where}"
-            why = stray_character(error.doc, error) or why
+            why = stray_character(error.doc, error) or f"{error.msg}, at {where}"
             raise self._draft.unusable(f"is not valid JSON: {why}") from None
         except (ValueError, RecursionError) as error:
             raise self._draft.unusable(f"is not valid JSON: {error}") from None

@@ -43,7 +43,7 @@ def place_of(repository: Repository, start: str, folder: str) -> int:
         while not os.path.isdir(nearest) and nearest != os.path.dirname(nearest):
             nearest = os.path.dirname(nearest)
         other = Repository.find(nearest)
-    except (HardwonError, OSError, ValueError):
+    except (HardwonError, PermissionError, ValueError):
         return ELSEWHERE
     if other.common_dir != repository.common_dir:
         return ELSEWHERE

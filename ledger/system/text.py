@@ -50,6 +50,8 @@ def stray_character(text: str, error: Exception) -> str:
     """
     from unicodedata import category, name
 
+    if "\0" in text:  # as every other byte of UTF-16 is
+        return "it is not saved as UTF-8"
     places = re.findall(r"line (\d+),? column (\d+)", str(error))
     number, column = map(int, places[-1]) if places else (text.count("\n") + 1, 0)
     line = text.split("\n", number)[number - 1] if text else ""

@@ -59,7 +59,7 @@ class Trials:
         assert "a bug in hardwon" not in result.err
         if result.code:
             assert result.code == 1, result.err
-            assert any(cause in result.err for cause in self.scenario.causes)
+            assert any(cause in result.out + result.err for cause in self.scenario.causes)
             self.scenario.check_failure(self.repo, result.err)
         return self.scenario.claims_success(result)
 

@@ -165,4 +165,5 @@ def test_a_changed_source_is_imported_or_explained(repo, format, name, write, he
 )
 def test_values_that_a_short_run_seldom_reaches(repo, format, record, imported):
     source = repo.write("in.jsonl", as_json(record))
-    assert repo.json("knowledge", "import", format, source)["imported"] == imported
+    answer = repo.json("knowledge", "import", format, source, code=0 if imported else 2)
+    assert answer["imported"] == imported

@@ -4,6 +4,9 @@ import json
 
 from release.comparing import broken_calls, changed_values, lost_keys
 
+# The changelog has the upgrade step: `promote` no longer adopts a proposed check.
+NOW_NULL = {"knowledge promote @checked --reason true": [".records[].verified_by: text"]}
+
 
 def test_every_public_name_takes_the_same_calls(old, new):
     broken = []
@@ -47,7 +50,8 @@ def test_every_command_exits_as_it_did(old, new):
 def test_every_answer_and_error_keeps_its_keys(old, new):
     pairs = zip(old.outcomes, new.outcomes, strict=False)
     lost = {then.line: lost_keys(then.document, now.document) for then, now in pairs}
-    assert {line: keys for line, keys in lost.items() if keys} == {}
+    expected = {line: keys for line, keys in NOW_NULL.items() if line in lost}
+    assert {line: keys for line, keys in lost.items() if keys} == expected
 
 
 def test_every_error_keeps_its_class(old, new):

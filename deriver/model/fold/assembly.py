@@ -45,6 +45,7 @@ def assemble(
         coverage, content = reviewed
         parts = _reviewed_parts(coverage)
         worded = _promoted_record(born, coverage)
+        born = _without_edited_provenance(born, coverage)
         sightings = [_without_edited_provenance(record, coverage) for record in sightings]
         subjects = subjects + _accepted_subjects(coverage)
     else:
@@ -77,7 +78,7 @@ def assemble(
         also_about=tuple(sorted(set(subjects) - {fields["about"]})),
         cites=tuple(item[5:] for item in cited if item.startswith("file:")),
         episode=episode_of(born.id),
-        date=worded.date,
+        date=born.date,
         path=born.path,
         origin=worded.origin,
         unresolved=tuple(item for item in evidence if item not in counted),

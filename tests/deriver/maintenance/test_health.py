@@ -86,10 +86,12 @@ def test_a_contested_claim_fails_until_it_is_settled(repo):
 
 
 @pytest.mark.parametrize(("text", "kind"), [(TOKEN, "credential"), (EMAIL, "personal")])
-@pytest.mark.parametrize("place", ['"PLACE"', "\nPLACE\n"], ids=["front matter", "body"])
+@pytest.mark.parametrize(
+    "place", ['"PLACEHOLDER"', "\nPLACEHOLDER\n"], ids=["front matter", "body"]
+)
 def test_a_leak_in_a_candidate_is_found_unquoted_and_purged(repo, text, kind, place):
-    repo.observe(detail="PLACE")
-    edit(repo.files()[0], place, place.replace("PLACE", text))
+    repo.observe(detail="PLACEHOLDER")
+    edit(repo.files()[0], place, place.replace("PLACEHOLDER", text))
     problem = finding(repo, CHECK, kind, "error")
     assert text[4:12] not in str(problem)
     follow(repo, problem, "--yes")

@@ -98,14 +98,14 @@ def test_an_agents_unreviewed_words_reach_people_and_no_other_agent(repo):
     digest = repo.lesson(key="word", evidence=["doc:https://example.invalid/reviewed"]).digest
     candidate = repo.observe("cron calls this by name", "lib/b.sh").digest
     repo.commit()
-    more = ["--detail", "hearsay", "--evidence", "claim:hearsay", "--applies-to", "hearsay/**"]
-    observe = ["observe", "--kind", "defect", *more, "--verified-by", "echo hearsay", "--subject"]
+    more = ["--detail", "rumour", "--evidence", "claim:rumour", "--applies-to", "rumour/**"]
+    observe = ["observe", "--kind", "defect", *more, "--verified-by", "echo rumour", "--subject"]
     for command in (
-        [*observe, "lib/a.sh", NOTE["statement"], "--key", "hearsay"],
-        [*observe, "topic:hearsay", "hearsay in other words", "--key", "word"],
-        ["evidence", digest, "doc:hearsay", "test:lib/a.sh::hearsay", "--reason", "hearsay"],
-        ["evidence", candidate, "claim:hearsay", "file:hearsay"],
-        ["feedback", digest, "wrong", "--reason", "hearsay"],
+        [*observe, "lib/a.sh", NOTE["statement"], "--key", "rumour"],
+        [*observe, "topic:rumour", "rumour in other words", "--key", "word"],
+        ["evidence", digest, "doc:rumour", "test:lib/a.sh::rumour", "--reason", "rumour"],
+        ["evidence", candidate, "claim:rumour", "file:rumour"],
+        ["feedback", digest, "wrong", "--reason", "rumour"],
     ):
         repo.cli("knowledge", *command, env=AGENT)
     other = {"CLAUDE_CODE_SESSION_ID": "t"}
@@ -122,8 +122,8 @@ def test_an_agents_unreviewed_words_reach_people_and_no_other_agent(repo):
         for form in ([], ["--json"]):
             said = repo.cli("knowledge", *command, *form, env=other, code=None)
             assert said.code != 2
-            assert "hearsay" not in said.out + said.err, command
-    assert "hearsay" not in repo.cli("knowledge", "export", "jsonl", env=other).out
-    assert repo.knowledge().suggest_key("hearsay") == []
+            assert "rumour" not in said.out + said.err, command
+    assert "rumour" not in repo.cli("knowledge", "export", "jsonl", env=other).out
+    assert repo.knowledge().suggest_key("rumour") == []
     assert "invalid/reviewed" in repo.cli("knowledge", "show", digest, env=other).out
-    assert repo.cli("knowledge", "show", digest).out.count("hearsay") > 6
+    assert repo.cli("knowledge", "show", digest).out.count("rumour") > 6
