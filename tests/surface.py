@@ -4,6 +4,8 @@ Run this file (`make snapshots`) to write both again.
 """
 
 import inspect
+import textwrap
+from collections import Counter
 from pathlib import Path
 
 import attrs
@@ -14,18 +16,54 @@ from hardwon.cli import app
 PROJECT = Path(__file__).parent.parent
 
 
+_INTRODUCTION = """# Commands
+
+`make snapshots` generates this page. Every command takes `--json`, which prints one JSON document,
+and `-h` or `--help`, which also gives examples. `REF` is a record's id or its digest, or the start
+of either."""
+_EXPLAINED_ABOVE = ("--json", "REF")
+
+
+def commands(command=None, name="hardwon", parent=None):
+    """The context of each command and group, in the order of `--help`."""
+    command = command or app.root()
+    context = command.context_class(command, parent, name)
+    yield context
+    for child in command.list_commands(context) if hasattr(command, "commands") else ():
+        yield from commands(command.get_command(context, child), child, context)
+
+
 def command_reference():
-    pages = ["# Commands", "Generated from `--help` by `make snapshots`."]
+    """An option that three or more commands have is explained once, and only named under each."""
+    contexts = list(commands())
+    uses = Counter(row for context in contexts for row in _help_rows(context))
+    shared = [row for row, count in uses.items() if count >= 3 and row[0].startswith("-")]
+    parts = [_INTRODUCTION, "## Options that several commands share", _columns(shared)]
+    for context in contexts:
+        rows = _help_rows(context)
+        arguments = context.command.collect_usage_pieces(context)[1:]
+        heading = " ".join([context.command_path, *(word.strip("{}") for word in arguments)])
+        purpose, _, _ = context.command.help.partition("\b")  # Examples follow that mark.
+        parts += [f"## `{heading}`", inspect.cleandoc(purpose).strip()]
+        if own := [row for row in rows if row not in shared]:
+            parts.append(_columns(own))
+        if flags := [f"`{row[0].split()[0]}`" for row in rows if row in shared]:
+            parts.append(textwrap.fill(f"Takes {', '.join(flags)}.", 100, break_on_hyphens=False))
+    return "\n\n".join(parts) + "\n"
 
-    def visit(command, name, parent):
-        context = command.context_class(command, parent, name, terminal_width=100)
-        context.help_option_names = ["-h", "--help"]
-        pages.append(f"## {context.command_path}\n\n```text\n{command.get_help(context)}\n```")
-        for child in command.list_commands(context) if hasattr(command, "commands") else ():
-            visit(command.get_command(context, child), child, context)
 
-    visit(app.root(), "hardwon", None)
-    return "\n\n".join(pages) + "\n"
+def _help_rows(context):
+    rows = filter(None, (param.get_help_record(context) for param in context.command.params))
+    return [
+        (name, text.removesuffix("  [x>=0]"))
+        for name, text in rows
+        if name.strip("[].") not in _EXPLAINED_ABOVE
+    ]
+
+
+def _columns(rows):
+    width = max(len(name) for name, _ in rows)
+    return "\n".join(["```text", *(f"{name:{width}}  {text}" for name, text in rows), "```"])
 
 
 def public_api():

@@ -8,7 +8,7 @@ import pytest
 from hardwon.cli import app
 from hardwon.ledger.system.settings import Settings
 from support import PAGES, PROJECT
-from surface import SNAPSHOTS
+from surface import SNAPSHOTS, commands
 
 
 @pytest.mark.parametrize("path", SNAPSHOTS)
@@ -51,7 +51,23 @@ def test_no_link_is_dead():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_example_uses_commands_and_flags_that_exist(page):
-    text = page.read_text("utf-8").replace("\\\n", " ")
+    check_examples(page.read_text("utf-8").replace("\\\n", " "))
+
+
+def test_every_example_in_the_help_uses_commands_and_flags_that_exist():
+    check_examples("\n".join(context.command.get_help(context) for context in commands()))
+
+
+def test_the_reference_names_every_flag_under_its_command():
+    _, _, *sections = (PROJECT / "docs/commands.md").read_text("utf-8").split("\n## ")
+    for context, section in zip(commands(), sections, strict=True):
+        flags = {flag for p in context.command.params for flag in (*p.opts, *p.secondary_opts)}
+        missing = flags - set(re.findall(r"-[\w-]+", section)) - {"--json"}
+        assert section.startswith(f"`{context.command_path}")
+        assert [flag for flag in missing if flag.startswith("-")] == []
+
+
+def check_examples(text):
     for example in re.findall(r"(?m)^(?:\$ | +|.*run: )?hardwon ([a-z].*)", text):
         words = shlex.split(
             re.sub(r"\"[^\"]*\"|'[^']*'|[\\\"']", "", example).split(" | ")[0], True
