@@ -18,14 +18,22 @@ class Quoted(str):
     """A word of which some part was in quotes."""
 
 
+class Command:
+    """A simple command: its words without their quotes, and each redirection with its target."""
+
+    def __init__(self, words: list[str]) -> None:
+        self.words = words
+        self.redirections: list[tuple[str, str]] = []
+
+
 class _Level:
-    """The line itself, or what a bracket or a backtick opened in it."""
+    """What has been read so far of the line itself, or of a part in brackets or backticks."""
 
     def __init__(self, closer: str, *, is_code: bool = True) -> None:
         self.closer = closer
         self.is_code = is_code
         """Arithmetic and arrays hold words, but no command."""
-        self.words: list[str] = []
+        self.command = Command([])
         self.pieces: list[str] = []
         self.was_quoted = self.in_quotes = False
         self.redirection = ""
@@ -33,21 +41,23 @@ class _Level:
 
 
 class Scanner:
-    """Has a number of `steps` for all that it reads: about one for each character of code."""
+    """A reader that gives up after `steps` in all, about one for each character of code."""
 
     def __init__(self, steps: int) -> None:
         self.steps = steps
 
-    def commands(self, text: str) -> list[list[str]]:
-        """The words of each simple command, without quotes, redirections and comments."""
+    def commands(self, text: str) -> list[Command]:
+        """Return the simple commands of `text`, each substitution before the one that uses it."""
         self._text, self._at = text, 0
         self._levels = [_Level("")]
         self._documents: list[str] = []
-        self._found: list[list[str]] = []
+        self._found: list[Command] = []
         while self._at < len(text) and self.steps > 0:
             self.steps -= 1
             self._step(self._levels[-1], text[self._at])
         for level in reversed(self._levels):
+            if level.in_quotes:  # a quote that never closes makes no word
+                level.pieces.clear()
             self._end_command(level)
         return self._found
 
@@ -112,10 +122,10 @@ class Scanner:
                 self._at += 2 if self._sees("\\") else 1
         end = self._next("'", self._at)
         level.pieces.append(self._text[start:end])
-        level.was_quoted, self._at = True, end + 1
+        level.was_quoted, level.in_quotes, self._at = True, end == len(self._text), end + 1
 
     def _skip_documents(self) -> None:
-        """The bodies of the here-documents that the last line announced."""
+        """Move past the bodies of the here-documents that the last line announced."""
         for last_line in self._documents:
             while self._at < len(self._text) and self.steps > 0:
                 self.steps -= 1
@@ -134,21 +144,24 @@ class Scanner:
         if level.pieces:
             if level.redirection in ("<<", "<<-"):
                 self._documents.append(word.removeprefix("\\"))
-            elif not level.redirection:
-                level.words.append(Quoted(word) if level.was_quoted else word)
+            if level.redirection:
+                level.command.redirections.append((level.redirection, word))
+            else:
+                level.command.words.append(Quoted(word) if level.was_quoted else word)
             level.pieces, level.was_quoted, level.redirection = [], False, ""
 
     def _end_command(self, level: _Level) -> None:
         self._end_word(level)
-        if level.words and level.is_code:
-            self._found.append(level.words)
-        level.words, level.redirection = [], ""
+        if level.is_code and (level.command.words or level.command.redirections):
+            self._found.append(level.command)
+            level.command = Command([])
+        level.redirection = ""
 
     def _sees(self, token: str) -> bool:
         return self._text.startswith(token, self._at)
 
     def _takes(self, *tokens: str) -> str:
-        """Move past the first of `tokens` that comes next, and give it."""
+        """Move past the first of `tokens` that comes next, and return it."""
         for token in tokens:
             if self._text.startswith(token, self._at):
                 self._at += len(token)

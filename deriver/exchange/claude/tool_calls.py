@@ -2,23 +2,16 @@
 
 import os
 import re
-import shlex
-from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from attrs import Factory, define
 
 from hardwon.deriver.exchange.claude.transcript_format import SHELLS
+from hardwon.deriver.model.shell import Run, runs
 
-_LONGEST_COMMAND = 100_000
-_PRINTERS = {"cat", "head", "tail", "sed", "Get-Content"}
 _EDITORS = {"Write", "Edit", "MultiEdit"}
-_OPERATORS = "();<>|&\n"
-_PREAMBLE = re.compile(r"\w+=.*|if|then|else|do|time|command|env|[{!]")
-_IN_PLACE = re.compile(r"-[A-Za-z]*i.*|--in-place.*")
-_HERE_DOCUMENT = re.compile(r"(?<!<)<<-?[ \t]*['\"]?(\w+)")
-_PROGRAM = re.compile(r"hardwon(?:\.cli|\.exe)?")
-_LOOKING_OVER = re.compile(r"(?:knowledge (?:review|curate)|report)(?: |$)")
+_LOOKING_OVER = re.compile(r"(?<!\S)hardwon(\.cli|\.exe)? (knowledge (review|curate)|report)(?!\S)")
 
 
 @define
@@ -30,7 +23,7 @@ class Effects:
 
 
 def effects(tool: str, arguments: dict[str, Any], cwd: str) -> Effects:
-    """Paths are absolute."""
+    """Return what a call did, with absolute paths."""
     path, command = arguments.get("file_path"), arguments.get("command")
     if tool == "Read" and isinstance(path, str):
         return Effects(read=[_absolute(path, cwd)])
@@ -38,82 +31,24 @@ def effects(tool: str, arguments: dict[str, Any], cwd: str) -> Effects:
         return Effects(written=[_absolute(path, cwd)])
     # Most commands name neither, and splitting them into words is slow.
     if tool in SHELLS and isinstance(command, str) and (".md" in command or "hardwon" in command):
-        return _of_script(command[:_LONGEST_COMMAND], cwd)
+        ran = runs(command)
+        return Effects(
+            read=[_absolute(path, cwd) for run in ran for path in run.files_read()],
+            written=[_absolute(path, cwd) for run in ran for path in run.files_written()],
+            curates=any(map(_curates, ran)),
+        )
     return Effects()
 
 
-def _of_script(script: str, cwd: str) -> Effects:
-    found = Effects()
-    for words, outputs in _commands(script):
-        program, *rest = words or [""]
-        program = os.path.basename(program)
-        paths = [_absolute(word, cwd) for word in rest if not word.startswith("-")]
-        found.written += [_absolute(word, cwd) for word in outputs]
-        if program == "cd" and paths:
-            cwd = paths[0]
-        elif program == "tee" or (program == "sed" and any(map(_IN_PLACE.fullmatch, rest))):
-            found.written += paths
-        elif program in _PRINTERS:
-            found.read += paths
-        elif program not in ("echo", "grep", "rg"):
-            found.curates |= _curates(words)
-    return found
-
-
-def _commands(script: str) -> Iterator[tuple[list[str], list[str]]]:
-    """Each simple command's words, and the files that its output is sent to."""
-    words: list[str] = []
-    outputs: list[str] = []
-    redirected = False
-    for token in _tokens(script):
-        if token and not token.strip(_OPERATORS):
-            redirected = ">" in token
-            if not redirected and "<" not in token:
-                yield words, outputs
-                words, outputs = [], []
-        elif redirected:
-            outputs.append(token)
-            redirected = False
-        elif words or not _PREAMBLE.fullmatch(token):
-            words.append(token)
-    yield words, outputs
-
-
-def _tokens(script: str) -> Iterator[str]:
-    lexer = shlex.shlex("\n".join(_code_lines(script)), posix=True, punctuation_chars=_OPERATORS)
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    try:
-        yield from lexer
-    except ValueError:  # a quote that is never closed: what came before it stands
-        return
-
-
-def _code_lines(script: str) -> Iterator[str]:
-    """The lines that are neither comments nor the text of a here-document."""
-    closing = None
-    for line in script.replace("\\\n", "").split("\n"):
-        if closing:
-            closing = None if line.strip() == closing else closing
-        elif not line.lstrip().startswith("#"):
-            opening = _HERE_DOCUMENT.search(line)
-            closing = opening[1] if opening else None
-            yield line
-
-
-def _curates(words: list[str]) -> bool:
-    if "--help" in words or "-h" in words:
+def _curates(run: Run) -> bool:
+    words = [run.typed, *run.words]
+    if run.is_wrapper or run.program in ("echo", "grep", "rg") or {"--help", "-h"} & set(words):
         return False
-    for at, word in enumerate(words):
-        if _PROGRAM.fullmatch(os.path.basename(word)):
-            pairs = zip(words[at:], words[at + 1 :], strict=False)
-            names = [name for before, name in pairs if before != "-C" and name[:1] != "-"]
-            if _LOOKING_OVER.match(" ".join(names)):
-                return True
-    return False
+    names = (os.path.basename(word) for before, word in pairwise(["", *words]) if before != "-C")
+    return bool(_LOOKING_OVER.search(" ".join(n for n in names if n[:1] != "-" and " " not in n)))
 
 
 def _absolute(path: str, cwd: str) -> str:
-    path = re.sub(r"^\$(?:HOME|\{HOME\})(?=/)", "~", path)
     return os.path.normpath(
         os.path.join(cwd, os.path.expanduser(path) if path[:2] == "~/" else path)
     )

@@ -1,5 +1,6 @@
 """Which programs a shell line runs."""
 
+import os
 import random
 
 import pytest
@@ -82,6 +83,23 @@ def test_and_nowhere_else(line):
 def test_each_run_has_its_own_words():
     found = [(run.program, run.words) for run in runs("sudo ./bin/x -a 'b c' 2>&1 | wc")]
     assert found == [("sudo", ["./bin/x", "-a", "b c"]), ("x", ["-a", "b c"]), ("wc", [])]
+
+
+@pytest.mark.parametrize(
+    ("line", "read", "written"),
+    [
+        ("timeout 5 cat x", ["x"], []),
+        ("cd a && sudo bash -c 'cd b; tail x'; head y 2>&1", ["a/b/x", "a/y"], []),
+        ("git -C a log >x; env -C b tee y; cat z", ["z"], ["x", "b/y"]),
+        ("sed -ni.bak x; sed --silent y", ["y"], ["x"]),
+        ("> x; for a in b; do :; done >> y; (ls) &> z", [], ["x", "y", "z"]),
+        ("cat <<EOF > x\ncat y > z\nEOF", [], ["x"]),
+        ("echo 'cat x > y' >&2", [], []),
+    ],
+)
+def test_the_files_that_a_line_reads_and_writes(line, read, written):
+    assert [os.path.normpath(path) for run in runs(line) for path in run.files_read()] == read
+    assert [os.path.normpath(path) for run in runs(line) for path in run.files_written()] == written
 
 
 def test_words_count_in_order_and_a_flag_may_have_a_value():
