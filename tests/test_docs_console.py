@@ -30,6 +30,15 @@ def a_branch_with_a_lesson(repo):
     repo.lesson()
 
 
+def a_branch_with_a_candidate(repo):
+    if not shutil.which("jq"):
+        pytest.skip("jq is not installed")
+    repo.observe("this one is not the branch's to promote", "lib/b.sh")
+    repo.commit()
+    repo.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    repo.observe()
+
+
 def a_file_of_lessons(repo):
     page = (PROJECT / "docs/importing.md").read_text("utf-8")
     repo.write("LEARNINGS.md", re.search(r"(?s)```markdown\n(.*?)```", page)[1])
@@ -48,6 +57,7 @@ def two_teams_with_one_trouble(repo):
 # What a page takes for granted.
 STARTS = {
     "importing.md": a_file_of_lessons,
+    "pull-requests.md": a_branch_with_a_candidate,
     "recall.md": a_branch_with_a_lesson,
     "review.md": Repo.observe,
     "stores.md": two_teams_with_one_trouble,
