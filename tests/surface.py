@@ -43,7 +43,7 @@ def command_reference():
         rows = _help_rows(context)
         arguments = context.command.collect_usage_pieces(context)[1:]
         heading = " ".join([context.command_path, *(word.strip("{}") for word in arguments)])
-        purpose, _, _ = context.command.help.partition("\b")  # Examples follow that mark.
+        purpose, _, _ = context.command.help.partition("\f")  # `--help` stops there too.
         parts += [f"## `{heading}`", inspect.cleandoc(purpose).strip()]
         if own := [row for row in rows if row not in shared]:
             parts.append(_columns(own))
