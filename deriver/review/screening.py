@@ -7,7 +7,7 @@ from attrs import asdict, frozen
 
 from hardwon.deriver.episodes.notes import NoteMaker, Typed
 from hardwon.deriver.model.record import Record
-from hardwon.deriver.review.own_source import OwnSources
+from hardwon.deriver.review.own_source import outside_its_source
 from hardwon.deriver.review.redundancy import Duplicates, derivable
 from hardwon.deriver.store import access
 from hardwon.deriver.store.lookup import lesson_statements
@@ -62,7 +62,7 @@ class Screener:
     ) -> None:
         self._allow = allow
         self.duplicates = Duplicates(workspace, lessons, statements)
-        self._sources = OwnSources(workspace.repository.root)
+        self._root = workspace.repository.root
         self._places: dict[str, dict[str, str]] = {}
         self._not_found = _PASSED["derivable"]
         try:
@@ -89,7 +89,7 @@ class Screener:
                 f"hardwon knowledge merge {ref} --into {repeated[0]} (or add --allow duplicate)",
             )
         places = self._places.get(fields["statement"], {})
-        if files := self._sources.others(record, list(places)) if record else list(places):
+        if files := outside_its_source(self._root, record, places) if record else list(places):
             refusals["derivable"] = RefusedError(
                 "derivable",
                 f"refused as derivable: {places[files[0]]} already says it",

@@ -17,13 +17,15 @@ from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.repository import Repository
 
 # Files that change along with any work. A lesson that is about one names it, or has these words.
-_TRACKER_DATA = re.compile(
-    r"(?:^|/)\.(?:(?:mulch|seeds|beads)/|(?:hardwon|overstory|taskmaster)/.*\.(?:jsonl?|db)$)"
+_TOOL_DATA = re.compile(
+    r"(?:^|/)\.(?:mulch|seeds|beads)/|(?:^|/)\.(?:hardwon|taskmaster)/.*\.json$"
+    r"|(?:^|/)\.[^/]+/.*(?:\.jsonl|\.db|(?:state|cache)\.json)$"  # what any tool keeps hidden
 )
 _BOOKKEEPING = {
     r"[^/]*(?:\.lockb?|\.lockfile|[.-]lock\.(?:json|ya?ml))|go\.sum": r"\block ?files?\b",
     r"(?:changelog|changes|history|news)(?:\.(?:md|rst|txt))?": r"\bchange ?log|release notes",
 }
+_NOT_CODE = re.compile(r"(?i)(?:\.md|/|^\.[^/]+/.*\.json)$")
 _PLACEHOLDER = re.compile(r"(?:^|/)(?:foo|bar|baz|example|path/to|(?:some|your|my)[-_]\w+)[/.]")
 _DECLARES = r"(?im)^\W*(?:(?:related )?files?|applies.to|paths|globs|evidence)\W*?:(?:.|\n\s*- )*?"
 _HISTORY_SECONDS = 10
@@ -34,7 +36,7 @@ class SubjectCheck:
         self._repository = repository
 
     def checked(self, entry: Entry) -> Entry:
-        """`entry` with the paths that it is really about. The others become remarks."""
+        """Return `entry` with the paths that it is really about. The others become remarks."""
         proposed = filter(is_path, filter(None, (entry.subject, *entry.applies_to)))
         found = {path: self._meant(path, entry) for path in proposed}
         anchors = tuple(filter(None, (found.get(path, path) for path in entry.applies_to)))
@@ -51,7 +53,7 @@ class SubjectCheck:
         )
 
     def _meant(self, path: str, entry: Entry) -> str:
-        """The path as the tree has it, or had it; empty if the lesson is not about it."""
+        """Return the path as the tree has or had it, or "" if the lesson is not about it."""
         if _is_bookkeeping(path, entry.statement):
             return ""
         if is_outside(path) or globs.is_glob(path) or exists(path, self._repository):
@@ -86,22 +88,22 @@ class SubjectCheck:
 
 
 def _remoteness(path: str, statement: str) -> tuple[bool, bool]:
-    """Docs such as the README are often listed only because they were updated too."""
+    """Rank a path. Docs and data are often listed only because they changed too."""
     name = posixpath.basename(path)
-    return not ("." in name and name in statement), path.lower().endswith((".md", "/"))
+    return not ("." in name and name in statement), bool(_NOT_CODE.search(path))
 
 
 def _is_bookkeeping(path: str, statement: str) -> bool:
     if posixpath.basename(path).lower() in statement.lower():
         return False
-    return _TRACKER_DATA.search(path) is not None or any(
+    return _TOOL_DATA.search(path) is not None or any(
         re.fullmatch(f"(?i)(?:.*/)?(?:{files})", path) and not re.search(f"(?i){words}", statement)
         for files, words in _BOOKKEEPING.items()
     )
 
 
 def _is_declared(path: str, entry: Entry) -> bool:
-    """Whether a field of the source gives it, and not only a sentence."""
+    """Return whether a field of the source gives the path, and not only a sentence."""
     if path not in entry.statement and path not in entry.detail:
         return True
     # A list of files that is kept whole has the subject in it too.

@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from hardwon.cli.terminal_review.cards import Card, card_lines
-from release.versions import TODAY
+from release.versions import TODAY, Version
 from support import REAL, Repo, jsonl, needs_real
 
 FLUSH = "Flush the export queue before restarting the worker process."
@@ -36,6 +36,12 @@ def notes(repo, files):
     for name, text in files.items():
         repo.write(f"notes/{name}", text)
     return "knowledge", "import", "markdown", "notes"
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    """The earliest release that notes where an import came from."""
+    return Version.unpack("second", tmp_path_factory.mktemp("release"))
 
 
 @pytest.fixture(params=["today", "released"])
@@ -80,6 +86,24 @@ def test_a_source_outside_excuses_only_its_copy(repo, tmp_path_factory, file, re
     assert len(repo.waiting()) == refused
 
 
+def test_a_source_that_has_moved_is_known_by_its_name(repo):
+    repo.cli(*notes(repo, {"lessons.md": f"- {FLUSH}"}))
+    repo.commit()
+    repo.git("mv", "notes", "docs-notes")
+    repo.commit()
+    assert [refusal["class"] for refusal in repo.json(*PROMOTE)["refused"]] == ["derivable"]
+    repo.git("mv", "docs-notes", "lib/notes")
+    repo.commit()
+    assert len(repo.json(*PROMOTE)["records"]) == 1
+
+
+def test_an_import_of_the_first_release_is_promoted_as_the_changelog_says(repo, tmp_path_factory):
+    command = notes(repo, {"lessons.md": f"- {FLUSH}"})
+    repo.commit()
+    Version.unpack("first", tmp_path_factory.mktemp("release")).process(repo, *command)
+    assert len(repo.json(*PROMOTE, "--allow", "derivable")["records"]) == 1
+
+
 def test_an_observation_is_still_derivable_from_a_file_of_lessons(repo):
     notes(repo, {"lessons.md": f"- {FLUSH}"})
     repo.commit()
@@ -119,6 +143,8 @@ def test_a_named_path_is_checked_against_the_tree(repo, text, about):
         ("Close the pool", [".seeds/issues.jsonl", "bun.lock", "lib/a.sh"], "lib/a.sh"),
         ("Close the pool", ["CHANGELOG.md", ".mulch/expertise/db.jsonl"], "topic:db"),
         ("Close the pool", [".mulch/mulch.config.yaml", "lib/a.sh"], "lib/a.sh"),
+        ("Close the pool", [".bot/runs.jsonl", ".bot/mail.db", ".bot/state.json"], "topic:db"),
+        ("Close the pool", [".vscode/settings.json"], ".vscode/settings.json"),
         ("Never sort issues.jsonl", [".seeds/issues.jsonl"], ".seeds/issues.jsonl"),
         ("Add to the changelog at the top", ["CHANGELOG.md"], "CHANGELOG.md"),
         ("old/pool.py leaks handles", ["old/pool.py"], "old/pool.py"),
@@ -142,7 +168,7 @@ def test_the_file_that_a_lesson_speaks_of_takes_the_place_of_bookkeeping(repo):
     [(FLUSH, "lib/a.sh"), ("Source b.sh twice.", "lib/b.sh"), ("Wrap guide.md.", "docs/guide.md")],
 )
 def test_of_several_files_the_named_one_comes_first_and_then_code(repo, content, about):
-    files = ["docs/guide.md", "lib/a.sh", "lib/b.sh"]
+    files = [".bot/queue.json", "docs/guide.md", "lib/a.sh", "lib/b.sh"]
     repo.cli(*mulch(repo, {"content": content, "files": files}))
     assert [record.about for record in repo.waiting()] == [about]
 
