@@ -1,7 +1,6 @@
 """Matching repository paths against globs, as `.gitignore` does, plus `{a,b}`.
 
-Globs come from cloned records, so none is compiled, and matching never backtracks beyond a
-single name.
+`fnmatch` matches one name. This module adds folders, `**` and braces.
 """
 
 from __future__ import annotations
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 LONGEST = 4096
 """The longest path or glob that a record or a setting may hold, which bounds the cost of one."""
 _MOST_ALTERNATIVES = 64
-_SET = r"\[([!^]?+)(.[^\]]*+)\]"
+_SET = r"\[[!^]?+.[^\]]*+\]"
 
 
 def is_glob(path: str) -> bool:
@@ -23,12 +22,12 @@ def is_glob(path: str) -> bool:
 
 
 def may_be_literal(glob: str) -> bool:
-    """Whether it may be a plain path after all, as `app/[id]/page.tsx` is."""
+    """Return whether a glob may be a plain path after all, as `app/[id]/page.tsx` is."""
     return "[" in glob and "*" not in glob
 
 
 def fixed_part(glob: str) -> str:
-    """The leading folders of `glob` that hold no wildcard; all of it for a plain path."""
+    """Return the leading folders of `glob` that hold no wildcard, or all of a plain path."""
     fixed = []
     for name in glob.split("/"):
         if is_glob(name):
@@ -38,7 +37,7 @@ def fixed_part(glob: str) -> str:
 
 
 def covers(pattern: str, path: str, exists: Callable[[str], bool] | None = None) -> bool:
-    """Whether `pattern` (a file, a folder or a glob) is `path` or holds it.
+    """Return whether `pattern` (a file, a folder or a glob) is `path` or holds it.
 
     Brackets are part of a name, and no set of letters, where a path of that name `exists`.
     """
@@ -52,7 +51,7 @@ def covers(pattern: str, path: str, exists: Callable[[str], bool] | None = None)
 
 
 def alternatives(glob: str) -> list[str]:
-    """`glob` with its braces written out."""
+    """Return the globs that `glob` stands for once its braces are written out."""
     globs = [""]
     for position, part in enumerate(re.split(r"\{([^{}]*)\}", glob)):
         choices = part.split(",") if position % 2 else [part]
@@ -84,26 +83,11 @@ def _matches(glob: str, path: str) -> bool:
 
 
 def _fits(name: str, part: str) -> bool:
-    """At a mismatch only the latest `*` takes one more letter, which is always enough."""
-    at = used = 0
-    star: tuple[int, int] | None = None
-    while used < len(name):
-        if part.startswith("*", at):
-            at = len(part) - len(part[at:].lstrip("*"))
-            star = at, used
-        elif length := _taking(name[used], part, at):
-            at, used = at + length, used + 1
-        elif star:
-            at, used = star = star[0], star[1] + 1
-        else:
-            return False
-    return not part[at:].strip("*")
+    # fnmatch compiles each pattern, which is slow for a long one, so the letters are tried first.
+    plain = re.sub(_SET, "?", part) if "[" in part else part
+    pieces = plain.replace("?", "*").split("*")
+    if len(plain) - plain.count("*") > len(name) or not all(piece in name for piece in pieces):
+        return False
+    from fnmatch import fnmatchcase
 
-
-def _taking(letter: str, part: str, at: int) -> int:
-    """The length of the letter, `?` or set at `at`, if it stands for `letter`, and else 0."""
-    if part.startswith("[", at) and (found := re.match(_SET, part[at:])):
-        spans = re.findall(r"(.)(?:-(.))?", found[2])
-        is_in = any(low <= letter <= (high or low) for low, high in spans)
-        return found.end() if is_in != bool(found[1]) else 0
-    return int(part.startswith((letter, "?"), at))
+    return fnmatchcase(name, part.replace("[^", "[!"))

@@ -1,3 +1,4 @@
+import fnmatch
 import random
 import re
 
@@ -17,13 +18,14 @@ def test_globs_match_as_git_matches_them(repo):
         assert [path for path in paths if globs.covers(glob, path)] == ignored, glob
 
 
-def test_a_long_glob_is_not_compiled(monkeypatch):
+def test_a_long_glob_is_compiled_only_where_it_could_match(monkeypatch):
     """Compiling each of its 64 readings is what took the time."""
     glob = "{x,y}" * 6 + "*x" * 390
-    globs.covers("{a,b}", "a")
-    monkeypatch.setattr(re, "compile", None)
     assert globs.covers(glob, "lib/" + "y" * 6 + "x" * 390)
+    monkeypatch.setattr(fnmatch, "fnmatchcase", None)
     assert not globs.covers(glob, "lib/" + "x" * 395)
+    assert not globs.covers("{x,y}" * 6 + "*?*[a-z]" * 390, "lib/" + "x" * 200)
+    assert not globs.covers("**/*.ts", "lib/a.py")
 
 
 def test_brackets_in_the_name_of_an_existing_path_are_no_set(repo):
