@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Callable
 from typing import Any
 
-from hardwon.deriver.model.traps.places import ELSEWHERE, INSIDE, ROOT
+from hardwon.deriver.model.traps.learning import ELSEWHERE, INSIDE, ROOT
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.files import read_plain_file
 from hardwon.ledger.system.repository import Repository

@@ -6,9 +6,8 @@ import json
 import os
 from zlib import crc32
 
-from hardwon.deriver.model.traps.fixes import Mistake
 from hardwon.deriver.model.traps.learning import Traps
-from hardwon.deriver.model.traps.trap import Trap
+from hardwon.deriver.model.traps.trap import Mistake, Trap
 from hardwon.ledger.system import files
 
 TYPE_CHECKING = False

@@ -16,8 +16,7 @@ from hardwon.deriver.episodes.traps import due, notes_for
 from hardwon.deriver.exchange.history.commands import PastCommands
 from hardwon.deriver.exchange.importers.pipeline import write_episode
 from hardwon.deriver.model.shell import runs
-from hardwon.deriver.model.traps.learning import Outcome, Traps
-from hardwon.deriver.model.traps.past import Past
+from hardwon.deriver.model.traps.learning import Outcome, Past, Traps
 from hardwon.deriver.recall.traps import is_rejected
 from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.own_programs import is_own_program, place_of

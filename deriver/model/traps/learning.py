@@ -1,22 +1,37 @@
-"""What one command teaches. Hooks and the reading of past transcripts both come here."""
+"""Learning traps and their fixes from commands, in a hook or from a past transcript."""
 
 from __future__ import annotations
 
 from functools import cached_property
 from zlib import crc32
 
-from hardwon.deriver.model.traps.places import ROOT, places_of, speaks_for_here
+from hardwon.deriver.model.traps import usage_errors as errors
+from hardwon.deriver.model.traps.names import SCRIPT_RUNNERS, TARGET_RUNNERS
 from hardwon.deriver.model.traps.trap import Trap
-from hardwon.deriver.model.traps.usage_errors import blamed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from hardwon.deriver.model.shell import Run
-    from hardwon.deriver.model.traps.fixes import Mistake
-    from hardwon.deriver.model.traps.places import Where
+    from hardwon.deriver.model.traps.trap import Mistake
 
+ELSEWHERE, INSIDE, ROOT = range(3)
+"""Outside this repository or not known to be in it, in a folder of it, and at its root."""
+
+_OF_THE_ROOT = (errors.SCRIPT, errors.SUBCOMMAND, errors.MODULE)
+_REMOTE = ("ssh", "sshpass", "mosh", "wsl", "chroot", "nsenter", "su", "act", "ansible", "adb")
+_GATEWAYS = (
+    *("docker", "docker-compose", "podman", "nerdctl", "kubectl", "oc", "lxc", "incus", "vagrant"),
+    *("limactl", "multipass", "devcontainer", "distrobox", "gcloud", "fly", "heroku", "nix"),
+)
+_THROUGH_A_GATEWAY = {"exec", "run", "ssh", "shell", "enter", "develop", "debug", "build", "logs"}
+# With these, a runner reads the scripts of another package or file.
+_OTHER_SCRIPTS = (
+    *("-w", "-ws", "--workspace", "--workspaces", "-F", "--filter", "-r", "--recursive"),
+    *("-f", "--file", "--makefile", "--justfile", "--rakefile", "-t", "--taskfile"),
+    *("-g", "--global", "-c", "--config", "--package"),
+)
 _TRIES = 3
 _MOST_TRAPS, _MOST_SESSIONS, _MOST_OPEN = 200, 500, 20
 _HIDING_ERRORS = (
@@ -26,7 +41,7 @@ _HIDING_ERRORS = (
 
 
 class Outcome:
-    """A shell command that has ended, in the session with the mark `session`."""
+    """A shell command that has ended. `where` gives the place of a folder that it names."""
 
     def __init__(
         self,
@@ -36,24 +51,35 @@ class Outcome:
         runs: list[Run],
         output: str,
         failed: bool,
-        where: Where = lambda _: ROOT,
+        where: Callable[[str], int] = lambda _: ROOT,
     ) -> None:
         self.session, self.day, self.line, self.runs = session, day, line, runs
-        self.errors = list(blamed(output))
-        self.hides_errors = any(each in line for each in _HIDING_ERRORS)
-        self.failed, self._where = failed, where
-
-    @cached_property
-    def _places(self) -> dict[Run, int]:
-        return places_of(self.line, self.runs, self._where)
+        self.errors = list(errors.blamed(output))
+        self.worked = not (failed or self.errors or any(each in line for each in _HIDING_ERRORS))
+        self._where = where
 
     def runs_for(self, kind: str) -> list[Run]:
-        """Those that ran where they can show a trap of this kind, or its fix, or its end."""
-        return [run for run in self.runs if speaks_for_here(kind, run, self._places[run])]
+        """Return the runs whose place lets them say something about a trap of this kind."""
+        return [run for run in self.runs if self._places[run] >= _least_place(kind, run)]
 
     def springs(self, trap: Trap) -> bool:
         # The first test spares most commands a look at their folders.
         return trap.is_sprung_by(self.runs) and trap.is_sprung_by(self.runs_for(trap.kind))
+
+    @cached_property
+    def _places(self) -> dict[Run, int]:
+        # With a remote command in the line, any part of the output may be the other host's.
+        is_foreign = "GIT_DIR=" in self.line or any(map(_is_remote, self.runs))
+        return {run: ELSEWHERE if is_foreign else self._place_of(run) for run in self.runs}
+
+    def _place_of(self, run: Run) -> int:
+        folder = run.working_folder()
+        place = ELSEWHERE if "$" in folder else self._where(folder)
+        is_runner = run.program in (*SCRIPT_RUNNERS, *TARGET_RUNNERS, "uv")
+        # A `cd` may have ended with its subshell, so the way back up is not trusted.
+        if ".." in folder or (is_runner and run.values_of(_OTHER_SCRIPTS)):
+            return min(place, INSIDE)
+        return place
 
 
 class Traps:
@@ -67,7 +93,7 @@ class Traps:
         """By a trigger's checksum, the day up to which no transcript may bring it back."""
 
     def could_learn_from(self, outcome: Outcome) -> bool:
-        """False for most commands, which then cost no lock and no write."""
+        """Return whether `learn` may change anything. Most commands then need no lock."""
         return (
             bool(outcome.errors)
             or any(session == outcome.session for session, _, _ in self.open)
@@ -75,26 +101,29 @@ class Traps:
         )
 
     def learn(self, outcome: Outcome, is_own: Callable[[str], bool]) -> list[Trap]:
-        """Gives the traps that the command fell into."""
+        """Learn from a command, and return the traps that it fell into."""
         from hardwon.deriver.model.traps.mistakes import find_mistakes
 
         mistakes = find_mistakes(outcome, is_own)
-        worked = not (outcome.failed or outcome.errors or outcome.hides_errors)
-        self._follow_up(outcome, worked)
+        self._follow_up(outcome)
         for trap in self.disproved_by(outcome):
             self.forget(trap.trigger, outcome.day)
         return [self._count(mistake, outcome) for mistake in mistakes]
 
     def disproved_by(self, outcome: Outcome) -> list[Trap]:
-        if outcome.failed or outcome.errors or outcome.hides_errors:
-            return []
-        return [trap for trap in self.known.values() if outcome.springs(trap)]
+        return [trap for trap in self.known.values() if outcome.worked and outcome.springs(trap)]
+
+    def due(self) -> list[Trap]:
+        """Return the traps that should now be put up for review."""
+        known = self.known.values()
+        return [t for t in known if t.scope == "repository" and t.is_repeated and not t.proposed]
 
     def forget(self, trigger: str, day: str) -> bool:
-        """False if there is no such trap."""
+        """Forget a trap, and return whether there was one."""
         if trap := self.known.pop(trigger, None):
             self.forgotten[_checksum(trigger)] = max(day, trap.day)
-            self.forgotten = dict(sorted(self.forgotten.items(), key=_its_day)[-_MOST_TRAPS:])
+            by_day = sorted(self.forgotten.items(), key=lambda item: item[1])
+            self.forgotten = dict(by_day[-_MOST_TRAPS:])
         return trap is not None
 
     def day_forgotten(self, trigger: str) -> str:
@@ -109,14 +138,14 @@ class Traps:
         trap.sessions = [*unseen, *trap.sessions][-_MOST_SESSIONS:]
         self._make_room(sparing=None)
 
-    def _follow_up(self, outcome: Outcome, worked: bool) -> None:
+    def _follow_up(self, outcome: Outcome) -> None:
         from hardwon.deriver.model.traps.mistakes import is_storable
 
         still_open = []
         for session, tries, mistake in self.open:
             if session != outcome.session:
                 still_open.append((session, tries, mistake))
-            elif worked and (fix := mistake.fix_in(outcome.runs_for(mistake.kind))):
+            elif outcome.worked and (fix := mistake.fix_in(outcome.runs_for(mistake.kind))):
                 if (trap := self.known.get(mistake.trigger)) and is_storable(fix):
                     trap.fix = " ".join(fix)
             elif tries > 1:
@@ -138,9 +167,48 @@ class Traps:
             del self.known[min(others, key=lambda each: (each.is_repeated, each.day)).trigger]
 
 
+class Past:
+    """What old commands teach, to be joined to what a clone knows. The later news wins."""
+
+    def __init__(self, present: Traps) -> None:
+        self._present = present
+        self.traps = Traps()
+        self._worked: dict[str, str] = {}
+        """The last day on which the trigger of each of the present's traps worked."""
+
+    def learn(self, outcome: Outcome, is_own: Callable[[str], bool]) -> None:
+        """Learn from the next command. They must come oldest first."""
+        for trap in self.traps.learn(outcome, is_own):
+            if outcome.day <= self._present.day_forgotten(trap.trigger):
+                self.traps.known.pop(trap.trigger, None)
+        for trap in self._present.disproved_by(outcome):
+            self._worked[trap.trigger] = outcome.day
+
+    def join(self, present: Traps) -> int:
+        """Change `present`, and return how many of its traps are new or were added to."""
+        before = _facts(present)
+        for trigger, day in self._worked.items():
+            held = present.known.get(trigger)
+            if held and (held.day < day or (held.day == day and trigger not in self.traps.known)):
+                del present.known[trigger]
+        for trap in self.traps.known.values():
+            present.add(trap)
+        return len(_facts(present) - before)
+
+
+def _facts(traps: Traps) -> set[tuple[str, str, int]]:
+    return {(trap.trigger, trap.fix, len(trap.sessions)) for trap in traps.known.values()}
+
+
+def _least_place(kind: str, run: Run) -> int:
+    # Each folder may have its own scripts and modules, and programs that a wrapper finds.
+    return ROOT if kind in _OF_THE_ROOT or (kind == errors.OPTION and run.is_wrapped) else INSIDE
+
+
+def _is_remote(run: Run) -> bool:
+    is_passing = run.program in _GATEWAYS and not _THROUGH_A_GATEWAY.isdisjoint(run.words)
+    return is_passing or run.program in _REMOTE or run.words[1:2] == ["ssh"]
+
+
 def _checksum(trigger: str) -> str:
     return f"{crc32(trigger.encode()):08x}"
-
-
-def _its_day(item: tuple[str, str]) -> str:
-    return item[1]

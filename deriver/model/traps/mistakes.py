@@ -1,4 +1,4 @@
-"""From a usage error to the mistake in the command: its trigger, which holds no argument."""
+"""Finding the word of a command that a usage error blames, without keeping any argument."""
 
 from __future__ import annotations
 
@@ -7,9 +7,8 @@ import re
 from hardwon.deriver.model.shell_syntax import Quoted
 from hardwon.deriver.model.traps import names
 from hardwon.deriver.model.traps import usage_errors as errors
-from hardwon.deriver.model.traps.fixes import Mistake
 from hardwon.deriver.model.traps.names import SCRIPT_RUNNERS, TARGET_RUNNERS, subcommand
-from hardwon.deriver.model.traps.trap import ZSH
+from hardwon.deriver.model.traps.trap import ZSH, Mistake
 from hardwon.ledger.input import bar
 
 TYPE_CHECKING = False
@@ -29,7 +28,7 @@ _PLAIN_TARGETS = ("all", "clean", "build", "test", "check", "lint", "fmt")
 
 
 def find_mistakes(outcome: Outcome, is_own: Callable[[str], bool]) -> list[Mistake]:
-    """`is_own` says whether a program is the one that this repository builds."""
+    """Return a command's mistakes. `is_own` says whether this repository builds a program."""
     found: dict[str, Mistake] = {}
     line, runs = outcome.line, outcome.runs
     for kind, token, said in outcome.errors:

@@ -32,6 +32,7 @@ _SUBCOMMANDS = {
         "",
     ),
 }
+# These only prepare for a line's real work, or look at files or output.
 _INCIDENTAL = frozenset(
     """cd echo printf export set source . sleep true false test [ mkdir rm cp mv chmod touch ls cat
     head tail less wc sort uniq tee cut tr grep rg sed awk find file stat which type""".split()  # noqa: SIM905
@@ -47,7 +48,7 @@ _LONGEST_WORD = 32
 
 
 def is_name(word: str) -> bool:
-    """Words in lower or camel case, as `test:e2e` and `mergedAt` are. Keys and ids are not."""
+    """Return whether a word looks like `test:e2e` or `mergedAt`, and not like a key or an id."""
     unversioned = re.sub(r"(?:[.-]\d\d?){1,2}$|\+\+$", "", word)
     parts = re.split(r"[-_:.]|(?<=[a-z])(?=[A-Z][a-z])", unversioned)
     numbered = [part for part in parts if not part.isalpha()]
@@ -63,7 +64,7 @@ def is_name(word: str) -> bool:
 
 
 def is_trigger(kind: str, words: list[str]) -> bool:
-    """Whether each word has the shape of a name, and stands where its program takes one."""
+    """Return whether each word has the shape of a name, and stands where its program takes one."""
     program, *rest = words
     if not (is_name(program) and program.islower()):
         return False
@@ -92,7 +93,7 @@ def _is_flag(program: str, flag: str) -> bool:
 
 
 def stands_as_a_program(run: Run, line: str) -> bool:
-    """Not so the rest of a value that the shell cut, as in `KEY= word` and `KEY=a&word`."""
+    """Return false for a value's end that the shell ran, as in `KEY= word` or `KEY=a&word`."""
     if run.program in _WELL_KNOWN:
         return True
     value = r"""=(?:"[^"]{0,200}"|'[^']{0,200}'|[^\s;&|"']){0,200}(?:[ \t]|\\\n)+"""
@@ -100,17 +101,12 @@ def stands_as_a_program(run: Run, line: str) -> bool:
     return not re.search(stray, line)
 
 
-def is_incidental(program: str) -> bool:
-    """Whether it only prepares for a line's real work, or looks at files or output."""
-    return program in _INCIDENTAL
-
-
 def is_group(program: str, word: str) -> bool:
     return word in _SUBCOMMANDS.get(program, "").split()
 
 
 def without_options(words: list[str]) -> list[str]:
-    """An option stays if the word after it may be its value."""
+    """Drop the options, except those whose value may be the next word."""
     kept, rest = [], iter(words)
     for word in rest:
         is_whole = word.startswith("-") and (word.partition("=")[2] or word[2:].isdigit())
@@ -135,9 +131,9 @@ def subcommand(program: str, words: list[str]) -> list[str]:
 
 
 def main_command(line: str, runs: list[Run]) -> str:
-    """What a line is run for, such as `make test` in `cd app && make test | tail`."""
+    """Return what a line is run for, such as `make test` in `cd app && make test | tail`."""
     for run in runs:
-        if run.is_wrapper or is_incidental(run.program):
+        if run.is_wrapper or run.program in _INCIDENTAL:
             continue
         if is_trigger(errors.PROGRAM, [run.program]) and stands_as_a_program(run, line):
             return " ".join([run.program, *subcommand(run.program, run.words)])

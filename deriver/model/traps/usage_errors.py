@@ -62,7 +62,7 @@ _TOKEN = r"""(?<![^\s:'"`‘“])['"`‘“]?([^\s'"`‘’“”]{1,200}?)['"`�
 
 
 def blamed(output: str) -> Iterator[tuple[str, str, str]]:
-    """The kind, token and line of each usage error. It may be another command's, in a log."""
+    """Yield the kind, blamed token and line of each usage error, even one quoted from a log."""
     lowered = output.lower()
     for kind, words, pattern in _ROWS:
         if words in lowered:

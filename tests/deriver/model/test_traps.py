@@ -5,8 +5,7 @@ import os
 import pytest
 
 from hardwon.deriver.model.shell import runs
-from hardwon.deriver.model.traps.learning import Outcome, Traps
-from hardwon.deriver.model.traps.places import ELSEWHERE, INSIDE, ROOT
+from hardwon.deriver.model.traps.learning import ELSEWHERE, INSIDE, ROOT, Outcome, Traps
 from support import TOKEN
 
 
