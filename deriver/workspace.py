@@ -23,7 +23,6 @@ class Workspace:
     ) -> None:
         """A `hurried` one, which is a hook's, makes do with the renames that are cached."""
         self.hurried = hurried
-        self.used_old_renames = False
         self.reporter = reporter or Reporter()
         self.repository = Repository.find(folder)
         self.settings = Settings.load(self.repository)

@@ -3,7 +3,7 @@
 import json
 from unittest import mock
 
-from hardwon.cli.hooks import deadline
+from hardwon.cli.hooks import entry
 
 START, PROMPT, BEFORE, AFTER, STOP, COMPACT, END = range(7)
 _PASCAL = "SessionStart UserPromptSubmit PreToolUse PostToolUse Stop PreCompact SessionEnd"
@@ -54,7 +54,7 @@ class Client:
 
     def send(self, event, **fields):
         event = EVENTS[self.agent].split()[event] if isinstance(event, int) else event
-        with mock.patch.object(deadline, "SECONDS", self.deadline):
+        with mock.patch.object(entry, "DEADLINE_SECONDS", self.deadline):
             out = self.repo.cli("hook", self.agent, event, stdin=self.payload(event, **fields)).out
         return json.loads(out) if out else {}
 

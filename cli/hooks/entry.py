@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import os
 import sys
+import threading
 
-from hardwon.cli.hooks.deadline import MissedDeadlineError, run_within_deadline
-from hardwon.cli.hooks.payload import Payload
-from hardwon.cli.hooks.place import folder_for, repository_at
+from hardwon.cli.hooks.payload import Payload, repository_at
+from hardwon.deriver.agents.hook import Hook
 from hardwon.deriver.agents.moments import Responder
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import Ledger
@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
     from hardwon.ledger.system.clients import Client, Json
 
+DEADLINE_SECONDS = 2.0
+_STACK_BYTES = 16 * 1024 * 1024
+"""Some systems give a thread too little to parse deeply nested input."""
 _LARGEST_PAYLOAD = 16 * 1024 * 1024
 _CHUNK = 256 * 1024
 _BOM = b"\xef\xbb\xbf"
@@ -33,20 +36,24 @@ _NO_SETTINGS = (
 )
 
 
+class _MissedDeadlineError(HardwonError):
+    """The work is still going on, and will end with the process."""
+
+
 class _Silent(Reporter):
     def warn(self, message: str) -> None:
         """`doctor` finds these things for itself."""
 
 
 def run(arguments: list[str]) -> None:
-    """`arguments` is AGENT and EVENT, either of which the payload may make unnecessary."""
+    """Answer the payload on stdin. `arguments` name the agent and the event, if it does not."""
     if os.environ.get("HARDWON_DISABLE", "") not in ("", "0"):
         return
     _Call([word for word in arguments if not word.startswith("-")]).run()
 
 
 class _Call:
-    """One run of the hook, with as much as it has learnt so far."""
+    """A client's call of the hook. It keeps what it has found out, to answer even if cut short."""
 
     def __init__(self, words: list[str]) -> None:
         self._named = next((word for word in words if word in CLIENTS), "")
@@ -58,16 +65,16 @@ class _Call:
         self._settings_are_missed = False
 
     def run(self) -> None:
-        error = self._attempt(lambda: run_within_deadline(self._work))
+        error = self._attempt(lambda: _within_deadline(self._work))
         if (responder := self._responder) is None:
             if self._settings_are_missed:
                 self._attempt(lambda: self._answer(_NO_SETTINGS))
             return
         if error:
             self._attempt(responder.cut_short)
-        outbox = responder.outbox
-        self._attempt(lambda: self._answer("\n".join(outbox.texts), outbox.denial))
-        self._attempt(lambda: responder.hand_over(late=isinstance(error, MissedDeadlineError)))
+        hook = responder.hook
+        self._attempt(lambda: self._answer("\n".join(hook.texts), hook.denial))
+        self._attempt(lambda: responder.hand_over(late=isinstance(error, _MissedDeadlineError)))
 
     def _work(self) -> None:
         if (fields := _read_payload()) is None:
@@ -86,9 +93,8 @@ class _Call:
 
     def _respond(self, payload: Payload, client: Client) -> None:
         home = _home_of(payload, client)
-        folder = folder_for(payload.cwd, home)
+        folder = _folder_for(payload.cwd, home)
         self._folder = folder or home
-        payload.is_elsewhere = folder is None and payload.action == "shell"
         repository = Repository.find(self._folder)
         if self._named not in ("", client.name) and _has_its_own_hooks(repository, client):
             return
@@ -97,16 +103,17 @@ class _Call:
         except (HardwonError, OSError):
             self._settings_are_missed = payload.moment == "start" or payload.action == "edit"
             raise
-        self._responder = Responder(workspace, client, payload)
+        is_elsewhere = folder is None and payload.action == "shell"
+        self._responder = Responder(Hook(workspace, client, payload), guards_only=is_elsewhere)
         self._responder.run()
 
     def _in_the_other_roots(self, payload: Payload) -> None:
-        """A workspace's session has an episode in each root where it has touched something."""
+        """Respond in each other root of an editor's workspace where the session has an episode."""
         done = repository_at(self._folder)
         for other in filter(None, map(repository_at, payload.roots)):
             if not (done and done.root == other.root) and _has_an_episode(other, payload.session):
                 workspace = Workspace(other.root, _Silent(), hurried=True)
-                Responder(workspace, self._client, payload).run()
+                Responder(Hook(workspace, self._client, payload)).run()
 
     def _answer(self, context: str, denial: str = "") -> None:
         if denial:
@@ -124,8 +131,43 @@ class _Call:
         return None
 
 
+def _within_deadline(work: Callable[[], None]) -> None:
+    """Wait for `work` until the deadline. It has a thread, since Windows has no alarm signal."""
+    raised: list[BaseException] = []
+
+    def run() -> None:
+        try:
+            work()
+        except BaseException as error:
+            raised.append(error)
+
+    threading.stack_size(_STACK_BYTES)
+    worker = threading.Thread(target=run, daemon=True)
+    worker.start()
+    worker.join(DEADLINE_SECONDS)
+    if worker.is_alive():
+        raise _MissedDeadlineError(f"it missed its deadline of {DEADLINE_SECONDS:g} seconds")
+    if raised:
+        raise raised[0]
+
+
+def _folder_for(cwd: str, home: str) -> str | None:
+    """Return the folder of the session's repository that stands for a tool's, if one does.
+
+    No other repository hears the session end, so an episode that began there would stay open.
+    """
+    own = repository_at(home) if home != cwd else None
+    if own is None:
+        return cwd
+    other = repository_at(cwd)
+    if other is None or other.common_dir != own.common_dir:
+        return None
+    same = os.path.join(own.root, os.path.relpath(other.cwd, other.root))  # as in another worktree
+    return same if os.path.isdir(same) else own.root
+
+
 def _home_of(payload: Payload, client: Client) -> str:
-    """Codex names only a command's folder, but runs the hook in the session's."""
+    """Return the session's folder. Codex does not name it, but starts the hook in it."""
     here = repository_at(".") if client.name == "codex" and payload.action else None
     if here and (_has_its_own_hooks(here, client) or _has_an_episode(here, payload.session)):
         return here.cwd
@@ -137,7 +179,7 @@ def _has_an_episode(repository: Repository, session: str) -> bool:
 
 
 def _read_payload() -> dict[str, object] | None:
-    """As soon as it is whole, since a client may leave stdin open."""
+    """Return the payload as soon as it is whole, since a client may leave stdin open."""
     # Unbuffered: Python cannot end while a thread waits inside a buffer.
     stdin = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
     data = bytearray()

@@ -6,9 +6,10 @@ import json
 import os
 import re
 
-from hardwon.cli.hooks.place import has_a_store, plain_path, root_holding, without_mention_sign
-from hardwon.deriver.agents.moments import Activity
+from hardwon.deriver.agents.hook import Activity
 from hardwon.ledger.system.clients import CLIENTS, Client
+from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.repository import Repository
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ _OUTPUTS = (
 )
 _OUTPUT_READ = 20_000
 _MOST_ROOTS = 50
+_MOST_NOTICES = 5
+_END_READ = 8000
 _TRANSCRIPT_TAIL = 512 * 1024
 _PATCHED = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+)$"
 _EXIT_CODE = r"(?m)^Exit Code: (-?\d+)|^Signal: (\d+|SIG[A-Z]+)$|completed with exit code (-?\d+)>"
@@ -74,15 +77,15 @@ class Payload(Activity):
                 is_long = len(output) > _OUTPUT_READ
                 self.output = f"{output[:4000]}\n{output[-16_000:]}" if is_long else output
         elif self.action:
-            self.paths = list(map(plain_path, _paths(arguments)))
+            self.paths = list(map(_plain_path, _paths(arguments)))
             # With no text to replace, Gemini makes a new file instead.
             self.searches_for_paths = tool == "replace" and arguments.get("old_string") != ""
         self._read_folders(arguments)
         if tool in ("read_file", "replace", "write_file"):  # Gemini's
-            self.paths = [without_mention_sign(path, self.cwd) for path in self.paths]
+            self.paths = [_without_mention_sign(path, self.cwd) for path in self.paths]
 
     def sender(self, named: str) -> Client:
-        """Copilot and Cursor also run Claude's hooks, so that name is no proof."""
+        """Tell which client sent this. Copilot and Cursor also run the hooks named for Claude."""
         payload = self._payload
         if named in CLIENTS and named != "claude":
             return CLIENTS[named]
@@ -96,30 +99,28 @@ class Payload(Activity):
 
     def _read_prompt(self, prompt: str) -> None:
         if prompt.lstrip().startswith("<task-notification>"):
-            from hardwon.cli.hooks.background_tasks import failed_output
-
-            self.output = failed_output(prompt)
+            self.output = _failed_output(prompt)
             self.failed = bool(self.output)
         else:  # Gemini puts our own briefing in front of what the user typed
             self.prompt = prompt.rpartition("</hook_context>")[2]
 
     def _read_folders(self, arguments: dict[str, Any]) -> None:
-        """`cwd` is where the tool works, and `home` where the session does."""
+        """Set `cwd` to where the tool works, and `home` to where the session does."""
         listed = self._payload.get("workspace_roots")
         roots = listed[:_MOST_ROOTS] if isinstance(listed, list) else []
-        self.roots = [plain_path(str(root)) for root in roots]
-        given, here = plain_path(_text(self._payload, "cwd")), plain_path(os.getcwd())
+        self.roots = [_plain_path(str(root)) for root in roots]
+        given, here = _plain_path(_text(self._payload, "cwd")), _plain_path(os.getcwd())
         # Cursor runs each root's hooks in that root.
-        first = self.roots and (root_holding(here, self.roots) or self.roots[0])
+        first = self.roots and (_root_holding(here, self.roots) or self.roots[0])
         self.cwd = self.home = given or first or here
         if self.action == "shell" and (folder := _text(arguments, "dir_path", "cwd", "workdir")):
-            self.cwd = os.path.join(self.home, plain_path(folder))
+            self.cwd = os.path.join(self.home, _plain_path(folder))
         if folder := _text(self._item, "cwd"):  # of a call from a script, Codex says it only there
-            self.cwd = os.path.join(self.home, plain_path(_without_file_scheme(folder)))
+            self.cwd = os.path.join(self.home, _plain_path(_without_file_scheme(folder)))
         if self.roots:
-            touched = root_holding(os.path.join(self.cwd, *self.paths[:1]), self.roots)
-            self.home = touched if touched and has_a_store(touched) else first or self.home
-            if self.paths and root_holding(self.cwd, self.roots) != self.home:
+            touched = _root_holding(os.path.join(self.cwd, *self.paths[:1]), self.roots)
+            self.home = touched if touched and _has_a_store(touched) else first or self.home
+            if self.paths and _root_holding(self.cwd, self.roots) != self.home:
                 self.cwd = self.home
 
     def _output(self) -> str | None:
@@ -151,17 +152,10 @@ class Payload(Activity):
         return any("".join(found) != "0" for found in codes[-1:])
 
     def _item_in_transcript(self) -> dict[str, Any]:
-        """What Codex wrote down when the command ended."""
-        call = _text(self._payload, "tool_use_id")
-        path = _text(self._payload, "transcript_path")
-        if not (call and os.path.isfile(path)):  # opening a pipe would wait for ever
+        """Return what Codex wrote in its transcript when the command ended."""
+        if not (call := _text(self._payload, "tool_use_id")):
             return {}
-        try:
-            with open(path, "rb") as file:
-                file.seek(max(os.fstat(file.fileno()).st_size - _TRANSCRIPT_TAIL, 0))
-                recent = file.read().decode(errors="replace").split("\n")
-        except OSError:
-            return {}
+        recent = _ends_of(_text(self._payload, "transcript_path"), 0, _TRANSCRIPT_TAIL).split("\n")
         for line in reversed(recent):
             if call in line:
                 item = _arguments(_arguments(_arguments(line).get("payload")).get("item"))
@@ -170,14 +164,79 @@ class Payload(Activity):
         return {}
 
 
+def repository_at(folder: str) -> Repository | None:
+    try:
+        return Repository.find(folder)
+    except (HardwonError, OSError, ValueError):
+        return None
+
+
+def _has_a_store(folder: str) -> bool:
+    repository = repository_at(folder)
+    return repository is not None and repository.exists(".hardwon")
+
+
+def _root_holding(path: str, roots: list[str]) -> str:
+    """Return the innermost of a workspace's roots that `path` is in, if any."""
+    inside = (root for root in roots if _as_folder(path).startswith(_as_folder(root)))
+    return max(inside, key=len, default="")
+
+
+def _as_folder(path: str) -> str:
+    return os.path.normcase(os.path.join(os.path.realpath(path), ""))
+
+
+def _plain_path(path: str) -> str:
+    r"""Drop the start that a client may give a Windows path: `\\?\C:\a` or `/c:/a`."""
+    if path.startswith("\\\\?\\UNC\\"):
+        return "\\" + path.removeprefix("\\\\?\\UNC")
+    bare = path.removeprefix("\\\\?\\").removeprefix("/")
+    return bare if bare[:1].isalpha() and bare[1:3] in (":/", ":\\") else path
+
+
+def _without_mention_sign(path: str, cwd: str) -> str:
+    """Gemini takes `@lib/a.sh`, as a prompt names it, for `lib/a.sh`, unless `@lib` exists."""
+    first = path.replace("\\", "/").partition("/")[0]
+    if first.startswith("@") and not os.path.exists(os.path.join(cwd, first)):
+        return path[1:].lstrip("/\\")
+    return path
+
+
 def _without_file_scheme(folder: str) -> str:
     from urllib.parse import unquote
 
     return unquote(folder.removeprefix("file://")) if folder.startswith("file:///") else folder
 
 
+def _failed_output(prompt: str) -> str:
+    """Return what background commands printed, if Claude Code's notices say that they failed."""
+    notices = prompt.split("<task-notification>", _MOST_NOTICES)
+    failed = (notice for notice in notices if _field(notice, "status") == "failed")
+    return "\n".join(
+        _ends_of(_field(notice, "output-file"), _END_READ, _END_READ) or _field(notice, "summary")
+        for notice in failed
+    )
+
+
+def _field(notice: str, name: str) -> str:
+    return notice.partition(f"<{name}>")[2].partition(f"</{name}>")[0]
+
+
+def _ends_of(path: str, head: int, tail: int) -> str:
+    """Return the first `head` and the last `tail` bytes of a file, or "" if it cannot be read."""
+    if not os.path.isfile(path):  # opening a pipe would wait for ever
+        return ""
+    try:
+        with open(path, "rb") as file:
+            start = file.read(head)
+            file.seek(max(os.fstat(file.fileno()).st_size - tail, len(start)))
+            return (start + file.read(tail)).decode(errors="replace")
+    except OSError:
+        return ""
+
+
 def _paths(arguments: dict[str, Any]) -> list[str]:
-    """The files that a read or an edit is of, as the agent spelled them."""
+    """Return the files that a tool reads or edits, as the agent spelled them."""
     if path := _text(arguments, "file_path", "path", "notebook_path", "absolute_path"):
         return [path]
     patch = _text(arguments, "command", "input", "patch")

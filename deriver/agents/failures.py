@@ -19,7 +19,7 @@ def log_path(repository: Repository) -> str:
 
 
 def cause_of(error: BaseException) -> str:
-    """Another exception's message could quote a prompt or a command's output, so it is left out."""
+    """Name an error, leaving out any message that could quote a prompt or a command's output."""
     if isinstance(error, HardwonError):
         return " ".join(error.message.split())
     return (isinstance(error, OSError) and error.strerror) or type(error).__name__
@@ -34,7 +34,7 @@ def log_failure(repository: Repository, message: str) -> None:
 
 
 def logged_failures(repository: Repository) -> list[str]:
-    """Oldest first, each starting with its time."""
+    """Return the log's lines, oldest first. Each starts with its time."""
     try:
         with open(log_path(repository), encoding="utf-8", errors="replace") as file:
             return file.read().splitlines()

@@ -2,180 +2,136 @@
 
 from __future__ import annotations
 
-from hardwon.deriver.agents import mentions
-from hardwon.deriver.agents.serving import LessonFeed
-from hardwon.deriver.agents.session import AgentSession
+from hardwon.deriver.agents import guards, mentions, serving
+from hardwon.deriver.store import sparse_checkout
 from hardwon.ledger.system.text import plural
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable
 
-    from hardwon.deriver.agents.trap_watch import TrapWatch
-    from hardwon.deriver.model.shell import Runs
-    from hardwon.deriver.workspace import Workspace
-    from hardwon.ledger.system.clients import Client
+    from hardwon.deriver.agents.hook import Hook
 
-_MOST_EDITED = 500
+    Step = Callable[[Hook], None]
 
 
-class Activity:
-    """What an agent is doing, in words that are the same for every agent."""
+def _open_episode(hook: Hook) -> None:
+    hook.session.log()
 
-    moment = ""
-    """The name of one of Responder's methods."""
-    session = ""
-    reader = ""
-    after_compaction = False
-    prompt = ""
-    action = ""
-    """What its tool does: read, edit, shell, or wait for a command in the background."""
-    is_elsewhere = False
-    """A command runs outside this repository. Only guards apply to it."""
-    paths: Sequence[str] = ()
-    searches_for_paths = False
-    """Given a path that does not exist, the tool takes a file whose path ends so."""
-    command = ""
-    output: str | None = None
-    """The two ends of what the command printed. None until it has ended by itself."""
-    failed = False
+
+def _recover(hook: Hook) -> None:
+    hook.session.recover()
+
+
+def _derive(hook: Hook) -> None:
+    hook.session.derive()
+
+
+def _end(hook: Hook) -> None:
+    hook.session.end()
+
+
+def _adopt_subagent(hook: Hook) -> None:
+    if hook.client.subagents_have_sessions and hook.reader:
+        hook.session.adopt(hook.reader)
+
+
+def _warn_if_sparse(hook: Hook) -> None:
+    warnings = sparse_checkout.warnings(hook.workspace.repository)
+    hook.texts.extend(f"hardwon: {warning}" for warning in warnings)
+
+
+def _open_for_command(hook: Hook) -> None:
+    if hook.runs is not None:  # it may be an `observe`, which must find its episode
+        hook.session.log()
+
+
+def _derive_if_staging(hook: Hook) -> None:
+    if hook.runs is not None and mentions.stages(hook.runs) and (written := hook.session.derive()):
+        files = plural(written, "file")
+        hook.texts.append(f"hardwon wrote {files} in .hardwon/, to be committed with this work.")
+
+
+def _warn_of_traps(hook: Hook) -> None:
+    if hook.runs and hook.is_heard:
+        from hardwon.deriver.agents import trap_watch
+
+        trap_watch.warn(hook, hook.runs)
+
+
+def _learn_from_command(hook: Hook) -> None:
+    if hook.runs is None or hook.activity.output is None:
+        return
+    from hardwon.deriver.agents import reminder, trap_watch
+    from hardwon.ledger.input.private import has_private
+
+    if not has_private(hook.activity.command):  # its name or its fix would be written down
+        trap_watch.learn(hook, hook.runs)
+        reminder.remind(hook, hook.runs)
+
+
+def _propose_traps(hook: Hook) -> None:
+    from hardwon.deriver.agents import trap_watch
+
+    trap_watch.propose(hook)
+
+
+_STEPS: dict[str, tuple[Step, ...]] = {
+    "start": (_recover, _open_episode, serving.note_compaction, serving.brief, _warn_if_sparse),
+    "subagent": (_adopt_subagent, serving.brief),
+    "prompt": (_open_episode, serving.on_prompt, serving.on_failure),
+    "before_tool": (
+        guards.check,
+        _open_for_command,
+        _derive_if_staging,
+        serving.on_call,
+        _warn_of_traps,
+    ),
+    "after_tool": (serving.after_call, serving.on_failure, _learn_from_command),
+    "tool_failed": (serving.after_call, serving.on_failure, _learn_from_command),
+    "pause": (_propose_traps, _derive),
+    "compaction": (serving.note_compaction, _derive),
+    "end": (_propose_traps, _end),
+}
+_CATCHING_UP = (guards.catch_up, serving.catch_up)
+"""Every moment ends by saying what an earlier hook could not."""
+_BACKGROUND_JOBS: dict[Step, str] = {
+    _recover: "recover",
+    _derive: "derive",
+    _derive_if_staging: "derive",
+    _end: "end",
+}
+"""The steps that another process finishes if the deadline comes during them."""
 
 
 class Responder:
-    """Each moment is a method. What the agent should hear collects in `outbox`."""
+    """Takes the steps of a hook's moment in order, until one denies the call."""
 
-    def __init__(self, workspace: Workspace, client: Client, activity: Activity) -> None:
-        self._repository = workspace.repository
-        self._activity = activity
-        self._session = AgentSession(workspace, client.name, activity.session)
-        self._heard = activity.moment in client.hears
-        self._heard_before = "before_tool" in client.hears
-        self._subagents_have_sessions = client.subagents_have_sessions
-        self._feed = LessonFeed(
-            self._session, activity.reader, heard=self._heard, longest=client.longest_context
-        )
-        self.outbox = self._feed.outbox
-        self._guards_due = activity.moment == "before_tool" and activity.action in ("edit", "shell")
-        self._runs: Runs | None = None
+    def __init__(self, hook: Hook, *, guards_only: bool = False) -> None:
+        """`guards_only` is for a command that runs outside the session's repository."""
+        self.hook = hook
+        steps = (*_STEPS[hook.activity.moment], *_CATCHING_UP)
+        self._pending = [step for step in steps if step is guards.check or not guards_only]
 
     def run(self) -> None:
-        if self._activity.command:
-            from hardwon.deriver.model.shell import runs
-
-            self._runs = runs(self._activity.command)
-        if self._guards_due:
-            if self._runs is None:
-                self._feed.guard(self._files())
-            else:
-                self._feed.guard_command(self._runs)
-            self._guards_due = False
-        if not (self.outbox.denial or self._activity.is_elsewhere):
-            getattr(self, self._activity.moment)()
-            self._feed.catch_up()
+        while self._pending and not self.hook.denial:
+            self._pending[0](self.hook)
+            del self._pending[0]
 
     def cut_short(self) -> None:
-        """After `run` failed or took too long: say what is missing from the answer."""
-        self.outbox.close()
-        if self._guards_due:
-            self._feed.guards_unchecked()
-        elif self._activity.moment in ("start", "subagent"):
-            self._feed.brief_owed.set()
-        self._feed.not_ready()
+        """Say what the answer lacks, after `run` failed or took too long."""
+        self.hook.close()
+        if guards.check in self._pending:
+            guards.say_unchecked(self.hook)
+        if serving.brief in self._pending:
+            serving.owe_brief(self.hook)
+        serving.say_not_ready(self.hook)
 
     def hand_over(self, *, late: bool) -> None:
-        """Leave to other processes what this one has no time for."""
-        if late:
-            self._session.hand_over()
-        self._feed.finder.hand_over()
+        """Start other processes on the work that this one has no time for."""
+        for step in self._pending[:1] if late else ():
+            if step in _BACKGROUND_JOBS:
+                from hardwon.deriver.agents import background
 
-    def start(self) -> None:
-        self._session.start()
-        if self._activity.after_compaction:
-            self._feed.compacted()
-        self._feed.brief()
-        self._feed.warn_of_a_sparse_checkout()
-
-    def subagent(self) -> None:
-        if self._subagents_have_sessions and self._activity.reader:
-            self._session.adopt(self._activity.reader)
-        self._feed.brief()
-
-    def prompt(self) -> None:
-        self._session.log()
-        prompt = self._activity.prompt
-        self._feed.prompted(prompt, mentions.files_in_prompt(prompt, self._repository))
-        self._lessons_on_a_failure()
-
-    def before_tool(self) -> None:
-        written = 0
-        if self._runs is not None:
-            self._session.log()  # the command may be an `observe`, which must find its episode
-            written = self._session.derive() if mentions.stages(self._runs) else 0
-        self._lessons_on_the_call()
-        if self._runs and self._heard:
-            self._traps().before(self._activity.command, self._runs)
-        if written:
-            files = plural(written, "file")
-            news = f"hardwon wrote {files} in .hardwon/, to be committed with this work."
-            self.outbox.texts.append(news)
-
-    def after_tool(self) -> None:
-        activity = self._activity
-        if not (self._runs and self._heard_before):
-            self._lessons_on_the_call()
-        self._lessons_on_a_failure()
-        if self._runs is None or activity.output is None:
-            return
-        from hardwon.deriver.agents import reminder
-        from hardwon.ledger.input.private import has_private
-
-        if has_private(activity.command):  # its name or its fix would be written down
-            return
-        self._traps().after(activity.command, self._runs, activity.output, activity.failed)
-        if self._heard:
-            reminder.after_command(
-                self._session, self.outbox, activity.command, self._runs, activity.failed
-            )
-
-    tool_failed = after_tool
-
-    def pause(self) -> None:
-        self._traps().propose()
-        self._session.derive()
-
-    def compaction(self) -> None:
-        self._feed.compacted()
-        self._session.derive()
-
-    def end(self) -> None:
-        self._traps().propose()
-        self._session.end()
-
-    def _traps(self) -> TrapWatch:
-        from hardwon.deriver.agents.trap_watch import TrapWatch
-
-        return TrapWatch(self._session, self._feed)
-
-    def _lessons_on_the_call(self) -> None:
-        if self._heard:
-            if self._runs:
-                self._feed.lessons_on_command(self._runs)
-            self._feed.lessons("file", self._files())
-
-    def _lessons_on_a_failure(self) -> None:
-        # One serving is enough for an answer; a lesson that is not shown now keeps.
-        if self._activity.failed and self._heard and not self.outbox.texts:
-            self._feed.lessons("failure", [], _telling_part(self._activity.output or ""))
-
-    def _files(self) -> list[str]:
-        if self._runs is not None:
-            return mentions.files_in_command(self._activity.command, self._runs, self._repository)
-        paths = mentions.paths_inside(self._activity.paths[:_MOST_EDITED], self._repository)
-        if self._activity.searches_for_paths and paths and not self._repository.exists(paths[0]):
-            paths += mentions.files_ending_in(self._activity.paths[0], self._repository)
-        return [path for path in paths if path != "."]  # the root says nothing of the task
-
-
-def _telling_part(output: str) -> str:
-    """A tool says what went wrong at the start of its output or at the end."""
-    return output if len(output) < 3000 else f"{output[-2000:]}\n{output[:1000]}"
+                background.finish(self.hook.session, _BACKGROUND_JOBS[step])
+        self.hook.finder.start_builds()

@@ -8,8 +8,7 @@ from hardwon.ledger.event_names import FAILED, REMINDED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.deriver.agents.outbox import Outbox
-    from hardwon.deriver.agents.session import AgentSession
+    from hardwon.deriver.agents.hook import Hook
     from hardwon.deriver.model.shell import Run
 
 _HOW = (
@@ -25,11 +24,12 @@ _ON_ONE = (
 )
 
 
-def after_command(
-    session: AgentSession, outbox: Outbox, line: str, runs: list[Run], failed: bool
-) -> None:
-    settings = session.workspace.settings
-    log = session.log() if failed else session.bound()
+def remind(hook: Hook, runs: list[Run]) -> None:
+    """Count a command that failed, and remind the agent to record once enough of them have."""
+    if not hook.is_heard:
+        return
+    settings, line, failed = hook.workspace.settings, hook.activity.command, hook.activity.failed
+    log = hook.session.log() if failed else hook.session.bound()
     if not log or not (several := settings.reminder_failures):
         return
     name = main_command(line, runs) if settings.learn_from_commands else ""
@@ -42,7 +42,7 @@ def after_command(
         names = [str(event.get("command", "")) for event in earlier if event["event"] == FAILED]
         if not failed:
             if names.count(name) >= several:
-                outbox.tell(log, {"event": REMINDED}, _ON_ONE.format(name, names.count(name)))
+                hook.tell(log, {"event": REMINDED}, _ON_ONE.format(name, names.count(name)))
             return
         from hardwon.deriver.model.traps.mistakes import is_storable
 
@@ -50,6 +50,6 @@ def after_command(
         # While one command keeps failing, it is worth waiting a little to see it work.
         is_struggling = any(each and names.count(each) > 1 for each in names)
         if len(names) >= several * (3 if is_struggling else 1):
-            outbox.tell(log, {"event": REMINDED}, _IN_GENERAL)
+            hook.tell(log, {"event": REMINDED}, _IN_GENERAL)
         else:
             log.append([{"event": FAILED} | ({"command": name} if name else {})])

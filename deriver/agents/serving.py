@@ -1,222 +1,270 @@
-"""Serving lessons to an agent: each once, again after a compaction, and once to each subagent."""
+"""Serving lessons to an agent, within a budget: once to each reader, and again after compaction."""
 
 from __future__ import annotations
 
-from hardwon.deriver.agents import budget
-from hardwon.deriver.agents.context import Context
-from hardwon.deriver.agents.finding import Finder
-from hardwon.deriver.agents.outbox import Outbox
-from hardwon.deriver.episodes.served import recalled_event
-from hardwon.deriver.recall.task import Choice, Task
-from hardwon.deriver.store import sparse_checkout
+from hardwon.deriver.agents.mentions import files_in_prompt
+from hardwon.deriver.episodes.served import digests_in, recalled_event
+from hardwon.deriver.recall import framing
+from hardwon.deriver.recall.task import Choice, Task, choose, choose_for_command
 from hardwon.deriver.store.access import NotReadyError
-from hardwon.ledger.event_names import MATCHED, UNLOADED, WARNED
+from hardwon.deriver.store.quick import digest_at
+from hardwon.ledger.event_names import MATCHED, RECALLED, UNLOADED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import sqlite3
     from collections.abc import Collection, Sequence
 
-    from hardwon.deriver.agents.session import AgentSession
-    from hardwon.deriver.model.record import Record
+    from hardwon.deriver.agents.hook import Hook
+    from hardwon.deriver.model.record import Record, Result
     from hardwon.deriver.model.shell import Runs
-    from hardwon.deriver.model.traps.trap import Trap
+    from hardwon.ledger.log import EpisodeLog, Line
+    from hardwon.ledger.system.settings import Settings
 
-_HELD = (
-    "This edit was held once, and not made, because a reviewer marked a lesson on its file as a "
-    "guard. The same edit will go through when it is tried again."
-)
-_COMMAND_HELD = (
-    "This command was held once, and no part of it was run, because a reviewer marked a lesson on "
-    "it as a guard. The same command will run when it is tried again."
-)
 _NOT_READY = (
     "hardwon: this repository's lessons are not ready, so silence does not mean that a file has "
     "none. This command waits for them: hardwon knowledge recall --file PATH"
 )
-_UNCHECKED = (
-    "hardwon: guards were not checked before an edit or a command, so it may have a lesson that "
-    "would have held it. See: hardwon knowledge recall --file PATH, or --command TEXT"
+_SPENT = (
+    "hardwon: this task has no room for more lessons. Ask: hardwon knowledge recall --file PATH"
 )
+_UNASKED = ("brief", "file", "prompt", "failure", "guard", "command")
+_FILES_AT_START = 2000
+_AT_THE_PROMPT = 0.5
+_KEPT_FOR_THE_PRESSING = 0.15
+_FEW_ENOUGH_FOR_DETAILS = 2
 
 
-class LessonFeed:
-    """What one reader is told: the main agent, whose name is "", or a subagent."""
+def brief(hook: Hook) -> None:
+    """Give the brief, unless the reader still has it."""
+    if not hook.is_heard:
+        return
+    from hardwon.deriver.recall.brief import brief
 
-    def __init__(self, session: AgentSession, reader: str, *, heard: bool, longest: int) -> None:
-        """Unless `heard`, only a denial would reach the reader now. No answer passes `longest`."""
-        self._session = session
-        self._workspace = session.workspace
-        self._reader = reader
-        self._heard, self._longest = heard, longest
-        self.outbox = Outbox()
-        self.finder = Finder(session.workspace)
-        self.brief_owed = session.memo(reader, "brief")
-        self._unchecked = session.memo(reader, "unchecked")
-        self._knows_not_ready = session.memo(reader, "not-ready")
-
-    def brief(self) -> None:
-        if not self._heard:
+    budget = min(hook.workspace.settings.brief_chars, hook.client.longest_context)
+    try:
+        found = hook.finder.ask(lambda db: brief(hook.workspace, db, budget), _FILES_AT_START)
+    except NotReadyError:
+        owe_brief(hook)
+        say_not_ready(hook)
+        return
+    if found.text:
+        if hook.texts and len(found.text) > hook.room():
             return
-        try:
-            found = self.finder.brief(min(self._workspace.settings.brief_chars, self._longest))
-        except NotReadyError:
-            self.brief_owed.set()
-            self.not_ready()
-            return
-        if found.text:
-            text = found.text
-            if self.outbox.texts and len(text) > self._room():
-                return
-            log = self._session.log()
-            with log.lock:
-                # A resumed session replays what it was told before.
-                if not Context(log, self._reader).has_brief:
-                    event = recalled_event(found.lessons, "brief", self._reader)
-                    self.outbox.tell(log, event, text)
-        self.brief_owed.clear()
-        self._knows_not_ready.clear()
-
-    def catch_up(self) -> None:
-        """Say what an earlier hook could not."""
-        if self._heard and self._unchecked:
-            self.outbox.texts.append(_UNCHECKED)
-            self._unchecked.clear()
-        if self.brief_owed:
-            self.brief()
-
-    def not_ready(self) -> None:
-        """Said once, until lessons have been looked up again."""
-        if self._heard and not self._knows_not_ready:
-            self.outbox.texts.append(_NOT_READY)
-            self._knows_not_ready.set()
-
-    def guards_unchecked(self) -> None:
-        if self._heard:
-            self.outbox.texts.append(_UNCHECKED)
-        else:
-            self._unchecked.set()
-
-    def warn_of_a_sparse_checkout(self) -> None:
-        warnings = sparse_checkout.warnings(self._workspace.repository)
-        self.outbox.texts.extend(f"hardwon: {warning}" for warning in warnings)
-
-    def prompted(self, prompt: str, files: Sequence[str]) -> None:
-        """Begin a task with a budget of its own, unless the prompt only says to carry on."""
-        from hardwon.deriver.recall.prompts import names_a_task, with_bare_names
-
-        sure: Collection[str] = ()
-        if names_a_task(prompt):
-            try:
-                task = self.finder.task(with_bare_names(prompt, files))
-            except NotReadyError:
-                task = Task({})
-                self.not_ready()
-            if not self._reader:  # a subagent's prompt is part of the main agent's task
-                log = self._session.log()
-                with log.lock:
-                    log.append([{"event": MATCHED, "scores": task.scores}])
-            sure = task.sure
-        if self._heard:
-            self.lessons("prompt", files, sure=sure)
-
-    def lessons(
-        self, via: str, files: Sequence[str], error: str = "", sure: Collection[str] = ()
-    ) -> None:
-        """The best that the reader has not seen, on `files` or an `error`, or `sure` to matter."""
-        if not (files or error or sure):
-            return
-        context = Context(self._session.bound(), self._reader)
-        try:
-            task = Task({} if error else context.task.scores, sure)
-            choice = self.finder.lessons(files, error, task, context.shown)
-        except NotReadyError:
-            self.not_ready()
-            return
-        if choice.lessons:
-            self._tell(choice, via)
-        if self.finder.is_complete:
-            self._knows_not_ready.clear()
-        else:
-            self.not_ready()
-
-    def lessons_on_command(self, runs: Runs) -> None:
-        def known() -> set[str]:
-            return Context(self._session.bound(), self._reader).known("command")
-
-        try:
-            choice = self.finder.lessons_on_command(runs, known)
-        except NotReadyError:
-            self.not_ready()
-            return
-        if choice.lessons:
-            self._tell(choice, "command")
-
-    def guard(self, files: Sequence[str]) -> None:
-        """Hold an edit of `files`, the first time."""
-        if files and (found := self.finder.guards(files)):
-            self._hold(found, _HELD, budget.ASK_OF_A_FILE)
-        elif not self.finder.is_complete:
-            self.guards_unchecked()
-
-    def guard_command(self, runs: Runs) -> None:
-        """Hold a shell command, the first time."""
-        if found := self.finder.guards_on_command(runs):
-            self._hold(found, _COMMAND_HELD, budget.ASK_OF_A_COMMAND)
-        if not runs.is_whole:
-            self.guards_unchecked()
-
-    def traps(self, sprung: list[Trap]) -> None:
-        """Give the fix for a mistake that is being repeated, once for each reader."""
-        from hardwon.deriver.recall.traps import framed_traps, is_rejected
-
-        if not self._heard:
-            return
-        try:
-            if any(trap.scope == "repository" for trap in sprung):
-                sprung = self.finder.ask(lambda db: [t for t in sprung if not is_rejected(db, t)])
-        except NotReadyError:
-            return
-        log = self._session.log()
+        log = hook.session.log()
         with log.lock:
-            earlier = (e for e in log.newest_first(WARNED) if e.get("reader") == self._reader)
-            told = [event.get("trigger") for event in earlier]
-            for trap in (each for each in sprung if each.trigger not in told):
-                event = {"event": WARNED, "trigger": trap.trigger, "reader": self._reader}
-                self.outbox.tell(log, event, framed_traps([trap]))
+            # A resumed session replays what it was told before.
+            if not _Context(log, hook.reader).has_brief:
+                hook.tell(log, recalled_event(found.lessons, "brief", hook.reader), found.text)
+    hook.memo("brief").clear()
+    hook.memo("not-ready").clear()
 
-    def compacted(self) -> None:
-        log = self._session.log()
-        with log.lock:
-            log.append([{"event": UNLOADED, "reader": self._reader}])
 
-    def _room(self) -> int:
-        return self._longest - sum(map(len, self.outbox.texts))
+def on_prompt(hook: Hook) -> None:
+    """Begin a task with a budget of its own, unless the prompt only says to carry on."""
+    from hardwon.deriver.recall.prompts import matched, names_a_task, with_bare_names
 
-    def _hold(self, guards: Sequence[Record], opening: str, ask: str) -> None:
-        log = self._session.log()
-        with log.lock:
-            held = Context(log, self._reader).held
-            # Guards that do not fit count as told too: a call is held only once.
-            once: dict[str, Record] = {}  # another store may guard the same claim
-            for guard in guards:
-                once.setdefault(guard.digest, guard)
-            if new := [guard for digest, guard in once.items() if digest not in held]:
-                reason = budget.as_a_reason(new, self._workspace.settings, opening, ask)
-                self.outbox.tell(log, recalled_event(new, "guard", self._reader), reason, deny=True)
+    prompt, task = hook.activity.prompt, Task({})
+    files = files_in_prompt(prompt, hook.workspace.repository)
 
-    def _tell(self, choice: Choice, via: str) -> None:
-        settings, log = self._workspace.settings, self._session.log()
-        with log.lock:
-            context = Context(log, self._reader)  # again, since an agent runs hooks in parallel
-            known = context.known(via)
-            choice.lessons = [each for each in choice.lessons if each.digest not in known]
-            choice.pressing -= known
-            lessons, text = budget.within_budget(choice, settings, context.spent, via, self._room())
-            left = settings.task_chars - context.spent
-            if lessons:
-                event = recalled_event(lessons, via, self._reader) | {"chars": len(text)}
-                self.outbox.tell(log, event, text)
-            elif choice.pressing and left >= len(budget.SPENT):
-                # It takes all that is left, so that it is said once.
-                event = recalled_event([], via, self._reader) | {"chars": left}
-                self.outbox.tell(log, event, budget.SPENT)
+    def match(db: sqlite3.Connection) -> Task:
+        scores, sure = matched(db, hook.workspace, with_bare_names(prompt, files))
+        digests = {number: digest_at(db, number) for number in scores}
+        rounded = {digests[number]: round(score, 3) for number, score in scores.items()}
+        return Task(rounded, [digests[number] for number in sure])
+
+    if names_a_task(prompt):
+        try:
+            task = hook.finder.ask(match)
+        except NotReadyError:
+            say_not_ready(hook)
+        if not hook.reader:  # a subagent's prompt is part of the main agent's task
+            hook.session.append([{"event": MATCHED, "scores": task.scores}])
+    if hook.is_heard:
+        _serve(hook, "prompt", files, sure=task.sure)
+
+
+def on_call(hook: Hook) -> None:
+    """Give the lessons on the command that a tool runs, and on the files that it touches."""
+    if hook.is_heard:
+        if hook.runs:
+            _serve_on_command(hook, hook.runs)
+        _serve(hook, "file", hook.files)
+
+
+def after_call(hook: Hook) -> None:
+    """Do as `on_call`, except for a command whose lessons were given before it ran."""
+    if not (hook.runs and "before_tool" in hook.client.hears):
+        on_call(hook)
+
+
+def on_failure(hook: Hook) -> None:
+    """Give the lessons that match a failed command's output, if the answer has nothing else."""
+    if hook.activity.failed and hook.is_heard and not hook.texts:
+        output = hook.activity.output or ""
+        # A tool says what went wrong at the start of its output or at the end.
+        error = output if len(output) < 3000 else f"{output[-2000:]}\n{output[:1000]}"
+        _serve(hook, "failure", [], error)
+
+
+def note_compaction(hook: Hook) -> None:
+    """Log that a compaction has taken away what the reader was told, if one has."""
+    if hook.activity.after_compaction or hook.activity.moment == "compaction":
+        hook.session.append([{"event": UNLOADED, "reader": hook.reader}])
+
+
+def owe_brief(hook: Hook) -> None:
+    hook.memo("brief").set()
+
+
+def catch_up(hook: Hook) -> None:
+    """Give the brief that an earlier hook owes."""
+    if hook.memo("brief"):
+        brief(hook)
+
+
+def say_not_ready(hook: Hook) -> None:
+    """Say that lessons cannot be looked up. It is not said again until a lookup has worked."""
+    if hook.is_heard and not (said := hook.memo("not-ready")):
+        hook.texts.append(_NOT_READY)
+        said.set()
+
+
+def _serve(
+    hook: Hook, via: str, files: Sequence[str], error: str = "", sure: Collection[str] = ()
+) -> None:
+    """Give the best unseen lessons on `files` or an `error`, and those `sure` to matter."""
+    if not (files or error or sure):
+        return
+    context = _Context(hook.session.bound(), hook.reader)
+    task = Task({} if error else context.task.scores, sure)
+
+    def look_up(db: sqlite3.Connection) -> tuple[Choice, bool]:
+        is_complete = not files or hook.finder.follow_renames(db)
+        choice = choose(hook.workspace, db, files, error, task, context.shown)
+        # A path that only a lesson's words name may have moved too.
+        if any("missing" in each.flags for each in choice.lessons) and hook.finder.scan_renames():
+            choice = choose(hook.workspace, db, files, error, task, context.shown)
+        return choice, is_complete
+
+    try:
+        choice, is_complete = hook.finder.ask(look_up)
+    except NotReadyError:
+        say_not_ready(hook)
+        return
+    _tell(hook, choice, via)
+    if is_complete:
+        hook.memo("not-ready").clear()
+    else:
+        say_not_ready(hook)
+
+
+def _serve_on_command(hook: Hook, runs: Runs) -> None:
+    def known() -> set[str]:
+        return _Context(hook.session.bound(), hook.reader).known("command")
+
+    try:
+        choice = hook.finder.ask(lambda db: choose_for_command(hook.workspace, db, runs, known))
+    except NotReadyError:
+        say_not_ready(hook)
+        return
+    _tell(hook, choice, "command")
+
+
+def _tell(hook: Hook, choice: Choice, via: str) -> None:
+    if not choice.lessons:
+        return
+    settings, log = hook.workspace.settings, hook.session.log()
+    with log.lock:
+        context = _Context(log, hook.reader)  # again, since an agent runs hooks in parallel
+        known = context.known(via)
+        unseen = [each for each in choice.lessons if each.digest not in known]
+        choice = Choice(unseen, choice.pressing - known, choice.omitted)
+        lessons, text = _within_budget(choice, settings, context.spent, via, hook.room())
+        left = settings.task_chars - context.spent
+        if lessons:
+            hook.tell(log, recalled_event(lessons, via, hook.reader) | {"chars": len(text)}, text)
+        elif choice.pressing and left >= len(_SPENT):
+            # The notice is charged the rest of the budget, so that it cannot come a second time.
+            hook.tell(log, recalled_event([], via, hook.reader) | {"chars": left}, _SPENT)
+
+
+class _Context:
+    """What hooks have put into one reader's context, as the episode's log tells it.
+
+    A compaction empties it, but leaves the task. Subagents work on the main agent's task.
+    """
+
+    def __init__(self, log: EpisodeLog | None, reader: str) -> None:
+        self.task = Task({})
+        self.shown: set[str] = set()
+        """The digests of the lessons that the reader has been given."""
+        self.shown_since_the_brief: set[str] = set()
+        self.has_brief = False
+        self.spent = 0
+        """The characters served for this task."""
+        loaded = this_task = True
+        for event in log.newest_first("lesson.") if log else ():
+            if event["event"] == MATCHED and this_task:
+                self.task, this_task = Task(event["scores"]), False
+            elif event.get("reader", "") != reader:
+                continue
+            elif event["event"] == UNLOADED:
+                loaded = False
+            elif event["event"] == RECALLED:
+                self._count(event, loaded, this_task)
+
+    def known(self, via: str) -> set[str]:
+        """Return what not to repeat. A command's lesson is worth giving again after the brief."""
+        return self.shown_since_the_brief if via == "command" else self.shown
+
+    def _count(self, event: Line, loaded: bool, this_task: bool) -> None:
+        if loaded and event.get("via") in _UNASKED:
+            digests = digests_in(event)
+            self.shown.update(digests)
+            if event["via"] != "brief":
+                self.shown_since_the_brief.update(digests)
+            self.has_brief |= event["via"] == "brief"
+            self.spent += event.get("chars", 0) * this_task
+
+
+def _within_budget(
+    choice: Choice, settings: Settings, spent: int, via: str, most: int
+) -> tuple[list[Record], str]:
+    """Return the lessons that fit and their text, keeping room for files that are read later."""
+    total, width = settings.task_chars, settings.index_line_chars
+    option = framing.BY_COMMAND if via == "command" else framing.BY_FILE
+    frame = len(framing.framed_with_more([], (), choice.omitted + len(choice.lessons), option))
+    room = min(total - len(_SPENT) - spent, settings.hook_chars, most) - frame
+    share = _AT_THE_PROMPT if via == "prompt" else 1 - _KEPT_FOR_THE_PRESSING
+    ordinary_room = min(room, int(total * share) - spent - frame)
+
+    lessons: list[Record] = []
+    texts: list[str] = []
+    for lesson in choice.lessons:
+        is_pressing = lesson.digest in choice.pressing
+        left = (room if is_pressing else ordinary_room) - _size(texts)
+        if text := next(
+            (each for each in _forms(lesson, width, is_pressing) if len(each) < left), ""
+        ):
+            lessons.append(lesson)
+            texts.append(text)
+    if len(choice.lessons) <= _FEW_ENOUGH_FOR_DETAILS:
+        whole = ["\n".join(framing.whole_lesson(lesson, width)) for lesson in lessons]
+        texts = whole if _size(whole) <= min(ordinary_room, total // 4) else texts
+    omitted = choice.omitted + sum(
+        bool(each.file) for each in choice.lessons if each not in lessons
+    )
+    return lessons, framing.framed_with_more(texts, lessons, omitted, option)
+
+
+def _forms(lesson: Result, width: int, is_pressing: bool) -> list[str]:
+    """List the ways to word a lesson, best first. One that only matches words may be cut."""
+    line = framing.index_line(lesson, width)
+    if not (lesson.file or is_pressing):
+        return [line]
+    return ["\n".join(framing.whole_statement(lesson, width)), *[line] * is_pressing]
+
+
+def _size(texts: list[str]) -> int:
+    return sum(len(text) + 1 for text in texts)

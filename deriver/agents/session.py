@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from hardwon.deriver.agents.outbox import Memo, clear_memos
+import os
+from zlib import crc32
+
 from hardwon.ledger.event_names import (
     ANSWERED,
     DECIDED,
@@ -12,12 +14,13 @@ from hardwon.ledger.event_names import (
     STARTED,
     TRAPPED,
 )
+from hardwon.ledger.system import files
 from hardwon.ledger.system.callers import Caller
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.deriver.workspace import Workspace
-    from hardwon.ledger.log import EpisodeLog
+    from hardwon.ledger.log import EpisodeLog, Line
 
 _NOTES = (OBSERVED, DECIDED, ANSWERED)
 
@@ -25,14 +28,11 @@ _NOTES = (OBSERVED, DECIDED, ANSWERED)
 class AgentSession:
     def __init__(self, workspace: Workspace, agent: str, session: str) -> None:
         self.workspace = workspace
-        self._caller = Caller(agent, session or agent)
-        self.name = self._caller.session
-        workspace.callers = [self._caller]
-        self._step = ""
-        """The last step begun that may take long. Each can be killed, and run again."""
+        self.agent, self.name = agent, session or agent
+        workspace.callers = [Caller(self.agent, self.name)]
 
     def log(self) -> EpisodeLog:
-        """The session's open episode. Any event may be the first: some hosts send no start."""
+        """Return the session's episode, opening it if need be: some clients send no start."""
         log = self.bound()
         if log and log.is_open():
             return log
@@ -41,7 +41,7 @@ class AgentSession:
             log = self.bound()
             if log is None:
                 log = self._left_unbound() or self._begin()
-                ledger.bind(self._caller.session, log.episode)
+                ledger.bind(self.name, log.episode)
                 return log
             with log.lock:
                 if not log.is_open():
@@ -49,17 +49,17 @@ class AgentSession:
                     log.append([{"event": RESUMED}])
             return log
 
-    def start(self) -> None:
-        self.recover()
-        self._step = ""
-        self.log()
+    def append(self, events: list[Line]) -> None:
+        log = self.log()
+        with log.lock:
+            log.append(events)
 
     def adopt(self, session: str) -> None:
         """Have what is done under a subagent's own session id land in this episode."""
         self.workspace.ledger.bind(session, self.log().episode)
 
     def recover(self) -> None:
-        self._step = "recover"
+        """End the episodes that earlier sessions abandoned."""
         from hardwon.deriver.episodes.boundaries import recover
 
         with self.workspace.ledger.lock("start"):
@@ -67,7 +67,6 @@ class AgentSession:
 
     def derive(self) -> int:
         """Write the candidates of what was observed so far, and say how many files that made."""
-        self._step = "derive"
         log = self.bound()
         if log is None or not _has_underived_notes(log):
             return 0
@@ -76,34 +75,25 @@ class AgentSession:
         return derive_now(self.workspace, log.episode, dry_run=False).written
 
     def end(self) -> None:
-        self._step = "end"
         if log := self.bound():
             from hardwon.deriver.episodes.boundaries import end
 
             end(self.workspace, log)
-        clear_memos(self.workspace.repository, self._caller.session)
-
-    def hand_over(self) -> None:
-        """Have another process finish the step that this one has no more time for."""
-        if self._step:
-            from hardwon.deriver.agents.background import hand_over
-
-            caller = self._caller
-            hand_over(self.workspace.repository, self._step, caller.agent, caller.session)
-
-    def memo(self, reader: str, fact: str) -> Memo:
-        return Memo(self.workspace.repository, self._caller.session, reader, fact)
+        folder = _memo_folder(self)
+        for name in files.names_in(folder) if os.path.isdir(folder) else ():
+            if name.startswith(_mark(self.name)):
+                files.remove(os.path.join(folder, name))
 
     def bound(self) -> EpisodeLog | None:
-        """The session's episode, open or not, if it has one yet."""
-        return self.workspace.ledger.bound_to(self._caller.session)
+        """Return the session's episode, open or not, if it has one yet."""
+        return self.workspace.ledger.bound_to(self.name)
 
     def _left_unbound(self) -> EpisodeLog | None:
-        """The episode of a hook that failed, or was killed, between beginning and binding it."""
+        """Find the episode of a hook that died between beginning and binding it."""
         from hardwon.deriver.episodes.current import open_here
 
         for log, start in open_here(self.workspace):
-            if start.get("session") == self._caller.session:
+            if start.get("session") == self.name:
                 return log
         return None
 
@@ -115,10 +105,29 @@ class AgentSession:
             "mode": "agent",
             "worktree": repository.root,
             "worktree_id": repository.worktree_id(),
-            "agent": self._caller.agent,
-            "session": self._caller.session,
+            "agent": self.agent,
+            "session": self.name,
         }
         return self.workspace.ledger.begin([started])[0]
+
+
+class Memo:
+    """A fact about one reader, for its later hooks. It is a file, since that needs no lock."""
+
+    def __init__(self, session: AgentSession, reader: str, fact: str) -> None:
+        name = f"{_mark(session.name)}-{_mark(reader)}-{fact}"
+        self._path = os.path.join(_memo_folder(session), name)
+
+    def __bool__(self) -> bool:
+        return os.path.exists(self._path)
+
+    def set(self) -> None:
+        os.makedirs(os.path.dirname(self._path), exist_ok=True)
+        open(self._path, "wb").close()
+
+    def clear(self) -> None:
+        if self:
+            files.remove(self._path)
 
 
 def has_notes(log: EpisodeLog) -> bool:
@@ -130,3 +139,11 @@ def _has_underived_notes(log: EpisodeLog) -> bool:
         if line["event"] in (*_NOTES, TRAPPED, DERIVED):
             return bool(line["event"] != DERIVED)
     return False
+
+
+def _memo_folder(session: AgentSession) -> str:
+    return os.path.join(session.workspace.repository.local_state, "memos")
+
+
+def _mark(name: str) -> str:
+    return f"{crc32(ascii(name).encode()):08x}"

@@ -25,6 +25,12 @@ def recalled_event(lessons: Sequence[Record], via: str, reader: str = "") -> Lin
     return event | {"borrowed": borrowed} if borrowed else event
 
 
+def digests_in(event: Line) -> list[str]:
+    """Return the digests of the lessons that a `recalled_event` names, from any store."""
+    ours = [lesson["id"].rpartition("-")[2] for lesson in event["lessons"]]
+    return [*ours, *map(str, event.get("borrowed", ()))]
+
+
 def note_served(workspace: Workspace, records: Sequence[Record], via: str) -> None:
     """In the current episode, else in the day's log of reads. Reading never fails for it."""
     if not (lessons := [record for record in records if record.status == "lesson"]):

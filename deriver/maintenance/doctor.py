@@ -5,8 +5,8 @@ import re
 import sqlite3
 from collections.abc import Iterator
 
-from hardwon.deriver.agents import failures, jobs
-from hardwon.deriver.agents.background import Build
+from hardwon.deriver.agents import failures
+from hardwon.deriver.agents.background import BUILDS, Build
 from hardwon.deriver.episodes import current, rederivation
 from hardwon.deriver.maintenance.losses import lost_lessons, lost_verdicts
 from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out, narrowed
@@ -135,7 +135,7 @@ def _agent_settings(workspace: Workspace, name: str) -> str:
 
 
 def _failed_builds(workspace: Workspace) -> Iterator[Problem]:
-    for name in jobs.BUILDS:
+    for name in BUILDS:
         build = Build(workspace.repository, name)
         if failed := build.failures():
             times = plural(len(failed), "time")

@@ -61,10 +61,7 @@ class Moves:
         workspace, repository = self._workspace, self._workspace.repository
         cached, stamp = _cached(repository), _stamp(repository)
         known: Renames = cached["renames"]
-        if cached["stamp"] == stamp:
-            return known
-        if workspace.hurried:
-            workspace.used_old_renames = True
+        if cached["stamp"] == stamp or workspace.hurried:
             return known
         reason = f"git log took over {_PATIENCE} seconds"
         if cached.get("too_slow") != stamp:
@@ -77,6 +74,11 @@ class Moves:
                 _store(repository, cached | {"too_slow": stamp})
         workspace.warn_once(f"following older renames was skipped: {reason}")
         return known
+
+
+def are_current(repository: Repository) -> bool:
+    """Say whether the cached renames cover every commit up to HEAD."""
+    return bool(_cached(repository)["stamp"] == _stamp(repository))
 
 
 def scan(repository: Repository, seconds: float) -> Renames:

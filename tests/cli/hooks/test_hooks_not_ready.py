@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from hardwon.deriver.agents import background, finding, jobs, moments
+from hardwon.deriver.agents import background, finding, moments, serving
 from hardwon.deriver.store import access
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.errors import HardwonError
@@ -29,7 +29,7 @@ def claude(repo):
 @pytest.fixture
 def no_quick_builds(monkeypatch):
     monkeypatch.setattr(access, "QUICK_FILES", 1)
-    monkeypatch.setattr(finding, "_FILES_AT_START", 1)
+    monkeypatch.setattr(serving, "_FILES_AT_START", 1)
 
 
 @pytest.fixture
@@ -42,6 +42,11 @@ def handed_over(monkeypatch):
 
 def discard_index(repo):
     access.discard(str(repo.root / ".git"))
+
+
+def build_index(repo):
+    workspace = Workspace(repo.root)
+    background.Build(workspace.repository, "index").run(workspace)
 
 
 def guarded(repo, *more, **options):
@@ -91,7 +96,7 @@ def test_not_ready_is_said_once_and_the_brief_comes_late(repo, no_quick_builds, 
     discard_index(repo)
     assert "not ready" in client.hears(START)
     assert client.uses("read", "lib/a.sh") == ""
-    jobs.build(Workspace(repo.root), "index")
+    build_index(repo)
     assert ["use tabs" in client.uses("shell", "ls") for _ in range(2)] == [True, False]
     client.send(END)
     assert list(repo.root.glob(".git/hardwon/memos/*")) == []
@@ -124,7 +129,7 @@ def test_doctor_shows_a_build_that_keeps_failing(claude, no_quick_builds, handed
     in_the_way = repo.root / ".git/hardwon/index.sqlite"
     in_the_way.mkdir()
     for _ in range(2):
-        jobs.build(Workspace(repo.root), "index")
+        build_index(repo)
     assert "index failed 2 times" in repo.cli("doctor").out
     claude.uses("read", "lib/a.sh")
     assert handed_over == []
@@ -132,7 +137,7 @@ def test_doctor_shows_a_build_that_keeps_failing(claude, no_quick_builds, handed
     claude.uses("read", "lib/a.sh")
     assert handed_over
     in_the_way.rmdir()
-    jobs.build(Workspace(repo.root), "index")
+    build_index(repo)
     assert "index failed" not in repo.cli("doctor").out
 
 
@@ -178,7 +183,7 @@ def broken(*_):
 
 def test_unchecked_guards_are_told_when_the_agent_can_hear(repo, handed_over, monkeypatch):
     client = Client(repo, "gemini")
-    monkeypatch.setattr(finding.Finder, "guards", broken)
+    monkeypatch.setattr(finding.Finder, "ask_of_guards", broken)
     call = client.call("edit", "lib/a.sh")
     assert client.send(BEFORE, **call) == {}
     assert ["not checked" in client.hears(AFTER, **call) for _ in range(2)] == [True, False]
@@ -196,7 +201,7 @@ def test_settings_that_cannot_be_read_do_not_end_guards_in_silence(repo, agent):
 
 def test_what_was_noted_as_told_is_printed_though_the_hook_is_cut_short(claude, monkeypatch):
     claude.repo.lesson()
-    monkeypatch.setattr(moments.LessonFeed, "catch_up", broken)
+    monkeypatch.setattr(moments, "_CATCHING_UP", (broken,))
     assert LESSON in claude.hears(PROMPT, prompt="fix lib/a.sh")
 
 
