@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from attrs import evolve
 
 from hardwon.deriver.review import picking
-from hardwon.deriver.review.drafts import with_grounds
 from hardwon.deriver.review.idle_guards import warn_of_idle_guards
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.proposed_checks import adoptable, mention_unadopted
@@ -17,6 +16,7 @@ from hardwon.deriver.review.verdict_files import (
     Review,
     as_target,
     record_verdict,
+    with_grounds,
 )
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.store.selection import Selection

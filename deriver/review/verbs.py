@@ -10,10 +10,16 @@ from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.record import AMENDABLE, IN_FORCE, Record, Step, attribute, paths_of
 from hardwon.deriver.review import amendments, picking, shown_hashes
 from hardwon.deriver.review.carrying import has_a_duty, inheritance
-from hardwon.deriver.review.drafts import blank, with_grounds
 from hardwon.deriver.review.idle_guards import warn_of_idle_guards
 from hardwon.deriver.review.permission import require_reviewer
-from hardwon.deriver.review.verdict_files import PlannedTarget, Review, as_target, record_verdict
+from hardwon.deriver.review.verdict_files import (
+    PlannedTarget,
+    Review,
+    as_target,
+    blank,
+    record_verdict,
+    with_grounds,
+)
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.store.selection import Selection
 from hardwon.deriver.workspace import Workspace

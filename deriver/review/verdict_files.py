@@ -1,4 +1,4 @@
-"""Writing verdicts: who may, who did, and what each one overrides."""
+"""Writing a verdict: its grounds, its author, and the earlier verdicts that it overrides."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,17 +17,23 @@ from hardwon.deriver.store import access, lookup
 from hardwon.deriver.store.sole_writer import sole_writer
 from hardwon.deriver.store.update import adding
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import FORMAT
 from hardwon.ledger.episodes import new_id
 from hardwon.ledger.events import VerdictRecorded
 from hardwon.ledger.identity import fingerprint
-from hardwon.ledger.input import bar
+from hardwon.ledger.input import bar, references
+from hardwon.ledger.input.fields import FieldChecker
 from hardwon.ledger.system import clock, files
-from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.errors import HardwonError, InputError
 from hardwon.ledger.system.git import Git
 
 _TARGETS_PER_FILE = 500
 _LATEST_LISTED = 8
 """How many of a field's earlier verdicts are listed, so that a revert leaves the rest in order."""
+_NEEDS = {
+    "test": "; give a file that git does not ignore, or a test's name and PASS",
+    "doc": "; git ignores that file, so no teammate has it",
+}
 
 
 @frozen(kw_only=True)
@@ -199,3 +205,34 @@ def _overridden(register: str, history: Sequence[Step]) -> list[str]:
     if register not in ("status", ADDITIONS):
         steps = [step for step in steps if step.stands] + steps[-_LATEST_LISTED:]
     return [step.verdict for step in steps]
+
+
+def blank(verb: str) -> Verdict:
+    return Verdict(format=FORMAT, id="", verb=verb, author="", origin="", at="", targets=())
+
+
+def with_grounds(
+    workspace: Workspace,
+    verb: str,
+    reason: str | None,
+    allow: Sequence[str],
+    evidence: Sequence[str] = (),
+    *,
+    needs_reason: bool = False,
+) -> Verdict:
+    """The reason and evidence are checked, and the references looked up."""
+    allowed = bar.parse_allowed(allow)
+    checker = FieldChecker(workspace.repository, workspace.settings, workspace.warn_once)
+    typed = checker.clean({"reason": reason, "evidence": evidence}, allow=allowed)
+    draft = evolve(blank(verb), allowed=allowed, **typed)
+    if needs_reason and not draft.reason:
+        raise InputError("a reason is needed, for whoever meets this again", "add --reason WHY")
+    if not draft.evidence:
+        return draft
+    resolved = references.resolve(draft.evidence, workspace.repository)
+    unresolved = tuple(item for item in draft.evidence if item not in resolved)
+    for item in unresolved:
+        needs = _NEEDS.get(item.partition(":")[0], "")
+        workspace.reporter.warn(f"{item} does not resolve, so it counts for nothing{needs}")
+    named = tuple(dict.fromkeys(resolved.get(item, item) for item in draft.evidence))
+    return evolve(draft, evidence=named, unresolved=unresolved)

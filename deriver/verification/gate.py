@@ -10,8 +10,7 @@ from attrs import evolve
 
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.review import picking
-from hardwon.deriver.review.drafts import blank
-from hardwon.deriver.review.verdict_files import record_verdict
+from hardwon.deriver.review.verdict_files import blank, record_verdict
 from hardwon.deriver.verification.outcomes import Verification
 from hardwon.deriver.verification.running import Shell
 from hardwon.deriver.verification.support import flagged_target

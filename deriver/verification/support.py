@@ -11,8 +11,13 @@ from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.ladder import FEEDBACK_STEPS
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.recall.answers import flagged
-from hardwon.deriver.review.drafts import with_grounds
-from hardwon.deriver.review.verdict_files import PlannedTarget, as_target, record_verdict, signed
+from hardwon.deriver.review.verdict_files import (
+    PlannedTarget,
+    as_target,
+    record_verdict,
+    signed,
+    with_grounds,
+)
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input.vocabulary import RECEIPTS, choice

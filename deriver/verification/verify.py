@@ -10,9 +10,14 @@ from hardwon.deriver.model.record import Record
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.review import picking
-from hardwon.deriver.review.drafts import blank
 from hardwon.deriver.review.verbs import retiring
-from hardwon.deriver.review.verdict_files import PlannedTarget, as_target, record_verdict, signed
+from hardwon.deriver.review.verdict_files import (
+    PlannedTarget,
+    as_target,
+    blank,
+    record_verdict,
+    signed,
+)
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.store.passes import note_passes
 from hardwon.deriver.verification.lapses import LAPSED, Lapses
