@@ -54,7 +54,7 @@ def _discreet(cls: Class) -> Class:
             answer = method(self, *given, **named)
             if not self._workspace.callers:
                 return answer
-            from hardwon.deriver.review.withholding import for_the_caller
+            from hardwon.deriver.review.permission import for_the_caller
 
             return for_the_caller(self._workspace, answer)
 

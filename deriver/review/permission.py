@@ -1,12 +1,28 @@
-"""Keeping an agent from reviewing its own work by accident. The real gate is the pull request."""
+"""What an agent may not do in review, and the unreviewed words that it is not shown.
+
+This keeps an agent from reviewing its own work by accident. The real gate is the pull request.
+"""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
+from typing import Any, TypeVar
+
+import attrs
+from attrs import evolve
 
 from hardwon.deriver.episodes.current import open_here
+from hardwon.deriver.model.changes import Change
+from hardwon.deriver.model.record import Addition, Record, Step
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.errors import HardwonError
+
+Answer = TypeVar("Answer")
+
+WITHHELD = "(unreviewed, so only a person is shown it)"
+_A_BARE_NAME = re.compile(r"(commit|file|test):[\w./-]+(:\d+(-\d+)?)?")
 
 
 def require_reviewer(workspace: Workspace) -> None:
@@ -45,4 +61,90 @@ def _has_the_callers_episode(workspace: Workspace) -> bool:
     return any(
         caller.agent in agents or (caller.session and workspace.ledger.bound_to(caller.session))
         for caller in workspace.callers
+    )
+
+
+def may_read_repeats(workspace: Workspace) -> bool:
+    """An agent is given what a repeat says only where it may review that."""
+    return not workspace.callers or workspace.settings.agents_may_review
+
+
+def for_the_caller(workspace: Workspace, answer: Answer) -> Answer:
+    """Any answer of the library, as its caller may have it. A person has all of it."""
+    return _cleared(answer, may_read_repeats(workspace)) if workspace.callers else answer
+
+
+def _cleared(value: Any, reviews: bool) -> Any:
+    if isinstance(value, Record):
+        return _record(value, reviews)
+    if isinstance(value, Step):
+        return _step(value)
+    if isinstance(value, Addition):
+        return value if reviews else _addition(value)
+    if isinstance(value, Change) and value.change == "repeated" and not reviews:
+        return evolve(value, statement=WITHHELD, about="")
+    if attrs.has(type(value)):
+        fields = attrs.fields(type(value))
+        return evolve(value, **{f.alias: _cleared(getattr(value, f.name), reviews) for f in fields})
+    if type(value) is dict:
+        return {key: _cleared(item, reviews) for key, item in value.items()}
+    if type(value) in (tuple, list):
+        return type(value)(_cleared(item, reviews) for item in value)
+    if isinstance(value, list):  # one with attributes of its own, as the groups are
+        cleared = copy(value)
+        cleared[:] = _cleared(list(value), reviews)
+        vars(cleared).update(_cleared(vars(value), reviews))
+        return cleared
+    return value
+
+
+def _record(record: Record, reviews: bool) -> Record:
+    if record.status in ("sighting", "merged") and not reviews:
+        return _repeat(record)
+    if not record.hearsay or (reviews and record.status == "candidate"):
+        return record
+    # What resolved, and is a name alone, says no more than the repository does.
+    names = set(filter(_A_BARE_NAME.fullmatch, record.hearsay)) - set(record.unresolved)
+    hidden = set(record.hearsay) - names
+
+    def without(references: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(reference for reference in references if reference not in hidden)
+
+    return evolve(
+        record,
+        evidence=without(record.evidence),
+        unresolved=without(record.unresolved),
+        hearsay=without(record.hearsay),
+        cites=tuple(path for path in record.cites if f"file:{path}" not in hidden),
+    )
+
+
+def _repeat(record: Record) -> Record:
+    """What was reviewed of it is in the record that it counts toward."""
+    if record.status == "sighting" and not str(record.counts_toward).endswith(record.digest):
+        record = evolve(record, statement=WITHHELD, about="")
+    return evolve(
+        record,
+        detail=record.detail and WITHHELD,
+        evidence=(),
+        unresolved=(),
+        hearsay=(),
+        cites=(),
+        applies_to=(),
+        tags=(),
+        source={},
+        key=None,
+        proposed_check=None,
+    )
+
+
+def _step(step: Step) -> Step:
+    if step.origin != "agent" or step.verb not in ("evidence", "feedback"):
+        return step
+    return evolve(step, reason=WITHHELD if step.reason or step.evidence else "", evidence=())
+
+
+def _addition(addition: Addition) -> Addition:
+    return evolve(
+        addition, statement=WITHHELD, detail=WITHHELD, applies_to=(), about=None, source={}
     )

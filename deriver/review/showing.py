@@ -6,8 +6,8 @@ from itertools import groupby
 from hardwon.deriver.model.record import HASHED, Addition, Record, Step, attribute
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.review import picking
+from hardwon.deriver.review.permission import may_read_repeats
 from hardwon.deriver.review.shown_hashes import first_observed, note_shown, was_reviewed
-from hardwon.deriver.review.withholding import may_read_repeats
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of

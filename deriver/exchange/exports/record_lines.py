@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from hardwon.deriver.review.withholding import for_the_caller
+from hardwon.deriver.review.permission import for_the_caller
 from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.selection import Selection, find_records
 from hardwon.deriver.workspace import Workspace
