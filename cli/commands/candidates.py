@@ -16,7 +16,7 @@ from hardwon.cli.rendering import (
     source_lines,
 )
 from hardwon.deriver import Addition, Groups, Offer, Record
-from hardwon.deriver.review.proposed_checks import adoptable
+from hardwon.deriver.model.record import adoptable
 from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.text import one_line, plural, shorten
 

@@ -18,7 +18,7 @@ from hardwon.cli.rendering import (
     step_line,
 )
 from hardwon.deriver import Addition, Group, Groups, Record, Step
-from hardwon.deriver.review.proposed_checks import adoptable
+from hardwon.deriver.model.record import adoptable
 from hardwon.ledger.system.text import one_line, plural
 
 _KEYS = "p promote  r reject  m merge  e edit  s skip  u undo  q quit  ? more"

@@ -14,8 +14,7 @@ from hardwon.cli.console import Styled, console
 from hardwon.cli.rendering import detail_lines
 from hardwon.cli.terminal_review.cards import HELP, Card, card_lines, ref_of, whole_text_lines
 from hardwon.deriver import Knowledge, Record
-from hardwon.deriver.model.record import RECORDED, attribute
-from hardwon.deriver.review.proposed_checks import adoptable
+from hardwon.deriver.model.record import RECORDED, adoptable, attribute
 from hardwon.ledger.system.errors import BAR_CLASSES, HardwonError, RefusedError
 from hardwon.ledger.system.text import one_line
 

@@ -1,5 +1,7 @@
 """A record as it stands now, which is what every listing gives, and the table of its fields."""
 
+import shlex
+
 from attrs import field, frozen
 
 from hardwon.deriver.model import shell
@@ -160,6 +162,17 @@ def commands_of(record: Record) -> list[str]:
     """The commands that it is about, also through what was merged into it."""
     subjects = (subject.partition(":") for subject in (record.about, *record.also_about))
     return [name for prefix, _, name in subjects if prefix == "command" and shell.runs(name)]
+
+
+def adoptable(record: Record) -> str | None:
+    """Return the check that a waiting record proposes, unless it is imported or has a check."""
+    is_open = record.status == "candidate" and not record.verified_by and not record.source
+    return record.proposed_check if is_open else None
+
+
+def how_to_adopt(record: Record) -> str:
+    command = shlex.quote(record.proposed_check or "")
+    return f"hardwon knowledge amend {record.digest[:8]} --verified-by {command}"
 
 
 @frozen(kw_only=True)

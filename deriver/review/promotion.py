@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 from attrs import evolve
 
+from hardwon.deriver.model.record import Record, adoptable, how_to_adopt
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.idle_guards import warn_of_idle_guards
 from hardwon.deriver.review.permission import require_reviewer
-from hardwon.deriver.review.proposed_checks import adoptable, mention_unadopted
 from hardwon.deriver.review.screening import Screener
 from hardwon.deriver.review.verdict_files import (
     PlannedTarget,
@@ -28,6 +28,7 @@ from hardwon.ledger.system.errors import BAR_CLASSES, InputError
 from hardwon.ledger.system.text import plural
 
 _REPEATS_NAMED = 25
+_CHECKS_NAMED = 5
 
 
 def promote(
@@ -75,7 +76,7 @@ def promote(
         draft = evolve(draft, set={**draft.set, "verified_by": shown_check})
     review = record_verdict(workspace, draft, admitted, dry_run)
     if "verified_by" not in draft.set:
-        mention_unadopted(workspace, [each.record for each in (*admitted, *done)])
+        _mention_unadopted(workspace, [each.record for each in (*admitted, *done)])
     if not dry_run:
         _mention_additions(workspace, review, admitted)
         warn_of_idle_guards(workspace, review.records)
@@ -140,3 +141,16 @@ def _mention_near_repeats(workspace: Workspace, alike: list[tuple[str, str]]) ->
         )
     for repeat, first in alike[:_REPEATS_NAMED]:
         workspace.reporter.warn(f"  hardwon knowledge merge {repeat[:8]} --into {first[:8]}")
+
+
+def _mention_unadopted(workspace: Workspace, records: Sequence[Record]) -> None:
+    left = [record for record in records if record.proposed_check and not record.verified_by]
+    if left and not workspace.callers:
+        workspace.reporter.warn(
+            f"{plural(len(left), 'proposed check')} not adopted; "
+            "if `verify --run` and CI should run that code:"
+        )
+        for record in left[:_CHECKS_NAMED]:
+            workspace.reporter.warn(f"  {how_to_adopt(record)}")
+        if len(left) > _CHECKS_NAMED:
+            workspace.reporter.warn(f"  +{len(left) - _CHECKS_NAMED} more, which `show REF` gives")
