@@ -1,13 +1,15 @@
 """Running lessons' checks, and recording what is news."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 from attrs import evolve
 
 from hardwon.deriver.model.ladder import height
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.recall.answers import flagged
+from hardwon.deriver.recall.enforcement import Enforcers, enforcing_folders
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.verbs import retiring
@@ -20,12 +22,16 @@ from hardwon.deriver.review.verdict_files import (
 )
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.store.passes import note_passes
-from hardwon.deriver.verification.lapses import LAPSED, Lapses
 from hardwon.deriver.verification.outcomes import Verification, consequence
 from hardwon.deriver.verification.running import Shell
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system import clock
 from hardwon.ledger.system.git import Git
+
+_LAPSED = "no CI or hook file runs its check any more"
+"""The reason on the verdict that records a lapse, by which it is told only once."""
+
+_MOST_COMMITS = 50
 
 
 def verify(
@@ -42,7 +48,7 @@ def verify(
     commit = Git(root).head()
     commands = dict.fromkeys(str(each.record.verified_by) for each in runnable)
     results = {command: shell.run(command, root) for command in commands}
-    flagger, lapses = Flagger(workspace), Lapses(workspace)
+    flagger, lapses = Flagger(workspace), _Lapses(workspace)
     by_agent = signed(workspace, blank("verify")).origin == "agent"
     checked = []
     for each in runnable:
@@ -62,7 +68,7 @@ def verify(
             if flagger.enforcer(command):
                 report = evolve(report, outcome="promote", after="enforced")
             elif lapses.was_enforced(each):
-                report = evolve(report, outcome="demote", before="enforced", note=LAPSED)
+                report = evolve(report, outcome="demote", before="enforced", note=_LAPSED)
         reports[each.record.id] = report
         # `enforced` is laid over the fold by the work tree, so the most that is stored is `gated`.
         rung = min(after, "gated", key=height)
@@ -131,10 +137,37 @@ def _record(
         retirements = access.ask(workspace, lambda db: [retiring(db, record) for record in ended])
         draft = evolve(blank("retire"), reason="its check failed on the lowest rung")
         record_verdict(workspace, draft, retirements)
-    lapsed = {report.id for _, report in checked if report.note == LAPSED}
-    for reason in ("", LAPSED):
+    lapsed = {report.id for _, report in checked if report.note == _LAPSED}
+    for reason in ("", _LAPSED):
         some = [each for each in planned if (each.record.id in lapsed) == bool(reason)]
         record_verdict(workspace, evolve(blank("verify"), commit=commit, reason=reason), some)
     if passed := [each.record for each, _ in checked if each.result == "passed"]:
         note_passes(workspace, passed, clock.stamp()[:10])
     return [each.record.id for each in planned]
+
+
+class _Lapses:
+    """Finds in git's history the lessons that CI or a hook enforced, and no longer does."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._git = Git(workspace.repository.root)
+        self._folders = enforcing_folders(workspace)
+        self._enforcers_at = cache(lambda commit: Enforcers(workspace, commit))
+        self._commits = cache(lambda *since: list(self._commits_since(*since)))
+
+    def was_enforced(self, lesson: PlannedTarget) -> bool:
+        """At any commit since the last result of its check was recorded."""
+        command = str(lesson.record.verified_by)
+        results = [step for step in lesson.steps if step.result and step.command == command]
+        if not results or "failing" in lesson.record.flags:
+            return False
+        last = max(reversed(results), key=lambda step: step.at)
+        commits = self._commits(last.commit, last.at, last.reason == _LAPSED)
+        return any(self._enforcers_at(commit).running(command) for commit in commits)
+
+    def _commits_since(self, commit: str, time: str, is_told: bool) -> Iterator[str]:
+        # A squash or a rebase leaves only the time of the commit that was tested.
+        if start := (commit and self._git.merge_base(commit)) or self._git.commit_before(time):
+            yield from self._git.commits_touching(self._folders, start, _MOST_COMMITS)
+            if not is_told:
+                yield start
