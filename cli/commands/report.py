@@ -10,7 +10,6 @@ from hardwon.cli.commands.options import a_real_path, open_knowledge
 from hardwon.cli.console import console
 from hardwon.cli.report import render
 from hardwon.deriver.exchange.exports import outputs
-from hardwon.deriver.maintenance.overview import report_path
 from hardwon.ledger.system import files
 from hardwon.ledger.system.repository import Repository
 from hardwon.ledger.system.text import plural
@@ -40,7 +39,7 @@ def report(
     page = render(overview).encode()
     repository = Repository.find(knowledge.root)
     if output is None:
-        output = Path(report_path(repository.git_dir))
+        output = Path(repository.git_dir, "hardwon", "report.html")
         files.publish([(str(output), page)])
     else:
         outputs.write(repository, output, outputs.REPORT, page)

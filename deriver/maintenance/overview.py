@@ -2,22 +2,38 @@
 
 import os
 import sqlite3
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 
 from attrs import evolve, field, frozen
 
 from hardwon.deriver.curation.items import Usage
 from hardwon.deriver.maintenance.advice import DOUBTS, Advice, Case, advise
-from hardwon.deriver.maintenance.claims import Claim, claims_of
-from hardwon.deriver.model.record import Addition, Record, Step
+from hardwon.deriver.model.record import Addition, Record, Step, paths_of
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.store import lookup
 from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.quick import waiting_summary
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.identity import digest_of
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import clock, globs
+
+
+@frozen(kw_only=True)
+class Claim:
+    """The records of one claim, so that a list has one row however often it was seen."""
+
+    id: str
+    """The record that stands for it."""
+    records: list[str]
+    """The ids of all its records, oldest first."""
+    first_seen: str
+    last_seen: str
+    subject: str | None
+    """The subject that it counts toward. What was retired or archived has none."""
+    paths: list[str]
+    """The files, folders and globs that it covers, with braces written out."""
 
 
 @frozen(kw_only=True)
@@ -84,7 +100,7 @@ def overview(workspace: Workspace, usage: Mapping[str, Usage]) -> Overview:
         records=records,
         histories=histories,
         additions=additions,
-        claims=claims_of(records, counted),
+        claims=_claims_of(records, counted),
         usage=usage,
         subjects=subjects,
         waiting=[record.id for record in waiting],
@@ -94,11 +110,6 @@ def overview(workspace: Workspace, usage: Mapping[str, Usage]) -> Overview:
         unused=[record.id for record in unused],
     )
     return evolve(facts, advice=_advice(workspace, facts))
-
-
-def report_path(git_dir: str) -> str:
-    """Where a worktree's report is saved by default, and where a purge looks for it."""
-    return os.path.join(git_dir, "hardwon", "report.html")
 
 
 def _advice(workspace: Workspace, facts: Overview) -> dict[str, list[Advice]]:
@@ -134,3 +145,26 @@ def _subjects(db: sqlite3.Connection) -> list[Subject]:
         Subject(about=about, episodes=episodes, records=records, waiting=waiting, lessons=lessons)
         for about, episodes, records, waiting, lessons in lookup.subject_counts(db)
     ]
+
+
+def _claims_of(records: Iterable[Record], subjects: Mapping[str, str | None]) -> list[Claim]:
+    """`subjects` has, by id, the subject that each record counts toward."""
+    gathered = defaultdict(list)
+    for record in sorted(records, key=lambda record: (record.date, record.id)):
+        head = record.counts_toward if record.status == "sighting" else None
+        gathered[digest_of(head or record.id)].append(record)
+    return [_claim(members, subjects) for members in gathered.values()]
+
+
+def _claim(members: list[Record], subjects: Mapping[str, str | None]) -> Claim:
+    head = min(members, key=lambda r: (r.status == "sighting", r.status == "rejected"))
+    others = filter(is_path, (*head.also_about, head.moved_to or "."))
+    paths = {*paths_of(head), *others} - {"."}
+    return Claim(
+        id=head.id,
+        records=[record.id for record in members],
+        first_seen=members[0].date[:10],
+        last_seen=members[-1].date[:10],
+        subject=subjects[head.id],
+        paths=sorted(paths.union(*map(globs.alternatives, paths))),
+    )
