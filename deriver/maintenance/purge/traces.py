@@ -1,22 +1,31 @@
-"""Searching for a claim's text."""
+"""Searching for a claim's text, in every folder to which hardwon writes."""
 
 import os
+import stat
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 
+from hardwon.deriver.exchange.claude import home
+from hardwon.deriver.exchange.claude.memory_steps import ASIDE
 from hardwon.deriver.exchange.exports import copies, outputs
-from hardwon.deriver.maintenance.purge import places
+from hardwon.deriver.exchange.instructions import locations
 from hardwon.deriver.maintenance.purge.wordings import ClaimText, Phrases, is_short
+from hardwon.deriver.store import far_copies
+from hardwon.deriver.store.at_commit import record_files
+from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
 from hardwon.ledger.system import user_folders
 from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.git import Git
 
 _MOST_BY_CHANCE = 10  # a short wording in more places than this is a common expression
 WHOLE = "the claim itself"  # found where a file is known to be a copy, whatever its words
 
 Found = dict[str, set[str]]
 """The phrases that each place holds."""
+_WINDOW, _OVERLAP = 4_000_000, 20_000
 
 
 @contextmanager
@@ -53,7 +62,7 @@ class Search:
         found: Found = {}
         for path in sorted(paths):
             with noting_failure(path, self._gaps):
-                pieces = [planned[path]] if path in planned else places.windows(path)
+                pieces = [planned[path]] if path in planned else windows(path)
                 for piece in filter(None, pieces):
                     phrases = self.in_data(path, piece)
                     if phrases or self._digest.encode() in piece:
@@ -95,3 +104,65 @@ class Search:
         if common:
             self._gaps.append(f"a short wording that is in over {_MOST_BY_CHANCE} files")
         return [place for place, phrases in found.items() if phrases - common]
+
+
+def state_folders(workspace: Workspace) -> list[str]:
+    """Those of every worktree of this clone."""
+    return [os.path.join(git_dir, "hardwon") for git_dir in workspace.repository.git_dirs()]
+
+
+def user_data() -> list[str]:
+    personal = user_folders.personal_store()
+    return [personal, os.path.join(personal, ".git", "hardwon"), user_folders.store_copies()]
+
+
+def everywhere(workspace: Workspace) -> list[str]:
+    roots = home.Checkouts(workspace.repository).roots
+    instructions = [*locations.project_files(workspace), *locations.personal_files()]
+    return [
+        *(root for root in roots if os.path.exists(os.path.join(root, ".git"))),
+        *state_folders(workspace),
+        *user_data(),
+        *far_copies.remembered(workspace.repository),
+        *(file.path for file in instructions),
+        str(home.memory_folder(workspace) / ASIDE),
+    ]
+
+
+def files_under(places: Iterable[str], gaps: list[str]) -> set[str]:
+    """Ignored ones too, but not git's own. A folder that cannot be read is noted in `gaps`."""
+
+    def note(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError | NotADirectoryError):
+            gaps.append(f"{error.filename}: {error.strerror}")
+
+    found = set(places)
+    for place in sorted(found):
+        for parent, folders, names in os.walk(place, onerror=note):
+            folders[:] = (name for name in folders if name != ".git")
+            found.update(os.path.join(parent, name) for name in names)
+    return found
+
+
+def windows(path: str) -> Iterator[bytes]:
+    """A file in overlapping pieces, so that none is too large to search. A link has none."""
+    try:
+        if stat.S_ISREG(os.lstat(path).st_mode):
+            with open(path, "rb") as file:
+                piece = b""
+                while more := file.read(_WINDOW):
+                    yield (piece := piece[-_OVERLAP:] + more)
+    except (FileNotFoundError, NotADirectoryError):
+        return
+
+
+def cached_repositories() -> list[str]:
+    return [str(git.parent) for git in sorted(Path(user_folders.store_copies()).glob("*/.git"))]
+
+
+def records_in(folder: str) -> Iterator[bytes]:
+    """The names of all that a cached repository ever held, then the records that it has now."""
+    git = Git(folder)
+    yield os.fsencode("\n".join(git.records_in_history()))
+    blobs = {blob for tip in git.tips() for _, blob, _ in record_files(git, tip)}
+    yield from git.contents(sorted(blobs))

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from hardwon.deriver import Selection
-from hardwon.deriver.maintenance.purge import places
+from hardwon.deriver.maintenance.purge import traces
 from hardwon.deriver.model.traps.trap import Trap
 from hardwon.deriver.model.traps.usage_errors import SCRIPT
 from hardwon.deriver.store.trap_file import change_traps, read_traps
@@ -324,7 +324,7 @@ def test_an_ignored_file_is_searched_whatever_its_size(repo, monkeypatch):
 
 
 def test_a_file_that_cannot_be_read_is_no_success(repo, monkeypatch):
-    def windows(path, read=places.windows):
+    def windows(path, read=traces.windows):
         if path.endswith("a.sh"):
             raise PermissionError(13, "Permission denied")
         return read(path)
