@@ -13,6 +13,7 @@ from hardwon.deriver.episodes import recovery, redaction
 from hardwon.deriver.exchange.exports import copies, outputs
 from hardwon.deriver.exchange.exports.updating import shown
 from hardwon.deriver.exchange.instructions import block, elevation
+from hardwon.deriver.maintenance.purge import records, traces
 from hardwon.deriver.maintenance.purge.traces import WHOLE, Search, noting_failure
 from hardwon.deriver.maintenance.purge.wordings import ClaimText
 from hardwon.deriver.model.documents import CANDIDATES, VERDICTS

@@ -1,9 +1,8 @@
 """The fold: a pure function from a set of files to the state of every record.
 
-`claims` sorts the files, `registers` and `merges` weigh the verdicts, and `statuses` gives each
-record a status. `coverage` says what was reviewed, `content` makes a text and scope of that, and
-`additions` offers the rest. `trust` says how sure a record is, and `assembly` puts the answers
-together. `partitions` says which files can be folded apart from the rest.
+`claims` sorts the files, `registers` weighs the verdicts, and `statuses` gives each record a
+status. `coverage` says what was reviewed, and `content` makes a text and scope of that and offers
+the rest. `trust` says how sure a record is, and `assembly` puts the answers together.
 """
 
 from collections import Counter, defaultdict
@@ -13,12 +12,11 @@ from attrs import Factory, define
 
 from hardwon.deriver.model.documents.candidate import candidate_path
 from hardwon.deriver.model.fold import history
-from hardwon.deriver.model.fold.additions import offered
 from hardwon.deriver.model.fold.assembly import assemble
 from hardwon.deriver.model.fold.claims import Claim, Document, Member, VerdictStep, gather
-from hardwon.deriver.model.fold.content import Content, as_recorded, as_reviewed, first
+from hardwon.deriver.model.fold.content import Content, as_recorded, as_reviewed, first, offered
 from hardwon.deriver.model.fold.coverage import Coverage, coverage_of
-from hardwon.deriver.model.fold.merges import settle
+from hardwon.deriver.model.fold.registers import settle
 from hardwon.deriver.model.fold.statuses import Status, statuses_of
 from hardwon.deriver.model.fold.trust import Thresholds
 from hardwon.deriver.model.record import IN_FORCE, REVIEWED, Addition, Record, Step

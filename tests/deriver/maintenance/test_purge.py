@@ -316,7 +316,7 @@ def test_a_short_wording_does_not_flood_the_list(repo, detail):
 
 
 def test_an_ignored_file_is_searched_whatever_its_size(repo, monkeypatch):
-    monkeypatch.setattr(places, "_WINDOW", 1000)
+    monkeypatch.setattr(traces, "_WINDOW", 1000)
     leak = repo.observe(STATEMENT)
     repo.write(".gitignore", "node_modules\n")
     repo.write("node_modules/a/large", "." * 2990 + STATEMENT)
@@ -329,7 +329,7 @@ def test_a_file_that_cannot_be_read_is_no_success(repo, monkeypatch):
             raise PermissionError(13, "Permission denied")
         return read(path)
 
-    monkeypatch.setattr(places, "windows", windows)
+    monkeypatch.setattr(traces, "windows", windows)
     answer = purge(repo, repo.observe(STATEMENT), code=1)
     assert (answer["ok"], answer["remaining"]) == (False, [])
     assert "a.sh: Permission denied" in answer["unsearched"][0]
