@@ -240,19 +240,31 @@ def test_the_off_switch_silences_everything(client, monkeypatch):
     assert client.repo.everything_written() == before
 
 
-def test_serving_a_lesson_imports_only_the_standard_library(claude):
+@pytest.mark.parametrize(
+    ("event", "call", "fields"),
+    [
+        ("UserPromptSubmit", None, {"prompt": LESSON}),
+        ("PreToolUse", ("read", "lib/a.sh"), {}),
+        ("PreToolUse", ("edit", "lib/a.sh"), {}),
+        ("PreToolUse", ("shell", "cat lib/a.sh"), {}),
+        ("PostToolUse", ("shell", "cat lib/a.sh"), {"tool_response": {"stdout": "goodbye"}}),
+        ("PostToolUseFailure", ("shell", "make"), {"error": f"Exit code 2\n{LESSON}"}),
+    ],
+)
+def test_a_prompt_or_tool_call_imports_only_the_standard_library(claude, event, call, fields):
     claude.repo.lesson()
     claude.repo.write(".hardwon/config.toml", "recall_limit = 3")
     claude.repo.knowledge().records()
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "hardwon.cli", "hook"],
-        input=claude.payload("PreToolUse", **claude.call("read", "lib/a.sh")),
+        input=claude.payload(event, **fields, **(claude.call(*call) if call else {})),
         capture_output=True,
         text=True,
     )
     loaded = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
-    assert LESSON in done.stdout
-    assert "_sqlite3" in loaded
+    # Claude Code hears a command's lessons before it runs, so a success has nothing to add.
+    assert (LESSON in done.stdout) == (event != "PostToolUse")
+    assert "hardwon" in loaded
     assert not loaded & {"attr", "attrs", "cattrs", "typer", "rich", "yaml", "mcp", "blake3"}
 
 
