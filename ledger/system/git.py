@@ -241,12 +241,16 @@ class Git:
         return self.run("config", "user.name", fine=(0, 1)).strip()
 
     def grep(self, words: Iterable[str], seconds: float) -> Iterator[tuple[str, str]]:
-        """The place and text of each tracked line, outside the store, that has one of `words`."""
+        """The place and text of each tracked line, outside the store, that has one of `words`.
+
+        They must consist of letters and digits.
+        """
         from tempfile import TemporaryFile
 
-        patterns = [part for word in words for part in ("-e", word)]
+        # As one pattern: git seeks each of several to the file's end again after every match.
+        search = ["grep", "-IEinz", "-e", "|".join(words), "--", f":!{STORE}"]
         with TemporaryFile() as found:  # not a pipe, so that one timeout covers the search
-            self._run(["grep", "-IFinz", *patterns, "--", f":!{STORE}"], "", (0, 1), found, seconds)
+            self._run(search, "", (0, 1), found, seconds)
             found.seek(0)
             for raw in found:
                 path, *rest = raw.decode(errors="replace").rstrip("\r\n").split("\0", 2)
