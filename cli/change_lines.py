@@ -14,6 +14,7 @@ _TITLES = {
     "pin": "Pins",
     "check": "Checks that CI may run",
     "contested": "Contested",
+    "withheld": "Withheld until a file is mended",
     "promoted": "Promoted to lessons",
     "reworded": "Reworded",
     "retired": "Retired",

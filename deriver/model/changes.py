@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 
 from attrs import frozen
 
-from hardwon.deriver.model.record import Record, attribute, paths_of
+from hardwon.deriver.model.record import IN_FORCE, Record, attribute, paths_of
 
 ORDER = (
-    *("store", "guard", "pin", "check", "contested", "promoted", "reworded", "retired"),
-    *("archived", "merged", "rejected", "removed", "added", "repeated"),
+    *("store", "guard", "pin", "check", "contested", "withheld", "promoted", "reworded"),
+    *("retired", "archived", "merged", "rejected", "removed", "added", "repeated"),
 )
 """What acts on agents or runs in CI comes first."""
-_STANDING = ("lesson", "contested", "retired", "archived", "merged", "candidate", "rejected")
+_STANDING = (*IN_FORCE, "contested", "retired", "archived", "merged", "candidate", "rejected")
 _ENTERING = {"lesson": "promoted", "candidate": "added", "sighting": "repeated"}
 _BESIDE_THE_HEADING = (
     *("summary", "applies_to", "also_about", "cites", "detail", "severity", "key", "tags"),
@@ -59,7 +59,7 @@ def _by_claim(records: Iterable[Record]) -> dict[str, list[Record]]:
 
 
 def _of_claim(old: list[Record], new: list[Record]) -> Iterator[tuple[str, list[str]]]:
-    was, now = (next((r for r in side if r.status == "lesson"), None) for side in (old, new))
+    was, now = (next((r for r in side if r.status in IN_FORCE), None) for side in (old, new))
     yield from _powers(was, now)
     if not new:
         yield "removed", []
@@ -97,7 +97,7 @@ def _held_by(lesson: Record | None) -> str:
 
 def the_rest_of(lesson: Record) -> list[str]:
     """What an agent can get of a lesson besides its subject and statement, whole."""
-    told = {name: _in_words(getattr(lesson, name)) for name in _BESIDE_THE_HEADING}
+    told = {name: _in_words(lesson, name) for name in _BESIDE_THE_HEADING}
     return [f"{name.replace('_', ' ')}: {value}" for name, value in told.items() if value]
 
 
@@ -111,11 +111,14 @@ def _notes_on_entering(record: Record, old: list[Record]) -> list[str]:
 
 def _rewordings(was: Record, now: Record) -> Iterator[str]:
     for name in ("statement", "about", "class", *_BESIDE_THE_HEADING):
-        before, after = (_in_words(getattr(lesson, attribute(name))) for lesson in (was, now))
+        before, after = (_in_words(lesson, name) for lesson in (was, now))
         if before != after:
             is_in_heading = name in ("statement", "about")
             yield f"{name} was: {before}" if is_in_heading else f"{name} is now: {after or 'empty'}"
 
 
-def _in_words(value: str | tuple[str, ...] | None) -> str:
+def _in_words(lesson: Record, name: str) -> str:
+    value = getattr(lesson, attribute(name))
+    if name == "evidence":  # no agent gets what only agents gave
+        value = tuple(reference for reference in value if reference not in lesson.hearsay)
     return ", ".join(value) if isinstance(value, tuple) else value or ""

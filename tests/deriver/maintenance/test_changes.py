@@ -88,3 +88,16 @@ def test_a_lesson_is_given_whole_with_every_change_of_its_scope(repo):
     repo.commit()
     repo.cli("knowledge", "evidence", lesson.id, "file:lib/z.sh")
     assert "cites is now: lib/z.sh" in repo.cli("knowledge", "changes").out
+
+
+def test_a_lesson_that_a_damaged_verdict_withholds_is_named_and_keeps_its_guard(repo):
+    lesson = repo.lesson("risky")
+    repo.knowledge().amend(lesson.id, guard=True)
+    repo.commit()
+    path = repo.root / repo.knowledge().retire(lesson.id, reason="gone").paths[0]
+    path.write_text(f"<<<<<<< HEAD\n{path.read_text()}")
+    assert changes(repo) == [("withheld", "risky")]
+    assert "Withheld until" in repo.cli("knowledge", "changes").out
+    repo.commit()
+    path.unlink()
+    assert changes(repo) == [("promoted", "risky")]

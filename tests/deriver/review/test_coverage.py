@@ -1,10 +1,13 @@
 """A lesson's text and scope are what its verdicts covered, whatever else is recorded."""
 
+import asyncio
 import json
 import random
 
+import mcp
 import pytest
 
+from hardwon.cli.mcp.server import build
 from hardwon.deriver import HardwonError, InputError
 from payloads import BEFORE, START, Client
 
@@ -16,7 +19,7 @@ def served(repo, ref):
     lesson, _ = repo.knowledge().show(ref)
     assert lesson.status == "lesson"
     names = ("statement", "about", "detail", "applies_to", "severity", "also_about", "cites")
-    return {name: getattr(lesson, name) for name in names}
+    return {name: getattr(lesson, name) for name in (*names, "summary", "key", "tags", "rung")}
 
 
 def is_held(repo, path, session="s1"):
@@ -242,14 +245,15 @@ def test_no_unreviewed_record_changes_what_is_served(repo, set_clock, seed):
     claims = [(f"part{n} breaks", rng.choice(["lib/a.sh", "lib", "topic:ci"])) for n in range(9)]
     knowledge, open_episodes = repo.knowledge(), []
 
-    def note(among):
+    def note(among, word="advice"):
         statement, subject = rng.choice(among)
         extras = {
-            "detail": f"advice {rng.randrange(99)} on docs/guide.md",
-            "applies_to": [rng.choice(["**", "docs", "lib/b.sh"])],
+            "detail": f"{word} {rng.randrange(99)} on docs/guide.md",
+            "applies_to": [rng.choice(["**", "docs", "lib/b.sh", f"{word}/**"])],
             "severity": rng.choice(["info", "error"]),
-            "key": rng.choice(["one", "two"]),
-            "evidence": ["file:lib/b.sh"],
+            "key": rng.choice(["one", "two", word]),
+            "evidence": [rng.choice(["file:lib/b.sh", "commit:HEAD", f"doc:{word}"])],
+            "verified_by": f"echo {word}",
         }
         chosen = dict(rng.sample(sorted(extras.items()), rng.randrange(5)))
         spaced = statement.replace(" ", rng.choice([" ", "  "]))
@@ -283,10 +287,53 @@ def test_no_unreviewed_record_changes_what_is_served(repo, set_clock, seed):
 
     before = everything_served()
     assert len(before[1]) == 4
+    repo.commit()
     for _ in range(10):
-        record([note(claims) for _ in range(3)])
+        # A new claim is a candidate, which an agent may read, so only repeats bear the mark.
+        record([note(claims[:5], "rumour"), note(claims[:5], "rumour"), note(claims)])
         assert everything_served() == before
     assert knowledge.additions()
+
+    agent = {"CLAUDE_CODE_SESSION_ID": "gossip"}
+    for digest in before[1]:
+        repo.cli("knowledge", "evidence", digest, "doc:rumour", "--reason", "rumour", env=agent)
+        repo.cli("knowledge", "feedback", digest, "helpful", "--reason", "rumour", env=agent)
+    assert "rumour" in str(knowledge.show(ids[0]))
+    given = all_that_an_agent_gets(repo)
+    assert "part0 breaks" in given
+    assert "rumour" not in given
+
+
+def all_that_an_agent_gets(repo):
+    """From its hooks, from the command line and over MCP."""
+    ids = [record.id for record in repo.knowledge().records("all")]
+    paths = ["lib/a.sh", "lib/b.sh", "docs/guide.md"]
+    client = Client(repo, "claude")
+    given = [client.send(START), *(client.send(BEFORE, **client.call("edit", p)) for p in paths)]
+    for command in (
+        *(["show", id_] for id_ in ids),
+        ["list", "--status", "all"],
+        ["recall", "breaks", "--include-pending"],
+        ["candidates"],
+        ["changes"],
+        ["brief"],
+    ):
+        said = repo.cli("knowledge", *command, "--json", env={"CLAUDE_CODE_SESSION_ID": "reader"})
+        given += [said.out, said.err]
+    calls = [
+        *(("show", {"ref": id_}) for id_ in ids),
+        *((tool, {"files": paths}) for tool in ("recall", "preflight")),
+        ("candidates", {}),
+        ("suggest_key", {"text": "rumour"}),
+    ]
+
+    async def over_mcp():
+        async with mcp.Client(build(str(repo.root))) as server:
+            return [await server.call_tool(*call) for call in calls]
+
+    answers = asyncio.run(over_mcp())
+    assert not any(answer.is_error for answer in answers)
+    return str([*given, *answers])
 
 
 @pytest.mark.parametrize("verb", [["merge", "--into"], ["retire", "--reason", "old", "--by"]])
