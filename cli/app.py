@@ -160,7 +160,7 @@ def run(arguments: list[str]) -> int:
 
 
 def _with_default_revision(arguments: list[str]) -> list[str]:
-    """`--diff` may go without its value, which Typer's options may not."""
+    """Turn a bare `--diff` into `--diff=HEAD`, since Typer has no optional values."""
     if "--diff" not in arguments[: arguments.index("--") if "--" in arguments else None]:
         return arguments
     at = arguments.index("--diff")

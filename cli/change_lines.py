@@ -1,4 +1,4 @@
-"""Changes to the records in words, as many whole ones as a pull request can hold."""
+"""Changes to the records in words, within the room that a pull request has for them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
@@ -38,7 +38,7 @@ def tally(changes: Sequence[Change]) -> str:
 
 
 def sections(changes: Sequence[Change], entry: Entry) -> Iterator[tuple[str, list[str], int]]:
-    """Each title, its lines, and how many changes found no room.
+    """Yield each section's title, its lines, and how many of its changes did not fit.
 
     The end of a text may be what matters, so a change is shown whole or counted.
     """
@@ -81,7 +81,7 @@ def _sections(changes: Sequence[Change]) -> list[tuple[str, list[Change]]]:
 
 
 def _with_lessons_that_fit(stores: list[Change], entry: Entry, share: int) -> Iterator[Change]:
-    """A store has a note for each of its lessons, so it is the notes that are shown or counted."""
+    """Yield the stores with as many of their lessons' notes as fit, and a count of the rest."""
     longest_count = "and 100000 more (--json has all)"
     headings = (evolve(store, notes=(*store.notes[:1], longest_count)) for store in stores)
     room = share - sum(_cost(_lines(heading, entry)) for heading in headings)

@@ -12,7 +12,7 @@ from hardwon.ledger.system.errors import HardwonError, InputError, RefusedError,
 
 
 def exit_code_for(raised: BaseException) -> int:
-    """Tell the user what went wrong."""
+    """Tell the user what went wrong, and return the exit code for it."""
     if isinstance(raised, KeyboardInterrupt | typer.Abort):
         return INTERRUPTED
     error = explained(raised)
@@ -30,7 +30,7 @@ def exit_code_for(raised: BaseException) -> int:
 
 
 def explained(raised: BaseException) -> HardwonError:
-    """Any exception as an error that is fit to show."""
+    """Turn any exception into an error that quotes no secret or personal detail."""
     error = _translated(raised)
     # A parser's complaint, or any other, may quote what was typed.
     said = {"the input": f"{error.message}\n{error.hint}"}

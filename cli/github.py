@@ -25,7 +25,7 @@ def publish(title: str, results: Sequence[Result], omitted: int) -> list[str]:
 
 
 def publish_changes(changes: Sequence[Change], remarks: Sequence[str]) -> list[str]:
-    """The same for what a branch does to the records. The annotations are on their files."""
+    """Add a branch's changes to the step summary, and return annotations on their files."""
 
     def entry(name: str, text: str, notes: list[str]) -> list[str]:
         return [f"- {code(name)} {code(text)}", *(f"  - {code(note)}" for note in notes)]

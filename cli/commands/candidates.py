@@ -111,7 +111,7 @@ def _rest(items: Sequence[object], most: int | None) -> Iterator[Line]:
 
 
 def _proposals(records: Sequence[Record], cut: bool) -> Iterator[Line]:
-    """Among repeats each is named by its id, since a lesson has only one check."""
+    """Yield the proposed checks. Where there are several records, each names its own."""
     for check, record in {adoptable(record): record for record in reversed(records)}.items():
         if check:
             whose = f" of {record.id}" if len(records) > 1 else ""
@@ -137,7 +137,7 @@ def _key_of(repeats: Sequence[Record]) -> str | None:
 def _mistake_lines(
     claims: Sequence[Sequence[Record]], listed: dict[str, Record], whole: bool
 ) -> Iterator[Line]:
-    """`listed` has the record that stands for each key so far, under whichever subject."""
+    """Yield one mistake's rows. `listed` has, by key, the records that were shown earlier."""
     first, *others = claims
     key = _key_of(first)
     if key and key in listed:
@@ -156,7 +156,7 @@ def _mistake_lines(
 def _claim_lines(
     records: Sequence[Record], listed: dict[str, Record], most: int | None
 ) -> list[Line]:
-    """In `most` rows, of which a proposed check takes one."""
+    """Return a subject's claims in at most `most` rows. A proposed check takes a row."""
     mistakes = _mistakes(records)
     rows: list[Line] = []
     for shown, claims in enumerate(mistakes):

@@ -16,13 +16,13 @@ from hardwon.ledger.system.errors import InputError
 
 
 def either(choices: Iterable[str]) -> str:
-    """A closed set, as every help text lists one."""
+    """List choices for a help text, as in "a, b or c"."""
     *others, last = choices
     return f"{', '.join(others)} or {last}."
 
 
 def a_real_path(option: CallbackParam, path: Path | None) -> Path | None:
-    """Other programs take `-` for stdout."""
+    """Refuse `-` as a path, since its user means stdout and would get a file."""
     if str(path) == "-":
         hint = "name a file; `export` prints without --output"
         raise InputError(f"{option.opts[0]} takes a path, and not -", hint)

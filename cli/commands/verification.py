@@ -131,7 +131,7 @@ def tiers() -> None:
 
 @contextmanager
 def _termination_as_interrupt() -> Iterator[None]:
-    """So that a check's children are ended, and a scratch copy removed, however this is stopped."""
+    """Treat SIGTERM and SIGHUP as Ctrl-C, so that checks are ended and copies removed."""
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     before = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
     try:

@@ -40,7 +40,7 @@ class _Notes(Reporter):
 
 class _Server(MCPServer):
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
-        """Models send null for what they mean to leave out."""
+        """Call a tool without its null arguments, which models send for "left out"."""
         given = {key: value for key, value in arguments.items() if value is not None}
         try:
             return await super().call_tool(name, given, context)
@@ -68,7 +68,7 @@ def build(folder: str) -> MCPServer:
 
 
 def _served(tool: Callable[..., Document], folder: str) -> Callable[..., CallToolResult]:
-    """`tool` with the request's context in the place of `self`."""
+    """Wrap `tool` for the SDK, which passes the request's context in place of `self`."""
 
     def call(ctx: Context, **arguments: Any) -> CallToolResult:
         notes = _Notes()
@@ -103,6 +103,6 @@ def _refusal(name: str, error: HardwonError) -> ToolError:
 
 
 def _callers(ctx: Context) -> list[Caller]:
-    """Codex tells its server nothing in the environment, but names its session in each call."""
+    """Return the Codex session that the call names. Codex sets no environment variable."""
     meta: dict[str, Any] = dict(ctx.request_context.meta or {})
     return [Caller("codex", str(meta[key])) for key in ("threadId", "sessionId") if meta.get(key)]

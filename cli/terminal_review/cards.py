@@ -38,7 +38,7 @@ _DETAIL_LINES = 8
 
 @frozen
 class Card:
-    """One claim, by a record that waits. A contested one has `sides`; a lesson, `additions`."""
+    """One claim to decide on. A contested one has `sides`, and a lesson has `additions`."""
 
     record: Record
     group: Group | None = None
@@ -52,7 +52,7 @@ class Card:
 
 
 def ref_of(record: Record) -> str:
-    """The digest, which names the record observed first, unless it would name a retired one."""
+    """Return the claim's digest, or the record's id if the digest may name a retired one."""
     return record.id if record.promoted else record.digest
 
 

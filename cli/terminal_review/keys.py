@@ -46,7 +46,7 @@ class CardReview:
         self._settled: set[str] = set()
 
     def run(self) -> bool:
-        """Whether the last card was reached. To quit is to raise EOFError, as Ctrl-D does."""
+        """Return whether the last card was reached. Quitting raises EOFError, as Ctrl-D does."""
         while self._position < len(self._cards) or self._wants_to_undo_the_last():
             if self._deal() and not self._take_keys():
                 return False
@@ -103,7 +103,7 @@ class CardReview:
         return True
 
     def _card_has_changed(self) -> bool:
-        """An agent may be recording meanwhile, and the reviewer should see what it added."""
+        """Return whether the record changed after it was shown, as when an agent adds to it."""
         shown = self._card.record
         now, _ = self._knowledge.show(shown.id)
         if self._card.additions and self._card.additions != self._knowledge.additions(shown.id):
@@ -216,7 +216,7 @@ class CardReview:
             self._decisions.append(Decision(self._position, "edited", undo=undo))
 
     def _settle(self, write: Callable[[], object]) -> None:
-        """Undoing this only offers the sides again: a contest cannot be written back."""
+        """Settle a contest. Undo only offers the sides again, as a contest cannot be restored."""
         write()
         record, _ = self._knowledge.show(self._card.record.id)
         if record.status == "contested":  # on another field as well

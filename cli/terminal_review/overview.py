@@ -35,12 +35,12 @@ class Topic:
 
     @property
     def can_be_promoted(self) -> bool:
-        """Contests and additions need a decision each."""
+        """Whether one key may promote it whole. Contests and additions need a decision each."""
         return all(card.group for card in self.cards)
 
 
 def by_topic(cards: Sequence[Card]) -> list[Topic]:
-    """Contests first and additions last. Between them, the most recurrent, then the largest."""
+    """Group the cards: contests, then topics by recurrence and size, then additions."""
     named: dict[str, list[Card]] = {}
     # A tag such as `author:ann` says where a record is from, and not what it is about.
     tags = Counter(tag for card in cards for tag in card.record.tags if ":" not in tag)
@@ -79,7 +79,7 @@ def _weight(topic: Topic) -> tuple[int, int]:
 
 
 def _topic_of(record: Record, tags: Counter[str]) -> str:
-    """Its own topic, or else its commonest tag, its folder, or the sort of its subject."""
+    """Name a record's topic: its own, or else its commonest tag, folder or subject prefix."""
     prefix, _, name = record.about.partition(":")
     if prefix == "topic":
         return name
@@ -152,7 +152,7 @@ class Overview:
             console.write([Styled("bad", error.message), Styled("faint", error.hint)])
 
     def _waiting(self, topic: Topic) -> list[Record]:
-        """Of the claims that the review began with, so that none recorded since slips in."""
+        """Return the topic's records that still wait, without any recorded since the start."""
         now = {record.id: record for record in self._knowledge.records("candidate")}
         return [now[c.record.id] for c in topic.cards if c.group and c.record.id in now]
 

@@ -48,7 +48,7 @@ class Case:
 
 
 def advise(case: Case) -> list[Advice]:
-    """The most pressing first."""
+    """Return the advice on one claim, the most urgent first."""
     return list(_BY_STATUS.get(case.record.status, _set_aside)(case))
 
 

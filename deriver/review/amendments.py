@@ -25,7 +25,7 @@ def require_alone(typed: Mapping[str, object], both_ways: bool) -> None:
 def changes(
     workspace: Workspace, typed: Mapping[str, object], allow: Sequence[str]
 ) -> dict[str, Value]:
-    """A value of None is not a change, and an empty one clears the field."""
+    """Check the typed fields and return them. None is no change, and "" clears a field."""
     given = {name: value for name, value in typed.items() if value is not None}
     if not given:
         raise InputError("nothing to amend", "give a field, as in: --statement TEXT")

@@ -36,7 +36,7 @@ def with_borrowed(
 
 
 def _warn_of_twins(workspace: Workspace, digests: set[str]) -> None:
-    """Once one copy of a claim is retired, another store's is served in its place."""
+    """Warn of each retired claim that another store still serves."""
     twins = access.ask(
         workspace, lambda db: [each for d in sorted(digests) for each in lookup.borrowed(db, d)]
     )

@@ -40,7 +40,7 @@ def require_reviewer(workspace: Workspace) -> None:
 
 
 def require_person(workspace: Workspace, what: str) -> None:
-    """For what no setting can allow an agent."""
+    """Refuse any agent, whatever the settings allow."""
     if workspace.callers:
         raise HardwonError(
             f"{what} is for people: an agent may not run it",
@@ -49,7 +49,7 @@ def require_person(workspace: Workspace, what: str) -> None:
 
 
 def _with_where_it_came_from(workspace: Workspace) -> Iterator[Workspace]:
-    """An agent's episode is where its session began, which `-C` or `cd` may have left."""
+    """Yield this workspace, and those that an agent may have left with `-C` or `cd`."""
     yield workspace
     for folder in filter(None, (".", os.environ.get("OLDPWD"))):
         with suppress(HardwonError, OSError):
@@ -70,7 +70,7 @@ def may_read_repeats(workspace: Workspace) -> bool:
 
 
 def for_the_caller(workspace: Workspace, answer: Answer) -> Answer:
-    """Any answer of the library, as its caller may have it. A person has all of it."""
+    """Return an answer of the library, less the words that an agent may not be shown."""
     return _cleared(answer, may_read_repeats(workspace)) if workspace.callers else answer
 
 
@@ -120,7 +120,7 @@ def _record(record: Record, reviews: bool) -> Record:
 
 
 def _repeat(record: Record) -> Record:
-    """What was reviewed of it is in the record that it counts toward."""
+    """Return a repeat without its unreviewed text. The reviewed text is in its lesson."""
     if record.status == "sighting" and not str(record.counts_toward).endswith(record.digest):
         record = evolve(record, statement=WITHHELD, about="")
     return evolve(

@@ -53,7 +53,7 @@ def claims(db: sqlite3.Connection, refs: Iterable[str]) -> list[Record]:
 
 
 def as_seen(workspace: Workspace, db: sqlite3.Connection, refs: Iterable[str]) -> list[Record]:
-    """For a verdict that covers text: of each claim, the record that was named or shown."""
+    """Return one record of each claim: the one that was named, or that was shown."""
 
     def meant(ref: str) -> Record:
         head = lookup.claim_head(db, ref)

@@ -1,4 +1,4 @@
-"""Promotion: the one verb that the whole capture bar stands in front of."""
+"""Promotion, the only verb that puts a record to all five classes of the capture bar."""
 
 import sqlite3
 from collections.abc import Mapping, Sequence
@@ -85,7 +85,7 @@ def promote(
 
 
 def _mention_additions(workspace: Workspace, review: Review, planned: list[PlannedTarget]) -> None:
-    """Only one record is promoted, and its repeats may have said more."""
+    """Warn if the repeats of a promoted record left additions that wait for review."""
     has_addenda = any(len(each.paths) > 1 for each in planned)
     if repeated := {record.id for record in review.records if record.frequency > 1 or has_addenda}:
         waiting = [a for a in access.ask(workspace, lookup.additions) if a.lesson in repeated]
@@ -99,7 +99,7 @@ def _mention_additions(workspace: Workspace, review: Review, planned: list[Plann
 def _screen(
     workspace: Workspace, screener: Screener, planned: list[PlannedTarget], *, one_per_key: bool
 ) -> tuple[list[PlannedTarget], tuple[Refusal, ...], tuple[str, ...]]:
-    """Those that pass. Each counts as a lesson for the next, as if promoted one by one."""
+    """Return the admitted, the refused and the skipped classes, as if promoted one by one."""
     admitted, refused, skipped = [], [], set()
     keys: set[str] = set()
     alike: list[tuple[str, str]] = []

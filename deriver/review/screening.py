@@ -77,7 +77,7 @@ class Screener:
     def screen(
         self, fields: Mapping[str, Any], ref: str, record: Record | None = None
     ) -> Screening:
-        """`fields` holds a `statement`. `ref` is what hints call it."""
+        """Screen `fields`, which must have a `statement`. Hints call the record `ref`."""
         refusals = {name: bar.refusal(name, fields) for name in bar.TEXT_CLASSES}
         allowed = record.allowed if record else ()
         moving_in = record.episode if record and record.source.get("tool") in _LESSON_STORES else ""

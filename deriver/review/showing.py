@@ -14,7 +14,7 @@ from hardwon.ledger.identity import digest_of
 
 
 def show(workspace: Workspace, ref: str) -> tuple[Record, list[Step]]:
-    """The digest of a waiting claim names the record that was observed first."""
+    """Return a record and its history. A digest names the waiting record observed first."""
 
     def find(db: sqlite3.Connection) -> tuple[Record, list[Step], list[str]]:
         record, history = lookup.with_history(db, ref)

@@ -59,7 +59,7 @@ def first_shown(workspace: Workspace, records: Sequence[Record]) -> Record:
 
 
 def first_observed(workspace: Workspace, records: Sequence[Record]) -> Record:
-    """An id says only when its episode began. Within one second, the file written first wins."""
+    """Return the earliest record. Within one second, it is the file written first."""
 
     def moment(record: Record) -> tuple[str, int]:
         part = _part(workspace, record.path)
@@ -72,7 +72,7 @@ def first_observed(workspace: Workspace, records: Sequence[Record]) -> Record:
 def as_shown(
     workspace: Workspace, record: Record, steps: Sequence[Step], paths: Sequence[str]
 ) -> Covers:
-    """Those of a waiting record's files, at `paths`, that were shown; of a lesson, nothing new."""
+    """Return the hashes of the files at `paths` that a verdict on `record` would cover."""
     if was_reviewed(record, steps):
         return nothing_new(record)
     parts = {name_of(part): part for part in (_part(workspace, path) for path in paths)}
@@ -97,7 +97,7 @@ def was_reviewed(record: Record, steps: Sequence[Step]) -> bool:
 
 
 def nothing_new(record: Record) -> Covers:
-    """Not empty, which would mark a verdict of an earlier release, and cover the whole record."""
+    """Return a cover of no values. An empty one would mean the whole record, as it once did."""
     return {record.id: {}}
 
 
@@ -107,7 +107,7 @@ def covering(additions: Iterable[Addition]) -> Covers:
 
 
 def seen_among(workspace: Workspace, digest: str, additions: Iterable[Addition]) -> list[Addition]:
-    """Those that the caller was shown. One who never looked has seen only what they typed."""
+    """Return the additions that the caller was shown, or else those that they typed here."""
     if note := _note(workspace, digest):
         return [each for each in additions if note.values.issuperset(each.hashes.items())]
     return [each for each in additions if _was_typed_here(workspace, each)]
@@ -136,7 +136,7 @@ def _note(workspace: Workspace, digest: str) -> _Note | None:
 
 
 def _note_path(workspace: Workspace, digest: str) -> str:
-    """What an agent was shown counts only for a verdict of that agent's session."""
+    """Return the path of the caller's note. Each session of an agent has its own."""
     sessions = " ".join(f"{caller.agent}:{caller.session}" for caller in workspace.callers)
     reader = fingerprint(sessions) if sessions else "person"
     return os.path.join(workspace.repository.local_state, "shown", f"{digest}.{reader}")

@@ -171,7 +171,7 @@ def amend(
 
 
 def _settle_additions(workspace: Workspace, ref: str, accept: bool, draft: Verdict) -> Review:
-    """It sets no field, so that two branches can both do it without contesting the lesson."""
+    """Accept or drop additions. No field is set, so two branches can both do it safely."""
 
     def plan(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
         picking.require_status(record, "settle the additions of", IN_FORCE)
@@ -208,7 +208,7 @@ def _settle_additions(workspace: Workspace, ref: str, accept: bool, draft: Verdi
 
 
 def settle(workspace: Workspace, ref: str, verdict: str) -> Review:
-    """Say again what one side said, this time in sight of the other."""
+    """Settle a contest by repeating one side's verdict, which now overrides the other."""
     from hardwon.deriver.store.record_files import read
 
     require_reviewer(workspace)
@@ -288,7 +288,7 @@ def _require_named(refs: Sequence[str]) -> None:
 
 
 def _to_reject(named: list[Record]) -> list[Record]:
-    """Of a digest's records, those that wait; else all of them, which unmakes a lesson."""
+    """Return the named records that wait. If none does, return all, which ends a lesson."""
     if waiting := picking.waiting_among(named):
         return waiting
     picking.require_status(named[0], "reject", (*_REVIEWABLE, "rejected", "merged"))

@@ -115,7 +115,7 @@ def record_verdict(
 
 
 def _note_in_ledger(workspace: Workspace, written: Mapping[str, bytes]) -> None:
-    """This follows the files, so that a verdict whose writing failed is never restored."""
+    """Copy written verdicts to the ledger, from which `derive --restore` brings them back."""
     log = workspace.ledger.verdicts_today()
     try:
         branch = Git(workspace.repository.root).branch()
@@ -200,7 +200,7 @@ def _target(
 
 
 def _overridden(register: str, history: Sequence[Step]) -> list[str]:
-    """A field's verdicts form a chain. A status or an addition is overridden only directly."""
+    """List the verdicts to override: all on a status or additions, the latest on a field."""
     steps = [step for step in history if register in step.set]
     if register not in ("status", ADDITIONS):
         steps = [step for step in steps if step.stands] + steps[-_LATEST_LISTED:]
@@ -220,7 +220,7 @@ def with_grounds(
     *,
     needs_reason: bool = False,
 ) -> Verdict:
-    """The reason and evidence are checked, and the references looked up."""
+    """Return a draft with its reason and evidence checked, and its references resolved."""
     allowed = bar.parse_allowed(allow)
     checker = FieldChecker(workspace.repository, workspace.settings, workspace.warn_once)
     typed = checker.clean({"reason": reason, "evidence": evidence}, allow=allowed)

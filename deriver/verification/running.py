@@ -21,7 +21,7 @@ _RESULTS = (
 
 @frozen
 class Shell:
-    """`announce` hears each command before it runs. `output` is a file descriptor, or None."""
+    """Runs checks. `announce` is told of each first; `output` is a file descriptor or None."""
 
     seconds: float
     announce: Callable[[str], None] | None = None

@@ -37,7 +37,7 @@ _MOST_COMMITS = 50
 def verify(
     workspace: Workspace, refs: Sequence[str], shell: Shell | None, *, changed: bool, record: bool
 ) -> list[Verification]:
-    """With no `shell`, only say what would run."""
+    """Run the lessons' checks in `shell`. With no shell, only say what would run."""
     planned = _lessons(workspace, refs, changed)
     runnable = [each for each in planned if _may_run(each.record)]
     reports = {each.record.id: _unrun(each.record) for each in planned}
@@ -156,7 +156,7 @@ class _Lapses:
         self._commits = cache(lambda *since: list(self._commits_since(*since)))
 
     def was_enforced(self, lesson: PlannedTarget) -> bool:
-        """At any commit since the last result of its check was recorded."""
+        """Return whether CI or a hook ran the check at any commit since its last result."""
         command = str(lesson.record.verified_by)
         results = [step for step in lesson.steps if step.result and step.command == command]
         if not results or "failing" in lesson.record.flags:

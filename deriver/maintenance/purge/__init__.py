@@ -66,7 +66,7 @@ def purge(workspace: Workspace, ref: str, *, dry_run: bool) -> Purge:
 
 
 class _Removal:
-    """Making one changes nothing. `records` and `exports` say what will be left of each file."""
+    """The plan of a purge. `records` and `exports` say what will be left of each file."""
 
     def __init__(self, workspace: Workspace, ref: str) -> None:
         self._workspace, self._git = workspace, Git(workspace.repository.root)
@@ -111,7 +111,7 @@ class _Removal:
         return tuple(sorted(self._committed))
 
     def carry_out(self) -> None:
-        """The oldest candidate goes last, so that a purge cut short can be run again."""
+        """Remove the claim. Its oldest file goes last, so an interrupted purge can be rerun."""
         recovery.mark_purged(self._workspace, _ids_by_path(self._committed).values())
         elevation.withdraw(self._workspace, self.digest)
         self._leave(self.exports.items())
@@ -177,7 +177,7 @@ class _Removal:
         return planned | {log.path: self._redaction.rest(log) for log in self._logs}
 
     def _cleaned_exports(self) -> Iterator[tuple[str, bytes]]:
-        """Only this work tree's files are changed. Copies elsewhere are left for the search."""
+        """Yield this work tree's exports without the claim. Copies elsewhere are only listed."""
         texts = {path: outputs.read(path) or "" for path in self._suspects}
         for path, phrases in self._suspects.items():
             if not outputs.kind_of(texts[path]):
@@ -197,7 +197,7 @@ class _Removal:
             traps.open = []
 
     def _caches(self) -> set[str]:
-        """All local state but the logs can be deleted, at the cost of making it again."""
+        """Return the local state that can be rebuilt, which is all of it but the logs."""
         state = traces.files_under(self._state, self.gaps)
         return {path for path in state if not path.endswith(".jsonl")}
 

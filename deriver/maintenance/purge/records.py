@@ -36,12 +36,12 @@ def on_disk(workspace: Workspace) -> Iterator[Copy]:
 
 
 def verdicts_in_history(git: Git, digest: str) -> set[str]:
-    """Those that quote the claim on other branches, or did before they were reverted."""
+    """Return the paths of the verdicts that named the claim in any commit."""
     return git.ever_held(f"(digest|into|by).?: *.?[0-9a-f-]*{digest}", VERDICTS)
 
 
 def in_history(git: Git, paths: set[str]) -> list[Copy]:
-    """Every committed version of these."""
+    """Return every committed version of the files at `paths`."""
     if not paths:
         return []
     asked = "\n".join(["--", *paths, ""])
@@ -52,7 +52,7 @@ def in_history(git: Git, paths: set[str]) -> list[Copy]:
 
 
 def of_claim(copies: Iterable[Copy], digest: str) -> list[Document]:
-    """Its candidates and addenda, and the verdicts on it."""
+    """Return a claim's candidates and addenda, and the verdicts on it."""
     parsed = _parsed(copy for copy in copies if digest in copy[0] or digest.encode() in copy[1])
     return [
         each
@@ -63,7 +63,7 @@ def of_claim(copies: Iterable[Copy], digest: str) -> list[Document]:
 
 
 def additions_to(copies: list[Copy], digest: str, waiting: Iterable[str]) -> list[Document]:
-    """The files, of other claims too, that wait to add to it or were accepted or dropped."""
+    """Return the files of a claim's additions, whether waiting, accepted or dropped."""
     verdicts = (each for each in of_claim(copies, digest) if isinstance(each, Verdict))
     targets = (target for each in verdicts for target in each.targets if target.digest == digest)
     paths = {candidate_path(name) for each in targets for name in (*each.covers, *each.drops)}
@@ -96,7 +96,7 @@ class VerdictCleaner:
                 self._handed.setdefault(heir.digest, set()).update(taken)
 
     def rest(self, path: str, data: bytes) -> bytes:
-        """One that names other claims too keeps its hold on them, but no prose. The rest go."""
+        """Return what is left of a verdict: its other targets with no prose, or nothing."""
         if not any(digest.encode() in data for digest in (self._digest, *self._handed)):
             return data
         found = next(_parsed([(path, data)]), None)
@@ -131,7 +131,7 @@ def _parsed(copies: Iterable[Copy]) -> Iterator[Document]:
 
 
 def _without(verdict: Verdict, digest: str) -> Verdict:
-    """A merge into the claim is left with no target, and a retirement for it with no successor."""
+    """Take a claim out of a verdict. A merge into the claim loses all its targets."""
     targets = () if digest_of(verdict.into) == digest else verdict.targets
     return evolve(
         verdict,

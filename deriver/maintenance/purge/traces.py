@@ -30,7 +30,7 @@ _WINDOW, _OVERLAP = 4_000_000, 20_000
 
 @contextmanager
 def noting_failure(what: str, gaps: list[str]) -> Iterator[None]:
-    """What cannot be searched must not keep a leak from being removed."""
+    """Note a failure in `gaps` and go on, so that the leak is still removed."""
     try:
         yield
     except (HardwonError, OSError) as error:
@@ -88,11 +88,11 @@ class Search:
         self._values.drop(set(phrases) - self._telling)
 
     def is_telling(self, phrases: set[str]) -> bool:
-        """Whether they are more than a name, which a file can have from elsewhere."""
+        """Return whether `phrases` show a copy of the claim, and not just a shared name."""
         return WHOLE in phrases or not self._telling.isdisjoint(phrases)
 
     def is_quoted(self, text: str) -> bool:
-        """Whether one field of another claim has it from this one."""
+        """Return whether `text`, a field of another claim, quotes the purged one."""
         data = text.encode(errors="replace")
         return bool(self._values.found_in(data)) or not all(
             map(is_short, self._prose.found_in(data))
@@ -107,7 +107,7 @@ class Search:
 
 
 def state_folders(workspace: Workspace) -> list[str]:
-    """Those of every worktree of this clone."""
+    """Return the folders of local state of every worktree of this clone."""
     return [os.path.join(git_dir, "hardwon") for git_dir in workspace.repository.git_dirs()]
 
 
@@ -130,7 +130,7 @@ def everywhere(workspace: Workspace) -> list[str]:
 
 
 def files_under(places: Iterable[str], gaps: list[str]) -> set[str]:
-    """Ignored ones too, but not git's own. A folder that cannot be read is noted in `gaps`."""
+    """List files, ignored ones too, outside `.git`. Unreadable folders go in `gaps`."""
 
     def note(error: OSError) -> None:
         if not isinstance(error, FileNotFoundError | NotADirectoryError):

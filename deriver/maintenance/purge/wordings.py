@@ -38,7 +38,7 @@ class ClaimText:
 
     @classmethod
     def of(cls, documents: Iterable[Document]) -> Self:
-        """Of a verdict, what it amended."""
+        """Collect the text of candidates and addenda, and the values that verdicts set."""
         text = cls()
         for each in documents:
             text.add(each.set if isinstance(each, Verdict) else asdict(each, recurse=False))
@@ -103,7 +103,7 @@ def _words(text: str) -> str:
 
 
 def _clues(phrase: str) -> list[bytes]:
-    """What no escaping changes in any copy, and so rules most files out cheaply."""
+    """Return the runs of letters that any copy must hold, to rule most files out cheaply."""
     runs = re.findall(rb"[a-z0-9]+", phrase[:_OPENING].encode())
     return sorted(runs, key=len, reverse=True)
 

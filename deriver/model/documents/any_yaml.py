@@ -16,7 +16,7 @@ _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
 def values(source: str, first_line: int) -> Any:
-    """Raises ValueError, with the line where there is one."""
+    """Parse YAML. Raises ValueError, with the line where there is one."""
     try:
         return _build(source)
     except (yaml.YAMLError, UnicodeError) as error:
@@ -65,7 +65,7 @@ def _mapping(items: list[Any]) -> dict[str, Any]:
 
 
 def _unquoted(text: str) -> Any:
-    """As in JSON, so that `no` and a date stay text."""
+    """Read an unquoted scalar as JSON would, so that `no` and a date stay text."""
     if text in _WORDS:
         return _WORDS[text]
     if number := _NUMBER.fullmatch(text):

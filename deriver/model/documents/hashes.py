@@ -25,7 +25,7 @@ def name_of(part: Part) -> str:
 
 
 def value_of(part: Part, field: str) -> object:
-    """None where it is empty, or is not a field of an addendum."""
+    """Return a field's value, or None if it is empty or an addendum has no such field."""
     if field == PROVENANCE:
         return [part.provenance.derived_from, *(value_of(part, name) for name in _OF_PROVENANCE)]
     return getattr(part, attribute(field), None) or None

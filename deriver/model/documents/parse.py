@@ -44,7 +44,7 @@ def parse(path: str, data: bytes) -> Document:
 
 
 def stand_in(path: str, data: bytes) -> Verdict:
-    """For a verdict that cannot be read: one that only names each digest in its bytes."""
+    """Return a stand-in for an unreadable verdict, which targets each digest in its bytes."""
     text = data.replace(b"\0", b"").decode("ascii", "replace")  # an editor may have saved UTF-16
     digests = dict.fromkeys(_ANY_DIGEST.findall(text))
     return Verdict(

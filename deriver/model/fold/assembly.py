@@ -121,7 +121,7 @@ def _only(part: SomePart, fields: frozenset[str], coverage: Coverage) -> SomePar
 
 
 def _without_edited_provenance(part: SomePart, coverage: Coverage) -> SomePart:
-    """Which of its values was edited is not known, so each is taken at its least."""
+    """If the provenance was edited, give each of its values the least trusted setting."""
     if not coverage.edited or PROVENANCE not in coverage.edited.get(name_of(part), ()):
         return part
     least: dict[str, Any] = {"provenance": Provenance(()), "origin": "agent"}
@@ -132,7 +132,7 @@ def _without_edited_provenance(part: SomePart, coverage: Coverage) -> SomePart:
 
 
 def _promoted_record(born: Candidate, coverage: Coverage) -> Candidate:
-    """A repeat from an episode that began earlier has the lower id, but is not what was seen."""
+    """Return the record that was promoted, which need not be the one with the lowest id."""
     promoted = (each.part for each in coverage.promoted)
     record = next((part for part in promoted if isinstance(part, Candidate)), None)
     if record is None:
@@ -145,7 +145,7 @@ def _promoted_record(born: Candidate, coverage: Coverage) -> Candidate:
 
 
 def _reviewed_evidence(coverage: Coverage, steps: list[VerdictStep]) -> tuple[str, ...]:
-    """Anyone may add evidence, so an agent's counts only with a review of its own."""
+    """Return the evidence that was reviewed or that a person gave. An agent's needs review."""
     verdicts = (step.verdict for step in steps if step.target.digest in coverage.claims)
     return union(
         [part.evidence for part in coverage.holding("evidence")]

@@ -27,7 +27,7 @@ class Content:
 
 
 def as_recorded(own: Sequence[Part], others: Sequence[Part], outcome: VerdictOutcome) -> Content:
-    """`others` are the files of the records that count toward this one."""
+    """Return all that a record's `own` files say, and the `others` that count toward it."""
     parts = [*own, *others]
     content = Content(
         detail=_joined(part.detail for part in own) or first(part.detail for part in others),
@@ -38,7 +38,7 @@ def as_recorded(own: Sequence[Part], others: Sequence[Part], outcome: VerdictOut
 
 
 def as_reviewed(claim: Claim, coverage: Coverage, claims: Mapping[str, Claim]) -> Content:
-    """Each merged claim brings what it would serve itself, so that its amendments hold."""
+    """Return what was reviewed of a claim, and what each claim merged into it would serve."""
     merged_into: dict[str, list[Claim]] = defaultdict(list)
     merged = (claims[digest] for digest in coverage.claims - {claim.digest})
     for other in sorted(merged, key=lambda other: other.records[0].id):
@@ -55,7 +55,7 @@ def as_reviewed(claim: Claim, coverage: Coverage, claims: Mapping[str, Claim]) -
 
 
 def _of_claim(claim: Claim, coverage: Coverage, brought: list[Content]) -> Content:
-    """An amendment replaces the additions that its author saw, and later ones add to it."""
+    """Return one claim's content. An amendment replaces the additions that its author saw."""
 
     def said(field: str, own: list[Covered]) -> list[Part | Content]:
         return [*_with(field, [*own, *coverage.fallback]), *brought]
@@ -103,7 +103,7 @@ def _joined(details: Iterable[str]) -> str:
 
 
 def offered(lesson: Record, members: Sequence[Member], coverage: Coverage) -> Iterator[Addition]:
-    """One for each file that says something new, or was edited after its review."""
+    """Yield an addition for each file that says something new, or was edited after review."""
     subjects = {record.id: record.about for _, record in members}
     known: FieldValues = {("detail", lesson.detail), ("severity", lesson.severity or "")}
     known |= {("scope", path) for path in (lesson.about, *lesson.applies_to, *lesson.also_about)}

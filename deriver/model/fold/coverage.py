@@ -66,7 +66,7 @@ class Coverage:
 def coverage_of(
     claim: Claim, merged: Sequence[Claim], claims: Mapping[str, Claim]
 ) -> Coverage | None:
-    """None if `claim` was never a lesson. `merged` is the claims that were merged into it."""
+    """Return what was reviewed of `claim` and those `merged` into it; None if no lesson."""
     own = _covering(claim, ("lesson",))
     if not any(step.status for step in own):
         return None
@@ -116,7 +116,7 @@ def _coverage(
 
 
 def _covering(claim: Claim, statuses: tuple[str, ...]) -> list[VerdictStep]:
-    """Promoting a waiting record starts afresh: what it overrides was rejected or retired."""
+    """Return the steps that cover text. A new promotion discards those that it overrides."""
     steps = [
         step
         for step in claim.steps
@@ -142,7 +142,7 @@ def _covered(
 
 
 def _as_seen(part: Part, seen: Mapping[str, str]) -> Part:
-    """Undo the edits that a hash can: another class, and paths that were added to the scope."""
+    """Undo the edits that a hash can reveal: a changed class, and paths added to the scope."""
     if not isinstance(part, Candidate):
         return part  # an edited addendum no longer matches its name
 

@@ -33,7 +33,7 @@ def settle(claims: dict[str, Claim]) -> dict[str, str]:
 
 
 def _void_dead_ends(claims: dict[str, Claim]) -> None:
-    """A void merge counts as never written, which may uncover an earlier verdict; so repeat."""
+    """Ignore merges into absent or rejected records, until no such merge is uncovered."""
     void: set[VerdictStep] = set()
     merging = [
         digest

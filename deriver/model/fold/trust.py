@@ -105,7 +105,7 @@ def _receipts(grounds: Grounds) -> Iterator[tuple[str, str]]:
 
 
 def _checks(grounds: Grounds, has_receipt: bool) -> dict[str, Any]:
-    """The rung. Only results of the present command count, and of two apart the lower stands."""
+    """Return the rung and its flags. Only results of the present check count; lower wins."""
     results = grounds.claim.on("rung")
     own = [step for step in results if step.target.command == grounds.command]
     if not own:
@@ -133,7 +133,7 @@ def _echoes(sightings: Sequence[Candidate]) -> set[str]:
 
 
 def _independent(sightings: Sequence[Candidate], seconds: float) -> int:
-    """How many occasions: an episode is one, and so is a burst of sightings close together."""
+    """Count occasions. An episode is one, and so is a burst of sightings close together."""
     first: dict[str, float] = {}
     for record in sightings:
         moment = datetime.fromisoformat(record.at or record.date)
