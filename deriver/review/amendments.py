@@ -14,14 +14,6 @@ from hardwon.ledger.input.vocabulary import CLASSES, choice
 from hardwon.ledger.system.errors import InputError
 
 
-def require_alone(typed: Mapping[str, object], both_ways: bool) -> None:
-    if both_ways or any(value is not None for value in typed.values()):
-        raise InputError(
-            "additions are either accepted or dropped, in an amendment of their own",
-            "run amend with --accept-additions or --drop-additions alone, then amend the rest",
-        )
-
-
 def changes(
     workspace: Workspace, typed: Mapping[str, object], allow: Sequence[str]
 ) -> dict[str, Value]:

@@ -22,7 +22,6 @@ from hardwon.deriver.store import access, lookup
 from hardwon.deriver.store.selection import Selection
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of
-from hardwon.ledger.input import bar
 from hardwon.ledger.input.vocabulary import CLASSES, choice
 from hardwon.ledger.system.errors import BAR_CLASSES, InputError
 from hardwon.ledger.system.text import plural
@@ -46,8 +45,7 @@ def promote(
 ) -> Review:
     require_reviewer(workspace)
     picking.require_one_way(refs, select)
-    allowed = bar.parse_allowed(allow)
-    draft = with_grounds(workspace, "promote", reason, allowed, evidence)
+    draft = with_grounds(workspace, "promote", reason, allow, evidence)
     if not dry_run and not (draft.reason or draft.evidence):
         raise InputError(
             "a promotion needs its grounds", "add --reason WHY or --evidence TYPE:VALUE"
@@ -67,7 +65,7 @@ def promote(
     planned, lessons = access.ask(workspace, gather)
     done = [each for each in planned if each.record.status == "lesson"]
     due = [each for each in planned if each.record.status != "lesson"]
-    screener = Screener(workspace, lessons, [each.record.statement for each in due], allowed)
+    screener = Screener(workspace, lessons, [p.record.statement for p in due], draft.allowed)
     admitted, refused, skipped = _screen(workspace, screener, due, one_per_key=bool(select))
     # A lesson is promoted again only to add what is new to it.
     if draft.set or evidence:

@@ -21,6 +21,7 @@ from hardwon.deriver.review.verdict_files import (
     with_grounds,
 )
 from hardwon.deriver.store import access, lookup
+from hardwon.deriver.store.record_files import read
 from hardwon.deriver.store.selection import Selection
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input import bar
@@ -155,7 +156,11 @@ def amend(
 ) -> Review:
     draft = with_grounds(workspace, "amend", reason, allow)
     if accept or drop:
-        amendments.require_alone(typed, accept and drop)
+        if (accept and drop) or any(value is not None for value in typed.values()):
+            raise InputError(
+                "additions are either accepted or dropped, in an amendment of their own",
+                "run amend with --accept-additions or --drop-additions alone, then amend the rest",
+            )
         return _settle_additions(workspace, ref, accept, draft)
     changes = amendments.changes(workspace, typed, allow)
 
@@ -209,8 +214,6 @@ def _settle_additions(workspace: Workspace, ref: str, accept: bool, draft: Verdi
 
 def settle(workspace: Workspace, ref: str, verdict: str) -> Review:
     """Settle a contest by repeating one side's verdict, which now overrides the other."""
-    from hardwon.deriver.store.record_files import read
-
     require_reviewer(workspace)
 
     def plan(db: sqlite3.Connection) -> tuple[Step, PlannedTarget]:

@@ -43,11 +43,13 @@ def assemble(
     sightings = [record for _, record in members]
     if reviewed:
         coverage, content = reviewed
-        parts = _reviewed_parts(coverage)
+        parts = [_only(each.part, each.fields, coverage) for each in coverage.kept]
         worded = _promoted_record(born, coverage)
         born = _without_edited_provenance(born, coverage)
         sightings = [_without_edited_provenance(record, coverage) for record in sightings]
-        subjects = subjects + _accepted_subjects(coverage)
+        subjects = subjects + [
+            p.about for p in coverage.holding("about") if isinstance(p, Candidate)
+        ]
     else:
         content, worded = as_recorded(own, parts[len(own) :], outcome), born
     counted = {item for part in parts for item in part.provenance.derived_from}
@@ -99,11 +101,6 @@ def assemble(
     if record.status == "lesson" and (claim.in_doubt or (lost_scope and not paths_of(record))):
         return attrs.evolve(record, status="withheld")
     return record
-
-
-def _reviewed_parts(coverage: Coverage) -> list[Part]:
-    """The files that verdicts covered, with only the values that they covered."""
-    return [_only(each.part, each.fields, coverage) for each in coverage.kept]
 
 
 def _only(part: SomePart, fields: frozenset[str], coverage: Coverage) -> SomePart:
@@ -158,7 +155,3 @@ def _evidence_of_people(parts: list[Part], steps: list[VerdictStep]) -> tuple[st
         [part.evidence for part in parts if part.origin != "agent"]
         + [step.verdict.evidence for step in steps if step.verdict.origin != "agent"]
     )
-
-
-def _accepted_subjects(coverage: Coverage) -> list[str]:
-    return [part.about for part in coverage.holding("about") if isinstance(part, Candidate)]

@@ -67,7 +67,7 @@ def weigh(grounds: Grounds, thresholds: Thresholds) -> dict[str, Any]:
         move(max(confidence, floor), f"at least, for {count} independent sightings")
     if change := ladder.SEVERITY_STEPS.get(grounds.severity):
         move(confidence + change, f"for severity {grounds.severity}")
-    votes = _votes(grounds.steps)
+    votes = {step.verdict.vote for step in grounds.steps if step.verdict.feedback}
     for verdict, change in ladder.FEEDBACK_STEPS.items():
         if times := sum(vote[0] == verdict for vote in votes):
             move(confidence + change * times, f"for {plural(times, 'vote')} of {verdict}")
@@ -141,7 +141,3 @@ def _independent(sightings: Sequence[Candidate], seconds: float) -> int:
         first[episode_of(record.id)] = min(time, first.get(episode_of(record.id), time))
     times = sorted(first.values())
     return 1 + sum(later - earlier > seconds for earlier, later in pairwise(times))
-
-
-def _votes(steps: Sequence[VerdictStep]) -> set[tuple[str, str, str]]:
-    return {step.verdict.vote for step in steps if step.verdict.feedback}
