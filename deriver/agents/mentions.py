@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from hardwon.deriver.model.wording.named_paths import possible_paths
 from hardwon.ledger.input.subjects import parse_path
 from hardwon.ledger.system.errors import InputError
 
@@ -17,22 +18,21 @@ if TYPE_CHECKING:
 
 _TEXT_READ = 20_000
 _MOST_WORDS, _MOST_FOLDERS, _MOST_NAMED = 200, 3, 20
-# A name with a space or a bracket in it is either quoted or escaped.
+# A name in quotes may hold a space or a bracket.
 _QUOTED = r"(?<!\w)(?:'([^'\n]+)'|\"([^\"\n]+)\"|`([^`\n]+)`)"
-_BARE = r"(?:\\[ ()]|[^\s\"'`;|&<>(),=:])+"
-_MARKUP = r"^[*\[“‘@]+|(?:#L?\d[\dL-]{0,20})?[*\]”’.,;:?!]{0,9}$"
-_SEPARATORS = str.maketrans(dict.fromkeys("\"'`;|&<>(),=:", " "))
 
 
 def files_in_prompt(prompt: str, repository: Repository) -> list[str]:
-    return _existing(_path_like_words(prompt[:_TEXT_READ]), repository)
+    text = prompt[:_TEXT_READ]
+    quoted = ["".join(found) for found in re.findall(_QUOTED, text)]
+    return _existing(_likeliest([*quoted, *possible_paths(text)]), repository)
 
 
 def files_in_command(command: str, runs: list[Run], repository: Repository) -> list[str]:
-    """Also those that only a script in it names, or a redirection."""
+    """Return the files that a command names, also in a redirection or in a script that it holds."""
     given = [word for run in runs for word in run.words if "\n" not in word]
-    words = _likeliest([*given, *command[:_TEXT_READ].translate(_SEPARATORS).split()])
-    entered = [run.words[-1] for run in runs if run.program == "cd" and run.words]
+    words = _likeliest([*given, *possible_paths(command[:_TEXT_READ])])
+    entered = list(dict.fromkeys(run.folder for run in runs if run.folder != "."))
     moved = [f"{folder}/{word}" for folder in entered[:_MOST_FOLDERS] for word in words]
     return _existing([*moved, *words], repository)
 
@@ -48,7 +48,7 @@ def paths_inside(paths: Iterable[str], repository: Repository) -> list[str]:
 
 
 def files_ending_in(ending: str, repository: Repository) -> list[str]:
-    """The files of that name whose paths end so, in any folder."""
+    """Return the files, in any folder, whose paths have this ending."""
     if os.path.isabs(ending):
         return []
     from hardwon.ledger.system.git import Git
@@ -60,7 +60,7 @@ def files_ending_in(ending: str, repository: Repository) -> list[str]:
 
 
 def stages(runs: Runs) -> bool:
-    """A line that could not be read to its end may."""
+    """Return whether a line may stage files, which is assumed of one that was too long to read."""
     staging = (run.program == "git" and {"add", "commit"} & set(run.words) for run in runs)
     return any(staging) or not runs.is_whole
 
@@ -71,16 +71,8 @@ def _existing(words: list[str], repository: Repository) -> list[str]:
     return paths_inside(found, repository)[:_MOST_NAMED]
 
 
-def _path_like_words(text: str) -> list[str]:
-    """The words of a prompt that could be a file's name."""
-    quoted = ["".join(found) for found in re.findall(_QUOTED, text)]
-    bare = [re.sub(r"\\([ ()])", r"\1", word) for word in re.findall(_BARE, text)]
-    marked = [re.sub(_MARKUP, "", word) for word in text.split() if "." in word]
-    return _likeliest([*quoted, *bare, *marked])
-
-
 def _likeliest(found: list[str]) -> list[str]:
-    words = (word.lstrip("@").rstrip(".?!") for word in found)
+    words = (word.lstrip("@") for word in found)
     distinct = dict.fromkeys(word for word in words if word and word[0] != "-")
     # The likeliest first, so that a long text's prose does not crowd them out.
     return sorted(distinct, key=lambda word: "." not in word and "/" not in word)[:_MOST_WORDS]

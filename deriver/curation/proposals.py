@@ -6,8 +6,7 @@ from datetime import date, timedelta
 
 from attrs import frozen
 
-from hardwon.deriver.model.wording.fixed_sentences import of_different_commands
-from hardwon.deriver.model.wording.opposites import opposed
+from hardwon.deriver.model.wording.opposites import of_different_commands, opposed
 from hardwon.deriver.model.wording.overlap import OverlapFinder
 from hardwon.deriver.model.wording.words import distinctive, jaccard
 from hardwon.ledger.system.settings import Settings

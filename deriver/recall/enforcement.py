@@ -1,4 +1,8 @@
-"""Whether CI or a git hook runs a command."""
+"""Finding whether CI or a git hook runs a command.
+
+The files are YAML, Makefiles and scripts in any language, so they are searched as text, and not
+given to the shell reader.
+"""
 
 from __future__ import annotations
 

@@ -16,6 +16,7 @@ _USUAL_FOLDERS = {"src", "lib", "app", "scripts", "test", "tests", "docs", "tool
 _OUTPUT_FOLDERS = {"dist", "build", "out", "target", "coverage", "node_modules", "vendor", "tmp"}
 _PLACEHOLDERS = {"foo", "bar", "baz", "example", "path", "file", "xxx"}
 _DEEP = 3
+_MOST_PATHS = 30
 _LONGEST_EXTENSION = 6
 
 
@@ -26,13 +27,14 @@ class GonePaths:
 
     def are_all_in(self, statement: str, subject: str) -> bool:
         """Whether it names some file of this repository, and nothing that it names is left."""
-        named = path_like(statement)
+        named = path_like(statement)[:_MOST_PATHS]
         beside = ("", subject, posixpath.dirname(subject))
         if any(self._repository.exists(posixpath.join(f, path)) for path in named for f in beside):
             return False
         ours = [path for path in named if self._moves.was_deleted(path) or self._looks_ours(path)]
         return (
             bool(ours)
+            and not any(f":{path}" in statement for path in ours)  # as in `other-repo:src/a.py`
             and not any(map(self._is_elsewhere, named))
             and all(is_said_to_exist(path, statement) for path in ours)
             and not any(map(self._tree.ignores, ours))

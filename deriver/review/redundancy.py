@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from hardwon.deriver.model.wording.fixed_sentences import of_different_commands
-from hardwon.deriver.model.wording.opposites import opposed, topic
+from hardwon.deriver.model.wording.opposites import of_different_commands, opposed, topic
 from hardwon.deriver.model.wording.overlap import OverlapFinder
 from hardwon.deriver.model.wording.words import distinctive, jaccard
 from hardwon.deriver.workspace import Workspace

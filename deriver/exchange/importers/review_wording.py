@@ -2,6 +2,8 @@
 
 import re
 
+from hardwon.deriver.model.wording.words import bare_words
+
 _FENCED = re.compile(r"```[^\n]*\n?(.*?)(?:```|\Z)", re.DOTALL)
 _QUOTED = re.compile(r"^[ \t]*>.*", re.MULTILINE)
 _CODE = re.compile(r"`[^`\n]*`")
@@ -91,7 +93,8 @@ def _sentences(prose: str) -> list[str]:
 
 
 def _words(sentence: str) -> str:
-    return "".join(f"{word} " for word in re.findall(r"\w+", _NO_WORDS.sub(" ", sentence.lower())))
+    words = bare_words(_NO_WORDS.sub(" ", sentence.lower()), also=r"\w+")  # keeps `a_name` whole
+    return "".join(f"{word} " for word in words)
 
 
 def _is_courtesy(sentence: str) -> bool:

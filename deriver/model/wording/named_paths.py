@@ -1,11 +1,14 @@
-"""The words of a statement that could be paths, and whether it says that they exist."""
+"""Finding the paths that a text names, whether it is a prompt, a command or a lesson.
+
+Nothing here looks at the tree, so each caller narrows the words down by what it can check.
+"""
 
 from __future__ import annotations
 
 import re
 
-_AROUND_A_PATH = str.maketrans(dict.fromkeys("\"'`“”‘’(),;|=—", " "))
-_MOST = 30
+# Round brackets end a word, unless they are escaped or make a folder's name, as in `app/(auth)/`.
+_WORD = r"""(?:\\[ ()]|(?<=/)\([\w.-]+\)(?=/)|[^\s"'`“”‘’;|&<>(),=:#—，。；：、（）])+"""
 _ABSENT_BEFORE = (
     r"(?i)\b(?:(?:re-?)?creat\w+|add|adding|commit|committing|generat\w+|emits?|(?:re)?introduce"
     r"|writ\w+(?: to)?|remov\w+|delet\w+|no|not|instead of|replace[sd]|formerly|like|such as|e\.g"
@@ -17,15 +20,28 @@ _ABSENT_AFTER = (
 )
 
 
-def path_like(statement: str) -> list[str]:
-    """Each word with a slash or a dot inside, less its line number. Most are not paths."""
-    words = (word.partition("#")[0] for word in statement.translate(_AROUND_A_PATH).split())
-    bare = (word.partition(":")[0].strip("*[]").rstrip(".?!").removeprefix("./") for word in words)
-    inside = (word for word in bare if word[:1] not in "/~" and not word.startswith("../"))
-    return list(dict.fromkeys(word for word in inside if "/" in word or "." in word))[:_MOST]
+def possible_paths(text: str) -> list[str]:
+    """Return each word once, without the quotes, Markdown, punctuation or line number round it."""
+    return list(dict.fromkeys(filter(None, map(_trimmed, re.findall(_WORD, text)))))
+
+
+def path_like(text: str) -> list[str]:
+    """Return the words with a slash or a dot that would be inside the repository, if paths."""
+    likely = " ".join(word for word in text.split() if "/" in word or "." in word)
+    words = dict.fromkeys(word.removeprefix("./") for word in possible_paths(likely))
+    return [w for w in words if ("/" in w or "." in w) and not w.startswith(("/", "~", "../"))]
 
 
 def is_said_to_exist(path: str, statement: str) -> bool:
-    """Not so for an example, a package's file, or one to be made, kept out or known to be gone."""
+    """Return false for an example, an import, or a file that is to be made, kept out or is gone."""
     before, _, after = statement.partition(path)
     return not (re.search(_ABSENT_BEFORE, before[-80:]) or re.match(_ABSENT_AFTER, after))
+
+
+def _trimmed(word: str) -> str:
+    word = re.sub(r"\\([ ()])", r"\1", word) if "\\" in word else word
+    # Stars and square brackets are Markdown's, except in `**/*.py`, `src/*` and `[id].tsx`.
+    if not word.startswith(("*.", "*/", "**/")) and "]" not in word.rstrip("*.?!]"):
+        word = word.lstrip("*[")
+    word = word.rstrip(".?!]")
+    return word if word.endswith(("/*", "/**", ".*")) else word.rstrip("*.?!]")

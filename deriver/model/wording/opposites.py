@@ -9,7 +9,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from itertools import pairwise
 
-from hardwon.deriver.model.wording.words import COMMON
+from hardwon.deriver.model.wording.words import COMMON, bare_words
 from hardwon.ledger.system.text import canonical
 
 _NEGATIONS = frozenset(
@@ -60,16 +60,18 @@ _POLAR = _NEGATIONS.union(_NUMBERS, *(one | other for one, other in _ANTONYMS), 
 _CONTRACTION = re.compile(
     r"\b(?:cannot|\w+n['\u2019]t|(?:do|does|did|is|are|ca|wo|should|must)nt)\b"
 )
-_TOKEN = re.compile(r"\d+(?:\.\d+)+|[^\W_]+|[.;!?](?=\s)")
+_VERSION_OR_STOP = r"\d+(?:\.\d+)+|[.;!?](?=\s)"
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _SIGN = re.compile(r"(?<!\S)(?:[<>]=?|[!=]==?)(?=[\s\d])|(?<!\S)[+-](?=\d)")
 _CJK_NEGATION = re.compile("[不没沒勿않없]|ない|ません")
+# hardwon's own sentences about a command, which read alike whatever the command is.
+_ABOUT_A_COMMAND = re.compile(r"`(.+?)` (?:may be flaky|does not exist here)")
 
 
 class _Wording:
     def __init__(self, text: str) -> None:
         text = _CONTRACTION.sub("not", canonical(text).casefold())
-        self.tokens: list[str] = [_NUMBERS.get(token, token) for token in _TOKEN.findall(text)]
+        self.tokens = [_NUMBERS.get(each, each) for each in bare_words(text, _VERSION_OR_STOP)]
         self.words = frozenset(token for token in self.tokens if token[0].isalnum())
         self.numbers = frozenset(_NUMBER.findall(" ".join(self.tokens)))
         self.signs = frozenset(_SIGN.findall(text))
@@ -83,7 +85,7 @@ _wording = lru_cache(maxsize=4096)(_Wording)
 
 
 def opposed(statement: str, another: str) -> bool:
-    """Whether they differ in an amount, a choice, an antonym, what they deny, or who does what."""
+    """Return whether they differ in an amount, a choice, an antonym, a denial, or who does what."""
     one, other = _wording(statement), _wording(another)
     only_one, only_other = one.words - other.words, other.words - one.words
     if (
@@ -110,15 +112,20 @@ def opposed(statement: str, another: str) -> bool:
     )
 
 
+def of_different_commands(statement: str, another: str) -> bool:
+    one, other = _ABOUT_A_COMMAND.match(statement), _ABOUT_A_COMMAND.match(another)
+    return bool(one and other and one[1] != other[1])
+
+
 def topic(words: frozenset[str]) -> frozenset[str]:
-    """What a statement's distinctive words have in common with those of its opposite."""
+    """Return what a statement's distinctive words have in common with those of its opposite."""
     return frozenset(
         word.removeprefix("un").removeprefix("dis") for word in words if not word[0].isdigit()
     ).difference(_POLAR, ["abled", "able", "ables", "don", "doesn", "isn", "aren"])
 
 
 def _reverses(one: _Wording, other: _Wording) -> bool:
-    """Whether `one` is `other` with such a word, and not `other` with a consequence as well."""
+    """Return whether `one` is `other` with a reversing word, and with little else added."""
     added = one.words - other.words - COMMON
     is_plain = other.words.isdisjoint(_REVERSALS | _NEGATIONS)
     return is_plain and bool(added & _REVERSALS) and len(added) <= _MOST_ADDED
@@ -129,7 +136,7 @@ def _has_antonyms(one: frozenset[str], other: frozenset[str]) -> bool:
 
 
 def _spelled_out(wording: _Wording, theirs: frozenset[str]) -> list[str]:
-    """The tokens, with "unsafe" as "not safe" if only the other statement has "safe"."""
+    """Return the tokens, with "unsafe" as "not safe" if only the other statement has "safe"."""
     negated = {prefix + word: word for word in theirs if len(word) > 2 for prefix in _PREFIXES}
     return [
         word
@@ -139,7 +146,7 @@ def _spelled_out(wording: _Wording, theirs: frozenset[str]) -> list[str]:
 
 
 def _denied(tokens: list[str], named: Collection[str]) -> set[str]:
-    """Of `named`, the word after each negation, or else the last one before it in its sentence."""
+    """Return the word of `named` after each negation, or the last before it in its sentence."""
     denied: set[str] = set()
     denying, last = False, None
     for token in (*tokens, "."):
@@ -159,7 +166,7 @@ def _object(tokens: list[str], preposition: str, named: Collection[str]) -> str 
 
 
 def _swaps_roles(first: list[str], second: list[str], named: set[str], pivots: set[str]) -> bool:
-    """Whether words change sides of one in both directions, which moving a phrase does not do."""
+    """Return whether words cross a pivot both ways, as when "A calls B" becomes "B calls A"."""
     once = {word for word in pivots if first.count(word) == second.count(word) == 1}
     place = {word: at for at, word in enumerate(second)}
     order = [word for word in first if word in once]

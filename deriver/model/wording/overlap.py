@@ -16,19 +16,22 @@ _DEEPEST = 3
 _MASK_BITS = 120
 
 
-class _Shelf:
-    """Sets that share the words on the way here."""
+class _Node:
+    """The sets that have all the words on the path from the tree's top to this node."""
 
-    __slots__ = ("entries", "shelves")
+    __slots__ = ("children", "entries")
 
     def __init__(self) -> None:
         self.entries: list[tuple[int, int, int, int]] = []
         """Each set's number, next position, mask, and how many words it can spare."""
-        self.shelves: dict[int, _Shelf] | None = None
+        self.children: dict[int, _Node] | None = None
 
 
 class OverlapFinder:
-    """`vocabulary` is every set that will be added, and `share` how much of one must be matched."""
+    """A quick filter before `jaccard`, and no measure of its own.
+
+    `vocabulary` is every set that will be added, and `share` how much of one must be matched.
+    """
 
     def __init__(self, vocabulary: Iterable[frozenset[str]], share: float) -> None:
         counts = Counter(word for words in vocabulary for word in words)
@@ -37,8 +40,8 @@ class OverlapFinder:
         }
         self._share = share
         self._sets: dict[int, list[int]] = {}
-        self._top = _Shelf()
-        self._top.shelves = {}
+        self._top = _Node()
+        self._top.children = {}
 
     def add(self, number: int, words: frozenset[str]) -> None:
         ranks = self._sets[number] = self._ranked(words)
@@ -46,14 +49,14 @@ class OverlapFinder:
         self._file(self._top, number, 0, _mask(ranks), spare, depth=0)
 
     def near(self, words: frozenset[str], *, mutual: bool) -> set[int]:
-        """The sets that `words` may match. If `mutual`, the share must hold of `words` too."""
+        """Return the sets that `words` may match. If `mutual`, `words` must have the share too."""
         ranks = self._ranked(words)
         spare = len(ranks) - (self._needed(len(words)) if mutual else 0)
         absent = ~_mask(ranks)
         return {
             number
-            for shelf in self._search(self._top, ranks, 0, spare)
-            for number, _, mask, its_spare in shelf.entries
+            for node in self._search(self._top, ranks, 0, spare)
+            for number, _, mask, its_spare in node.entries
             if (mask & absent).bit_count() <= its_spare
         }
 
@@ -64,27 +67,27 @@ class OverlapFinder:
         return math.ceil(self._share * size - 1e-9)
 
     def _file(
-        self, shelf: _Shelf, number: int, start: int, mask: int, spare: int, depth: int
+        self, node: _Node, number: int, start: int, mask: int, spare: int, depth: int
     ) -> None:
         ranks = self._sets[number]
-        if shelf.shelves is not None and depth < len(ranks) - spare:
+        if node.children is not None and depth < len(ranks) - spare:
             for position in range(start, spare + depth + 1):
-                below = shelf.shelves.get(ranks[position])
+                below = node.children.get(ranks[position])
                 if below is None:
-                    below = shelf.shelves[ranks[position]] = _Shelf()
+                    below = node.children[ranks[position]] = _Node()
                 self._file(below, number, position + 1, mask, spare, depth + 1)
             return
-        shelf.entries.append((number, start, mask, spare))
-        if shelf.shelves is None and len(shelf.entries) > _CROWDED and depth < _DEEPEST:
-            entries, shelf.entries, shelf.shelves = shelf.entries, [], {}
+        node.entries.append((number, start, mask, spare))
+        if node.children is None and len(node.entries) > _CROWDED and depth < _DEEPEST:
+            entries, node.entries, node.children = node.entries, [], {}
             for entry in entries:
-                self._file(shelf, *entry, depth)
+                self._file(node, *entry, depth)
 
-    def _search(self, shelf: _Shelf, ranks: list[int], start: int, spare: int) -> Iterator[_Shelf]:
-        yield shelf
-        if shelf.shelves:
+    def _search(self, node: _Node, ranks: list[int], start: int, spare: int) -> Iterator[_Node]:
+        yield node
+        if node.children:
             for skipped, rank in enumerate(ranks[start : start + max(spare + 1, 0)]):
-                if below := shelf.shelves.get(rank):
+                if below := node.children.get(rank):
                     yield from self._search(below, ranks, start + skipped + 1, spare - skipped)
 
 

@@ -1,4 +1,4 @@
-"""The words by which two texts are compared."""
+"""Cutting a text into words, and measuring how alike two sets of words are."""
 
 import re
 
@@ -22,7 +22,7 @@ _FIRST_UNSPACED, _FIRST_VARIATION_SELECTOR = "\u0e00", "\ufe00"
 
 
 def split(text: str) -> list[str]:
-    """The words of `text`, in their own case. `_` is part of a word, and `C++` is `Cpp`."""
+    """Return the words to search by, in their own case. `_` joins words, and `C++` is `Cpp`."""
     if "++" in text:
         text = re.sub(r"\b([A-Za-z])\+\+", r"\1pp ", text, flags=re.ASCII)
     if "#" in text:
@@ -36,8 +36,17 @@ def split(text: str) -> list[str]:
     return text.split()
 
 
+def bare_words(text: str, also: str = "") -> list[str]:
+    """Return the runs of letters and digits in lower case, and whatever the pattern `also` finds.
+
+    Unlike `split`, this knows no language, and must not learn any: the ids of imported notes are
+    made from it.
+    """
+    return re.findall(rf"{also}|[^\W_]+" if also else r"[^\W_]+", canonical(text).lower())
+
+
 def distinctive(text: str) -> frozenset[str]:
-    """The words of `text`, less the common ones. "not" and "never" count: they change the sense."""
+    """Return the words that are not common. "not" and "never" count: they change the sense."""
     return frozenset(split(text.casefold().replace("_", " "))) - COMMON
 
 

@@ -1,4 +1,8 @@
-"""The files that a lesson in Markdown names."""
+"""The files that a lesson in Markdown names.
+
+One of them becomes its subject, and so part of its digest. That is why this does not use the
+general finder in `model/wording/named_paths.py`, which finds more and is free to improve.
+"""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +26,7 @@ _LONGEST_SEARCHED = 2000
 
 
 def named_in(text: str) -> list[str]:
-    """Not those given as examples. A bare name counts only in backticks: `Node.js` is no file."""
+    """Return the files named, but not as examples. A name with no folder needs backticks."""
     found = []
     for word in re.findall(r"`[^`\s]+`|[^\s`]+", _EXAMPLES.sub(" ", text[:_LONGEST_SEARCHED])):
         path = _path(word.lstrip("`(\"'").rstrip("`)\"'.,;:!?"))

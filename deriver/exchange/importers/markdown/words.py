@@ -5,11 +5,11 @@ English is known best. Where a language is not, a statement keeps both its title
 
 import re
 
-from hardwon.ledger.system.text import canonical
+from hardwon.deriver.model.wording.words import bare_words
 
 
 def plain_words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", canonical(text).lower()))
+    return " ".join(bare_words(text))
 
 
 def _labels(text: str) -> tuple[str, ...]:
