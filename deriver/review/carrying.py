@@ -1,10 +1,11 @@
-"""A guard, a check or a pin outlives a merge or a replacement, or the verdict is refused."""
+"""Keeping guards, checks and pins at work through a merge, a replacement or an amendment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from hardwon.deriver.model import shell
 from hardwon.deriver.model.documents.verdict import Value
 from hardwon.deriver.model.record import IN_FORCE, Record, commands_of, paths_of
+from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import globs
 from hardwon.ledger.system.errors import HardwonError
@@ -92,3 +93,14 @@ def _holds(own: str, path: str) -> bool:
 
 def _short(record: Record) -> str:
     return record.digest[:8]
+
+
+def warn_of_idle_guards(workspace: Workspace, records: Iterable[Record]) -> None:
+    for record in records:
+        merged = [subject for subject in record.also_about if is_path(subject) and subject != "."]
+        if record.guard and not (paths_of(record) or merged or commands_of(record)):
+            workspace.reporter.warn(
+                f"the guard on {record.digest[:8]} will never hold anything, since it is about no "
+                "file or command; give it one with amend --applies-to PATH, "
+                'or amend --subject "command:PROGRAM WORD"'
+            )

@@ -7,7 +7,7 @@ from attrs import evolve
 
 from hardwon.deriver.model.record import Record, adoptable, how_to_adopt
 from hardwon.deriver.review import picking
-from hardwon.deriver.review.idle_guards import warn_of_idle_guards
+from hardwon.deriver.review.carrying import warn_of_idle_guards
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.screening import Screener
 from hardwon.deriver.review.verdict_files import (

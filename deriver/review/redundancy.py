@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from pathlib import Path
 
+from hardwon.deriver.model.record import Record
 from hardwon.deriver.model.wording.opposites import of_different_commands, opposed, topic
 from hardwon.deriver.model.wording.overlap import OverlapFinder
 from hardwon.deriver.model.wording.words import distinctive, jaccard
@@ -15,6 +17,12 @@ _MOST_COMPARED = 50
 
 Lesson = tuple[str, str]
 """An id and a statement."""
+_SUFFIXES = {
+    "markdown": (".md", ".markdown", ".mdx", ".mdc"),
+    "amplifier": (".json",),
+    "github-reviews": (".json",),
+    "junit": (".xml",),
+}
 
 
 class _Alike:
@@ -135,3 +143,19 @@ def derivable(workspace: Workspace, statements: Sequence[str]) -> dict[str, dict
                 if enough and new and not opposed(statement, line):
                     places.setdefault(statement, {})[file] = place
     return places
+
+
+def outside_its_source(root: str, record: Record, files: Iterable[str]) -> list[str]:
+    """Return those of `files` that `record` was not imported from."""
+    tool, path = record.source.get("tool", ""), record.source.get("path", "")
+    is_in_place = bool(path) and Path(root, path).exists()
+    # A source that lay outside the repository, or has moved, is known by its name.
+    name = record.source.get("name") or Path(path).name
+
+    def is_own(file: str) -> bool:
+        if file == path or (tool == "mulch" and ".mulch" in file.split("/")):
+            return True
+        is_inside = Path(file).is_relative_to(path) if is_in_place else name in file.split("/")
+        return is_inside and file.lower().endswith((*_SUFFIXES.get(tool, ()), ".jsonl"))
+
+    return [file for file in files if not is_own(file)]

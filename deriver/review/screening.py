@@ -7,8 +7,7 @@ from attrs import asdict, frozen
 
 from hardwon.deriver.episodes.notes import NoteMaker, Typed
 from hardwon.deriver.model.record import Record
-from hardwon.deriver.review.own_source import outside_its_source
-from hardwon.deriver.review.redundancy import Duplicates, derivable
+from hardwon.deriver.review.redundancy import Duplicates, derivable, outside_its_source
 from hardwon.deriver.store import access
 from hardwon.deriver.store.lookup import lesson_statements
 from hardwon.deriver.workspace import Workspace

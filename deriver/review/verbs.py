@@ -9,8 +9,7 @@ from attrs import evolve
 from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.record import AMENDABLE, IN_FORCE, Record, Step, attribute, paths_of
 from hardwon.deriver.review import amendments, picking, shown_hashes
-from hardwon.deriver.review.carrying import has_a_duty, inheritance
-from hardwon.deriver.review.idle_guards import warn_of_idle_guards
+from hardwon.deriver.review.carrying import has_a_duty, inheritance, warn_of_idle_guards
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.verdict_files import (
     PlannedTarget,
