@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.deriver.episodes.served import digests_in, recalled_event
+from hardwon.deriver.model.light import REPOSITORY
 from hardwon.deriver.recall import framing, query
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.store import anchors
@@ -80,10 +81,9 @@ def _check_edit(hook: Hook) -> None:
 
 
 def _check_command(hook: Hook, runs: Runs) -> None:
-    from hardwon.deriver.store.commands import tied_to_runs
-
     def look_up(db: sqlite3.Connection) -> list[Record]:
-        flagger, tied = Flagger(hook.workspace), tied_to_runs(db, runs, anchors.GUARDS)
+        flagger = Flagger(hook.workspace)
+        tied = anchors.tied_to_runs(db, runs, anchors.GUARDS)
         return [flagger.flagged(record_at(db, number)) for number in sorted(tied)]
 
     if guards := hook.finder.ask_of_guards(look_up):
@@ -102,7 +102,7 @@ def _hold(hook: Hook, guards: Sequence[Record], opening: str, option: str) -> No
             for digest in digests_in(event)
         }
         once: dict[str, Record] = {}  # another store may guard the same claim
-        for guard in guards:
+        for guard in sorted(guards, key=lambda guard: guard.store != REPOSITORY):
             once.setdefault(guard.digest, guard)
         # Guards that do not fit in the reason count as told too: a call is held only once.
         if new := [guard for digest, guard in once.items() if digest not in held]:

@@ -8,7 +8,7 @@ from attrs import frozen
 from hardwon.deriver.curation.proposals import Proposal
 from hardwon.deriver.exchange.exports import outputs
 from hardwon.deriver.model.documents.render import block, code, prose
-from hardwon.deriver.store.sole_writer import sole_writer
+from hardwon.deriver.store.writing import sole_writer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import new_id
 from hardwon.ledger.system import files

@@ -101,7 +101,7 @@ def generated_among(workspace: Workspace, subjects: Iterable[str]) -> set[str]:
 def publish(workspace: Workspace, documents: Sequence[Candidate | Addendum]) -> None:
     if not documents:
         return
-    from hardwon.deriver.store.update import adding
+    from hardwon.deriver.store.writing import adding
 
     for warning in sparse_checkout.warnings(workspace.repository):
         workspace.warn_once(warning)

@@ -12,7 +12,7 @@ from hardwon.deriver.model.documents import STORES
 from hardwon.deriver.store import lookup, survey
 from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.at_commit import records_at
-from hardwon.deriver.store.borrowed.subscriptions import LARGEST, named_by, path_of
+from hardwon.deriver.store.subscriptions import LARGEST, named_by, path_of
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
 from hardwon.ledger.input.references import is_revision

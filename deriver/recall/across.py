@@ -56,9 +56,7 @@ def _everything(workspace: Workspace, paths: Sequence[str], select: Selection) -
         select = evolve(select, about=parse_subject(os.fspath(select.about), workspace.repository))
     for other, name in workspace.reporter.track([*zip(others, names[1:], strict=True)], "Reading"):
         try:
-            with access.passing_index(other) as db:
-                records = selected_records(other, db, "all", select)
-                damaged = len(lookup.damaged_files(db))
+            records, damaged = _read(other, select)
         except HardwonError as error:
             workspace.reporter.warn(f"{other.repository.root} is left out: {error}")
             continue
@@ -68,6 +66,14 @@ def _everything(workspace: Workspace, paths: Sequence[str], select: Selection) -
                 "`hardwon knowledge check` there says why"
             )
         yield from ((record, name) for record in records if record.status in _GROUPED)
+
+
+def _read(other: Workspace, select: Selection) -> tuple[list[Record], int]:
+    """Return another checkout's selected records, and how many of its files are damaged."""
+    return access.ask_in_memory(
+        other,
+        lambda db: (selected_records(other, db, "all", select), len(lookup.damaged_files(db))),
+    )
 
 
 def _others(workspace: Workspace, paths: Sequence[str]) -> list[Workspace]:

@@ -14,8 +14,7 @@ from hardwon.deriver.recall import query as querying
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.store import lookup, sparse_checkout
 from hardwon.deriver.store.access import ask
-from hardwon.deriver.store.borrowed import absent_stores
-from hardwon.deriver.store.quick import waiting_summary
+from hardwon.deriver.store.quick import absent_stores, waiting_summary
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
 from hardwon.ledger.input.subjects import parse_path, split_position

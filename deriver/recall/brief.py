@@ -5,16 +5,7 @@ from __future__ import annotations
 from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.traps import current_traps, framed_traps
-from hardwon.deriver.store import anchors, tallies
-from hardwon.deriver.store.borrowed import absent_stores, local_twins, not_for_here
-from hardwon.deriver.store.quick import (
-    BORROWED,
-    OWN,
-    count_of,
-    count_own,
-    record_at,
-    waiting_summary,
-)
+from hardwon.deriver.store import anchors, quick
 from hardwon.ledger.system.text import plural, shorten
 
 TYPE_CHECKING = False
@@ -28,8 +19,6 @@ if TYPE_CHECKING:
 _UNPINNED_CHARS = 1500
 _FEW = 20
 """Of more lessons than this, the handful that fit would be an arbitrary choice."""
-_SOURCES = (range(1, BORROWED), range(BORROWED, OWN), range(OWN, 2 * OWN))
-"""Each is few or many by itself, so that a large store cannot silence this repository."""
 _SHORTEST_LINE = 25
 _TOPICS_CHARS = 400
 _LONGEST_TOPIC = 60
@@ -52,21 +41,21 @@ class Briefing:
 
 
 def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing:
-    filed = anchors.on_shelf(db, anchors.PINS, budget // _SHORTEST_LINE, range(1, OWN))
-    twins = local_twins(db, filed)  # another store's pin goes to the same lesson here
-    pins = list(dict.fromkeys(twins.get(number, number) for number in filed))
-    numbers = [number for source in _SOURCES for number in _general(db, source)]
-    foreign = not_for_here(db, [*pins, *numbers], workspace.repository.exists)
-    pins, numbers = ([n for n in each if n not in foreign] for each in (pins, numbers))
+    filed, wide = anchors.pins(db, budget // _SHORTEST_LINE), [*anchors.repository_wide(db, _FEW)]
+    borrowed = [entry.number for entry in (*filed, *wide) if entry.is_borrowed]
+    foreign = quick.not_for_here(db, borrowed, workspace.repository.exists)
+    twins = quick.local_twins(db, borrowed)  # another store's pin goes to the same lesson here
+    numbers = dict.fromkeys(twins.get(entry.number, entry.number) for entry in filed)
+    pins = [number for number in numbers if number not in foreign]
     all_pins = anchors.count_on(db, anchors.PINS) - len(filed) + len(pins)
-    general = [record_at(db, number) for number in numbers if number not in pins]
+    general = [quick.record_at(db, e.number) for e in wide if e.number not in {*pins, *foreign}]
     general.sort(key=_need)
-    pinned = [record_at(db, number) for number in pins]
+    pinned = [quick.record_at(db, number) for number in pins]
     lessons = list(map(Flagger(workspace).flagged, [*pinned, *general]))
     lines = [framing.index_line(each, workspace.settings.index_line_chars) for each in lessons]
     costs = [len(line) + 1 for line in lines]
 
-    counts, queue, own = tallies.largest_first(db), _queue(db), count_own(db)
+    counts, queue, own = quick.lessons_by_topic(db), _queue(db), quick.count_own(db)
     total = sum(counts.values())
 
     traps = framed_traps(current_traps(workspace, db))
@@ -99,25 +88,21 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing
 
 def briefable(db: sqlite3.Connection) -> int:
     """How many lessons are pinned or repository-wide. It takes a scan, which a hook is spared."""
-    return anchors.count_on(db, anchors.PINS) + anchors.count_on(db, anchors.WIDE, anchors.PINS)
-
-
-def _general(db: sqlite3.Connection, source: range) -> list[int]:
-    """The lessons that are on no path if they are few, or else those about `.` if they are."""
-    for shelf in (anchors.WIDE, anchors.ROOT):
-        if len(numbers := anchors.on_shelf(db, shelf, _FEW + 1, source)) <= _FEW:
-            return numbers
-    return []
+    return anchors.count_on(db, anchors.PINS, anchors.WIDE)
 
 
 def _need(record: Record) -> tuple[bool, ...]:
     """A command's lesson comes when it runs, and a topic's when a prompt is about it."""
     about = record.about
-    return record.status != "lesson", about.startswith(tallies.COMMANDS), about != "."
+    return record.status != "lesson", about.startswith(quick.ON_COMMANDS), about != "."
 
 
 def _index(counts: dict[str, int]) -> list[str]:
-    places = {tallies.FILES: "on files", tallies.COMMANDS: "on commands", ".": "on the repository"}
+    places = {
+        quick.ON_FILES: "on files",
+        quick.ON_COMMANDS: "on commands",
+        ".": "on the repository",
+    }
     topics = [name for name in counts if name not in places]
     entries = [
         f"{shorten(framing.as_data(name.removeprefix('topic:')), _LONGEST_TOPIC)} ({counts[name]})"
@@ -133,6 +118,6 @@ def _index(counts: dict[str, int]) -> list[str]:
 
 
 def _queue(db: sqlite3.Connection) -> list[str]:
-    waiting, contested = waiting_summary(db)[2], count_of(db, "contested")
-    lines = [*map(framing.as_data, absent_stores(db)[:3]), *[f"{waiting}."] * bool(waiting)]
+    waiting, contested = quick.waiting_summary(db)[2], quick.count_of(db, "contested")
+    lines = [*map(framing.as_data, quick.absent_stores(db)[:3]), *[f"{waiting}."] * bool(waiting)]
     return lines + [f"{plural(contested, 'claim')} contested, and not served."] * bool(contested)

@@ -6,7 +6,9 @@ import re
 from itertools import islice
 
 from hardwon.deriver.model.wording.terms import query_terms
-from hardwon.deriver.store.quick import OWN, keys_starting, record_at
+from hardwon.deriver.store import OWN_NOTES
+from hardwon.deriver.store.anchors import entry_at
+from hardwon.deriver.store.quick import keys_starting, record_at
 from hardwon.deriver.store.search import search
 
 TYPE_CHECKING = False
@@ -31,7 +33,9 @@ def similar(
     words = query_terms(statement)[:_MOST_TERMS]
     found = search(db, dict.fromkeys(words, 1.0), pool=4 * most, effort=300 * most, borrowed=False)
     scored: dict[str, tuple[float, Record]] = {}
-    for number, terms in sorted(each for each in found.scores.items() if each[0] < OWN):
+    for number, terms in sorted(found.scores.items()):
+        if entry_at(db, number).source == OWN_NOTES:  # its candidate stands for it, once derived
+            continue
         record = record_at(db, number)
         own = query_terms(record.statement)
         likeness = 2 * len(terms) / (len(words) + max(len(own), len(terms)))

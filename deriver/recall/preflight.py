@@ -7,7 +7,8 @@ from hardwon.deriver.model.wording.words import distinctive
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.query import file_ties
 from hardwon.deriver.recall.ranking import rank
-from hardwon.deriver.store.quick import OWN, record_at
+from hardwon.deriver.store import OWN_NOTES
+from hardwon.deriver.store.quick import record_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +40,8 @@ def preflight(
     by_words = rank(db, workspace, task, {}, strict=False, pool=_POOL)
     by_files = rank(db, workspace, "", ties, strict=True, pool=_POOL)
     matches: list[Result] = []
-    for match in {m.number: m for m in (*by_words, *by_files) if 0 < m.number < OWN}.values():
+    reviewed = {m.number: m for m in (*by_words, *by_files) if m.entry.source != OWN_NOTES}
+    for match in reviewed.values():
         record = record_at(db, match.number)
         worded = _shared_words(words, record)
         overlap = max(worded, match.hit.weight if match.hit else 0)

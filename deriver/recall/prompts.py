@@ -1,4 +1,4 @@
-"""What a prompt matches: which lessons bear on its task, and which are sure enough to say now."""
+"""What a prompt matches: which lessons bear on its task, and which of them to serve at once."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.workspace import Workspace
 
 _KEPT = 40
-_KEPT_SHARE, _SURE_SHARE = 0.15, 0.5
+_KEPT_SHARE, _AT_ONCE_SHARE = 0.15, 0.5
 """Of the best score."""
 _FILLER = frozenset(
     """yes yep yeah no nope not ok okay sure please thanks thank good great fine nice perfect looks
@@ -55,10 +55,10 @@ def matched(
     """The scores of the best lessons, by number, and the numbers of those to serve at once.
 
     One strong match shows that the prompt is about this repository, which vouches for the other
-    good ones. Without it, each has to wait for a file that bears it out.
+    good ones. Without it, each has to wait for a file that confirms it.
     """
     ranking = rank(db, workspace, prompt, {}, strict=False, pool=_KEPT, floor=_KEPT_SHARE)
-    lessons = [match for match in ranking if match.number > 0][:_KEPT]
+    lessons = ranking[:_KEPT]
     scores = {match.number: match.score for match in lessons}
     words = words_of(prompt)
     strong = {
@@ -69,7 +69,7 @@ def matched(
     }
     if not strong:
         return scores, []
-    least = _SURE_SHARE * lessons[0].score
+    least = _AT_ONCE_SHARE * lessons[0].score
     return scores, [number for number in scores if number in strong or scores[number] >= least]
 
 

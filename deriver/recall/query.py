@@ -5,8 +5,8 @@ from __future__ import annotations
 from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.ranking import NO_FILE, leading, rank
-from hardwon.deriver.store.anchors import tied_to
-from hardwon.deriver.store.quick import BORROWED, OWN, served_as_own
+from hardwon.deriver.store.anchors import tied_to, tied_to_runs
+from hardwon.deriver.store.quick import served_as_own
 from hardwon.deriver.store.sparse_checkout import existence_test
 from hardwon.ledger.system import globs
 
@@ -56,7 +56,6 @@ def recall(
     ties = file_ties(workspace, db, files, flagger)
     if command:
         from hardwon.deriver.model.shell import runs
-        from hardwon.deriver.store.commands import tied_to_runs
 
         if hits := tied_to_runs(db, runs(command)):
             ties[NO_FILE] = hits
@@ -71,10 +70,11 @@ def recall(
         pool=pool,
         floor=floor,
         whole_up_to=_COUNTED,
+        candidates=True,
     )
     twins = served_as_own(db) if workspace.settings.serve_own else ()
     distinct = [match for match in matches if match.number not in twins]
-    wanted = [match for match in distinct if include_pending or match.number > 0]
+    wanted = [match for match in distinct if include_pending or match.entry.is_served]
 
     shown = [result for _, result in leading(db, flagger, wanted, limit or len(wanted))]
     if budget is not None:
@@ -90,17 +90,17 @@ def file_ties(
     db: sqlite3.Connection,
     files: Sequence[str],
     flagger: Flagger,
-    shelf: str = "",
+    prefix: str = "",
 ) -> dict[str, dict[int, Hit]]:
     exists = existence_test(workspace)
     # Of equal ties the first is reported, and a diff holds a renamed file under both its names.
     present_first = sorted(files, key=lambda file: not exists(file)) if len(files) > 1 else files
     ties = {
-        file: tied_to(db, file, flagger.moves.former_names(file), exists, shelf)
+        file: tied_to(db, file, flagger.moves.former_names(file), exists, prefix)
         for file in present_first
     }
     for hits in ties.values():
-        for number in [n for n in hits if BORROWED <= n < OWN and hits[n].pattern]:
+        for number in [n for n in hits if hits[n].entry.is_borrowed and hits[n].pattern]:
             # Another store's plain path means something only where there is such a file.
             hit = hits[number]
             if not (

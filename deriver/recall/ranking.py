@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from math import log
 
-from hardwon.deriver.model.light import altered
-from hardwon.deriver.store.anchors import ON_THE_FILE, Hit, priority_of
-from hardwon.deriver.store.borrowed import not_for_here
-from hardwon.deriver.store.quick import record_at
+from hardwon.deriver.model.light import REPOSITORY, altered
+from hardwon.deriver.store.anchors import ON_THE_FILE, entry_at
+from hardwon.deriver.store.quick import not_for_here, record_at
 from hardwon.deriver.store.sparse_checkout import existence_test
 
 TYPE_CHECKING = False
@@ -17,11 +16,12 @@ if TYPE_CHECKING:
 
     from hardwon.deriver.model.record import Result
     from hardwon.deriver.recall.flags import Flagger
+    from hardwon.deriver.store.anchors import Entry, Hit
     from hardwon.deriver.store.search import Found
     from hardwon.deriver.workspace import Workspace
 
 NO_FILE = ""
-"""Among the ties of each file, what those of a command stand under."""
+"""The key of a command's ties, in a mapping from files to their ties."""
 _TRUST_WEIGHT = 0.3
 _FEW = 3
 _MISSING_WEIGHT, _MOST_IN_RESERVE = 0.5, 20
@@ -29,12 +29,12 @@ _TERMS_NAMED = 6
 
 
 class Match:
-    """A record that a recall found. A waiting candidate's `number` is negative."""
+    """A record that a recall found."""
 
-    __slots__ = ("hit", "number", "score", "terms")
+    __slots__ = ("entry", "hit", "number", "score", "terms")
 
-    def __init__(self, number: int) -> None:
-        self.number = number
+    def __init__(self, entry: Entry) -> None:
+        self.entry, self.number = entry, entry.number
         self.score = 0.0
         self.hit: Hit | None = None
         self.terms: dict[str, float] = {}
@@ -69,10 +69,14 @@ def rank(
     pool: int,
     floor: float = 0,
     whole_up_to: int = 0,
+    candidates: bool = False,
 ) -> Ranking:
-    """Best first, down to `floor` of the best score. `ties` is each file's tied records."""
+    """Return the matches, best first, down to `floor` of the best score.
+
+    `ties` holds each file's tied records. Waiting candidates are left out unless asked for.
+    """
     ranking = Ranking()
-    matches = _by_anchor(ties)
+    matches = _by_anchor(ties, candidates)
     words: list[str] = []
     if query:
         from hardwon.deriver.recall.weights import words_of
@@ -87,7 +91,13 @@ def rank(
         weights = path_weights(files, bool(words)) | dict.fromkeys(words, 1.0)
         tied = sorted(matches, key=lambda number: (-matches[number].score, number))[: 4 * pool]
         found = search(
-            db, weights, pool=pool, effort=100 * pool, also=tied, whole_up_to=whole_up_to
+            db,
+            weights,
+            pool=pool,
+            effort=100 * pool,
+            also=tied,
+            whole_up_to=whole_up_to,
+            candidates=candidates,
         )
         ranking.is_whole, ranking.found = found.is_whole, found
         for number, terms in found.scores.items():
@@ -97,17 +107,16 @@ def rank(
                 and not is_strong(db, workspace.settings, number, words, found)
             ):
                 continue
-            match = matches.setdefault(number, Match(number))
+            match = matches[number] = matches.get(number) or Match(entry_at(db, number))
             match.terms = terms
             match.score += sum(terms.values())
-    for number in not_for_here(db, matches, existence_test(workspace)):
-        del matches[number]
-    for match in matches.values():
-        priority = match.hit.priority if match.hit else priority_of(db, match.number)
-        match.score *= 1 + _TRUST_WEIGHT * priority
-
-    ordered = sorted(matches.values(), key=lambda match: (-match.score, match.number))
-    own = {m.number for m in ordered if m.number > 0 and _closeness(m) == ON_THE_FILE[0]}
+    borrowed = [number for number, match in matches.items() if match.entry.is_borrowed]
+    foreign = not_for_here(db, borrowed, existence_test(workspace))
+    ordered = [match for match in matches.values() if match.number not in foreign]
+    for match in ordered:
+        match.score *= 1 + _TRUST_WEIGHT * match.entry.priority
+    ordered.sort(key=lambda m: (-m.score, m.entry.source != REPOSITORY, m.number))
+    own = {m.number for m in ordered if m.entry.is_served and _closeness(m) == ON_THE_FILE[0]}
     if strict:
         ordered.sort(key=lambda match: -_closeness(match))
     elif not words and len(ties) == 1 and len(own) <= _FEW:  # among many, the words know better
@@ -139,13 +148,15 @@ def leading(
     return found[:count]
 
 
-def _by_anchor(ties: Mapping[str, Mapping[int, Hit]]) -> dict[int, Match]:
+def _by_anchor(ties: Mapping[str, Mapping[int, Hit]], candidates: bool) -> dict[int, Match]:
     matches: dict[int, Match] = {}
     for hits in ties.values():
         # As with words, a file that many records are tied to says less of each.
         rarity = log(1 + 100 / max(len(hits), 1))
         for number, hit in hits.items():
-            match = matches.setdefault(number, Match(number))
+            if not (hit.entry.is_served or candidates):
+                continue
+            match = matches.setdefault(number, Match(hit.entry))
             match.score += hit.weight * rarity / len(ties) ** 0.5
             if match.hit is None or (hit.rank, hit.weight) > (match.hit.rank, match.hit.weight):
                 match.hit = hit
@@ -157,5 +168,5 @@ def _closeness(match: Match) -> int:
 
 
 def _without_the_weak(ordered: list[Match], floor: float) -> list[Match]:
-    best = max((match.score for match in ordered if match.number > 0), default=0)
+    best = max((match.score for match in ordered if match.entry.is_served), default=0)
     return [m for m in ordered if m.score >= floor * best or _closeness(m)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.query import file_ties
 from hardwon.deriver.recall.ranking import NO_FILE, Match, leading, rank
+from hardwon.deriver.store.anchors import entry_at, tied_to_runs
 from hardwon.deriver.store.quick import lesson_numbers
 
 TYPE_CHECKING = False
@@ -49,20 +50,22 @@ def choose(
     settings, flagger = workspace.settings, Flagger(workspace)
     ties = file_ties(workspace, db, files, flagger)
     found = rank(db, workspace, error, ties, strict=True, pool=_POOL)
-    matches = {match.number: match for match in found if match.number > 0}
+    matches = {match.number: match for match in found}
     numbers = lesson_numbers(db, {*task.scores, *shown})
     scores = {numbers[digest]: task.scores[digest] for digest in task.scores.keys() & numbers}
     seen = {numbers[digest] for digest in shown if digest in numbers}
 
     # A file with few lessons needs no task to choose among them, and they come first.
     few = settings.recall_limit or _POOL
-    closest = ([n for n, hit in hits.items() if n > 0 and hit.rank] for hits in ties.values())
+    closest = (
+        [n for n, hit in hits.items() if hit.entry.is_served and hit.rank] for hits in ties.values()
+    )
     own = {number for close in closest if len(close) <= few for number in close}
     pressing = own | {number for number in matches if error or number in scores}
     sure = {numbers[digest] for digest in task.sure if digest in numbers}
     waiting = scores.keys() - matches.keys() - seen - sure
-    for number in sure | _borne_out(workspace, db, files, waiting):
-        matches.setdefault(number, Match(number))
+    for number in sure | _sharing_a_word(workspace, db, files, waiting):
+        matches.setdefault(number, Match(entry_at(db, number)))
     ordered = [match for match in matches.values() if match.number not in seen]
     if scores:
         for match in ordered:
@@ -82,17 +85,15 @@ def choose_for_command(
     workspace: Workspace, db: sqlite3.Connection, runs: list[Run], shown: Callable[[], set[str]]
 ) -> Choice:
     """The lessons on what a shell line runs. All are pressing, whatever the task."""
-    from hardwon.deriver.store.commands import tied_to_runs
-
     settings, flagger = workspace.settings, Flagger(workspace)
     found = rank(db, workspace, "", {NO_FILE: tied_to_runs(db, runs)}, strict=True, pool=_POOL)
     seen = set(lesson_numbers(db, shown()).values()) if found else ()  # most commands have none
-    new = [match for match in found if match.number > 0 and match.number not in seen]
+    new = [match for match in found if match.number not in seen]
     lessons = [lesson for _, lesson in leading(db, flagger, new, settings.recall_limit or _POOL)]
     return Choice(lessons, {lesson.digest for lesson in lessons}, len(new) - len(lessons))
 
 
-def _borne_out(
+def _sharing_a_word(
     workspace: Workspace, db: sqlite3.Connection, files: Sequence[str], numbers: set[int]
 ) -> set[int]:
     """Those of the task's lessons that have a word of a file's name, or of its folder's."""

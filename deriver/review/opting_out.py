@@ -13,8 +13,8 @@ from hardwon.deriver.model.light import PERSONAL
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.verdict_files import Review
-from hardwon.deriver.store import access, borrowed, lookup
-from hardwon.deriver.store.borrowed.subscriptions import opt_out_folder
+from hardwon.deriver.store import access, lookup, sources
+from hardwon.deriver.store.subscriptions import opt_out_folder
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system import files
 
@@ -27,7 +27,7 @@ def with_borrowed(
     workspace: Workspace, verb: str, refs: Sequence[str], local: Callable[[Sequence[str]], Review]
 ) -> Review:
     """Retire or restore: `local` does it for this repository's own records."""
-    if not borrowed.stamp(workspace):  # each question below would look at every record file
+    if not sources.stamp_of_stores(workspace):  # spares the questions below a look at each file
         return local(refs)
     review = _act(workspace, verb, refs, local)
     if verb == "retire":

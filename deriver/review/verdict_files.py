@@ -14,8 +14,7 @@ from hardwon.deriver.model.record import ADDABLE, ADDITIONS, Record, Step
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.review import shown_hashes
 from hardwon.deriver.store import access, lookup
-from hardwon.deriver.store.sole_writer import sole_writer
-from hardwon.deriver.store.update import adding
+from hardwon.deriver.store.writing import adding, sole_writer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import FORMAT
 from hardwon.ledger.episodes import new_id

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import _sqlite3 as sqlite3  # the wrapper adds only date adapters, at a cost to every hook
 import os
-from itertools import islice
-from zlib import crc32
 
-from hardwon.deriver.store import borrowed, schema, sparse_checkout, survey
+from hardwon.deriver.store import NotReadyError as NotReadyError
+from hardwon.deriver.store import schema, sources, sparse_checkout
 from hardwon.deriver.store.packing import unpack
-from hardwon.ledger import VERSION
 from hardwon.ledger.system import files
 from hardwon.ledger.system.errors import HardwonError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from contextlib import closing
-    from typing import TypeVar
+    from typing import Any, TypeVar
 
     from hardwon.deriver.workspace import Workspace
 
@@ -31,12 +28,6 @@ QUICK_FILES = 500
 FAULTS = (sqlite3.Error, OSError, EOFError, ValueError, TypeError, KeyError)
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 _CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-_SETTINGS = ("record_bytes", "sighting_seconds", "agent_ceiling")
-"""Those that reading and folding the records depend on."""
-
-
-class NotReadyError(Exception):
-    """A quick question would have had to wait for a long build."""
 
 
 def ask(workspace: Workspace, question: Question[Answer], *, report: bool = True) -> Answer:
@@ -64,15 +55,16 @@ def ask_quickly(
     return _ask(workspace, question, most=most or QUICK_FILES)
 
 
-def passing_index(workspace: Workspace) -> closing[sqlite3.Connection]:
-    """An index in memory, of another checkout's own records, which leaves no trace there."""
+def ask_in_memory(workspace: Workspace, question: Question[Answer]) -> Answer:
+    """Answer from another checkout's own records, and leave no trace there."""
     from contextlib import closing
 
-    from hardwon.deriver.store.update import refresh
+    from hardwon.deriver.store import refold
 
-    db = connect(":memory:", patience=0)
-    refresh(workspace, db, None)
-    return closing(db)
+    with closing(connect(":memory:", patience=0)) as db:
+        db.execute("BEGIN")
+        refold.changed_files(workspace, db, None)
+        return question(db)
 
 
 def index_path(git_dir: str) -> str:
@@ -88,20 +80,6 @@ def connect(path: str, patience: float) -> sqlite3.Connection:
     db = sqlite3.connect(path, timeout=patience, isolation_level=None)
     db.execute("PRAGMA synchronous = NORMAL")
     return db
-
-
-def version_key(workspace: Workspace) -> int:
-    """Tells an index that another release, or other settings, built."""
-    settings = [getattr(workspace.settings, name) for name in _SETTINGS]
-    key = (VERSION, schema.REVISION, schema.TABLES, settings)
-    return crc32(ascii(key).encode()) % 2**30 + 1
-
-
-def stored(workspace: Workspace, db: sqlite3.Connection) -> dict[str, object]:
-    """What the index knew of the files when it was last brought up to date."""
-    if db.execute("PRAGMA user_version").fetchone()[0] != version_key(workspace):
-        return {}
-    return dict(db.execute("SELECT name, value FROM meta"))
 
 
 def _ask(workspace: Workspace, question: Question[Answer], most: int | None) -> Answer:
@@ -129,7 +107,7 @@ def _code(fault: Exception) -> int:
 
 
 def _is_sound(path: str) -> bool:
-    """Tells a fault in a question from damage, by reading everything."""
+    """Read the whole index, to tell damage from a bug in a question."""
     from contextlib import closing
 
     try:
@@ -148,27 +126,12 @@ def _is_sound(path: str) -> bool:
 def _answer(
     workspace: Workspace, path: str, question: Question[Answer], most: int | None
 ) -> Answer:
+    def ask_store(store: Workspace, asked: Question[Any]) -> Any:
+        return ask_quickly(store, asked, most) if most else ask(store, asked)
+
     db = connect(path, patience=0.1 if most else 2)
     try:
-        db.execute("BEGIN")  # so that the check and the question see one state
-        if not _is_current(workspace, db, most):
-            from hardwon.deriver.store.update import refresh
-
-            db.execute("ROLLBACK")
-            refresh(workspace, db, most)
-            db.execute("BEGIN")
-        if not borrowed.is_current(workspace, db):
-            from hardwon.deriver.store.borrowed import refiling
-
-            db.execute("ROLLBACK")
-            refiling.catch_up(workspace, db, most)
-            db.execute("BEGIN")
-        if not _has_own_notes_right(workspace, db):
-            from hardwon.deriver.store.own_notes import catch_up
-
-            db.execute("ROLLBACK")
-            catch_up(workspace, db, most)
-            db.execute("BEGIN")
+        sources.refresh(workspace, db, most, ask_store)
         return question(db)
     except sqlite3.OperationalError as error:
         if str(error).startswith("no such module"):
@@ -179,34 +142,3 @@ def _answer(
         raise
     finally:
         db.close()
-
-
-def _is_current(workspace: Workspace, db: sqlite3.Connection, most: int | None) -> bool:
-    repository = workspace.repository
-    known = stored(workspace, db)
-    if most and not known and any(islice(survey.signatures(repository), most, None)):
-        raise NotReadyError
-    if known.get("folders") != survey.folder_times(repository):
-        return False
-    unread = db.execute(f"SELECT path FROM {schema.UNREAD}")
-    if any(_can_be_read(workspace, path) for (path,) in unread):
-        return False
-    signatures = (number for _, number in survey.signatures(repository))
-    return bool(most) or known.get("checksum") == survey.checksum(signatures)
-
-
-def _has_own_notes_right(workspace: Workspace, db: sqlite3.Connection) -> bool:
-    if not workspace.settings.serve_own:
-        return not db.execute("SELECT 1 FROM meta WHERE name = 'own' AND value NOT NULL").fetchone()
-    from hardwon.deriver.store import own_logs
-
-    return own_logs.is_current(workspace, db)
-
-
-def _can_be_read(workspace: Workspace, path: str) -> bool:
-    try:
-        full_path = os.path.join(workspace.repository.root, path)
-        files.read_plain_file(full_path, workspace.settings.record_bytes)
-    except (OSError, ValueError):
-        return False
-    return True

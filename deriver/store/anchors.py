@@ -1,8 +1,10 @@
-"""Which records are tied to a file, and how closely."""
+"""Which records are tied to a file or a command, and how closely."""
 
 from __future__ import annotations
 
-from hardwon.deriver.store.quick import NOT_BORROWED, OWN
+from hardwon.deriver.model.light import REPOSITORY
+from hardwon.deriver.store import OWN_NOTES
+from hardwon.deriver.store.quick import BORROWED
 from hardwon.ledger.system import globs
 
 TYPE_CHECKING = False
@@ -10,14 +12,18 @@ if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Callable, Iterator, Sequence
 
+    from hardwon.deriver.model.shell import Run
+
+    How = tuple[int, float, str]
+
+# An anchor's key is a path, or one of these, which no path is spelled like.
 WIDE = "/"
-"""What repository-wide records are filed under. No path is spelled so."""
+"""The key of every record that is on no path."""
 ROOT, PINS = "/.", "/^"
-"""Those of them that are about `.` are filed again, and so is any record that is pinned."""
+"""The keys of the records that are about `.`, and of those that are pinned."""
 GUARDS = "/!"
-"""What a guard's keys start with, when it is filed a second time."""
-COMMANDS = "/$"
-"""What the keys of commands start with."""
+"""A guard is filed a second time, with this prefix on its keys."""
+_COMMANDS = "/$"
 
 
 class Tie:
@@ -35,14 +41,28 @@ CITES_IT = (0, 0.7, "cites {file}")
 NAMES_IT = (0, 0.6, "names {pattern}")
 
 
-class Hit:
-    __slots__ = ("file", "pattern", "priority", "rank", "weight", "wording")
+class Entry:
+    """What a ranking needs to know of a record. A waiting candidate is not `is_served`."""
 
-    def __init__(
-        self, how: tuple[int, float, str], file: str, pattern: str, priority: float
-    ) -> None:
+    __slots__ = ("is_served", "number", "priority", "source")
+
+    def __init__(self, number: int, source: str, is_served: bool, priority: float) -> None:
+        self.number, self.source, self.is_served = number, source, is_served
+        self.priority = priority
+
+    @property
+    def is_borrowed(self) -> bool:
+        return self.source not in (REPOSITORY, OWN_NOTES)
+
+
+class Hit:
+    """One tie between a record and a file or a command."""
+
+    __slots__ = ("entry", "file", "pattern", "rank", "weight", "wording")
+
+    def __init__(self, how: How, file: str, pattern: str, entry: Entry) -> None:
         self.rank, self.weight, self.wording = how
-        self.file, self.pattern, self.priority = file, pattern, priority
+        self.file, self.pattern, self.entry = file, pattern, entry
 
     @property
     def is_by_name(self) -> bool:
@@ -60,13 +80,13 @@ def tied_to(
     file: str,
     former_names: Sequence[str],
     exists: Callable[[str], bool],
-    shelf: str = "",
+    prefix: str = "",
 ) -> dict[int, Hit]:
     """The closest tie of each record to `file`, by the record's number."""
     hits: dict[int, Hit] = {}
     for name in (*former_names, file):
-        ties = _everything(db) if name == "." and not shelf else _ties(db, name, exists, shelf)
-        for number, pattern, priority, how in ties:
+        ties = _everything(db) if name == "." and not prefix else _ties(db, name, exists, prefix)
+        for entry, pattern, how in ties:
             # Where letter case is ignored, a name that changed only in that seems still there.
             if name.lower() != file.lower():
                 # A lesson follows its file, but stays with a folder or a name that is still there.
@@ -74,78 +94,116 @@ def tied_to(
                 if how is NAMES_IT or exists(pattern if literal else globs.fixed_part(pattern)):
                     continue
                 how = (how[0], how[1], "about {pattern}, since renamed")
-            if number not in hits or how[:2] >= (hits[number].rank, hits[number].weight):
-                hits[number] = Hit(how, file, pattern, priority)
+            best = hits.get(entry.number)
+            if best is None or how[:2] >= (best.rank, best.weight):
+                hits[entry.number] = Hit(how, file, pattern, entry)
     return hits
 
 
-def priority_of(db: sqlite3.Connection, number: int) -> float:
-    row = db.execute("SELECT priority FROM anchors WHERE number = ?", (number,)).fetchone()
-    return float(row[0])
+def tied_to_runs(db: sqlite3.Connection, runs: list[Run], prefix: str = "") -> dict[int, Hit]:
+    """Return the ties to the commands that a shell line runs, by the record's number."""
+    from hardwon.deriver.model import shell
+
+    keys = {_key(prefix, run.program, word) for run in runs for word in ("", *run.words)}
+    return {
+        entry.number: Hit(BY_COMMAND, "", command, entry)
+        for key in sorted(keys)
+        if key.isprintable()  # as every subject is; SQLite refuses half of a surrogate pair
+        for command, _, entry in _anchors(db, "key = ?", key)
+        if shell.includes(runs, shell.runs(command))
+    }
 
 
-def on_shelf(db: sqlite3.Connection, key: str, most: int, among: range) -> list[int]:
-    """Up to `most` of the numbers under `key`, the most trusted first."""
-    some = "SELECT number, priority FROM anchors WHERE key = ? AND number BETWEEN ? AND ? LIMIT ?"
-    bounds = among[0], among[-1]
-    rows = db.execute(
-        f"SELECT number FROM ({some}) ORDER BY priority DESC, number", (key, *bounds, most)
-    )
-    return [number for (number,) in rows]
+def command_key(command: str, prefix: str = "") -> str:
+    """A command is filed under its program and first word, since `git` may have many lessons."""
+    from hardwon.deriver.model import shell
+
+    run = shell.runs(command)[0]
+    return _key(prefix, run.program, run.words[0] if run.words else "")
 
 
-def count_on(db: sqlite3.Connection, key: str, unless: str = "") -> int:
-    """How many lessons are filed under `key`, and not under `unless`."""
-    counting = """SELECT count(*) FROM anchors AS a WHERE key = ? AND number BETWEEN 1 AND ?
-                  AND NOT EXISTS (SELECT 1 FROM anchors WHERE key = ? AND number = a.number)"""
-    return int(db.execute(counting, (key, OWN - 1, unless or None)).fetchone()[0])
+def entry_at(db: sqlite3.Connection, number: int) -> Entry:
+    return next(_anchors(db, "number = ? LIMIT 1", number))[2]
 
 
-def patterns(db: sqlite3.Connection, shelf: str, most: int) -> list[str]:
-    """The paths of all that is on a shelf, or with none, of `most` lessons. No other store's."""
-    distinct = f"SELECT DISTINCT pattern FROM anchors WHERE {NOT_BORROWED.format('+number')} AND"
-    if shelf:
-        rows = db.execute(f"{distinct} key BETWEEN ? AND ?", (shelf, f"{shelf}\U0010ffff"))
+def pins(db: sqlite3.Connection, most: int) -> list[Entry]:
+    """Return up to `most` pinned lessons, the most trusted first."""
+    order = f"priority DESC, source != '{REPOSITORY}', number"
+    return [
+        each
+        for *_, each in _anchors(db, f"key = ? AND is_served ORDER BY {order} LIMIT ?", PINS, most)
+    ]
+
+
+def repository_wide(db: sqlite3.Connection, few: int) -> Iterator[Entry]:
+    """Yield the lessons on no path if they are few, or else those about `.` if they are.
+
+    Each kind of source is few or many by itself, so a large store cannot silence this repository.
+    """
+    for origin in (f"source = '{REPOSITORY}'", BORROWED, f"source = '{OWN_NOTES}'"):
+        for key in (WIDE, ROOT):
+            rows = _anchors(db, f"key = ? AND {origin} AND is_served = 1 LIMIT ?", key, few + 1)
+            if len(found := [entry for *_, entry in rows]) <= few:
+                yield from sorted(found, key=lambda entry: (-entry.priority, entry.number))
+                break
+
+
+def count_on(db: sqlite3.Connection, *keys: str) -> int:
+    """Count the reviewed lessons that are filed under any of `keys`."""
+    counting = f"""SELECT count(DISTINCT number) FROM anchors
+                  WHERE key IN ({", ".join("?" * len(keys))}) AND is_served AND source != ?"""
+    return int(db.execute(counting, (*keys, OWN_NOTES)).fetchone()[0])
+
+
+def patterns(db: sqlite3.Connection, prefix: str, most: int) -> list[str]:
+    """Return the paths of all anchors with `prefix`, or without one, of `most` lessons.
+
+    Other stores' paths are left out, since they need never have existed here.
+    """
+    distinct = f"SELECT DISTINCT pattern FROM anchors WHERE NOT {BORROWED} AND"
+    if prefix:
+        rows = db.execute(f"{distinct} key BETWEEN ? AND ?", (prefix, f"{prefix}\U0010ffff"))
     else:
-        rows = db.execute(f"{distinct} +number > 0 AND tie < ? LIMIT ?", (Tie.MENTIONED, most))
+        rows = db.execute(f"{distinct} is_served AND tie < ? LIMIT ?", (Tie.MENTIONED, most))
     return [pattern for (pattern,) in rows]
 
 
-def _everything(db: sqlite3.Connection) -> Iterator[tuple[int, str, float, tuple[int, float, str]]]:
+def _key(prefix: str, program: str, word: str) -> str:
+    return f"{_COMMANDS}{prefix}{program} {word.partition('=')[0]}"
+
+
+def _anchors(
+    db: sqlite3.Connection, where: str, *values: object
+) -> Iterator[tuple[str, int, Entry]]:
+    query = f"SELECT pattern, tie, number, source, is_served, priority FROM anchors WHERE {where}"
+    return ((row[0], row[1], Entry(*row[2:])) for row in db.execute(query, values))
+
+
+def _everything(db: sqlite3.Connection) -> Iterator[tuple[Entry, str, How]]:
     """The root is the folder that holds every record, also those that are on no path."""
-    anchored = f"""SELECT number, pattern, tie, priority FROM anchors WHERE tie IN (?, ?)
-                   AND key NOT GLOB '{GUARDS}*' AND key NOT GLOB '{COMMANDS}{GUARDS}*'"""
-    for number, pattern, tie, priority in db.execute(anchored, (Tie.ANCHOR, Tie.COMMAND)):
-        yield number, pattern, priority, INSIDE_IT if pattern and tie == Tie.ANCHOR else ANYWHERE
+    where = f"tie IN (?, ?) AND key NOT GLOB '{GUARDS}*' AND key NOT GLOB '{_COMMANDS}{GUARDS}*'"
+    for pattern, tie, entry in _anchors(db, where, Tie.ANCHOR, Tie.COMMAND):
+        yield entry, pattern, INSIDE_IT if pattern and tie == Tie.ANCHOR else ANYWHERE
 
 
 def _ties(
-    db: sqlite3.Connection, file: str, exists: Callable[[str], bool], shelf: str
-) -> Iterator[tuple[int, str, float, tuple[int, float, str]]]:
+    db: sqlite3.Connection, file: str, exists: Callable[[str], bool], prefix: str
+) -> Iterator[tuple[Entry, str, How]]:
     names = file.split("/")
     keys = [f":{names[-1]}", *("/".join(names[:count]) for count in range(len(names) + 1))]
-    inside = "SELECT number, pattern, priority FROM anchors WHERE key > ? AND key < ? AND tie = ?"
-    below = (f"{shelf}{file}/", f"{shelf}{file}0")  # for a folder; "0" is the character after "/"
-    for number, pattern, priority in db.execute(inside, (*below, Tie.ANCHOR)):
-        yield number, pattern, priority, INSIDE_IT
+    below = (f"{prefix}{file}/", f"{prefix}{file}0")  # "0" is the character after "/"
+    for pattern, _, entry in _anchors(db, "key > ? AND key < ? AND tie = ?", *below, Tie.ANCHOR):
+        yield entry, pattern, INSIDE_IT
     covered: dict[str, bool] = {}
     for key in keys:
-        rows = db.execute(
-            "SELECT number, pattern, tie, priority FROM anchors WHERE key = ?", (shelf + key,)
-        )
-        for number, pattern, tie, priority in rows:
+        for pattern, tie, entry in _anchors(db, "key = ?", prefix + key):
             if tie == Tie.MENTIONED:
                 if f"/{file}".endswith(f"/{pattern}"):
-                    yield number, pattern, priority, NAMES_IT
+                    yield entry, pattern, NAMES_IT
             elif pattern == file:
-                yield number, pattern, priority, ON_THE_FILE if tie == Tie.ANCHOR else CITES_IT
+                yield entry, pattern, ON_THE_FILE if tie == Tie.ANCHOR else CITES_IT
             elif tie == Tie.ANCHOR:
                 if pattern not in covered:
                     covered[pattern] = globs.covers(pattern, file, exists)
                 if covered[pattern]:
-                    yield (
-                        number,
-                        pattern,
-                        priority,
-                        BY_GLOB if globs.is_glob(pattern) else BY_FOLDER,
-                    )
+                    yield entry, pattern, BY_GLOB if globs.is_glob(pattern) else BY_FOLDER

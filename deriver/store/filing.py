@@ -1,48 +1,134 @@
-"""How a record is filed, so that it can be found by words, files and commands."""
+"""Putting records into the index, so that they can be found by words, files and commands."""
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
+from typing import NamedTuple
 
-from hardwon.deriver.model.record import IN_FORCE, Record, commands_of, paths_of
+import attrs
+
+from hardwon.deriver.model.fold import State
+from hardwon.deriver.model.light import REPOSITORY
+from hardwon.deriver.model.record import IN_FORCE, Addition, Record, Step, commands_of, paths_of
 from hardwon.deriver.model.wording.terms import is_telling, mentioned_files, terms
-from hardwon.deriver.store.anchors import GUARDS, PINS, ROOT, WIDE, Tie
-from hardwon.deriver.store.commands import key_of
-from hardwon.ledger.identity import digest_of
+from hardwon.deriver.store import require_quick
+from hardwon.deriver.store.anchors import GUARDS, PINS, ROOT, WIDE, Tie, command_key
+from hardwon.deriver.store.packing import pack, unpack
+from hardwon.deriver.store.quick import ON_COMMANDS, ON_FILES
+from hardwon.ledger.identity import digest_of, fingerprint
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.input.subjects import split_position
 from hardwon.ledger.system import globs
 
-_SIGNS = {"lesson": 1, "withheld": 1, "candidate": -1}
-"""A waiting candidate is filed under the negative of its number, so one bound leaves it out."""
 _MOST_ALIASES = 20
 _MOST_MENTIONS = 30
+_GROUPED = ("candidate", "rejected", "lesson", "contested")
+_NAMES = {shape: list(attrs.fields_dict(shape)) for shape in (Record, Step, Addition)}
+_VALUES = {shape: attrgetter(*names) for shape, names in _NAMES.items()}
 
 
-def file_away(db: sqlite3.Connection, numbered: Sequence[tuple[int, Record]]) -> None:
-    aliases = _aliases([record for _, record in numbered])
-    filed = {n * _SIGNS[record.status]: record for n, record in numbered if record.status in _SIGNS}
-    searchable = sorted(number for number in filed if filed[number].status != "withheld")
+class Row(NamedTuple):
+    source: str
+    is_served: bool
+    record: Record
+
+
+def add_claims(db: sqlite3.Connection, state: State) -> None:
+    """File what the fold made of some of this repository's claims."""
+    _add(db, [Row(REPOSITORY, record.status in IN_FORCE, record) for record in state.records])
+    db.executemany(
+        "INSERT INTO steps VALUES (?, ?)",
+        ((digest, _pack(step)) for digest, steps in state.histories.items() for step in steps),
+    )
+    db.executemany(
+        "INSERT INTO additions VALUES (?, ?)",
+        ((digest_of(addition.lesson), _pack(addition)) for addition in state.additions),
+    )
+    db.executemany("INSERT INTO remarks VALUES (?, ?, ?, ?)", state.remarks)
+
+
+def remove_claims(db: sqlite3.Connection, digests: Iterable[str]) -> None:
+    keys = [(digest,) for digest in sorted(digests)]
+    numbering = "SELECT number FROM local WHERE digest = ?"
+    _remove(db, [number for key in keys for (number,) in db.execute(numbering, key)])
+    for table in ("steps", "additions", "remarks"):
+        db.executemany(f"DELETE FROM {table} WHERE digest = ?", keys)
+
+
+def replace(db: sqlite3.Connection, which: str, rows: Iterable[Row], most: int | None) -> None:
+    """Make `rows` the only records that meet the SQL condition `which`. Equal ones stay put."""
+    filed = db.execute(f"SELECT number, source, is_served, data FROM records WHERE {which}")
+    before = {n: Row(source, served, Record(**unpack(data))) for n, source, served, data in filed}
+    after = {_number(row): row for row in rows}
+    old = [number for number in before if before[number] != after.get(number)]
+    new = [after[number] for number in after if after[number] != before.get(number)]
+    require_quick(len(old) + len(new), most)
+    _remove(db, old)
+    _add(db, new)
+
+
+def _add(db: sqlite3.Connection, rows: Sequence[Row]) -> None:
+    # In the order of their numbers, which FTS5 takes many times faster.
+    numbered = dict(sorted((_number(row), row) for row in rows))
+    by_id = {row.record.id: row.record for row in rows}
+    db.executemany(
+        f"INSERT INTO records VALUES ({', '.join('?' * 15)})",
+        ((number, *_cells(row, by_id)) for number, row in numbered.items()),
+    )
+    findable = {
+        n: row for n, row in numbered.items() if row.is_served or row.record.status == "candidate"
+    }
+    anchors = (
+        (key, source, is_served, number, pattern, tie, _priority(record))
+        for number, (source, is_served, record) in findable.items()
+        for key, pattern, tie in _anchors(record)
+    )
+    db.executemany("INSERT OR IGNORE INTO anchors VALUES (?, ?, ?, ?, ?, ?, ?)", sorted(anchors))
+    aliases = _aliases([row.record for row in rows])
+    searchable = {n: row.record for n, row in findable.items() if row.record.status != "withheld"}
     db.executemany(
         "INSERT INTO search (rowid, statement, body, paths, tags) VALUES (?, ?, ?, ?, ?)",
-        # In order, which FTS5 takes many times faster.
-        ((n, *_columns(filed[n], aliases.get(filed[n].digest, {}))) for n in searchable),
+        ((n, *_columns(each, aliases.get(each.digest, {}))) for n, each in searchable.items()),
     )
-    rows = (
-        (key, number, pattern, tie, _priority(record))
-        for number, record in filed.items()
-        for key, pattern, tie in (*_anchors(record), *_guard_anchors(record))
-    )
-    db.executemany("INSERT OR IGNORE INTO anchors VALUES (?, ?, ?, ?, ?)", sorted(rows))
     _count(db, len(searchable))
+    _tally(db, (each.about for each in searchable.values() if each.status == "lesson"), 1)
 
 
-def forget(db: sqlite3.Connection, numbers: Sequence[tuple[int, str]]) -> None:
-    """`numbers` holds each record's number and status."""
-    keys = sorted((number * _SIGNS[status],) for number, status in numbers if status in _SIGNS)
-    db.executemany("DELETE FROM search WHERE rowid = ?", keys)
-    db.executemany("DELETE FROM anchors WHERE number = ?", keys)
-    _count(db, sum(status == "withheld" for _, status in numbers) - len(keys))
+def _remove(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
+    keys = [(number,) for number in sorted(numbers)]
+    lessons = "SELECT about FROM records WHERE number = ? AND is_served AND status = 'lesson'"
+    _tally(db, [about for key in keys for (about,) in db.execute(lessons, key)], -1)
+    _count(db, -db.executemany("DELETE FROM search WHERE rowid = ?", keys).rowcount)
+    for table in ("anchors", "records"):
+        db.executemany(f"DELETE FROM {table} WHERE number = ?", keys)
+
+
+def _number(row: Row) -> int:
+    """Hash the record's name, so that ties in a ranking fall alike in every build.
+
+    The number starts as the digest does, so that a cold build, which goes by digest, only appends.
+    """
+    return int(row.record.digest[:3] + fingerprint(f"{row.source} {row.record.id}")[:12], 16)
+
+
+def _cells(row: Row, by_id: dict[str, Record]) -> tuple[object, ...]:
+    record = row.record
+    head = by_id[record.counts_toward or record.id]
+    names = row.source, row.is_served, record.id, record.digest, record.status, record.about
+    group = head.about if head.status in _GROUPED else None, head.route, head.kind
+    needs = None if record.store == REPOSITORY else _paths_needed(record)
+    return *names, *group, record.episode, record.counts_toward, record.key, needs, _pack(record)
+
+
+def _paths_needed(lesson: Record) -> str:
+    paths = paths_of(lesson)
+    return "" if commands_of(lesson) or any(map(globs.is_glob, paths)) else "\n".join(paths)
+
+
+def _pack(value: Record | Step | Addition) -> bytes:
+    shape = type(value)
+    return pack(dict(zip(_NAMES[shape], _VALUES[shape](value), strict=True)))
 
 
 def _count(db: sqlite3.Connection, change: int) -> None:
@@ -52,6 +138,21 @@ def _count(db: sqlite3.Connection, change: int) -> None:
         "DO UPDATE SET value = value + :change",
         {"change": change},
     )
+
+
+def _tally(db: sqlite3.Connection, subjects: Iterable[str], change: int) -> None:
+    """Keep the number of lessons on each topic, so that the brief need not count them."""
+    db.executemany(
+        "INSERT INTO tallies VALUES (?, ?) ON CONFLICT (name) "
+        "DO UPDATE SET lessons = lessons + excluded.lessons",
+        ((_topic(subject), change) for subject in subjects),
+    )
+
+
+def _topic(subject: str) -> str:
+    if subject.startswith(ON_COMMANDS):
+        return ON_COMMANDS
+    return ON_FILES if is_path(subject) and subject != "." else subject
 
 
 def _priority(record: Record) -> float:
@@ -92,6 +193,8 @@ def _columns(record: Record, aliases: dict[str, None]) -> Iterator[str]:
 
 def _anchors(record: Record) -> Iterator[tuple[str, str, int]]:
     """Each tie of a record to a file or a command: what to look up, the pattern, and the tie."""
+    if record.guard and record.status in IN_FORCE:
+        yield from _subject_anchors(record, GUARDS)
     if record.status == "withheld":
         return
     if not paths_of(record):
@@ -109,13 +212,8 @@ def _anchors(record: Record) -> Iterator[tuple[str, str, int]]:
             yield f":{name.rpartition('/')[2]}", name.removeprefix("./"), Tie.MENTIONED
 
 
-def _guard_anchors(record: Record) -> Iterator[tuple[str, str, int]]:
-    if record.guard and record.status in IN_FORCE:
-        yield from _subject_anchors(record, GUARDS)
-
-
-def _subject_anchors(record: Record, shelf: str = "") -> Iterator[tuple[str, str, int]]:
+def _subject_anchors(record: Record, prefix: str = "") -> Iterator[tuple[str, str, int]]:
     for path in {*paths_of(record), *filter(is_path, record.also_about)} - {"."}:
-        yield shelf + globs.fixed_part(path), path, Tie.ANCHOR
+        yield prefix + globs.fixed_part(path), path, Tie.ANCHOR
     for command in commands_of(record):
-        yield key_of(command, shelf), command, Tie.COMMAND
+        yield command_key(command, prefix), command, Tie.COMMAND

@@ -1,5 +1,7 @@
 """An index of the guards alone, made in memory while the whole one is not ready."""
 
+from __future__ import annotations
+
 import os
 import re
 import sqlite3
@@ -16,8 +18,7 @@ from hardwon.deriver.model.documents.parse import parse
 from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.fold.claims import Document, claim_of, unbundled
 from hardwon.deriver.model.fold.partitions import ties
-from hardwon.deriver.store import access, refold, survey, update
-from hardwon.deriver.store.borrowed import refiling
+from hardwon.deriver.store import access, other_stores, refold, schema, survey
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import DIGEST
 from hardwon.ledger.system.files import read_plain_file
@@ -32,11 +33,17 @@ def index_of_guards(workspace: Workspace) -> Iterator[sqlite3.Connection]:
     """Its guards are the whole index's, since the same records go through the same fold."""
     documents = _Store(workspace).behind_guards()
     with closing(access.connect(":memory:", patience=0)) as db:
-        update.create_tables(db)
+        schema.create_tables(workspace, db)
         db.execute("BEGIN")
         refold.everything(workspace, db, documents, documents)
-        refiling.file_lessons(db, refiling.guards(workspace))
+        borrowed = other_stores.lessons_of_stores(workspace, ask_of_guards, [])
+        other_stores.file_lessons(db, [lesson for lesson in borrowed if lesson.guard])
         yield db
+
+
+def ask_of_guards(workspace: Workspace, question: access.Question[access.Answer]) -> access.Answer:
+    with index_of_guards(workspace) as db:
+        return question(db)
 
 
 class _Store:

@@ -8,19 +8,20 @@ from hardwon.deriver.model.light import PERSONAL
 from hardwon.deriver.model.record import STATUSES, Addition, Record, Step
 from hardwon.deriver.store import schema
 from hardwon.deriver.store.packing import unpack
+from hardwon.deriver.store.quick import BORROWED
 from hardwon.ledger import STORE
 from hardwon.ledger.input import bar
 from hardwon.ledger.system.errors import HardwonError, InputError
 
 
 def where(db: sqlite3.Connection, condition: str, *values: object) -> list[Record]:
-    """For this package alone. Others ask by the names below."""
-    found = db.execute(f"SELECT data FROM records WHERE {condition} ORDER BY id", values)
+    """Return the local records that meet an SQL condition. It is for this package alone."""
+    found = db.execute(f"SELECT data FROM local WHERE {condition} ORDER BY id", values)
     return [Record(**unpack(data)) for (data,) in found]
 
 
 def records(db: sqlite3.Connection, *statuses: str) -> list[Record]:
-    """Those with one of `statuses`; with none, all."""
+    """Return the local records that have one of `statuses`, or all if none is given."""
     marks = ", ".join("?" * len(statuses))
     return where(db, f"status IN ({marks})" if statuses else "1", *statuses)
 
@@ -35,17 +36,17 @@ def counting_toward(db: sqlite3.Connection, record: Record) -> list[Record]:
 
 
 def digests_counting_toward(db: sqlite3.Connection, record: Record) -> set[str]:
-    found = db.execute("SELECT digest FROM records WHERE head = ?", (record.id,))
+    found = db.execute("SELECT digest FROM local WHERE head = ?", (record.id,))
     return {record.digest, *(digest for (digest,) in found)}
 
 
 def lesson_statements(db: sqlite3.Connection) -> list[tuple[str, str]]:
-    found = db.execute("SELECT id, data FROM records WHERE status = 'lesson' ORDER BY id")
+    found = db.execute("SELECT id, data FROM local WHERE status = 'lesson' ORDER BY id")
     return [(id_, unpack(data)["statement"]) for id_, data in found]
 
 
 def has_episode(db: sqlite3.Connection, episode: str) -> bool:
-    return bool(db.execute("SELECT 1 FROM records WHERE episode = ?", (episode,)).fetchone())
+    return bool(db.execute("SELECT 1 FROM local WHERE episode = ?", (episode,)).fetchone())
 
 
 def damaged_files(db: sqlite3.Connection) -> list[tuple[str, str, str]]:
@@ -58,17 +59,17 @@ def subject_counts(db: sqlite3.Connection) -> list[tuple[str, int, int, int, int
     return db.execute(
         """SELECT grouped, count(DISTINCT episode), count(*),
                 sum(status IN ('candidate', 'contested')), sum(status = 'lesson')
-            FROM records WHERE grouped IS NOT NULL GROUP BY grouped ORDER BY 2 DESC, 3 DESC, 1"""
+            FROM local WHERE grouped IS NOT NULL GROUP BY grouped ORDER BY 2 DESC, 3 DESC, 1"""
     ).fetchall()
 
 
 def subjects_by_id(db: sqlite3.Connection) -> dict[str, str | None]:
     """The subject that each record counts toward, if it counts."""
-    return dict(db.execute("SELECT id, grouped FROM records"))
+    return dict(db.execute("SELECT id, grouped FROM local"))
 
 
 def require_all_read(db: sqlite3.Connection, folder: str = STORE) -> None:
-    """For a caller that would do harm if it took a failed read for a missing record."""
+    """Raise if the disk failed to give a file, which must not be taken for a missing record."""
     query = f"SELECT path, message, remedy FROM {schema.UNREAD} AND path LIKE ?"
     if failed := db.execute(query, (f"{folder}/%",)).fetchone():
         path, message, remedy = failed
@@ -87,7 +88,7 @@ def named(db: sqlite3.Connection, reference: str) -> list[Record]:
     """The record that an id or its prefix names, or all the records of a digest or its prefix."""
     prefix = as_prefix(reference)
     span = (prefix, f"{prefix}~")
-    query = "SELECT DISTINCT {0} FROM records WHERE {0} >= ? AND {0} < ? ORDER BY 1 LIMIT 4"
+    query = "SELECT DISTINCT {0} FROM local WHERE {0} >= ? AND {0} < ? ORDER BY 1 LIMIT 4"
     ids = [id_ for (id_,) in db.execute(query.format("id"), span)]
     digests = [digest for (digest,) in db.execute(query.format("digest"), span)]
     if len(ids + digests) > 1:
@@ -106,9 +107,10 @@ def named(db: sqlite3.Connection, reference: str) -> list[Record]:
 
 
 def borrowed(db: sqlite3.Connection, reference: str, unless: Collection[str] = ()) -> list[Record]:
-    """The lesson named, from each other store that has it; `unless` its status here is such."""
+    """Find a lesson in each other store that has it, unless its status here is in `unless`."""
     prefix = as_prefix(reference)
-    query = "SELECT data FROM borrowed WHERE digest BETWEEN ?1 AND ?2 OR id BETWEEN ?1 AND ?2"
+    query = f"""SELECT data FROM records WHERE (digest BETWEEN ?1 AND ?2 OR id BETWEEN ?1 AND ?2)
+                AND {BORROWED} ORDER BY source = '{PERSONAL}', source"""
     found = [Record(**unpack(data)) for (data,) in db.execute(query, (prefix, f"{prefix}~"))]
     if not found:
         return []
@@ -151,7 +153,7 @@ def histories(db: sqlite3.Connection) -> dict[str, list[Step]]:
 
 
 def additions(db: sqlite3.Connection, digest: str | None = None) -> list[Addition]:
-    """Those that wait on one lesson, or on all."""
+    """Return the additions that wait on one lesson, or on all."""
     which, values = ("digest = ?", [digest]) if digest else ("1", [])
     found = db.execute(f"SELECT data FROM additions WHERE {which} ORDER BY digest, rowid", values)
     return [Addition(**unpack(data)) for (data,) in found]
@@ -164,7 +166,7 @@ def remarks(db: sqlite3.Connection, kind: str) -> list[tuple[str, str, str]]:
 
 
 def files_of(db: sqlite3.Connection, record: Record) -> list[str]:
-    """Its candidate and its addenda."""
+    """Return the paths of a record's candidate and addenda."""
     found = db.execute("SELECT DISTINCT path FROM links WHERE digest = ?", (record.digest,))
     return sorted(path for (path,) in found if path.startswith(f"{CANDIDATES}/{record.id}."))
 

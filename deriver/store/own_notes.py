@@ -7,10 +7,9 @@ from __future__ import annotations
 
 import os
 
-from hardwon.deriver.model.light import light
-from hardwon.deriver.store import access, own_logs
+from hardwon.deriver.store import OWN_NOTES, require_quick
 from hardwon.deriver.store.packing import pack, unpack
-from hardwon.deriver.store.quick import OWN
+from hardwon.ledger.event_names import ANSWERED, DECIDED, DERIVED, OBSERVED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,22 +20,44 @@ if TYPE_CHECKING:
     from hardwon.ledger.log import EpisodeLog
 
 
-def catch_up(workspace: Workspace, db: sqlite3.Connection, most: int | None) -> None:
-    """Raises NotReadyError if over `most` episodes must be read."""
-    db.execute("BEGIN IMMEDIATE")
-    # First, since the ledger may grow meanwhile. With the setting off, all is forgotten.
-    stamp = own_logs.stamp(workspace, db) if workspace.settings.serve_own else None
-    _read(db, list(workspace.ledger.newest_first()) if stamp else [], most)
-    _file(db, _waiting(workspace, db))
-    db.execute("INSERT OR REPLACE INTO meta VALUES ('own', ?)", (stamp,))
-    db.execute("COMMIT")
+_NEWS = [f'"{name}"'.encode() for name in (OBSERVED, DECIDED, ANSWERED, DERIVED)]
 
 
-def _read(db: sqlite3.Connection, logs: list[EpisodeLog], most: int | None) -> None:
-    looks = {log: own_logs.look_at(db, log) for log in logs}
+def read(workspace: Workspace, db: sqlite3.Connection, most: int | None) -> None:
+    """File the notes that wait. With the setting off, forget them all."""
+    logs = list(workspace.ledger.newest_first()) if workspace.settings.serve_own else []
+    _read_logs(db, logs, most)
+    waiting, which = _waiting(workspace, db), f"source = '{OWN_NOTES}'"
+    filed = db.execute(f"SELECT digest, data FROM records WHERE {which}")
+    if waiting != {digest: unpack(data) for digest, data in filed}:  # or a hook is spared attrs
+        from hardwon.deriver.model.record import Record
+        from hardwon.deriver.store import filing
+
+        rows = (filing.Row(OWN_NOTES, True, Record(**note)) for note in waiting.values())
+        filing.replace(db, which, rows, None)
+
+
+def unread_part(db: sqlite3.Connection, log: EpisodeLog) -> tuple[bool, int]:
+    """Say whether the unread part of a log bears on notes, and where its last whole line ends."""
+    row = db.execute("SELECT bytes FROM own_logs WHERE episode = ?", (log.episode,)).fetchone()
+    read = row[0] if row else 0
+    try:
+        size = os.path.getsize(log.path)
+        if size <= read:
+            return size < read, size
+        with open(log.path, "rb") as file:
+            file.seek(read)
+            rest = file.read()
+    except FileNotFoundError:  # an episode that was taken back just now
+        return False, read
+    rest = rest[: rest.rfind(b"\n") + 1]
+    return any(name in rest for name in _NEWS), read + len(rest)
+
+
+def _read_logs(db: sqlite3.Connection, logs: list[EpisodeLog], most: int | None) -> None:
+    looks = {log: unread_part(db, log) for log in logs}
     changed = [log for log, (has_news, _) in looks.items() if has_news]
-    if most and len(changed) > most:
-        raise access.NotReadyError
+    require_quick(len(changed), most)
     before = dict(db.execute("SELECT episode, bytes FROM own_logs"))
     now = {log.episode: end for log, (_, end) in looks.items()}
     gone = before.keys() - now
@@ -53,8 +74,9 @@ def _read(db: sqlite3.Connection, logs: list[EpisodeLog], most: int | None) -> N
 
 def _waiting(workspace: Workspace, db: sqlite3.Connection) -> dict[str, Fields]:
     """By digest, the latest note that waits, with the scope and detail of the earlier ones."""
-    notes = """SELECT status, derived_in, own_notes.data FROM own_notes LEFT JOIN records USING (id)
-               WHERE status IS NULL OR status = 'candidate' ORDER BY id"""
+    notes = """SELECT status, derived_in, own_notes.data FROM own_notes
+               LEFT JOIN records ON records.id = own_notes.id AND +source = 'repository'
+               WHERE status IS NULL OR status = 'candidate' ORDER BY own_notes.id"""
     waiting: dict[str, Fields] = {}
     for status, derived_in, data in db.execute(notes):
         note = unpack(data)
@@ -70,30 +92,10 @@ def _waiting(workspace: Workspace, db: sqlite3.Connection) -> dict[str, Fields]:
 def _waits_unfiled(
     workspace: Workspace, db: sqlite3.Connection, note: Fields, derived_in: str | None
 ) -> bool:
-    """For a note with no readable candidate here. One whose file is gone may have been purged."""
-    judged = """SELECT 1 FROM steps WHERE digest = :digest UNION ALL SELECT 1 FROM records
+    """Say whether a note with no candidate here waits. One whose file is gone may be purged."""
+    judged = """SELECT 1 FROM steps WHERE digest = :digest UNION ALL SELECT 1 FROM local
                 WHERE key = :key AND +status NOT IN ('candidate', 'rejected')"""
     if db.execute(judged, note).fetchone():
         return False
     roots = (workspace.repository.root, derived_in or "")
     return derived_in is None or any(os.path.isfile(f"{root}/{note['path']}") for root in roots)
-
-
-def _file(db: sqlite3.Connection, waiting: dict[str, Fields]) -> None:
-    """They are filed as lessons are, under numbers that tell them apart."""
-    filed = {digest: unpack(data) for digest, data in db.execute("SELECT digest, data FROM own")}
-    outdated = [_number(digest) for digest in filed if filed[digest] != waiting.get(digest)]
-    new = {_number(digest): note for digest, note in waiting.items() if note != filed.get(digest)}
-    if not (outdated or new):
-        return
-    from hardwon.deriver.store import filing
-
-    filing.forget(db, [(number, "lesson") for number in outdated])
-    db.executemany("DELETE FROM own WHERE number = ?", zip(outdated))
-    filing.file_away(db, [(n, light(note | {"status": "lesson"})) for n, note in new.items()])
-    rows = ((number, note["digest"], pack(note)) for number, note in new.items())
-    db.executemany("INSERT INTO own VALUES (?, ?, ?)", rows)
-
-
-def _number(digest: str) -> int:
-    return OWN + int(digest[:15], 16)

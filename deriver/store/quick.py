@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.deriver.model.light import light
+from hardwon.deriver.model.light import REPOSITORY, light
+from hardwon.deriver.store import OWN_NOTES
 from hardwon.deriver.store.packing import unpack
 from hardwon.ledger.system import clock
 from hardwon.ledger.system.text import plural
@@ -10,57 +11,76 @@ from hardwon.ledger.system.text import plural
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Iterable
+    from collections.abc import Callable, Collection, Iterable
 
     from hardwon.deriver.model.record import Result
 
-BORROWED, OWN = 2**60 + 1, 2**61
-"""Above the records' numbers come those of other stores' lessons, then this clone's own notes."""
-NOT_BORROWED = f"{{}} NOT BETWEEN {BORROWED} AND {OWN - 1}"
-"""A condition in SQL, on the column that is filled in."""
+BORROWED = f"source NOT IN ('{REPOSITORY}', '{OWN_NOTES}')"
+"""The SQL condition that a record comes from another store."""
+ON_FILES, ON_COMMANDS = "/", "command:"
+"""Among the topics, all lessons on paths count as one, and so do all those on commands."""
 
 
 def record_at(db: sqlite3.Connection, number: int) -> Result:
-    """The light form of the record that a search or an anchor names."""
-    row = db.execute(
-        f"SELECT data FROM {_table(number)} WHERE number = ?", (abs(number),)
-    ).fetchone()
+    """Return the light form of the record that a search or an anchor names."""
+    row = db.execute("SELECT data FROM records WHERE number = ?", (number,)).fetchone()
     return light(unpack(row[0]))
 
 
-def lesson_numbers(db: sqlite3.Connection, digests: Iterable[str]) -> dict[str, int]:
-    query = """SELECT digest, number FROM borrowed WHERE digest = :digest AND +number NOT NULL
-               UNION ALL SELECT digest, number FROM records
-                         WHERE digest = :digest AND +status = 'lesson'
-               UNION ALL SELECT digest, number FROM own WHERE digest = :digest"""
-    return dict(row for digest in digests for row in db.execute(query, {"digest": digest}))
-
-
 def digest_at(db: sqlite3.Connection, number: int) -> str:
-    query = f"SELECT digest FROM {_table(number)} WHERE number = ?"
-    return str(db.execute(query, (number,)).fetchone()[0])
+    return str(db.execute("SELECT digest FROM records WHERE number = ?", (number,)).fetchone()[0])
 
 
-def count_own(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT count(*) FROM own").fetchone()[0])
+def lesson_numbers(db: sqlite3.Connection, digests: Iterable[str]) -> dict[str, int]:
+    """Find the record that is served for each claim. Another store's is the last choice."""
+    query = f"""SELECT digest, number FROM records WHERE digest = ? AND is_served
+                AND status != 'withheld' ORDER BY {BORROWED} LIMIT 1"""
+    return dict(row for digest in digests for row in db.execute(query, (digest,)))
+
+
+def local_twins(db: sqlite3.Connection, numbers: Iterable[int]) -> dict[int, int]:
+    """Map each record whose claim is a lesson of this repository to that lesson."""
+    query = f"""SELECT records.number, local.number FROM records CROSS JOIN local USING (digest)
+                WHERE records.number IN ({",".join(map(str, numbers))})
+                AND +local.status = 'lesson'"""
+    return dict(db.execute(query))
+
+
+def not_for_here(
+    db: sqlite3.Connection, borrowed: Collection[int], exists: Callable[[str], bool]
+) -> set[int]:
+    """Find the borrowed lessons that are local too, or are on files that this repository lacks."""
+    if not borrowed:
+        return set()
+    query = f"SELECT number, needs FROM records WHERE number IN ({','.join(map(str, borrowed))})"
+    lacking = {
+        n for n, needs in db.execute(query) if needs and not any(map(exists, needs.split("\n")))
+    }
+    return lacking.union(local_twins(db, borrowed))
 
 
 def served_as_own(db: sqlite3.Connection) -> set[int]:
-    """The numbers of the waiting candidates that say what one of this clone's notes does."""
-    twins = "SELECT -records.number FROM own CROSS JOIN records USING (digest)"
-    return {number for (number,) in db.execute(twins)}
+    """Find the waiting candidates that say what one of this clone's served notes does."""
+    twins = """SELECT number FROM records WHERE digest IN
+               (SELECT digest FROM records WHERE source = ?) AND NOT is_served"""
+    return {number for (number,) in db.execute(twins, (OWN_NOTES,))}
+
+
+def count_own(db: sqlite3.Connection) -> int:
+    counting = "SELECT count(*) FROM records WHERE source = ?"
+    return int(db.execute(counting, (OWN_NOTES,)).fetchone()[0])
 
 
 def count_of(db: sqlite3.Connection, status: str) -> int:
-    return int(db.execute("SELECT count(*) FROM records WHERE status = ?", (status,)).fetchone()[0])
+    return int(db.execute("SELECT count(*) FROM local WHERE status = ?", (status,)).fetchone()[0])
 
 
 def statuses_with_key(db: sqlite3.Connection, key: str) -> set[str]:
-    return {status for (status,) in db.execute("SELECT status FROM records WHERE key = ?", (key,))}
+    return {status for (status,) in db.execute("SELECT status FROM local WHERE key = ?", (key,))}
 
 
 def keys_starting(db: sqlite3.Connection, start: str = "", most: int = -1) -> list[str]:
-    query = """SELECT DISTINCT key FROM records
+    query = """SELECT DISTINCT key FROM local
                WHERE key >= ? AND key < ? AND +status != 'sighting' LIMIT ?"""
     return [key for (key,) in db.execute(query, (start, f"{start}\U0010ffff", most))]
 
@@ -68,7 +88,7 @@ def keys_starting(db: sqlite3.Connection, start: str = "", most: int = -1) -> li
 def waiting_summary(db: sqlite3.Connection) -> tuple[int, int, str]:
     """How many candidates wait, the age in days of the oldest, and a sentence that says both."""
     count, oldest = db.execute(
-        "SELECT count(*), min(id) FROM records WHERE status = 'candidate'"
+        "SELECT count(*), min(id) FROM local WHERE status = 'candidate'"
     ).fetchone()
     if not count:
         return 0, 0, ""
@@ -79,5 +99,14 @@ def waiting_summary(db: sqlite3.Connection) -> tuple[int, int, str]:
     return count, days, f"{plural(count, 'candidate')} {verb} for review, {age}"
 
 
-def _table(number: int) -> str:
-    return "own" if number >= OWN else "borrowed" if number >= BORROWED else "records"
+def lessons_by_topic(db: sqlite3.Connection) -> dict[str, int]:
+    return dict(db.execute("SELECT * FROM tallies WHERE lessons > 0 ORDER BY lessons DESC, name"))
+
+
+def absences(db: sqlite3.Connection) -> list[tuple[str, str]]:
+    """For each store whose lessons cannot be served, why, and what to do."""
+    return db.execute("SELECT message, remedy FROM absent_stores ORDER BY 1").fetchall()
+
+
+def absent_stores(db: sqlite3.Connection) -> list[str]:
+    return [f"{message}; {remedy}" for message, remedy in absences(db)]

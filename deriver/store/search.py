@@ -6,7 +6,7 @@ import re
 from math import log
 
 from hardwon.deriver.model.wording.words import UNSPACED
-from hardwon.deriver.store.quick import NOT_BORROWED
+from hardwon.deriver.store.quick import BORROWED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,12 +41,13 @@ def search(
     also: Collection[int] = (),
     whole_up_to: int = 0,
     borrowed: bool = True,
+    candidates: bool = True,
 ) -> Found:
     """Score the best `pool` lessons and `pool` candidates, and those in `also`.
 
     The pool is drawn by the rarest terms, as many as together occur about `effort` times.
     If all the terms occur no more than `whole_up_to` times, every match is scored.
-    Without `borrowed`, other stores' lessons take no place in the pool.
+    `borrowed` and `candidates` say whether other stores' lessons and waiting candidates are drawn.
     """
     total = db.execute("SELECT value FROM meta WHERE name = 'searchable'").fetchone()[0]
     counting = "SELECT count(*) FROM search WHERE search MATCH ?"
@@ -64,9 +65,10 @@ def search(
             drawing.append(term)
     found.is_whole = len(drawing) == len(present)
     numbers = set(also)
-    lessons = "> 0" if borrowed else f"> 0 AND {NOT_BORROWED.format('rowid')}"
-    for bound in (lessons, "< 0"):
-        best = f"""SELECT rowid FROM search WHERE search MATCH ? AND rowid {bound}
+    origin = "1" if borrowed else f"NOT {BORROWED}"
+    for is_served in (True, False) if candidates else (True,):
+        best = f"""SELECT rowid FROM search WHERE search MATCH ? AND EXISTS (SELECT 1 FROM anchors
+                       WHERE number = search.rowid AND is_served = {is_served:d} AND {origin})
                    ORDER BY {_BM25}, rowid LIMIT ?"""
         rows = db.execute(best, (" OR ".join(map(_quoted, drawing)), pool)).fetchall()
         found.is_whole &= len(rows) < pool

@@ -58,7 +58,7 @@ def find_records(
     if selection.episode is not None:
         where, values = f"{where} AND episode = ?", [*values, selection.episode]
     if selection.min_episodes > 1:
-        where += f""" AND grouped IN (SELECT grouped FROM records GROUP BY grouped
+        where += f""" AND grouped IN (SELECT grouped FROM local GROUP BY grouped
             HAVING count(DISTINCT episode) >= {min(selection.min_episodes, 2**31):d})"""
     status = choice("status", status, (*STATUSES, "all"))
     return lookup.where(db, f"{where} AND ? IN (status, 'all')", *values, status)
@@ -74,7 +74,7 @@ class Queue:
     def subjects(self) -> list[tuple[str, int]]:
         """Those with a waiting or rejected record, most episodes first, and how many wait."""
         return self._db.execute(
-            f"""SELECT grouped, sum(status = 'candidate') FROM records WHERE {self._terms}
+            f"""SELECT grouped, sum(status = 'candidate') FROM local WHERE {self._terms}
                 GROUP BY grouped
                 HAVING sum(status IN ('candidate', 'rejected')) AND count(DISTINCT episode) >= ?
                 ORDER BY count(DISTINCT episode) DESC, grouped""",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.deriver.store.borrowed.copies import copy_folder
+from hardwon.deriver.store.copies import copy_folder
 from hardwon.ledger.system import user_folders
 from support import Repo
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from hardwon.deriver.model.changes import Change, compare, the_rest_of
 from hardwon.deriver.model.light import light
-from hardwon.deriver.store.borrowed import copies, subscriptions
-from hardwon.deriver.store.borrowed.subscriptions import Subscription
+from hardwon.deriver.store import copies, subscriptions
+from hardwon.deriver.store.subscriptions import Subscription
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.git import Git
 

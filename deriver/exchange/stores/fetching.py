@@ -2,9 +2,9 @@
 
 from attrs import evolve
 
+from hardwon.deriver.store import copies
 from hardwon.deriver.store.at_commit import record_files
-from hardwon.deriver.store.borrowed import copies
-from hardwon.deriver.store.borrowed.subscriptions import Subscription
+from hardwon.deriver.store.subscriptions import Subscription
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
 from hardwon.ledger.system.errors import HardwonError, InputError

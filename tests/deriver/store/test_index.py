@@ -11,7 +11,7 @@ import pytest
 
 from hardwon.deriver import HardwonError
 from hardwon.deriver.model.fold import fold, partitions
-from hardwon.deriver.store import access, lookup, record_files, refold, schema, update
+from hardwon.deriver.store import access, lookup, record_files, refold, schema, writing
 from hardwon.deriver.store.guards import index_of_guards
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system import files
@@ -406,7 +406,7 @@ def test_the_guards_found_without_the_index_are_those_in_it(repo, seed):
 
 
 def test_another_release_rebuilds_the_index(repo, lesson, monkeypatch, files_read):
-    monkeypatch.setattr(access, "VERSION", "99.0")
+    monkeypatch.setattr(schema, "VERSION", "99.0")
     assert lessons(repo) == [lesson]
     assert len(files_read) == 2
 
@@ -443,7 +443,7 @@ def test_a_quick_question_sees_both_of_two_writers_that_overlapped(repo):
         path.unlink()
     indexed(repo)
     next_tick(repo)
-    with update.adding(workspace, [first]), update.adding(workspace, [second]):
+    with writing.adding(workspace, [first]), writing.adding(workspace, [second]):
         for path in data:
             path.write_bytes(data[path])
     assert indexed(repo, access.ask_quickly) == folded(repo)

@@ -1,6 +1,9 @@
 import json
 import shutil
 
+import pytest
+
+from hardwon.deriver import Knowledge
 from hardwon.deriver.store import access, anchors
 from hardwon.deriver.workspace import Workspace
 from payloads import BEFORE, END, PROMPT, START, Client
@@ -164,6 +167,21 @@ def test_a_pin_and_a_guard_count_once_where_the_claim_is_local_too(subscriber, o
         claude = Client(subscriber, "claude", session)
         denial = json.dumps(claude.send(BEFORE, **claude.call("edit", "Dockerfile")))
         assert denial.count("Pin base images") == 1
+
+
+@pytest.mark.parametrize("flag", ["guard", "pinned"])
+@pytest.mark.parametrize("flagged_in", ["org", "personal"])
+def test_a_claim_in_two_stores_is_served_from_the_one_that_guards_or_pins_it(
+    subscriber, org, flag, flagged_in
+):
+    digest = org.pin_images.digest
+    org.cli("knowledge", "share", digest, "--to", "personal")
+    store = org.knowledge() if flagged_in == "org" else Knowledge.personal()
+    store.amend(digest, **{flag: True})
+    org.lesson("Something else, so that there is a change to fetch", "topic:other")
+    resubscribe(subscriber, org)
+    (result,) = found(subscriber, "--file", "Dockerfile")
+    assert (result["store"], result[flag]) == (flagged_in, True)
 
 
 def test_recording_here_is_advised_by_this_repository_alone(subscriber, org):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from hardwon.deriver.exchange.stores import fetching
-from hardwon.deriver.store.borrowed import copies
+from hardwon.deriver.store import copies
 from hardwon.ledger.system import remotes, user_folders
 from payloads import START, Client
 from support import TOKEN, Repo, needs_posix

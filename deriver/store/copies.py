@@ -9,7 +9,7 @@ from attrs import asdict
 
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.store import packing, schema
-from hardwon.deriver.store.borrowed.subscriptions import Subscription
+from hardwon.deriver.store.subscriptions import Subscription
 from hardwon.ledger import VERSION
 from hardwon.ledger.system import files, user_folders
 from hardwon.ledger.system.errors import HardwonError
