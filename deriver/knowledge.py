@@ -85,7 +85,7 @@ class Knowledge:
     @classmethod
     def personal(cls, *, reporter: Reporter | None = None) -> Knowledge:
         """The user's own store, whose lessons are served to them in every repository."""
-        from hardwon.deriver.store.other_stores import open_personal
+        from hardwon.deriver.store.borrowed.personal import open_personal
 
         return cls(open_personal(reporter))
 

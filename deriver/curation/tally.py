@@ -10,7 +10,7 @@ from hardwon.deriver.exchange.claude.transcripts import harvest
 from hardwon.deriver.model.documents.render import markdown_file
 from hardwon.deriver.model.documents.usage import USAGE, UsageFile
 from hardwon.deriver.store.record_files import Unreadable, usage_files
-from hardwon.deriver.store.writing import sole_writer
+from hardwon.deriver.store.sole_writer import sole_writer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import FORMAT
 from hardwon.ledger.episodes import new_id

@@ -11,7 +11,8 @@ from hardwon.deriver.episodes import current, rederivation
 from hardwon.deriver.maintenance.losses import lost_lessons, lost_verdicts
 from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out, narrowed
 from hardwon.deriver.store import access, survey
-from hardwon.deriver.store.quick import absences, waiting_summary
+from hardwon.deriver.store.borrowed import absences
+from hardwon.deriver.store.quick import waiting_summary
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system import hook_lines
 from hardwon.ledger.system.clients import CLIENTS

@@ -13,9 +13,9 @@ from hardwon.deriver.exchange.stores.fetching import fetch
 from hardwon.deriver.model.changes import Change
 from hardwon.deriver.review.permission import require_person, require_reviewer
 from hardwon.deriver.storage_errors import guarded
-from hardwon.deriver.store import access, copies, subscriptions
-from hardwon.deriver.store.quick import absent_stores
-from hardwon.deriver.store.subscriptions import Subscription
+from hardwon.deriver.store import access
+from hardwon.deriver.store.borrowed import absent_stores, copies, subscriptions
+from hardwon.deriver.store.borrowed.subscriptions import Subscription
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input import bar
 from hardwon.ledger.system import files
