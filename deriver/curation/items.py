@@ -11,7 +11,7 @@ from attrs import frozen
 from hardwon.deriver.curation.proposals import Item
 from hardwon.deriver.curation.tally import Tally, Use, count
 from hardwon.deriver.exchange.claude.memory import memories
-from hardwon.deriver.exchange.claude.memory_index import summary_of
+from hardwon.deriver.exchange.claude.memory_format import summary_of
 from hardwon.deriver.exchange.instructions.elevation import elevated
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.recall.framing import index_line

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 
 from hardwon.deriver.exchange.instructions import elevation
-from hardwon.deriver.exchange.instructions.list_item import item
+from hardwon.deriver.exchange.instructions.block import item
 from hardwon.deriver.maintenance.losses import lost_lessons
 from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out
 from hardwon.deriver.model.documents import VERDICTS, front_matter

@@ -11,12 +11,13 @@ from typing import Any
 
 from attrs import frozen
 
-from hardwon.deriver.exchange.claude import topic_files
 from hardwon.deriver.exchange.claude.home import memory_folder
-from hardwon.deriver.exchange.claude.memory_index import (
+from hardwon.deriver.exchange.claude.memory_format import (
     INDEX,
     Index,
+    is_named_for_the_user,
     is_topic,
+    split_note,
     summary_of,
     topic_of,
 )
@@ -118,7 +119,7 @@ def _read(path: Path, line: str) -> Memory:
     except ValueError:
         written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
     kind = str(fields.get("type", "")).lower()
-    personal = kind == "user" if kind else topic_files.is_named_for_the_user(path.name)
+    personal = kind == "user" if kind else is_named_for_the_user(path.name)
     detail = "" if one_line(body) == one_line(fact) else body.strip()
     day = written.date().isoformat()
     return Memory(path.name, str(path), one_line(fact), line, day, personal, detail)
@@ -126,6 +127,6 @@ def _read(path: Path, line: str) -> Memory:
 
 def _fields(text: str) -> tuple[dict[str, Any], str]:
     """The front matter, with `metadata` brought to the top, and the body."""
-    fields, body = topic_files.split(text)
+    fields, body = split_note(text)
     nested = fields.get("metadata")
     return fields | (nested if isinstance(nested, dict) else {}), body

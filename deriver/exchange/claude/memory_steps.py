@@ -11,7 +11,7 @@ import cattrs
 from attrs import Factory, define
 from cattrs.preconf.json import make_converter
 
-from hardwon.deriver.exchange.claude.memory_index import INDEX, Index, Line, is_topic, with_summary
+from hardwon.deriver.exchange.claude.memory_format import INDEX, Index, Line, is_topic, with_summary
 from hardwon.ledger.system import files
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.reporter import Reporter

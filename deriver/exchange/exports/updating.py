@@ -6,7 +6,6 @@ import sqlite3
 from attrs import frozen
 
 from hardwon.deriver.exchange.exports import outputs, templates
-from hardwon.deriver.exchange.exports.scope import scope
 from hardwon.deriver.exchange.exports.templates import PAGE, RULES
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.store import access, far_copies, lookup
@@ -64,7 +63,7 @@ def export(workspace: Workspace, format: str, output: str | None, *, check: bool
         format=format,
         path=shown(workspace, place),
         lessons=len(found),
-        everywhere=sum(not scope(lesson) for lesson in found),
+        everywhere=sum(not templates.scope(lesson) for lesson in found),
         added=names(added),
         changed=names(changed),
         removed=names(removed),

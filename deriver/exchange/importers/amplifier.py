@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
 from hardwon.deriver.exchange.importers.source_files import read_text
@@ -101,7 +101,9 @@ def _entry(place: str, id_: str, table: str, row: Fields) -> Entry:
     row = {name: _decoded(value) if name in _LISTS else value for name, value in row.items()}
     row.pop("id", None)
     books = {name: take(name) for name in _BOOKKEEPING}
-    project, key, date = take("project"), take("pattern_key"), take("created_at")
+    # A project may go by its path, written with either slash. Only its name means anything here.
+    project = PureWindowsPath(take("project")).name
+    key, date = take("pattern_key"), take("created_at")
     statement = ": ".join(filter(None, map(take, worded)))
     tags = texts(row.pop("tags", None))
     evidence = _evidence(row.pop("evidence_links", None))
@@ -111,9 +113,8 @@ def _entry(place: str, id_: str, table: str, row: Fields) -> Entry:
     return Entry(
         place=place,
         id=id_,
-        # A project may go by its path, which means nothing on another machine.
-        subject=f"topic:{_last_name(project) or table}",
-        repository=_last_name(project),
+        subject=f"topic:{project or table}",
+        repository=project,
         statement=statement,
         detail="\n".join(labelled(row)),
         kind=_LESSON_KINDS.get(books["type"].lower(), kind),
@@ -145,7 +146,3 @@ def _reference(link: object) -> str:
         return text(link)
     type_ = text(link.get("evidence_type"))
     return f"{_RECEIPTS.get(type_, type_)}:{text(link.get('evidence_link'))}"
-
-
-def _last_name(project: str) -> str:
-    return project.replace("\\", "/").rstrip("/").rpartition("/")[2]

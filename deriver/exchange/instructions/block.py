@@ -3,8 +3,20 @@
 import re
 from collections.abc import Callable, Iterator
 
-from hardwon.deriver.exchange.instructions.list_item import ITEM
+from hardwon.deriver.model.record import Record
+from hardwon.ledger.identity import DIGEST
+from hardwon.ledger.system.text import one_line
 
+ITEM = re.compile(rf"^[-*] ({DIGEST})\s.*(?:\n[ \t]+\S.*)*\n?", re.MULTILINE)
+"""An item and its digest, with any indented lines: a formatter may have wrapped it."""
+
+_PIECES = re.compile(
+    r"(?P<address>(?:://|www\.)\S*)"  # some parsers let an address swallow a backtick
+    r"|(?P<code>(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`))"
+    r"|`+|(?:(?!://|www\.)[^`])+"
+)
+# What could open an import, a tag, a code span or a link, or undo the escape of one.
+_ACTIVE = re.compile(r"(?<![^\W_])@|<(?! )|`|(?<=\])\(|\\(?![\w ])")
 _BEGIN = "<!-- hardwon:begin -->"
 _BEGIN_OF_NEW_FILE = "<!-- hardwon:begin (new file) -->"
 _END = "<!-- hardwon:end -->"
@@ -12,14 +24,37 @@ _INTRODUCTION = "Lessons from earlier work (`hardwon knowledge show ID` says mor
 # Prettier would turn a lesson's __init__.py into **init**.py.
 _HANDS_OFF = ("<!-- prettier-ignore-start -->", "<!-- prettier-ignore-end -->")
 _HANDS_OFF_LINE = re.compile(rf"(?m)^(?:{_HANDS_OFF[0]}|(?:\r?\n)?{_HANDS_OFF[1]})[ \t]*\r?\n")
-BOM = "\ufeff"
+_BOM = "\ufeff"
 
-_START = rf"(?:^|(?<=\A{BOM}))"
+_START = rf"(?:^|(?<=\A{_BOM}))"
 _MARK = f"(?:{re.escape(_BEGIN)}|{re.escape(_BEGIN_OF_NEW_FILE)})"
 _BLOCK = re.compile(
     rf"{_START}(?P<begin>{_MARK})[ \t]*\r?\n(?P<body>.*?)(?:^(?P<end>{_END})(?=[ \t]*\r?$)|\Z)",
     re.MULTILINE | re.DOTALL,
 )
+_CONFLICT = re.compile(
+    r"^(?P<opening><{7}(?: .*)?\r?\n)(?P<ours>(?:(?!<{7}\s).*\n)*?)"
+    r"(?:(?P<base_mark>\|{7}(?: .*)?\r?\n)(?P<base>(?:.*\n)*?))?"
+    r"(?P<middle>={7}\r?\n)(?P<theirs>(?:.*\n)*?)(?P<closing>>{7}(?: .*)?\r?(?:\n|\Z))",
+    re.MULTILINE,
+)
+_MARKER = re.compile(r"(?:<{7,}|\|{7,}|>{7,})(?: .*)?\s*|={7,}\s*")
+_HERE = "\0"
+"""Stands where the block will be. An instruction file that holds this character is not read."""
+
+
+def item(record: Record) -> str:
+    """The digest comes first, so a lesson's text never begins a line."""
+    places = dict.fromkeys(place for place in (record.about, *record.applies_to) if place != ".")
+    scope = ", ".join(f"`{place}`" for place in places)
+    text = f"{scope}: {record.statement}" if scope else record.statement
+    return f"- {record.digest} {as_text(text)}"
+
+
+def as_text(text: str) -> str:
+    """`text` on one line, with no comment, tag, link or `@path` import. Code spans stay."""
+    line = one_line(text).replace("<!--", "&lt;!--").replace("-->", "--&gt;")
+    return _PIECES.sub(lambda found: found["code"] or _ACTIVE.sub(r"\\\g<0>", found[0]), line)
 
 
 def entries(text: str) -> dict[str, str]:
@@ -31,7 +66,7 @@ def with_entry(text: str | None, digest: str, line: str) -> str:
     """`text` with `line` in its block. None is no file. Raises ValueError if a block has no end."""
     bare = text and _with_bodies(text, lambda body: _HANDS_OFF_LINE.sub("", body))
     text = _with_entry(bare, digest, line)
-    newline = newline_of(text)
+    newline = _newline_of(text)
     start, end = _HANDS_OFF[0] + newline, newline + _HANDS_OFF[1] + newline
     return _with_bodies(text, lambda body: start + body + end)
 
@@ -48,12 +83,12 @@ def _with_entry(text: str | None, digest: str, line: str) -> str:
         return "\n".join([_BEGIN_OF_NEW_FILE, _INTRODUCTION, "", line, _END, ""])
     if entries(text).get(digest) == line:
         return text
-    newline = newline_of(text)
+    newline = _newline_of(text)
     blocks = list(_BLOCK.finditer(text))
     if not blocks:
         return _appended(text, newline.join([_BEGIN, _INTRODUCTION, "", line, _END]), newline)
     if not blocks[-1]["end"]:
-        raise lost_end()
+        raise _lost_end()
     start = end = blocks[0].end("body")
     # In the order of digests, so that two branches seldom add theirs at the same line.
     for _, entry in _entries(text):
@@ -81,7 +116,7 @@ def without_entry(text: str, digest: str) -> str | None:
     return text
 
 
-def joined(begin: str, bodies: str, newline: str) -> str:
+def _joined(begin: str, bodies: str, newline: str) -> str:
     """One block from the insides of several: each item once, and then what people wrote there."""
     items = {entry[1]: entry[0].rstrip() for entry in ITEM.finditer(bodies)}
     others = dict.fromkeys(line.rstrip() for line in ITEM.sub("", bodies).split("\n"))
@@ -91,19 +126,15 @@ def joined(begin: str, bodies: str, newline: str) -> str:
     return newline.join([begin, *inside, _END, ""])
 
 
-def begins(line: str) -> bool:
+def _begins(line: str) -> bool:
     return line.rstrip() in (_BEGIN, _BEGIN_OF_NEW_FILE)
 
 
-def ends(line: str) -> bool:
-    return line.rstrip() == _END
-
-
-def lost_end() -> ValueError:
+def _lost_end() -> ValueError:
     return ValueError(f"its block has lost the line {_END}")
 
 
-def newline_of(text: str) -> str:
+def _newline_of(text: str) -> str:
     return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
 
 
@@ -115,7 +146,7 @@ def _entries(text: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
 
 def _appended(text: str, block: str, newline: str) -> str:
     """A file keeps its lack of a final newline, which is how `_closed_up` knows to restore it."""
-    if text in ("", BOM):
+    if text in ("", _BOM):
         return text + block + newline
     if text.endswith("\n"):
         return text + newline + block + newline
@@ -129,3 +160,78 @@ def _closed_up(before: str, after: str) -> str:
     if before.endswith("\n" + newline):
         before = before.removesuffix(newline)
     return before + after.partition("\n")[2]
+
+
+class _Separation:
+    """Parts a file into its blocks' lines, and the rest: `outside`."""
+
+    def __init__(self, text: str) -> None:
+        self.begin: str | None = None
+        self.body: list[str] = []
+        self.conflicted = False
+        self.is_open = False
+        self.outside = "".join(self._pieces(text))
+
+    def _pieces(self, text: str) -> Iterator[str]:
+        position = 0
+        for conflict in _CONFLICT.finditer(text):
+            yield self._without_block(text[position : conflict.start()])
+            yield self._what_is_left_of(conflict)
+            position = conflict.end()
+        yield self._without_block(text[position:])
+
+    def _without_block(self, text: str) -> str:
+        kept = []
+        for line in re.findall(r".*\n|.+", text):
+            if _begins(line):
+                self.begin, self.is_open = self.begin or line.strip(), True
+                kept.append(_HERE)
+            elif not self.is_open:
+                kept.append(line)
+            elif line.rstrip() == _END:
+                self.is_open = False
+            elif _MARKER.fullmatch(line):
+                self.conflicted = True
+            else:
+                self.body.append(line)
+        return "".join(kept)
+
+    def _what_is_left_of(self, conflict: re.Match[str]) -> str:
+        was_open = self.is_open
+        if not was_open and not any(map(_begins, conflict[0].split("\n"))):
+            return conflict[0]
+        self.conflicted = True
+        sides = []
+        for side in ("base", "ours", "theirs"):
+            self.is_open, known = was_open, len(self.body)
+            sides.append(self._without_block(conflict[side] or ""))
+            if side == "base":
+                del self.body[known:]  # what both branches took out stays out
+        base, ours, theirs = (side.replace(_HERE, "") for side in sides)
+        here = _HERE if _HERE in sides[1] + sides[2] else ""
+        if ours.split() == theirs.split():
+            return sides[1] if _HERE in sides[1] else sides[2]
+        marks = conflict.groupdict("")
+        before = marks["opening"] + ours + marks["base_mark"] + base
+        return before + marks["middle"] + theirs + marks["closing"] + here
+
+
+def has_conflict(text: str) -> bool:
+    """Whether conflict markers stand in a block, or around one."""
+    return _Separation(text.removeprefix(_BOM)).conflicted
+
+
+def untangled(text: str) -> str:
+    """`text` with one block, which holds the lines of both sides. Other conflicts stay.
+
+    Raises ValueError if the block has no end.
+    """
+    bom = _BOM if text.startswith(_BOM) else ""
+    parted = _Separation(text.removeprefix(bom))
+    if not parted.conflicted:
+        return text
+    if parted.is_open:
+        raise _lost_end()
+    before, here, after = parted.outside.partition(_HERE)
+    whole = _joined(parted.begin or "", "".join(parted.body), _newline_of(text))
+    return bom + before + (whole if here else "") + after.replace(_HERE, "")

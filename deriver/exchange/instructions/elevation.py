@@ -7,8 +7,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from hardwon.deriver.exchange.instructions import block, conflicts, locations
-from hardwon.deriver.exchange.instructions.list_item import item
+from hardwon.deriver.exchange.instructions import block, locations
 from hardwon.deriver.exchange.instructions.locations import InstructionFile
 from hardwon.deriver.model.light import PERSONAL
 from hardwon.deriver.model.record import Record
@@ -40,7 +39,7 @@ def elevate(workspace: Workspace, ref: str, *, personal: bool) -> str:
         for file in targets:
             before = file.read()
             try:
-                after = block.with_entry(before, record.digest, item(record))
+                after = block.with_entry(before, record.digest, block.item(record))
             except ValueError as error:
                 raise file.unusable(error) from None
             if after != before:
@@ -83,11 +82,11 @@ def refresh(workspace: Workspace) -> list[str]:
 def _refreshed(workspace: Workspace, file: InstructionFile, before: str) -> str | None:
     text: str | None
     try:
-        text = conflicts.untangled(before)
+        text = block.untangled(before)
         for digest in block.entries(text):
             record = access.ask(workspace, partial(record_of, digest=digest))
             if record and record.status == "lesson":
-                text = block.with_entry(text, digest, item(record))
+                text = block.with_entry(text, digest, block.item(record))
             elif record and record.status == "withheld":
                 raise HardwonError(
                     f"{digest[:8]} is withheld until a file is mended, so nothing was changed",
@@ -113,7 +112,7 @@ def fate(record: Record | None) -> str:
 def conflicted(workspace: Workspace) -> list[str]:
     """The repository's files whose block a merge left in conflict."""
     texts = _texts(locations.project_files(workspace))
-    return [file.name for file, text in texts if conflicts.in_block(text)]
+    return [file.name for file, text in texts if block.has_conflict(text)]
 
 
 def elevated(workspace: Workspace) -> dict[str, str]:

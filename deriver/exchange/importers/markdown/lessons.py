@@ -20,8 +20,11 @@ from hardwon.deriver.exchange.importers.markdown.fields import (
     without_date,
 )
 from hardwon.deriver.exchange.importers.markdown.outline import Block, Row, Section, table_rows
-from hardwon.deriver.exchange.importers.markdown.runs import mark_runs, nested_group
-from hardwon.deriver.exchange.importers.markdown.scaffolding import drop_scaffolding
+from hardwon.deriver.exchange.importers.markdown.tidying import (
+    drop_scaffolding,
+    mark_runs,
+    nested_group,
+)
 from hardwon.deriver.exchange.importers.markdown.words import plain_words
 from hardwon.ledger.system.text import shorten
 

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
-from hardwon.deriver.exchange.claude import topic_files
+from hardwon.deriver.exchange.claude.memory_format import INDEX, is_named_for_the_user, split_note
 from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
 from hardwon.deriver.exchange.importers.markdown.fields import Fields, front_matter_fields
 from hardwon.deriver.exchange.importers.markdown.ids import has_ids
@@ -28,7 +28,6 @@ _NOT_LESSONS = {"readme", "changelog", "license", "licence", "contributing", "co
 _ONE_LESSON_KEYS = {"problem type", "module", "severity", "symptoms"}
 _NOTE_KEYS = {"name", "description", "type", *_ONE_LESSON_KEYS}
 _RULE_KEYS = {"globs", "alwaysapply", "paths"}
-_INDEX = "MEMORY.md"
 _POINTER = re.compile(
     r"^ {0,8}(?:[-+*|] +)?(?P<see>See )?[*`]{0,2}"
     r"(?:\[[^\]\n]{0,300}\]\((?:\./)?(?P<link>[^/\\:)\n]{1,250}\.md)\)|(?P<name>[\w-]{1,250}\.md)).*",
@@ -54,7 +53,7 @@ def read(path: Path) -> Iterator[Entry | Unreadable]:
             yield from _lessons(file, name, is_memory=indexed(file.parent).get(file.name, False))
 
     yield from read_each(path, _SUFFIXES, read_file)
-    if path.name == _INDEX and path.is_file():
+    if path.name == INDEX and path.is_file():
         # The index stands for its notes.
         for name, is_memory in indexed(path.parent).items():
             try:
@@ -71,12 +70,12 @@ def _read_markdown(file: Path) -> str:
 def _indexed_notes(folder: Path) -> dict[str, bool]:
     """The files that a memory index points to, and whether each is one note: not after "See"."""
     try:
-        text = without_private(_read_markdown(folder / _INDEX), keep_lines=True)
+        text = without_private(_read_markdown(folder / INDEX), keep_lines=True)
     except InputError:
         return {}
     names = {_target(line, folder): not line["see"] for line in _POINTER.finditer(text)}
     return {
-        n: is_note for n, is_note in names.items() if n not in ("", _INDEX) and Path(n).name == n
+        n: is_note for n, is_note in names.items() if n not in ("", INDEX) and Path(n).name == n
     }
 
 
@@ -98,7 +97,7 @@ def _lessons(file: Path, name: str, *, is_memory: bool) -> Iterator[Entry | Unre
     if _is_about_the_user(file, fields, is_memory):
         return
     first_line = text.count("\n") - body.count("\n") + 1
-    if file.name == _INDEX:
+    if file.name == INDEX:
         # An index line repeats its note, which may be one about the user.
         body = _POINTER.sub(lambda line: "" if _target(line, file.parent) else line[0], body)
         root = outline(body, first_line)
@@ -123,7 +122,7 @@ def _split(text: str, *, is_lax: bool) -> tuple[Fields, str, str]:
     written_values, closing, rest = rest.partition("\n---")
     padded = head + fence + _BARE_GLOBS.sub(r"\1'\2'", written_values) + closing + rest
     try:
-        values, body = (topic_files if is_lax else front_matter).split(padded)
+        values, body = split_note(padded) if is_lax else front_matter.split(padded)
     except ValueError as error:
         raise InputError(str(error), "correct it; quote a value that holds a colon") from None
     written = padded[: len(padded) - len(body)].strip().split("\n")[1:-1]
@@ -134,7 +133,7 @@ def _split(text: str, *, is_lax: bool) -> tuple[Fields, str, str]:
 def _is_about_the_user(file: Path, fields: Fields, is_memory: bool) -> bool:
     if "type" in fields:
         return "user" in map(plain_words, fields["type"])
-    return is_memory and topic_files.is_named_for_the_user(file.name)
+    return is_memory and is_named_for_the_user(file.name)
 
 
 def _is_note(fields: Fields, root: Section) -> bool:

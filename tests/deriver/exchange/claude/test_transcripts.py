@@ -8,8 +8,7 @@ import pytest
 
 from claude_home import MemoryFolder, Transcript
 from hardwon.deriver.exchange.claude import transcript_format, transcripts
-from hardwon.deriver.exchange.claude.reads import Read
-from hardwon.deriver.exchange.claude.transcripts import Harvest
+from hardwon.deriver.exchange.claude.transcripts import Harvest, Read
 from hardwon.deriver.workspace import Workspace
 from support import Repo
 

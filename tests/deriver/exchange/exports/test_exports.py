@@ -7,7 +7,7 @@ import yaml
 
 from hardwon.deriver import Record
 from hardwon.deriver.exchange.exports import templates
-from hardwon.deriver.exchange.exports.scope import scope
+from hardwon.deriver.exchange.exports.templates import scope
 from support import HARDWON, needs_posix
 
 EXPORT = ("knowledge", "export")

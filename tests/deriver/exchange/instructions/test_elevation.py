@@ -10,8 +10,8 @@ from markdown_it import MarkdownIt
 
 from hardwon.deriver import HardwonError
 from hardwon.deriver.exchange.instructions import block
+from hardwon.deriver.exchange.instructions.block import as_text
 from hardwon.deriver.exchange.instructions.elevation import elevated
-from hardwon.deriver.exchange.instructions.list_item import as_text
 from hardwon.deriver.workspace import Workspace
 from support import needs_posix
 

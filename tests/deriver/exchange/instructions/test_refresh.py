@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.deriver.exchange.instructions import block, conflicts
+from hardwon.deriver.exchange.instructions import block
 
 
 def diverge(repo, style, start, texts=("", "")):
@@ -57,8 +57,8 @@ def test_other_conflicts_stay_and_what_no_longer_stands_goes(repo, style, start)
 def test_a_half_resolved_block_keeps_its_notes_and_line_ends():
     whole = block.with_entry("\ufeffRules\r\n=======\r\n", "a" * 16, f"- {'a' * 16} one")
     noted = whole.replace(" one\r\n", " one\r\n\r\nmy note\r\n")
-    assert not conflicts.in_block(noted)
-    assert conflicts.untangled(noted.replace("my note", ">>>>>>> b\r\nmy note")) == noted
+    assert not block.has_conflict(noted)
+    assert block.untangled(noted.replace("my note", ">>>>>>> b\r\nmy note")) == noted
 
 
 @pytest.mark.parametrize("arguments", [(), ("--refresh", "abcd"), ("--refresh", "--global")])

@@ -11,11 +11,51 @@ from hardwon.deriver.exchange.importers.markdown.ids import written_id
 from hardwon.deriver.exchange.importers.markdown.outline import Block, Section, outline
 from hardwon.deriver.exchange.importers.markdown.words import plain_words
 
+_ABOUT_THE_FILE = re.compile(
+    r"curation rules|(?:about|how to (?:use|update|maintain)) this (?:file|doc|document|log)"
+    r"|(?:entry|lesson) (?:format|template)|(?:format|template) for (?:new )?(?:entries|lessons)"
+)
+_SLOT = re.compile(r"YYYY-MM-DD|[\[<](?i:date|(?:short )?title)[\]>]")
+_TEMPLATE = re.compile(rf"\[?(?:{_SLOT.pattern})(?! [a-z])")
+_EMPTY = re.compile(
+    r"(?i)[_*(\[]*(?:none|tbd|todo|n/a|(?:none|nothing|no \w+)(?: \w+)? (?:yet|so far))[.)\]_*]*"
+    r"|[_*]*\((?:none|nothing|empty|no \w+ yet|(?:add|accumulate) [^()]*here|to be \w+ed)\b"
+    r"[^()]*\)[_*]*"
+)
+_LINK_WITHIN = re.compile(r"\s*(?:[-+*]|\d+[.)]) +\[[^\]]+\]\(#[^)]*\)")
+_TABLE_WITHOUT_ROWS = re.compile(r"[^\n]*\|[^\n]*\n[-|: ]+(?:\n[| ]+)*")
+_LONGEST = 300
 _BOLD_LINE = re.compile(r"\*\*([^*\n]*[^*\n:：])\*\*(?:\n|$)")
 _BOLD_OPENING = re.compile(r"\*\*([^*]+)\*\*")
 _CONDITION = re.compile(r"(?i)(?:when|if|unless|before|after|while|during|on|in|for|with) ")
 _GROUP_WORDS = 3
 _ITEM_LEVEL = 7  # below every heading
+
+
+def drop_scaffolding(section: Section) -> bool:
+    """Whether there was any. Entries are often added below a template, so subsections stay."""
+    count = len(section.blocks) + len(section.children)
+    name = plain_words(section.heading)
+    is_template = name in ("format", "template") and any(map(_has_slot, section.blocks))
+    is_upkeep = is_template or _ABOUT_THE_FILE.fullmatch(name)
+    # Entries are often added below a template, so its subsections stay.
+    section.blocks = [] if is_upkeep else [b for b in section.blocks if not _is_filler(b)]
+    section.children = [c for c in section.children if not _TEMPLATE.match(c.heading)]
+    below = [drop_scaffolding(child) for child in section.children]
+    return any(below) or count > len(section.blocks) + len(section.children)
+
+
+def _has_slot(block: Block) -> bool:
+    return _SLOT.search(block.text) is not None
+
+
+def _is_filler(block: Block) -> bool:
+    if all(map(_LINK_WITHIN.fullmatch, block.text.split("\n"))):
+        return True
+    return len(block.text) <= _LONGEST and bool(
+        (_EMPTY.fullmatch(block.lead) and not block.rest)
+        or _TABLE_WITHOUT_ROWS.fullmatch(block.text)
+    )
 
 
 def mark_runs(section: Section) -> None:

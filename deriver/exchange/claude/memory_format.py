@@ -2,10 +2,15 @@
 
 import re
 from difflib import SequenceMatcher
+from typing import Any
 from urllib.parse import quote, unquote
 
 from attrs import define
 
+from hardwon.deriver.model.documents import front_matter
+
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(.*?)^---", re.DOTALL | re.MULTILINE)
+_FIELD = re.compile(r"^[ \t]*(\w+):(.*)", re.MULTILINE)
 INDEX = "MEMORY.md"
 _ENTRY = re.compile(
     r"(?P<link>[ \t]*(?:(?:[-*+]|[0-9]+[.)])[ \t]+)?(?P<bold>\*\*|)"
@@ -13,6 +18,24 @@ _ENTRY = re.compile(
     r"(?P<dash>[ \t]*[—–:-]+[ \t]+)?(?P<summary>[^\r\n]*)(?P<end>.*)",
     re.DOTALL,
 )
+
+
+def split_note(text: str) -> tuple[dict[str, Any], str]:
+    """The front matter, if there is any, and the body."""
+    try:
+        return front_matter.split(text)
+    except ValueError:
+        # Agents write descriptions with a bare colon, which is not YAML.
+        block = _FRONT_MATTER.match(text)
+        if not block:
+            return {}, text
+        pairs = _FIELD.findall(block[1])
+        return {key: value.strip().strip("\"'") for key, value in pairs}, text[block.end() :]
+
+
+def is_named_for_the_user(name: str) -> bool:
+    """Where a memory has no `type`, only its name says that it describes a person."""
+    return re.match(r"user[-_.]", name) is not None
 
 
 @define
