@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from functools import partial, wraps
+from functools import partial
 from pathlib import Path
-from types import FunctionType
 from typing import IO, TYPE_CHECKING, Any
 
 from hardwon.deriver.episodes.current import current_episode
-from hardwon.deriver.episodes.handle import Episode
+from hardwon.deriver.episodes.handle import Episode, Recorder, held_episode
 from hardwon.deriver.episodes.served import note_served
-from hardwon.deriver.storage_errors import Class, guarded
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.library import Ledger
+from hardwon.ledger.system.public import public
 
 if TYPE_CHECKING:
     from hardwon.deriver.curation.approvals import Approver
@@ -45,35 +45,9 @@ if TYPE_CHECKING:
     from hardwon.ledger.system.settings import Settings
 
 
-def _discreet(cls: Class) -> Class:
-    """Have no public method give an agent what other agents wrote and nobody reviewed."""
-
-    def cleared(method: Callable[..., object]) -> Callable[..., object]:
-        @wraps(method)
-        def wrapper(self: Knowledge, *given: object, **named: object) -> object:
-            answer = method(self, *given, **named)
-            if not self._workspace.callers:
-                return answer
-            from hardwon.deriver.review.permission import for_the_caller
-
-            return for_the_caller(self._workspace, answer)
-
-        return wrapper
-
-    for name, member in vars(cls).items():
-        if isinstance(member, FunctionType) and not name.startswith("_"):
-            setattr(cls, name, cleared(member))
-    return cls
-
-
-@_discreet
-@guarded
-class Knowledge:
+@public
+class Knowledge(Recorder):
     """What one git worktree knows. What is recorded through it goes to the current episode."""
-
-    def __init__(self, workspace: Workspace, episode: str | None = None) -> None:
-        self._workspace = workspace
-        self._episode = episode
 
     @classmethod
     def open(
@@ -104,27 +78,28 @@ class Knowledge:
     def settings(self) -> Settings:
         return self._workspace.settings
 
-    # Recording, and episodes.
+    @property
+    def ledger(self) -> Ledger:
+        """The events from which this knowledge is derived."""
+        return Ledger(self._workspace.ledger, self.settings)
 
-    observe = Episode.observe
-    observe_many = Episode.observe_many
-    decide = Episode.decide
-    answer = Episode.answer
-    derive = Episode.derive
+    # Episodes.
 
     def session(
-        self, *, label: str = "", origin: str | None = None
+        self, *, label: str | None = "", origin: str | None = None
     ) -> AbstractContextManager[Episode]:
-        """An episode of its own for a `with` block, derived however the block is left."""
-        from hardwon.deriver.episodes.held import held_episode
+        """Hold a new episode for a `with` block, and derive it however the block is left."""
+        return held_episode(self._workspace, label or "", origin)
 
-        return held_episode(self._workspace, label, origin)
-
-    def start(self, *, new: bool = False, label: str = "", origin: str | None = None) -> Episode:
+    def start(
+        self, *, new: bool = False, label: str | None = "", origin: str | None = None
+    ) -> Episode:
         """An episode that outlives this process. Unless `new`, the one already open here."""
         from hardwon.deriver.episodes import boundaries
 
-        started = boundaries.start_by_hand(self._workspace, new=new, label=label, origin=origin)
+        started = boundaries.start_by_hand(
+            self._workspace, new=new, label=label or "", origin=origin
+        )
         return Episode(self._workspace, started)
 
     def episode(self, episode: str) -> Episode:
@@ -179,7 +154,7 @@ class Knowledge:
     def reject(
         self,
         *refs: str,
-        reason: str,
+        reason: str | None,
         mute: bool = False,
         select: Selection | None = None,
         allow: Sequence[str] = (),
@@ -189,7 +164,7 @@ class Knowledge:
         from hardwon.deriver.review import verbs
 
         return verbs.reject(
-            self._workspace, refs, reason, allow, mute=mute, select=select, dry_run=dry_run
+            self._workspace, refs, reason or "", allow, mute=mute, select=select, dry_run=dry_run
         )
 
     def merge(
@@ -309,7 +284,7 @@ class Knowledge:
         diff: str | None = None,
         command: str = "",
         limit: int | None = None,
-        budget: int | None = None,
+        budget: float | None = None,
         include_pending: bool = False,
         strict: bool = False,
     ) -> Recall:
@@ -322,18 +297,18 @@ class Knowledge:
             answers.files_meant(self._workspace, files, diff),
             command=command,
             limit=self._workspace.settings.recall_limit if limit is None else limit,
-            budget=budget,
+            budget=None if budget is None else int(budget),
             include_pending=include_pending,
             strict=strict,
         )
         note_served(self._workspace, found.results, "recall")
         return found
 
-    def brief(self, *, budget: int | None = None) -> Brief:
+    def brief(self, *, budget: float | None = None) -> Brief:
         """What to know at the start of a session."""
         from hardwon.deriver.recall import answers
 
-        found = answers.brief(self._workspace, budget)
+        found = answers.brief(self._workspace, None if budget is None else int(budget))
         note_served(self._workspace, found.lessons, "brief")
         return found
 
@@ -647,6 +622,14 @@ class Knowledge:
         from hardwon.deriver.maintenance.doctor import doctor
 
         return doctor(self._workspace)
+
+    def _for_the_caller(self, answer: Answer) -> Answer:
+        """Keep from an agent what other agents wrote and nobody reviewed. `public` calls this."""
+        if not self._workspace.callers:
+            return answer
+        from hardwon.deriver.review.permission import for_the_caller
+
+        return for_the_caller(self._workspace, answer)
 
     def _ask(self, question: Question[Answer]) -> Answer:
         from hardwon.deriver.store.access import ask

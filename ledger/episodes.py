@@ -1,4 +1,4 @@
-"""The ledger as a whole: its episodes, and the markers that say which are open.
+"""The ledger's files: a log for each episode, and the markers that say which are open.
 
 Markers keep an everyday command from reading past episodes. They hold nothing that the logs do
 not, and are built again when their folder is missing.
@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import os
 import re
+import time
+from itertools import groupby
 
 from hardwon.ledger.log import EpisodeLog
 from hardwon.ledger.system import clock, files
@@ -23,19 +25,21 @@ if TYPE_CHECKING:
     from hardwon.ledger.system.repository import Repository
 
 EPISODE_ID = r"[0-9]{8}-[0-9]{6}-[0-9a-f]{8}"
+HELD_MODES = ("run", "single")
+"""Episodes in these modes live only as long as one process does."""
 
 
 def new_id() -> str:
-    """For an episode, or a file that must have a name of its own: the time, then random digits."""
+    """Return a unique name for an episode or a file: the time, then random digits."""
     digits = re.sub(r"\D", "", clock.stamp())
     return f"{digits[:8]}-{digits[8:]}-{os.urandom(4).hex()}"
 
 
-class Ledger:
-    """The episodes of one clone, which all its worktrees share."""
+class LedgerFiles:
+    """The logs, markers and locks of one clone. Hooks use them without the slower `Ledger`."""
 
     def __init__(self, repository: Repository, patience: float, reporter: Reporter) -> None:
-        self._repository = repository
+        self.repository = repository
         self._patience = patience
         self._reporter = reporter
         self._logs = os.path.join(repository.shared_state, "ledger")
@@ -44,7 +48,7 @@ class Ledger:
         self._holds: dict[str, Lock] = {}
 
     def lock(self, name: str) -> Lock:
-        return Lock(os.path.join(self._repository.shared_state, "locks", name), self._patience)
+        return Lock(os.path.join(self.repository.shared_state, "locks", name), self._patience)
 
     def log(self, episode: str) -> EpisodeLog:
         """The log of an episode, which need not exist yet."""
@@ -53,8 +57,9 @@ class Ledger:
         return EpisodeLog(episode, path, self.lock(episode[-2:]), self._reporter)
 
     def begin(self, lines: Iterable[Line], *, held: bool = False) -> tuple[EpisodeLog, Lock]:
-        """A new episode that begins with `lines`, or none. If `held`, its lock is taken."""
+        """Create an episode with `lines`, whole or not at all. If `held`, take its lock."""
         log = self.log(new_id())
+        started, *rest = lines
         hold = Lock(self._marker(log.episode), self._patience)
         try:
             self.mark_open(log.episode)  # first: a log without a marker would never be recovered
@@ -62,7 +67,8 @@ class Ledger:
                 hold.acquire()
                 self._holds[log.episode] = hold
             with log.lock:
-                log.append(lines)
+                # An id tells the time only to the second.
+                log.append([started | {"order": time.time_ns()}, *rest])
         except BaseException:
             from contextlib import suppress
 
@@ -88,11 +94,11 @@ class Ledger:
         return self._days("verdicts")
 
     def _days(self, folder: str) -> list[EpisodeLog]:
-        names = _names(os.path.join(self._repository.shared_state, folder), rf"{EPISODE_ID}\.jsonl")
+        names = _names(os.path.join(self.repository.shared_state, folder), rf"{EPISODE_ID}\.jsonl")
         return [self._daily(folder, name.removesuffix(".jsonl")) for name in names]
 
     def _daily(self, folder: str, day: str) -> EpisodeLog:
-        path = os.path.join(self._repository.shared_state, folder, f"{day}.jsonl")
+        path = os.path.join(self.repository.shared_state, folder, f"{day}.jsonl")
         return EpisodeLog(day, path, self.lock(folder), self._reporter)
 
     def existing(self, episode: str) -> EpisodeLog:
@@ -109,6 +115,21 @@ class Ledger:
         for month in _names(self._logs, r"[0-9]{4}-[0-9]{2}"):
             for name in _names(os.path.join(self._logs, month), rf"{EPISODE_ID}\.jsonl"):
                 yield self.log(name.removesuffix(".jsonl"))
+
+    def oldest_first(self) -> Iterator[EpisodeLog]:
+        """Yield every log. A day's logs of reads and of verdicts follow that day's episodes."""
+        from heapq import merge
+
+        daily = (reversed(self.reads()), reversed(self.verdicts()))
+        yield from merge(self._episodes_in_order(), *daily, key=lambda log: log.episode[:8])
+
+    def _episodes_in_order(self) -> Iterator[EpisodeLog]:
+        for _, logs in groupby(reversed(list(self.newest_first())), lambda log: log.episode[:15]):
+            yield from sorted(logs, key=lambda log: str(log.start().get("order", "")))
+
+    def is_marked_open(self, episode: str) -> bool:
+        self._rebuild_markers()
+        return os.path.exists(self._marker(episode))
 
     def marked_open(self) -> list[EpisodeLog]:
         """The episodes marked open in any worktree. After a crash, one may in fact have ended."""
@@ -166,7 +187,7 @@ class Ledger:
 
     def _binding(self, session: str) -> str:
         name = session.encode(errors="replace").hex()[-200:]
-        return os.path.join(self._repository.local_state, "sessions", name)
+        return os.path.join(self.repository.local_state, "sessions", name)
 
     def _pointed_to(self, path: str) -> EpisodeLog | None:
         try:
@@ -186,12 +207,15 @@ class Ledger:
     def _rebuild_bindings(self, folder: str) -> None:
         if not os.path.isdir(self._logs):
             return
-        worktree = self._repository.worktree_id()
+        worktree = self.repository.worktree_id()
         starts = [(log.episode, log.start()) for log in self.newest_first()]
         files.make_folder(folder)
         for episode, start in reversed(starts):
             if start.get("session") and start.get("worktree_id") == worktree:
                 self.bind(str(start["session"]), episode)
+
+
+Ledger = LedgerFiles
 
 
 def _today() -> str:

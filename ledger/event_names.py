@@ -24,4 +24,5 @@ CHECKED = "repository.checked"
 DERIVED = "knowledge.derived"
 JUDGED = "verdict.recorded"
 
+ALL = tuple(value for name, value in vars().copy().items() if name.isupper())
 BOUNDARIES = (STARTED, RESUMED, ENDED)

@@ -1,25 +1,37 @@
-"""The events of an episode. A ledger line is one of these plus `format` and `episode`."""
+"""The events that the commands write. A ledger line is one of these, with its `format`."""
 
 from typing import Any, ClassVar
 
 from attrs import field, frozen
 
 from hardwon.ledger import event_names
-from hardwon.ledger.system.plain import sparse
 
 
 @frozen(kw_only=True)
 class Event:
+    """Something that happened. The ledger sets `at` and `episode`, which equality ignores."""
+
     name: ClassVar[str]
-    at: str = ""
+    at: str = field(default="", eq=False)
+    episode: str = field(default="", eq=False)
 
     def to_line(self) -> dict[str, Any]:
+        from hardwon.ledger.structure import sparse
+
         return {"event": self.name, **sparse(self)}
 
 
 @frozen(kw_only=True)
+class UnknownEvent(Event):
+    """An event whose class the reader did not name, or that does not fit its class."""
+
+    name: str  # type: ignore[misc]
+    fields: dict[str, Any]
+
+
+@frozen(kw_only=True)
 class SessionStarted(Event):
-    """`mode` is who ends it: `hand`, `run` (a process that holds it), `agent`, or `single`."""
+    """An episode began. `mode` says what will end it: `hand`, `run`, `agent` or `single`."""
 
     name = event_names.STARTED
     origin: str
@@ -77,7 +89,7 @@ class QuestionResolved(Note):
 
 @frozen(kw_only=True)
 class NoteImported(Note):
-    """`recorded` is when the source wrote it, and `confidence` the source's own, if it has one."""
+    """A note from another tool. `recorded` and `confidence` are what that tool said."""
 
     name = event_names.IMPORTED
     kind: str
@@ -99,7 +111,7 @@ class TrapRepeated(Note):
 
 @frozen(kw_only=True)
 class CommandFlipped(Note):
-    """A wrapped command has now failed and passed on one content. It is `called` by its label."""
+    """A wrapped command failed and passed on the same content. `called` is its label."""
 
     name = event_names.FLIPPED
     called: str
@@ -124,12 +136,14 @@ class Served:
 
 @frozen(kw_only=True)
 class LessonRecalled(Event):
-    """`via` says how the lessons were asked for, and `reader` to which subagent they went."""
+    """Lessons were served. `via` says how, and `reader` to which subagent."""
 
     name = event_names.RECALLED
     lessons: tuple[Served, ...]
     via: str = ""
     reader: str = ""
+    chars: int = 0
+    borrowed: tuple[str, ...] = ()
 
 
 @frozen(kw_only=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from hardwon.deriver.curation.approvals import Approval
 from hardwon.deriver.curation.items import ADOPTED
 from hardwon.deriver.curation.reports import Applied
-from hardwon.deriver.episodes.held import held_episode
+from hardwon.deriver.episodes.handle import held_episode
 from hardwon.deriver.exchange.claude import memory
 from hardwon.deriver.exchange.instructions import elevation
 from hardwon.deriver.model.record import Record, paths_of

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from hardwon.deriver.episodes.current import (
-    HELD_MODES,
     is_abandoned,
     is_here,
     named_episode,
@@ -12,9 +11,8 @@ from hardwon.deriver.episodes.current import (
 )
 from hardwon.deriver.episodes.derivation import Derivation, derive_episode
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import library
 from hardwon.ledger.events import Event, SessionEnded, SessionStarted
-from hardwon.ledger.input.fields import FieldChecker
-from hardwon.ledger.input.vocabulary import ORIGINS, choice
 from hardwon.ledger.log import EpisodeLog
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.locks import Lock
@@ -47,21 +45,14 @@ def start_held(workspace: Workspace, *, label: str, origin: str | None) -> tuple
 def opening_event(
     workspace: Workspace, mode: str, label: str = "", origin: str | None = None
 ) -> SessionStarted:
-    checked = FieldChecker(workspace.repository, workspace.settings).clean({"label": label})
     usual = "agent" if workspace.callers else "script" if mode == "run" else "person"
-    return SessionStarted(
-        origin=choice("origin", origin or usual, ORIGINS),
-        mode=mode,
-        worktree=workspace.repository.root,
-        worktree_id=workspace.repository.worktree_id(),
-        label=checked.get("label", ""),
+    return library.opening_event(
+        workspace.repository, workspace.settings, mode, label, origin or usual
     )
 
 
 def create(workspace: Workspace, events: Sequence[Event]) -> tuple[EpisodeLog, Lock]:
-    """A new episode that begins with `events`. In a held mode, its lock is taken."""
-    held = isinstance(events[0], SessionStarted) and events[0].mode in HELD_MODES
-    return workspace.ledger.begin((event.to_line() for event in events), held=held)
+    return library.begin(workspace.ledger, events)
 
 
 def end(
@@ -70,7 +61,7 @@ def end(
     """Derive and close an episode. Pass `events` only if no one else can have added to them."""
     with log.lock:
         if not events:
-            from hardwon.ledger.structure import read_events
+            from hardwon.ledger.codec import read_events
 
             events = read_events(log)
         closing = [SessionEnded(reason=reason)] if log.is_open() else []

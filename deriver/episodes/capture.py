@@ -139,13 +139,13 @@ def _warn_of_late_checks(workspace: Workspace, log: EpisodeLog, notes: list[Note
     """A repeat within an episode is at most an addendum, which cannot hold a check."""
     if not any(isinstance(note, ObservationRecorded) and note.proposed_check for note in notes):
         return
-    from hardwon.ledger.structure import read_events
+    from hardwon.ledger.codec import read_events
 
     first: dict[str, str] = {}
     for note in (*read_events(log), *notes):
         if isinstance(note, ObservationRecorded):
             kept = first.setdefault(digest := note_digest(note), note.proposed_check)
-            if note.proposed_check not in ("", kept) and note in notes:
+            if note.proposed_check not in ("", kept) and any(note is new for new in notes):
                 workspace.reporter.warn(
                     f"this episode already has {digest[:8]}, and a repeat cannot propose a check; "
                     f"to set one, run: hardwon knowledge amend {digest[:8]} --verified-by CMD"

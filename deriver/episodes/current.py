@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from hardwon.ledger.episodes import HELD_MODES
 from hardwon.ledger.system import clock
 from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.errors import HardwonError
@@ -14,8 +15,6 @@ if TYPE_CHECKING:
     from hardwon.ledger.log import EpisodeLog, Line
 
 EPISODE_VARIABLE = "HARDWON_EPISODE"
-HELD_MODES = ("run", "single")
-"""Episodes that live only as long as one process does."""
 _WITH_SUBAGENT_IDS = [name for name in CLIENTS if CLIENTS[name].subagents_have_sessions]
 
 

@@ -1,44 +1,37 @@
-"""One episode, as the library's callers hold it."""
+"""The episodes that `Knowledge` hands out, and the methods that record notes."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import IO, TYPE_CHECKING, Any, Protocol
+from contextlib import AbstractContextManager
+from typing import IO, TYPE_CHECKING, Any, cast
 
-from hardwon.deriver.storage_errors import guarded
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import library
+from hardwon.ledger.system.public import public
 
 if TYPE_CHECKING:
     from hardwon.deriver.episodes.capture import Capture
     from hardwon.deriver.episodes.derivation import Derivation
     from hardwon.deriver.episodes.runs import WatchedRun
-    from hardwon.ledger.events import Note
+    from hardwon.ledger.events import Event, Note
+    from hardwon.ledger.system.locks import Lock
 
 
-class _Destination(Protocol):
-    """All that the recording methods use, so that `Knowledge` can have the same ones."""
-
-    _workspace: Workspace
-    _episode: str | None  # None is the current one
-
-
-@guarded
-class Episode:
-    """One episode, from `Knowledge.session`, `Knowledge.start` or `Knowledge.episode`.
+@public
+class Recorder:
+    """The recording methods of `Knowledge` and of its episodes.
 
     `allow` names classes of the capture bar to override.
     """
 
-    def __init__(self, workspace: Workspace, episode: str) -> None:
+    def __init__(self, workspace: Workspace, episode: str | None = None) -> None:
+        """With no `episode`, notes go to the current one."""
         self._workspace = workspace
-        self._episode: str | None = episode
-        self.id = episode
-
-    def __repr__(self) -> str:
-        return f"Episode({self.id!r})"
+        self._episode = episode
 
     def observe(
-        self: _Destination,
+        self,
         *,
         kind: str,
         subject: str,
@@ -57,8 +50,7 @@ class Episode:
         """
         from hardwon.ledger.events import ObservationRecorded
 
-        return _record(
-            self,
+        return self._record(
             ObservationRecorded,
             allow,
             kind=kind,
@@ -73,7 +65,7 @@ class Episode:
         )
 
     def observe_many(
-        self: _Destination,
+        self,
         observations: Iterable[Mapping[str, Any]] | IO[bytes],
         *,
         allow: Sequence[str] = (),
@@ -86,7 +78,7 @@ class Episode:
         return capture(self._workspace, notes, self._episode)
 
     def decide(
-        self: _Destination,
+        self,
         *,
         subject: str,
         statement: str,
@@ -99,12 +91,12 @@ class Episode:
         from hardwon.ledger.events import DecisionRecorded
 
         said = {"statement": statement, "because": because}
-        return _record(
-            self, DecisionRecorded, allow, subject=subject, evidence=evidence, key=key, **said
+        return self._record(
+            DecisionRecorded, allow, subject=subject, evidence=evidence, key=key, **said
         )
 
     def answer(
-        self: _Destination,
+        self,
         *,
         subject: str,
         question: str,
@@ -117,12 +109,12 @@ class Episode:
         from hardwon.ledger.events import QuestionResolved
 
         said = {"question": question, "answer": answer}
-        return _record(
-            self, QuestionResolved, allow, subject=subject, evidence=evidence, key=key, **said
+        return self._record(
+            QuestionResolved, allow, subject=subject, evidence=evidence, key=key, **said
         )
 
     def derive(
-        self: _Destination, *, dry_run: bool = False, restore: bool = False, stranded: bool = False
+        self, *, dry_run: bool = False, restore: bool = False, stranded: bool = False
     ) -> Derivation:
         """Write the candidates now, without ending the episode.
 
@@ -136,6 +128,32 @@ class Episode:
         run = rederivation.restore if restore else rederivation.derive_now
         return run(self._workspace, self._episode, dry_run=dry_run)
 
+    def _record(self, shape: type[Note], allow: Sequence[str], **typed: object) -> Capture:
+        from hardwon.deriver.episodes.capture import capture_one
+        from hardwon.deriver.episodes.notes import NoteMaker
+
+        note = NoteMaker(self._workspace, shape, allow).one(typed)
+        return capture_one(self._workspace, note, self._episode)
+
+
+@public
+class Episode(Recorder, library.Episode):
+    """An episode of the ledger whose notes become candidates when it ends."""
+
+    def __init__(self, workspace: Workspace, episode: str) -> None:
+        Recorder.__init__(self, workspace, episode)
+        library.Episode.__init__(self, workspace.ledger, episode)
+
+    def append(self, event: Event) -> None:
+        """Add an event of your own class, or a note such as `observe` would record."""
+        from hardwon.deriver.episodes.notes import TYPED_NOTES, as_typed
+
+        if type(event) in TYPED_NOTES:
+            note = cast("Note", event)
+            self._record(type(note), note.allowed, **as_typed(note))
+        else:
+            super().append(event)
+
     def watch(self, command: Sequence[str]) -> WatchedRun:
         """Call this before running `command` yourself, and `ended(status)` on the answer after."""
         from hardwon.deriver.episodes.runs import WatchedRun
@@ -143,19 +161,20 @@ class Episode:
         return WatchedRun(self._workspace, self.id, command)
 
     def end(self) -> Derivation:
-        """Derive the episode and close it. Safe to repeat."""
+        """Derive the episode and close it. It is safe to repeat."""
         from hardwon.deriver.episodes import boundaries
 
         return boundaries.end(self._workspace, self._workspace.ledger.existing(self.id))
 
-    def events(self) -> list[dict[str, Any]]:
-        """The episode's ledger lines, oldest first, unknown ones too."""
-        return [line for _, line in self._workspace.ledger.existing(self.id).numbered_lines()]
 
+def held_episode(
+    workspace: Workspace, label: str, origin: str | None
+) -> AbstractContextManager[Episode]:
+    """Hold a new episode for a `with` block."""
+    from hardwon.deriver.episodes import boundaries
 
-def _record(to: _Destination, shape: type[Note], allow: Sequence[str], **typed: object) -> Capture:
-    from hardwon.deriver.episodes.capture import capture_one
-    from hardwon.deriver.episodes.notes import NoteMaker
+    def start() -> tuple[Episode, Lock]:
+        episode, hold = boundaries.start_held(workspace, label=label, origin=origin)
+        return Episode(workspace, episode), hold
 
-    note = NoteMaker(to._workspace, shape, allow).one(typed)
-    return capture_one(to._workspace, note, to._episode)
+    return library.held(start)

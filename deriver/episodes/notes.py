@@ -8,7 +8,7 @@ import attrs
 
 from hardwon.deriver.model.rules import apply_rule
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.events import Note, ObservationRecorded, QuestionResolved
+from hardwon.ledger.events import DecisionRecorded, Note, ObservationRecorded, QuestionResolved
 from hardwon.ledger.input import bar, json_lines, references, subjects
 from hardwon.ledger.input.fields import FieldChecker
 from hardwon.ledger.system import clock
@@ -17,7 +17,8 @@ from hardwon.ledger.system.errors import HardwonError, InputError
 Typed = Mapping[str, object]
 Made = TypeVar("Made")
 
-_NOT_TYPED = ("at", "origin", "allowed")
+TYPED_NOTES = (ObservationRecorded, DecisionRecorded, QuestionResolved)
+_NOT_TYPED = ("at", "episode", "origin", "allowed")
 _TYPED_AS = {"proposed_check": "verified_by"}
 _STORED_AS = {typed: stored for stored, typed in _TYPED_AS.items()}
 _WARNINGS_SHOWN = 3
@@ -91,6 +92,12 @@ class NoteMaker:
             except HardwonError as error:
                 raise error.within(place) from None
         return notes
+
+
+def as_typed(note: Note) -> Typed:
+    """Return the fields of a note that a caller built, for `NoteMaker.one` to check."""
+    fields = attrs.asdict(note, recurse=False)
+    return {name: value for name, value in fields.items() if name not in _NOT_TYPED}
 
 
 def pin_commits(workspace: Workspace, notes: list[Note]) -> list[Note]:

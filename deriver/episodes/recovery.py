@@ -15,9 +15,9 @@ from hardwon.deriver.store import sparse_checkout, survey
 from hardwon.deriver.store.record_files import read
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
+from hardwon.ledger.codec import read_events
 from hardwon.ledger.events import VerdictRecorded
 from hardwon.ledger.identity import digest_of
-from hardwon.ledger.structure import read_events
 from hardwon.ledger.system import files
 from hardwon.ledger.system.git import Change, Git
 

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from hardwon.deriver.model.rules import RULES, apply_rule, note_digest
 from hardwon.ledger import FORMAT
-from hardwon.ledger.event_names import JUDGED, PURGED
+from hardwon.ledger.event_names import FAILED, JUDGED, PURGED, WARNED
 from hardwon.ledger.events import EVENTS, LessonRecalled, Note, RepositoryChecked
 from hardwon.ledger.identity import digest_of, record_id
 from hardwon.ledger.log import EpisodeLog, Line, encode
@@ -75,7 +75,8 @@ class Redaction:
 
     def _without(self, line: Line, own: set[str]) -> Line | None:
         command = str(line.get("trigger") or line.get("command"))
-        if _note_digest(line) == self.digest or command in self.triggers:
+        is_of_the_trap = line["event"] in (WARNED, FAILED) and command in self.triggers
+        if _note_digest(line) == self.digest or is_of_the_trap:
             return None
         if verdict := _verdict(line):
             rest = self.rest_of_verdict(*verdict)

@@ -13,9 +13,9 @@ from hardwon.deriver.store.record_files import read_or_fail
 from hardwon.deriver.store.sole_writer import sole_writer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
+from hardwon.ledger.codec import read_events
 from hardwon.ledger.events import KnowledgeDerived, SessionEnded
 from hardwon.ledger.log import EpisodeLog
-from hardwon.ledger.structure import read_events
 from hardwon.ledger.system import files
 from hardwon.ledger.system.git import Git
 

@@ -1,21 +1,46 @@
 """Watching a wrapped command, to notice when it both fails and passes on the same content."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from hardwon.deriver.store.run_history import read_history, write_history
+from attrs import define, field
+
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import EPISODE_ID
 from hardwon.ledger.events import CommandFlipped, CommandRan, Event
 from hardwon.ledger.identity import fingerprint
 from hardwon.ledger.input.fields import FieldChecker
+from hardwon.ledger.structure import plain, structure
+from hardwon.ledger.system import files
 from hardwon.ledger.system.content import content_hash
 from hardwon.ledger.system.errors import HardwonError
 
 # How a shell says that a command could not run, was not found, or was killed by a signal.
 _NO_RESULT = range(126, 128 + 65)
+_CONTENTS_KEPT = 50
+_LARGEST_HISTORY = 64 * 1024
+
+
+@define
+class RunHistory:
+    """How a command has lately ended. It has a small file, so that no episode need be read."""
+
+    name: str = ""
+    """What its first candidate called it, so that another label makes no second claim."""
+    colours: dict[str, list[str]] = field(factory=dict)
+    """By the hash of the content, oldest first: `red`, `green` or both."""
+    noting: str = ""
+    """If the last run was a flip, the episode that was about to note it."""
+
+    def add(self, content: str, colour: str) -> bool:
+        """Note a result, and return whether it is the first to differ on this content."""
+        before = self.colours.pop(content, [])
+        self.colours[content] = sorted({*before, colour})
+        self.colours = dict(list(self.colours.items())[-_CONTENTS_KEPT:])
+        return bool(before) and colour not in before
 
 
 class WatchedRun:
@@ -26,6 +51,9 @@ class WatchedRun:
         self._log = workspace.ledger.existing(episode)
         self._program = os.path.basename(command[0])
         self._command = fingerprint(ascii((os.getcwd(), *command)))
+        self._history = os.path.join(
+            workspace.repository.local_state, "runs", f"{self._command}.json"
+        )
         self._content = ""
         if workspace.settings.learn_from_commands:
             with self._never_failing():
@@ -44,7 +72,7 @@ class WatchedRun:
 
     def _compare(self, colour: str) -> None:
         with self._workspace.ledger.lock("runs"):
-            history = read_history(self._workspace, self._command)
+            history = self._read_history()
             if history.add(self._content, colour) or self._failed_to_note(history.noting):
                 history.name = history.name or self._log.start().get("label") or self._program
                 checker = FieldChecker(self._workspace.repository, self._workspace.settings)
@@ -52,11 +80,21 @@ class WatchedRun:
                 flipped = CommandFlipped(**checker.clean(named))
                 # First, so that a failure between the two files neither loses nor repeats a flip.
                 history.noting = self._log.episode
-                write_history(self._workspace, self._command, history)
+                self._write_history(history)
                 self._append(flipped)
             else:
                 history.noting = ""
-                write_history(self._workspace, self._command, history)
+                self._write_history(history)
+
+    def _read_history(self) -> RunHistory:
+        try:
+            stored = files.read_plain_file(self._history, _LARGEST_HISTORY)
+            return structure(json.loads(stored), RunHistory)
+        except (FileNotFoundError, ValueError):  # the command is then watched afresh
+            return RunHistory()
+
+    def _write_history(self, history: RunHistory) -> None:
+        files.publish([(self._history, json.dumps(plain(history)).encode())])
 
     def _failed_to_note(self, episode: str) -> bool:
         if not re.fullmatch(EPISODE_ID, episode):

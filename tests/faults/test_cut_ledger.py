@@ -3,7 +3,7 @@
 import json
 
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.structure import read_events
+from hardwon.ledger.codec import read_events
 
 NOTES = ("first", "caf\u00e9 is second")
 

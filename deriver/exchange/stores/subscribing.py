@@ -1,5 +1,7 @@
 """Which other stores a repository subscribes to, and at which commits."""
 
+from __future__ import annotations
+
 import os
 import re
 import shutil
@@ -12,7 +14,6 @@ from hardwon.deriver.exchange.stores.differences import lesson_changes
 from hardwon.deriver.exchange.stores.fetching import fetch
 from hardwon.deriver.model.changes import Change
 from hardwon.deriver.review.permission import require_person, require_reviewer
-from hardwon.deriver.storage_errors import guarded
 from hardwon.deriver.store import access
 from hardwon.deriver.store.borrowed import absent_stores, copies, subscriptions
 from hardwon.deriver.store.borrowed.subscriptions import Subscription
@@ -20,6 +21,7 @@ from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input import bar
 from hardwon.ledger.system import files
 from hardwon.ledger.system.errors import HardwonError, InputError
+from hardwon.ledger.system.public import public
 
 _HASH = re.compile(r"(?![0-9]{1,12}$)[0-9a-f]{7,64}")  # digits alone are a tag, such as a date
 
@@ -41,7 +43,7 @@ class Store:
     changes: tuple[Change, ...] = ()
 
 
-@guarded
+@public
 class Stores:
     """The subscriptions of one worktree. Only `add`, `update` and `sync` use the network."""
 
