@@ -139,7 +139,7 @@ def _is_a_closed_pipe(error: OSError) -> bool:
 
 
 def _as_plain(value: object) -> object:
-    from hardwon.ledger.system.plain import plain
+    from hardwon.ledger.structure import plain
 
     return plain(value)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hardwon.ledger.episodes import Ledger
+from hardwon.ledger.episodes import LedgerFiles
 from hardwon.ledger.system import callers, user_folders
 from hardwon.ledger.system.reporter import Reporter
 from hardwon.ledger.system.repository import Repository
@@ -26,7 +26,7 @@ class Workspace:
         self.reporter = reporter or Reporter()
         self.repository = Repository.find(folder)
         self.settings = Settings.load(self.repository)
-        self.ledger = Ledger(self.repository, self.settings.lock_seconds, self.reporter)
+        self.ledger = LedgerFiles(self.repository, self.settings.lock_seconds, self.reporter)
         self.is_personal = self.repository.root == os.path.realpath(user_folders.personal_store())
         self.callers = callers.from_environment()
         self._warned: set[str] = set()

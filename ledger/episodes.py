@@ -215,9 +215,6 @@ class LedgerFiles:
                 self.bind(str(start["session"]), episode)
 
 
-Ledger = LedgerFiles
-
-
 def _today() -> str:
     return f"{new_id()[:8]}-000000-00000000"
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import attrs
 
 import hardwon.deriver
+import hardwon.ledger
 from hardwon.cli import app
 
 PROJECT = Path(__file__).parent.parent
@@ -69,9 +70,12 @@ def _columns(rows):
 def public_api():
     """A record's fields are also its JSON keys."""
     lines = []
-    for name in hardwon.deriver.__all__:
-        shape = getattr(hardwon.deriver, name)
+    shapes = {name: getattr(hardwon.deriver, name) for name in hardwon.deriver.__all__}
+    shapes |= {f"ledger.{name}": getattr(hardwon.ledger, name) for name in hardwon.ledger.__all__}
+    for name, shape in shapes.items():
         lines.append(name)
+        if not isinstance(shape, type):
+            continue
         fields = attrs.fields_dict(shape) if attrs.has(shape) else {}
         lines += [f"    {field}" for field in fields]
         for member in sorted(dir(shape)):

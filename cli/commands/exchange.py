@@ -14,8 +14,8 @@ from hardwon.deriver.exchange.exports import outputs
 from hardwon.deriver.exchange.exports.templates import PAGE, RULES
 from hardwon.deriver.exchange.importers.formats import FORMATS
 from hardwon.ledger.input.vocabulary import choice
+from hardwon.ledger.structure import plain
 from hardwon.ledger.system.errors import InputError
-from hardwon.ledger.system.plain import plain
 from hardwon.ledger.system.repository import Repository
 from hardwon.ledger.system.text import plural
 

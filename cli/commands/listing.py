@@ -20,7 +20,7 @@ from hardwon.cli.rendering import (
 from hardwon.deriver import Addition, Record, Step
 from hardwon.deriver.model.light import REPOSITORY
 from hardwon.deriver.model.record import IN_FORCE, STATUSES, how_to_adopt
-from hardwon.ledger.system.plain import plain
+from hardwon.ledger.structure import plain
 from hardwon.ledger.system.text import plural
 
 if TYPE_CHECKING:

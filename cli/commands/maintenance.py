@@ -10,8 +10,8 @@ from hardwon.cli import change_lines, github
 from hardwon.cli.commands.options import DryRun, Format, Ref, is_for_github, open_knowledge
 from hardwon.cli.console import Line, Styled, console
 from hardwon.deriver import Problem
+from hardwon.ledger.structure import plain
 from hardwon.ledger.system.errors import InputError
-from hardwon.ledger.system.plain import plain
 from hardwon.ledger.system.settings import SETTINGS_FILE
 from hardwon.ledger.system.text import plural
 

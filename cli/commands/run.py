@@ -14,8 +14,8 @@ from hardwon.cli.console import JSON_HELP, console
 from hardwon.cli.failures import exit_code_for
 from hardwon.cli.rendering import derivation_lines
 from hardwon.deriver.episodes.current import EPISODE_VARIABLE
+from hardwon.ledger.structure import plain
 from hardwon.ledger.system.errors import HardwonError
-from hardwon.ledger.system.plain import plain
 
 _PASSED_ON = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
 _FROM_THE_KEYBOARD = ("SIGINT", "SIGQUIT")

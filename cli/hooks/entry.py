@@ -11,7 +11,7 @@ from hardwon.cli.hooks.payload import Payload, repository_at
 from hardwon.deriver.agents.hook import Hook
 from hardwon.deriver.agents.moments import Responder
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.episodes import Ledger
+from hardwon.ledger.episodes import LedgerFiles
 from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.errors import HardwonError, InputError
 from hardwon.ledger.system.files import read_plain_file
@@ -175,7 +175,7 @@ def _home_of(payload: Payload, client: Client) -> str:
 
 
 def _has_an_episode(repository: Repository, session: str) -> bool:
-    return Ledger(repository, patience=0, reporter=_Silent()).bound_to(session) is not None
+    return LedgerFiles(repository, patience=0, reporter=_Silent()).bound_to(session) is not None
 
 
 def _read_payload() -> dict[str, object] | None:

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from pydantic import WithJsonSchema
 
 from hardwon.deriver import Knowledge, Record, Review, Shift
+from hardwon.ledger.structure import plain
 from hardwon.ledger.system.errors import HardwonError
-from hardwon.ledger.system.plain import plain
 from hardwon.ledger.system.text import shorten
 
 Document = dict[str, Any]

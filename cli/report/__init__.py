@@ -11,7 +11,7 @@ from hardwon.deriver import Overview, Step
 from hardwon.deriver.model import ladder
 from hardwon.deriver.model.record import STATUSES
 from hardwon.ledger import VERSION
-from hardwon.ledger.system.plain import plain
+from hardwon.ledger.structure import plain
 from hardwon.ledger.system.text import inert
 
 # They share one scope, in this order.

@@ -17,8 +17,8 @@ from hardwon.ledger.episodes import new_id
 from hardwon.ledger.event_names import CHECKED, DERIVED, ENDED, RECALLED
 from hardwon.ledger.identity import digest_of, fingerprint
 from hardwon.ledger.log import EpisodeLog
+from hardwon.ledger.structure import sparse
 from hardwon.ledger.system import clock, files
-from hardwon.ledger.system.plain import sparse
 from hardwon.ledger.system.text import plural
 
 _UNTARGETED = ("brief", "earlier")

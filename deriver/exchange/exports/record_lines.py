@@ -9,7 +9,7 @@ from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.selection import Selection, find_records
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import FORMAT
-from hardwon.ledger.system.plain import plain
+from hardwon.ledger.structure import plain
 
 
 def export(workspace: Workspace, status: str = "all") -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from hardwon.deriver.model.documents.candidate import Addendum, Candidate
 from hardwon.deriver.model.documents.verdict import Verdict
-from hardwon.ledger.system.plain import sparse
+from hardwon.ledger.structure import sparse
 from hardwon.ledger.system.text import inert
 
 
