@@ -392,8 +392,8 @@ class Git:
             raise HardwonError(f"git {command} took over {seconds:g} seconds") from None
         if done.returncode not in fine:
             reason = " ".join(done.stderr.decode(errors="replace").split())
-            # A newer git does not say why it lacks a tree.
-            if "promisor" in reason or ("unable to read tree" in reason and self._is_partial()):
+            # Not every version of git says why it lacks an object.
+            if "promisor" in reason or ("unable to read" in reason and self._is_partial()):
                 raise _not_fetched(command)
             raise HardwonError(f"git {command} failed: {reason}", "check with: git status")
         return done.stdout
