@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.deriver.model.traps.learning import Outcome
 from hardwon.deriver.store.access import NotReadyError
-from hardwon.deriver.store.trap_file import change_traps, read_traps, session_mark
+from hardwon.deriver.store.trap_file import change_traps, notes_for, read_traps, session_mark
 from hardwon.ledger.event_names import WARNED
 from hardwon.ledger.system import clock
 
@@ -38,10 +38,9 @@ def learn(hook: Hook, runs: list[Run]) -> None:
 
 def propose(hook: Hook, *, only_with_a_fix: bool = False) -> None:
     """Record the traps that are due for review as notes in the session's episode."""
-    from hardwon.deriver.episodes.traps import due, notes_for
 
     def ready(traps: Traps) -> list[Trap]:
-        return [trap for trap in due(traps) if trap.fix or not only_with_a_fix]
+        return [trap for trap in traps.due() if trap.fix or not only_with_a_fix]
 
     def record(traps: Traps) -> None:
         if notes := hook.finder.ask(lambda db: notes_for(hook.workspace, db, ready(traps))):

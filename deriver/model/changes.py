@@ -1,4 +1,4 @@
-"""What differs between two states of a store, claim by claim. Pure."""
+"""What differs between two states of a store, claim by claim."""
 
 from collections.abc import Iterable, Iterator
 
@@ -10,14 +10,14 @@ ORDER = (
     *("store", "guard", "pin", "check", "contested", "withheld", "promoted", "reworded"),
     *("retired", "archived", "merged", "rejected", "removed", "added", "repeated"),
 )
-"""What acts on agents or runs in CI comes first."""
+"""The kinds of change as they are listed: those that act on agents or run in CI come first."""
 _STANDING = (*IN_FORCE, "contested", "retired", "archived", "merged", "candidate", "rejected")
 _ENTERING = {"lesson": "promoted", "candidate": "added", "sighting": "repeated"}
 _BESIDE_THE_HEADING = (
     *("summary", "applies_to", "also_about", "cites", "detail", "severity", "key", "tags"),
     "evidence",
 )
-"""With the subject and the statement, all that a lesson tells an agent, and where it does."""
+"""The fields besides subject and statement that decide what an agent is told, and where."""
 
 
 @frozen(kw_only=True)
@@ -51,7 +51,7 @@ def compare(before: Iterable[Record], after: Iterable[Record]) -> list[Change]:
 
 
 def _by_claim(records: Iterable[Record]) -> dict[str, list[Record]]:
-    """The record that stands for each claim comes first."""
+    """Group records by their claim, with the one that stands for it first."""
     claims: dict[str, list[Record]] = {}
     for record in sorted(records, key=lambda r: (*_STANDING, "sighting").index(r.status)):
         claims.setdefault(record.digest, []).append(record)
@@ -60,7 +60,7 @@ def _by_claim(records: Iterable[Record]) -> dict[str, list[Record]]:
 
 def _of_claim(old: list[Record], new: list[Record]) -> Iterator[tuple[str, list[str]]]:
     was, now = (next((r for r in side if r.status in IN_FORCE), None) for side in (old, new))
-    yield from _powers(was, now)
+    yield from _changed_effects(was, now)
     if not new:
         yield "removed", []
     elif not old or old[0].status != new[0].status:
@@ -77,8 +77,8 @@ def _of_claim(old: list[Record], new: list[Record]) -> Iterator[tuple[str, list[
             yield "repeated", []
 
 
-def _powers(was: Record | None, now: Record | None) -> Iterator[tuple[str, list[str]]]:
-    """What a lesson does besides being read, where that begins, changes or ends."""
+def _changed_effects(was: Record | None, now: Record | None) -> Iterator[tuple[str, list[str]]]:
+    """Yield each change to a lesson's guard, pin or check."""
     held, holds = (_held_by(lesson) for lesson in (was, now))
     if held != holds:
         yield "guard", [f"holds {holds}" if holds else f"no longer holds {held}"]
@@ -96,7 +96,7 @@ def _held_by(lesson: Record | None) -> str:
 
 
 def the_rest_of(lesson: Record) -> list[str]:
-    """What an agent can get of a lesson besides its subject and statement, whole."""
+    """Return all that an agent can be told of a lesson besides its subject and statement."""
     told = {name: _in_words(lesson, name) for name in _BESIDE_THE_HEADING}
     return [f"{name.replace('_', ' ')}: {value}" for name, value in told.items() if value]
 

@@ -27,7 +27,7 @@ from hardwon.ledger.input.routes import route
 
 
 def derive(episode: str, events: Iterable[Event]) -> list[Candidate | Addendum]:
-    """A candidate for each claim, and an addendum for each repeat that adds something.
+    """Return a candidate for each claim, and an addendum for each repeat that adds something.
 
     Later events never change what earlier ones gave, so deriving early or twice is harmless.
     """
@@ -44,7 +44,7 @@ def derive(episode: str, events: Iterable[Event]) -> list[Candidate | Addendum]:
 
 
 def _candidates(episode: str, events: Iterable[Event]) -> Iterator[Candidate]:
-    """One for each note, once the `repository.checked` that follows it has come."""
+    """Yield a candidate for each note, once the `repository.checked` that follows it has come."""
     origin = "person"
     served: dict[str, Served] = {}
     unchecked: list[Candidate] = []

@@ -1,4 +1,4 @@
-"""The two scales of trust, as tables."""
+"""The two scales of trust: a lesson's standing by its receipts, and its rung by its check."""
 
 STANDINGS = (
     # name, confidence, weight; a standing's place is how many types of receipt it takes

@@ -11,7 +11,7 @@ from hardwon.ledger.identity import claim_digest
 
 @frozen
 class Rule:
-    """One row. Each cell is a template, filled from the event's fields."""
+    """What one kind of event becomes. Each value is a template, filled from the event's fields."""
 
     class_: str
     epistemics: str
@@ -36,7 +36,7 @@ RULES: Mapping[str, Rule] = {
 
 
 def apply_rule(note: Note) -> Rule:
-    """The note's row, filled in."""
+    """Return the rule for a note's event, with the note's fields filled in."""
     rule = RULES[note.name]
     values = asdict(note, recurse=False)
     return Rule(

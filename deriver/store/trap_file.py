@@ -8,14 +8,18 @@ from zlib import crc32
 
 from hardwon.deriver.model.traps.learning import Traps
 from hardwon.deriver.model.traps.trap import Mistake, Trap
+from hardwon.deriver.store.quick import statuses_with_key
+from hardwon.ledger.event_names import TRAPPED
 from hardwon.ledger.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import sqlite3
     from collections.abc import Callable
     from typing import TypeVar
 
     from hardwon.deriver.workspace import Workspace
+    from hardwon.ledger.log import Line
 
     Answer = TypeVar("Answer")
 
@@ -23,12 +27,12 @@ _LARGEST = 4 * 1024 * 1024
 
 
 def session_mark(session: str) -> str:
-    """The same for a session's hooks and for its transcript, so that it counts once."""
+    """Return the one mark of a session's hooks and its transcript, so it counts once."""
     return f"{crc32(ascii(session).encode()):08x}"
 
 
 def read_traps(workspace: Workspace) -> Traps:
-    """None if learning is off. A spoilt file holds none either, and they are learned again."""
+    """Return the clone's traps. There are none if learning is off, or the file is damaged."""
     return _decoded(_stored(workspace)) if workspace.settings.learn_from_commands else Traps()
 
 
@@ -41,6 +45,23 @@ def change_traps(workspace: Workspace, change: Callable[[Traps], Answer]) -> Ans
         return answer
 
 
+def notes_for(workspace: Workspace, db: sqlite3.Connection, traps: list[Trap]) -> list[Line]:
+    """Return the notes that put traps up for review, but not for one that has a record already."""
+    # A hook may have noted one, and been stopped before it marked the trap as proposed.
+    logs = workspace.ledger.marked_open() if traps else []
+    noted = [line.get("key") for log in logs for line in log.newest_first(TRAPPED)]
+    return [
+        {
+            "event": TRAPPED,
+            "subject": f"command:{trap.trigger}",
+            "statement": trap.sentence,
+            "key": trap.key,
+        }
+        for trap in traps
+        if trap.key not in noted and not statuses_with_key(db, trap.key)
+    ]
+
+
 def _stored(workspace: Workspace) -> bytes:
     try:
         return files.read_plain_file(_path(workspace), _LARGEST)
@@ -49,7 +70,7 @@ def _stored(workspace: Workspace) -> bytes:
 
 
 def _decoded(data: bytes) -> Traps:
-    """Whoever wrote the file, it gives only what may be learned."""
+    """Keep only what could have been learned, since anyone may have written the file."""
     traps = Traps()
     try:
         stored = json.loads(data)

@@ -12,7 +12,6 @@ from pathlib import Path
 from attrs import frozen
 
 from hardwon.deriver.episodes import boundaries
-from hardwon.deriver.episodes.traps import due, notes_for
 from hardwon.deriver.exchange.history.commands import PastCommands
 from hardwon.deriver.exchange.importers.pipeline import write_episode
 from hardwon.deriver.model.shell import runs
@@ -20,7 +19,7 @@ from hardwon.deriver.model.traps.learning import Outcome, Past, Traps
 from hardwon.deriver.recall.traps import is_rejected
 from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.own_programs import is_own_program, place_of
-from hardwon.deriver.store.trap_file import change_traps, read_traps
+from hardwon.deriver.store.trap_file import change_traps, notes_for, read_traps
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.events import TrapRepeated
 from hardwon.ledger.input.private import has_private
@@ -90,7 +89,7 @@ def _notes(workspace: Workspace, traps: Traps) -> list[TrapRepeated]:
     now = clock.stamp()
     return [
         TrapRepeated(at=now, subject=line["subject"], statement=line["statement"], key=line["key"])
-        for line in ask(workspace, lambda db: notes_for(workspace, db, due(traps)))
+        for line in ask(workspace, lambda db: notes_for(workspace, db, traps.due()))
     ]
 
 
@@ -100,10 +99,10 @@ def _propose(workspace: Workspace) -> tuple[list[TrapRepeated], str | None]:
     # Deriving may take long, and the hooks must not wait for the traps' lock meanwhile.
     notes = _notes(workspace, traps := read_traps(workspace))
     episode = write_episode(workspace, "import transcripts", notes) if notes else None
-    proposed = {trap.trigger for trap in due(traps)}
+    proposed = {trap.trigger for trap in traps.due()}
 
     def mark(current: Traps) -> None:
-        for trap in due(current):
+        for trap in current.due():
             trap.proposed = trap.trigger in proposed
 
     change_traps(workspace, mark)

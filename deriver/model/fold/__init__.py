@@ -11,8 +11,7 @@ from collections.abc import Iterable, Iterator
 from attrs import Factory, define
 
 from hardwon.deriver.model.documents.candidate import candidate_path
-from hardwon.deriver.model.fold import history
-from hardwon.deriver.model.fold.assembly import assemble
+from hardwon.deriver.model.fold.assembly import assemble, history_of, loose_ends
 from hardwon.deriver.model.fold.claims import Claim, Document, Member, VerdictStep, gather
 from hardwon.deriver.model.fold.content import Content, as_recorded, as_reviewed, first, offered
 from hardwon.deriver.model.fold.coverage import Coverage, coverage_of
@@ -68,10 +67,8 @@ def fold(documents: Iterable[Document | VerdictStep], thresholds: Thresholds = _
             if coverage:
                 _note_the_unreviewed(state, record, members, coverage)
         if claim.steps or claim.addenda:
-            state.histories[digest] = history.of_claim(claim)
-            state.remarks += [
-                (digest, "dangling", *end) for end in history.loose_ends(claim, claims)
-            ]
+            state.histories[digest] = history_of(claim)
+            state.remarks += [(digest, "dangling", *end) for end in loose_ends(claim, claims)]
     return state
 
 

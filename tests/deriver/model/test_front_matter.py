@@ -2,7 +2,7 @@
 
 import pytest
 
-from hardwon.deriver.model.documents import any_yaml, front_matter
+from hardwon.deriver.model.documents import front_matter
 
 
 def test_a_key_is_given_once_in_each_mapping():
@@ -15,9 +15,9 @@ def test_a_key_is_given_once_in_each_mapping():
 def test_yaml_is_read_alike_without_libyaml(monkeypatch):
     source = "a: [1, '2', no, ~]\nb:\n  c: |\n    text\nd:\ne: true\n"
     expected = {"a": [1, "2", "no", None], "b": {"c": "text\n"}, "e": True}
-    assert any_yaml.values(source, 1) == expected
+    assert front_matter.yaml_values(source, 1) == expected
     monkeypatch.delattr("yaml.CBaseLoader", raising=False)
-    assert any_yaml.values(source, 1) == expected
+    assert front_matter.yaml_values(source, 1) == expected
     for bad in ("a: [", "a: \0", r'a: "\ud800"', r'a: "\UFFFFFFFF"', "a: &x 1\nb: *x"):
         with pytest.raises(ValueError, match="front matter"):
-            any_yaml.values(bad, 1)
+            front_matter.yaml_values(bad, 1)
