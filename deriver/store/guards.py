@@ -16,8 +16,7 @@ from hardwon.deriver.model.documents import VERDICTS
 from hardwon.deriver.model.documents.candidate import digest_in
 from hardwon.deriver.model.documents.parse import parse
 from hardwon.deriver.model.documents.verdict import Verdict
-from hardwon.deriver.model.fold.claims import Document, claim_of, unbundled
-from hardwon.deriver.model.fold.partitions import ties
+from hardwon.deriver.model.fold.claims import Document, claim_of, ties, unbundled
 from hardwon.deriver.store import access, other_stores, refold, schema, survey
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import DIGEST

@@ -8,8 +8,15 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from hardwon.deriver.model.documents import VERDICTS
 from hardwon.deriver.model.documents.candidate import digest_in
 from hardwon.deriver.model.fold import fold
-from hardwon.deriver.model.fold.claims import ClaimEntry, Document, VerdictStep, claim_of, unbundled
-from hardwon.deriver.model.fold.partitions import partitions, ties
+from hardwon.deriver.model.fold.claims import (
+    ClaimEntry,
+    Document,
+    VerdictStep,
+    claim_of,
+    partitions,
+    ties,
+    unbundled,
+)
 from hardwon.deriver.model.fold.trust import Thresholds
 from hardwon.deriver.store import filing, require_quick, schema, survey
 from hardwon.deriver.workspace import Workspace

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 import pytest
 
 from hardwon.deriver import HardwonError
-from hardwon.deriver.model.fold import fold, partitions
+from hardwon.deriver.model.fold import fold
 from hardwon.deriver.store import access, lookup, record_files, refold, schema, writing
 from hardwon.deriver.store.guards import index_of_guards
 from hardwon.deriver.workspace import Workspace
