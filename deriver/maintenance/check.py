@@ -75,7 +75,7 @@ def _outdated_elevations(workspace: Workspace, db: sqlite3.Connection) -> Iterat
 
 
 def _gone_tests(workspace: Workspace, db: sqlite3.Connection) -> Iterator[Problem]:
-    """Evidence cannot be taken back, so a later verdict's tests stand in for the earlier ones."""
+    """Warn of test receipts whose file is gone. Only a lesson's latest ones are looked at."""
     repository, moves = workspace.repository, Moves(workspace)
 
     def tests(evidence: Sequence[str], void: Sequence[str]) -> list[str]:
@@ -98,7 +98,7 @@ def _gone_tests(workspace: Workspace, db: sqlite3.Connection) -> Iterator[Proble
 
 
 def _leaks(workspace: Workspace) -> Iterator[Problem]:
-    """Files are screened whole, since an edit or an older release may have put anything in one."""
+    """Screen each file whole, since an edit or an older release may have put anything in."""
     paths = sorted(survey.record_paths(workspace.repository))
     for path in workspace.reporter.track(paths, "Screening"):
         try:
@@ -121,7 +121,7 @@ def _leaks(workspace: Workspace) -> Iterator[Problem]:
 
 
 def _leak_remedy(name: str, path: str, body: str) -> str:
-    """A purge takes a whole claim, so it is advised only where the claim itself is at fault."""
+    """Advise a purge only where the claim itself leaks, since a purge takes all of it."""
     if path.startswith(VERDICTS):
         quotes = re.findall(r"^[-*] `([0-9a-f]{8})` (.*)", body, re.MULTILINE)
         leaky = [digest for digest, text in quotes if bar.refusal(name, {"quote": text})]
