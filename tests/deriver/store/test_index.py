@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 import pytest
 
 from hardwon.deriver import HardwonError
-from hardwon.deriver.model.fold import fold
+from hardwon.deriver.model.fold import claims, fold
 from hardwon.deriver.store import access, lookup, record_files, refold, schema, writing
 from hardwon.deriver.store.guards import index_of_guards
 from hardwon.deriver.workspace import Workspace
@@ -153,7 +153,7 @@ def disturb(repo, rng, originals):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_index_equals_the_fold_after_any_changes(repo, set_clock, monkeypatch, seed):
-    monkeypatch.setattr(partitions, "PARTITION_SIZE", seed + 1)
+    monkeypatch.setattr(claims, "PARTITION_SIZE", seed + 1)
     rng, originals = random.Random(seed), {}
     for step, second in enumerate(rng.sample(range(3600), 90)):
         set_clock(f"2026-12-25T11:{second // 60:02}:{second % 60:02}Z")
@@ -185,7 +185,7 @@ def test_a_cold_build_reads_each_file_once_and_folds_a_lot_at_a_time(repo, files
     repo.knowledge().reject(*observe_many(repo, 20), reason="not so")
     index_file(repo).unlink()
     sizes = []
-    monkeypatch.setattr(partitions, "PARTITION_SIZE", 8)
+    monkeypatch.setattr(claims, "PARTITION_SIZE", 8)
     monkeypatch.setattr(refold, "fold", lambda lot, _: sizes.append(len(lot)) or fold(lot))
     files_read.clear()
     answer = indexed(repo)
