@@ -84,7 +84,7 @@ class Console(Reporter):
             self.warn(self.held_warnings.pop(0))
 
     def answer(self, document: object, lines: Iterable[Line], piped_columns: int = 0) -> None:
-        """A command's result: `document` under --json, else `lines`."""
+        """Print a command's result: `document` under --json, and otherwise `lines`."""
         self.consequence = ""
         if self.as_json:
             self.json(document, sys.stdout)
@@ -105,7 +105,7 @@ class Console(Reporter):
         self._send(stream, (_render(line, coloured, columns) + "\n" for line in lines))
 
     def aimed(self, advice: str) -> str:
-        """Under --personal or -C, the commands in our advice are for that store too."""
+        """Add this run's -C and --personal options to the commands that `advice` suggests."""
         options = "".join(f"-C {shlex.quote(folder)} " for folder in self.folders)
         options += "--personal " * self.personal
         commands = "knowledge |session " if self.personal else "knowledge |session |init "

@@ -100,7 +100,7 @@ class _Child:
 
 
 def _owns_the_terminal() -> bool:
-    """If so, the terminal has sent Ctrl-C to the command itself, which must not get it twice."""
+    """Return whether this process is in the foreground, where Ctrl-C reaches the child too."""
     if sys.platform == "win32":
         return True
     try:
