@@ -12,7 +12,7 @@ from hardwon.ledger.system.reporter import Reporter
 
 @frozen
 class Approval:
-    """`text` replaces the proposal's wording. `personal` elevates into the user's own file."""
+    """A yes to a proposal. `text` rewords it, and `personal` elevates into the user's file."""
 
     proposal: Proposal
     text: str | None = None
@@ -24,7 +24,7 @@ Approver = Callable[[Sequence[Proposal]], Iterable[Approval] | None]
 
 @frozen(kw_only=True)
 class ByVerdict:
-    """An approver that was told beforehand. `only`, and each of `texts`, is for one proposal."""
+    """Approves the proposals of some verdicts. `only` and `texts` each need a single one."""
 
     verdicts: Sequence[str]
     only: str | None
@@ -51,7 +51,7 @@ class ByVerdict:
         ]
 
     def _approved(self, verdict: str, proposals: Sequence[Proposal]) -> list[Proposal]:
-        """To nominate several and apply that is to approve each by name."""
+        """Return a verdict's approved proposals. Nominating a lesson approves it by name."""
         by_name = verdict == "elevate" and self.nominated and not self.only
         names = self.nominated if by_name else [self.only]
         return list(
@@ -73,7 +73,7 @@ class ByVerdict:
 
 
 def ballots(proposals: Sequence[Proposal]) -> Iterator[list[Proposal]]:
-    """The proposals in the lots that one yes approves."""
+    """Yield the proposals in groups, each of which one yes approves."""
     for verdict in VERDICTS:
         group = [proposal for proposal in proposals if proposal.verdict == verdict]
         if verdict in ONE_AT_A_TIME:
@@ -83,12 +83,12 @@ def ballots(proposals: Sequence[Proposal]) -> Iterator[list[Proposal]]:
 
 
 def short_names(proposal: Proposal) -> list[str]:
-    """Its records, as a user would type them."""
+    """Return a proposal's records as a user would type them."""
     return [digest_of(id_)[:8] if proposal.store == "lessons" else id_ for id_ in proposal.records]
 
 
 def workable(approved: Iterable[Approval], reporter: Reporter) -> list[Approval]:
-    """Once a record is merged, archived or elevated, the other proposals for it are out of date."""
+    """Drop each approval for a record that an earlier one merges, archives or elevates."""
     kept = []
     settled: set[str] = set()
     for approval in approved:

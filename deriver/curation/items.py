@@ -28,7 +28,7 @@ _AUTHORING = ("promote", "amend")
 
 @frozen(kw_only=True)
 class Usage:
-    """Since a lesson's promotion. No uses means no evidence of use, not that it is useless."""
+    """A lesson's use since its promotion. Zero means no evidence, not that it is useless."""
 
     uses: int
     last_used: str | None
@@ -48,7 +48,7 @@ def usage(workspace: Workspace) -> dict[str, Usage]:
 
 
 def lesson_items(workspace: Workspace, tally: Tally) -> list[Item]:
-    """The lessons, and each waiting claim, which can only be merged."""
+    """Return the lessons, and each waiting claim, which can only be merged."""
     lifted = elevated(workspace)
     days = sorted(tally.days)
     days_after = cache(lambda day: days[bisect_right(days, day) :])

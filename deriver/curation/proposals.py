@@ -15,7 +15,7 @@ from hardwon.ledger.system.text import plural, shorten
 APPLICABLE = ("merge", "compact", "archive", "elevate")
 VERDICTS = (*APPLICABLE, "harden")
 ONE_AT_A_TIME = ("elevate",)
-"""The others are approved as a group."""
+"""The verdicts that are approved one proposal at a time. The others go as a group."""
 _SHORTEST_SUMMARY = 40
 _PERIOD_GAP = timedelta(days=7)
 
@@ -36,9 +36,9 @@ class Item:
     served: bool = True
     checked: bool = False
     has_command: bool = False
-    """Which would stop running if it were merged into another."""
+    """Whether it has a check, which would stop running if it were merged into another."""
     stands_by: bool = False
-    """A guard or a pin, which does its work without being used."""
+    """Whether it is a guard or a pin, which does its work without being used."""
     elevated: bool = False
     may_elevate: bool = True
     recurred: int = 0
@@ -47,7 +47,7 @@ class Item:
 
     @property
     def relied_on(self) -> bool:
-        """It is never archived."""
+        """Return whether something depends on it, so that it is never archived."""
         return self.checked or self.elevated or self.stands_by
 
     @property
@@ -57,7 +57,7 @@ class Item:
 
 @frozen(kw_only=True)
 class Proposal:
-    """`store` is lessons or memories. A merge keeps `records[0]`. `text` is the default wording."""
+    """A proposed change. A merge keeps `records[0]`, and `text` is the default wording."""
 
     verdict: str
     store: str
@@ -65,7 +65,7 @@ class Proposal:
     why: str
     statements: tuple[str, ...]
     details: tuple[str, ...] = ()
-    """One for each statement, so that judging it needs no `show`, which would count as use."""
+    """Each statement's detail, so that judging needs no `show`, which would count as use."""
     text: str | None = None
     uses: int
     observed_days: int
@@ -132,7 +132,7 @@ def _not_working(item: Item, settings: Settings) -> str | None:
 
 
 def _saying_the_same(items: Sequence[Item], settings: Settings) -> Iterator[list[Item]]:
-    """Each group is alike to its first and best, so a chain of near misses is no group.
+    """Yield groups whose members are each like the first, which is the best of them.
 
     No two of a group are opposites.
     """
@@ -183,7 +183,7 @@ def _proposal(verdict: str, items: list[Item], why: str, settings: Settings) -> 
 
 
 def _periods(days: Sequence[str]) -> Iterator[str]:
-    """Sorted days as `FROM..TO`, a week without any starting a new one."""
+    """Yield sorted days as spans, `FROM..TO`. A gap of over a week starts a new span."""
     spans: list[list[str]] = []
     for day in days:
         if spans and date.fromisoformat(day) - date.fromisoformat(spans[-1][1]) <= _PERIOD_GAP:

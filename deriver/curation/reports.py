@@ -26,7 +26,7 @@ class Applied:
 
 @frozen(kw_only=True)
 class Curation:
-    """`paths` is all that the run changed, and `report` where its account was saved."""
+    """A run of curation. `paths` are the files that it changed, and `report` its account."""
 
     proposals: tuple[Proposal, ...]
     observed_days: int
@@ -58,7 +58,7 @@ def start_report(workspace: Workspace, curation: Curation, typed: Path) -> str:
 
 
 def save_report(workspace: Workspace, curation: Curation, chosen: str | None) -> str | None:
-    """At the `chosen` path, or else in the git folder."""
+    """Save the report at the `chosen` path, or else in the git folder, and return where."""
     path = chosen or str(_folder(workspace) / f"{new_id()}.md")
     data = _encoded(curation)
     try:

@@ -32,7 +32,7 @@ class Checkouts:
             self.roots.append(os.path.dirname(os.path.realpath(os.path.join(git_dir, link))))
 
     def hold(self, folder: str) -> bool:
-        """Whether `folder` is in this repository, and not in another that is nested in it."""
+        """Return whether `folder` is in this repository, and not in another nested in it."""
         if folder not in self._held:
             self._held[folder] = os.path.isabs(folder) and self._hold(folder)
         return self._held[folder]
@@ -61,7 +61,7 @@ def slug(folder: str) -> str:
 
 
 def project_folders(roots: list[str]) -> list[Path]:
-    """The folders that may hold sessions started under `roots`. Slugs are ambiguous."""
+    """Return the folders that may hold sessions started under `roots`, and perhaps others."""
     # In lower case, since editors on Windows write the drive as `c:` or as `C:`.
     starts = tuple((slug(root).lower() + "-")[:_LONGEST_SLUG] for root in roots)
     folders = (config_folder() / "projects").glob("*")
@@ -70,7 +70,7 @@ def project_folders(roots: list[str]) -> list[Path]:
 
 
 def memory_folder(workspace: Workspace) -> Path:
-    """The native memory folder, which all worktrees share. It need not exist."""
+    """Return Claude Code's memory folder, which all worktrees share. It need not exist."""
     if chosen := _chosen_folder(workspace):
         return chosen
     root = _main_root(workspace.repository)
@@ -82,7 +82,7 @@ def memory_folder(workspace: Workspace) -> Path:
 
 
 def _named_project() -> str:
-    """Claude Code takes this name for the slug only if it is plain, and its own folder is moved."""
+    """Return the project name set in the environment, if Claude Code would accept it."""
     name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
     is_plain = re.fullmatch("[A-Za-z0-9_-]{1,64}", name)
     return name if is_plain and os.environ.get("CLAUDE_CONFIG_DIR") else ""
@@ -104,7 +104,7 @@ def _chosen_folder(workspace: Workspace) -> Path | None:
 
 
 def _is_own(root: str) -> bool:
-    """Settings that came with a clone must not choose which of the user's files are moved."""
+    """Return whether the local settings are the user's: a clone's must not choose the folder."""
     folder = Path(root, _LOCAL_SETTINGS).parent
     if folder.is_symlink() or (folder / ".git").exists():
         return False

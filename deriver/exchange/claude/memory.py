@@ -49,7 +49,7 @@ class Memory:
 
 
 def memories(workspace: Workspace) -> list[Memory]:
-    """The memories of this repository, in the order of their names."""
+    """Return the memories of this repository, in the order of their names."""
     folder = memory_folder(workspace)
     try:
         lines = {topic_of(line.text): line.text for line in Index(read_index(folder)).lines[::-1]}
@@ -126,7 +126,7 @@ def _read(path: Path, line: str) -> Memory:
 
 
 def _fields(text: str) -> tuple[dict[str, Any], str]:
-    """The front matter, with `metadata` brought to the top, and the body."""
+    """Return the front matter, with `metadata` brought to the top, and the body."""
     fields, body = split_note(text)
     nested = fields.get("metadata")
     return fields | (nested if isinstance(nested, dict) else {}), body

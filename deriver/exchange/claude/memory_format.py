@@ -1,4 +1,4 @@
-"""The lines of a MEMORY.md, changed one at a time while every other byte stays."""
+"""How Claude Code writes its memory: the notes, and the index that is edited line by line."""
 
 import re
 from difflib import SequenceMatcher
@@ -21,7 +21,7 @@ _ENTRY = re.compile(
 
 
 def split_note(text: str) -> tuple[dict[str, Any], str]:
-    """The front matter, if there is any, and the body."""
+    """Return a note's front matter, if it has any, and its body."""
     try:
         return front_matter.split(text)
     except ValueError:
@@ -34,25 +34,25 @@ def split_note(text: str) -> tuple[dict[str, Any], str]:
 
 
 def is_named_for_the_user(name: str) -> bool:
-    """Where a memory has no `type`, only its name says that it describes a person."""
+    """Return whether a memory's name says that it describes the user, for one with no `type`."""
     return re.match(r"user[-_.]", name) is not None
 
 
 @define
 class Line:
     text: str
-    """With its line ending."""
+    """The whole line, with its line ending."""
     taken_by: int = 0
     """The step that took it out. It keeps its place, so that steps can be undone in any order."""
 
 
 def is_topic(name: str) -> bool:
-    """Whether `name` could be a topic file, right in the memory folder."""
+    """Return whether `name` could be a topic file, right in the memory folder."""
     return bool(re.fullmatch(r"[^./\\:\0][^/\\:\0]*\.md", name)) and name.lower() != INDEX.lower()
 
 
 def topic_of(line: str) -> str:
-    """The file that an index line is about; empty for any other line."""
+    """Return the file that an index line is about, or "" for any other line."""
     entry = _ENTRY.match(line)
     target = entry["target"].partition("#")[0].partition(' "')[0].strip("<> ") if entry else ""
     return unquote(target).removeprefix("./")
@@ -71,7 +71,7 @@ def with_summary(line: str, summary: str) -> str:
 
 class Index:
     def __init__(self, data: bytes, earlier: list[Line] | None = None) -> None:
-        """`earlier` is the lines as the last step left them, with those that were taken out."""
+        """Read an index. `earlier` has its lines after the last step, even those taken out."""
         text = data.decode(errors="surrogateescape")
         self._mark = "\ufeff" if text.startswith("\ufeff") else ""
         self._newline = "\r\n" if "\r\n" in text else "\n"
@@ -82,7 +82,7 @@ class Index:
         return [line for line in self.lines if not line.taken_by and topic_of(line.text) == name]
 
     def insert(self, name: str, summary: str, before: Line) -> str:
-        """List a memory that has no line. Gives the line."""
+        """Add a line for a memory that has none, and return it."""
         text = f"- [{name.removesuffix('.md')}]({quote(name)}) — {summary}{self._newline}"
         self.lines.insert(self.lines.index(before), Line(text))
         return text
@@ -103,7 +103,7 @@ class Index:
 
 
 def _with_taken(texts: list[str], earlier: list[Line]) -> list[Line]:
-    """Today's lines, with those taken out placed among them however the file has changed."""
+    """Return today's lines, with those that were taken out put back in their places."""
     kept: list[str] = []
     taken: dict[int, list[Line]] = {}
     for line in earlier:

@@ -54,12 +54,12 @@ def transcripts_in(folder: Path) -> list[Path]:
 
 
 def session_of(path: Path) -> str:
-    """A subagent works for the session whose folder it is in."""
+    """Return a transcript's session. A subagent's is the session whose folder it is in."""
     return next((p.parent for p in path.parents[:3] if p.name == "subagents"), path).stem
 
 
 def messages(file: BinaryIO) -> Iterator[tuple[int, Message | None]]:
-    """Each line from here on, with its offset. A damaged one comes as None.
+    """Yield each line from the file's position on, with its offset. A damaged one is None.
 
     A line too long to hold, such as a picture, is passed over. The file is left at the start of a
     line that is still being written.
@@ -107,7 +107,7 @@ def _of_claude(entry: Fields) -> Iterator[Call | Answer]:
 
 
 def _of_codex(payload: Fields) -> Iterator[Call | Answer]:
-    """A command may be written twice: as a call with its output, and as an item that has both."""
+    """Yield Codex's calls and answers. It may write a command twice, as a call and an item."""
     item, call = _object(payload, "item"), _text(payload, "call_id")
     if payload.get("type") == "function_call" and payload.get("name") in _CODEX_SHELLS:
         given = _decoded(_text(payload, "arguments")) or {}
@@ -138,7 +138,7 @@ def _codex_call(id_: str, command: object, folder: str) -> Call:
 
 
 def _folder(values: Fields, key: str) -> str:
-    """A `file:` URL becomes a path, which starts with the host if that is another."""
+    """Return a folder, turning a `file:` URL into a path that starts with any remote host."""
     given = _text(values, key)
     if not given.startswith("file://"):
         return given

@@ -49,7 +49,7 @@ class Bookmark:
 class _Sighting:
     read: Read
     sessions: set[str]
-    """More than one where a fork repeats the call."""
+    """The sessions that made the call: more than one where a fork repeats it."""
 
 
 @define
@@ -67,7 +67,7 @@ class ReadLog:
         sighting.sessions.add(read.session)
 
     def note_sweeps(self, sessions: Set[str], sizes: Mapping[str, int]) -> None:
-        """A session that read most of a folder was curating. `sizes` counts each kind's files.
+        """Mark a session that read most of a folder as curating. `sizes` counts each kind's files.
 
         It is settled once, so that a folder that shrinks later does not turn use into a sweep.
         """
@@ -94,11 +94,11 @@ class Harvest:
     days: frozenset[str]
     """The UTC dates that a transcript covers."""
     reads: tuple[Read, ...]
-    """Those that are use. A session's reads of one file on one day are one."""
+    """The reads that count as use. A session's reads of one file on one day are one."""
 
 
 def harvest(workspace: Workspace) -> Harvest:
-    """All that this repository's transcripts have shown, now or before they were pruned."""
+    """Return all that this repository's transcripts have shown, even those since pruned."""
     path = Path(workspace.repository.shared_state, "transcripts.json")
     checkouts = home.Checkouts(workspace.repository)
     transcripts = [
@@ -130,7 +130,7 @@ def _load(workspace: Workspace, path: Path) -> ReadLog:
 
 
 def _seal(file: BinaryIO, offset: int) -> str:
-    """A hash of the bytes before `offset`, which shows a file that was written anew."""
+    """Hash the bytes before `offset`, to notice a file that was written anew."""
     length = min(offset, 1024)
     file.seek(offset - length)
     return blake3(file.read(length)).hexdigest(8)
@@ -160,7 +160,7 @@ class _Reader:
             self._log.note_sweeps(self._sessions_that_read, self._folder_sizes())
 
     def _read(self, file: BinaryIO, path: Path, bookmark: Bookmark) -> int:
-        """Gives the number of damaged lines."""
+        """Read a transcript from its bookmark on, and return the number of damaged lines."""
         if _seal(file, bookmark.offset) != bookmark.seal:
             bookmark.offset = 0
         file.seek(bookmark.offset)
@@ -189,7 +189,7 @@ class _Reader:
                 bookmark.unanswered[part.id] = [Read(session, day, *file) for file in asked]
 
     def _call(self, call: Call, session: str, cwd: str, here: bool) -> list[tuple[str, str]]:
-        """Notes what a call says of its session, and gives the files that it asks to read."""
+        """Note what a call says of its session, and return the files that it asks to read."""
         did = tool_calls.effects(call.tool, call.arguments, cwd)
         if did.curates and here:
             self._log.curating.add(session)
@@ -203,7 +203,7 @@ class _Reader:
             self._sessions_that_read.add(read.session)
 
     def _recognise(self, paths: list[str]) -> Iterator[tuple[str, str]]:
-        """The kind and name of each lesson and memory among `paths`."""
+        """Yield the kind and name of each lesson and memory among `paths`."""
         for path in paths:
             folder, name = os.path.split(path)
             if not is_topic(name) or re.search(r"[*?$]", name):

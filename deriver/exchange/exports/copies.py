@@ -15,7 +15,7 @@ _LISTS = ("applies_to", "also_about", "cites", "evidence", "unresolved")
 
 
 def without_claim(text: str, digest: str) -> str:
-    """What is left of a file. Nothing, if it is to be deleted; all of it, if it is not ours."""
+    """Return an export without a claim, or "" to delete it. Others' files stay whole."""
     if digest not in text:
         return text
     kind = outputs.kind_of(text)
@@ -28,7 +28,7 @@ def without_claim(text: str, digest: str) -> str:
 
 
 def without_quotations(text: str, leaks: Callable[[str], bool]) -> str:
-    """An export, less each value that `leaks`, which another lesson has from the claim."""
+    """Return an export without the values in which another lesson quotes the claim."""
     if text.startswith('{"format": '):
         return "".join(_line_without(line, leaks) for line in text.splitlines(True))
     if templates.written_as(text):
@@ -37,7 +37,7 @@ def without_quotations(text: str, leaks: Callable[[str], bool]) -> str:
 
 
 def in_history(git: Git, digest: str, known: Iterable[str]) -> set[str]:
-    """The files, exported or elevated into, that held the claim in any commit.
+    """Return the exports and instruction files that held a claim in any commit.
 
     Reading every version of every file is too slow, so it goes by the usual endings and by `known`.
     """

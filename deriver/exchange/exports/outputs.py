@@ -25,7 +25,7 @@ _DESCRIPTORS = {"/dev/stdout": 1, "/dev/stderr": 2} | {f"/dev/fd/{n}": n for n i
 
 
 def kind_of(text: str) -> str | None:
-    """The format of the export, or the kind of report, that `text` is. None for anyone else's."""
+    """Return which kind of export or report `text` is, or None if hardwon did not write it."""
     text = text.removeprefix("\ufeff")
     for kind, beginning in _BEGINNINGS.items():
         if beginning.match(text):
@@ -36,7 +36,7 @@ def kind_of(text: str) -> str | None:
 
 
 def exported_record(line: str) -> dict[str, Any] | None:
-    """The record, if `export jsonl` wrote this line."""
+    """Return the record in a line, if `export jsonl` wrote it."""
     try:
         record = json.loads(line.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
@@ -46,7 +46,7 @@ def exported_record(line: str) -> dict[str, Any] | None:
 
 
 def read(path: str) -> str | None:
-    """A file's text. A link, or anything else that hardwon cannot have written, has none."""
+    """Return a file's text, or None if it is a link or hardwon cannot have written it."""
     try:
         return files.read_plain_file(path, _LARGEST).decode(errors="surrogateescape")
     except (FileNotFoundError, ValueError):
@@ -54,7 +54,7 @@ def read(path: str) -> str | None:
 
 
 def replaceable_text(path: str, kind: str, name: str) -> str:
-    """The text of a file that is empty or an earlier output of this kind. Any other is refused."""
+    """Return the text of a file that is empty or an earlier output of `kind`, or refuse it."""
     text = read(path)
     if text is None or (text and kind_of(text) != kind):
         what = "is a symbolic link" if os.path.islink(path) else "was not written by this command"
@@ -65,7 +65,7 @@ def replaceable_text(path: str, kind: str, name: str) -> str:
 
 
 def is_stream(path: Path) -> bool:
-    """Whether it is a pipe, a terminal or an open descriptor, where writing replaces nothing."""
+    """Return whether `path` is a pipe, terminal or descriptor, where a write replaces nothing."""
     mode = path.stat().st_mode if path.exists() else 0
     return str(path) in _DESCRIPTORS or stat.S_ISFIFO(mode) or stat.S_ISCHR(mode)
 

@@ -23,7 +23,7 @@ _ONLY_FILES = re.compile(r"\*\*$|\*[^/]*\.\w+$")
 
 @frozen
 class Rules:
-    """A file for each lesson. `front_matter` is given its globs: none, if it applies everywhere."""
+    """An agent's format of one file a lesson. `front_matter` is given the lesson's globs."""
 
     folder: str
     suffix: str
@@ -41,7 +41,7 @@ def _claude(globs: list[str]) -> list[str]:
 
 
 def _anchored(glob: str) -> str:
-    """Claude Code drops a final `/**`, and then matches a name with no slash in any folder."""
+    """Put a slash before a top-level name, which Claude Code would match in any folder."""
     return glob if "/" in glob.removesuffix("/**") or glob == "**" else f"/{glob}"
 
 
@@ -74,7 +74,7 @@ def page(lessons: Iterable[Record]) -> str:
 
 
 def written_as(text: str) -> str | None:
-    """The format of a file that an export wrote. None for anyone else's."""
+    """Return the format of a page or rule that an export wrote, or None for any other text."""
     found = _MARKED.match(text.removeprefix("\ufeff").replace("\r\n", "\n"))
     return found["format"] if found else None
 
@@ -93,7 +93,7 @@ def _entry(lesson: Record) -> list[str]:
 
 
 def scope(record: Record) -> list[str]:
-    """Empty for a lesson that applies everywhere."""
+    """Return a lesson's paths as globs that every agent reads alike; none if it has no path."""
     # Only a file has content to be confirmed with, so the records show that it is no glob.
     file = record.about if record.contents else None
     found = (glob for path in paths_of(record) for glob in _globs(path, is_file=path == file))

@@ -34,7 +34,7 @@ class Exported:
 
 
 def export(workspace: Workspace, format: str, output: str | None, *, check: bool) -> Exported:
-    """Every refusal comes before the first write."""
+    """Bring an export up to date. Every refusal comes before the first write."""
     format = choice("format", format, [*RULES, PAGE])
     place = _place(workspace, format, output)
     found = lessons(workspace)
@@ -80,13 +80,13 @@ def lessons(workspace: Workspace) -> list[Record]:
 
 
 def rule_files(format: str, folder: str) -> list[str]:
-    """Those with a name of ours. A copy under another name has been adopted, and stays."""
+    """Return the files that an export named. A copy under another name is the user's."""
     names = files.names_in(folder)
     return [os.path.join(folder, name) for name in names if RULES[format].could_have_named(name)]
 
 
 def shown(workspace: Workspace, path: str) -> str:
-    """From the repository's root, if it is inside."""
+    """Return a path from the repository's root if it is inside, and else as it is."""
     root = os.path.join(workspace.repository.root, "")
     return path.removeprefix(root).replace(os.sep, "/") if path.startswith(root) else path
 
@@ -107,6 +107,6 @@ def _place(workspace: Workspace, format: str, output: str | None) -> str:
 
 
 def _own_text(workspace: Workspace, format: str, path: str) -> str:
-    """The text that an export may replace, as it was before a checkout or an editor saved it."""
+    """Return the text that an export may replace, without a BOM or CRLF that others added."""
     text = outputs.replaceable_text(path, format, shown(workspace, path))
     return text.removeprefix("\ufeff").replace("\r\n", "\n")

@@ -34,7 +34,7 @@ from hardwon.ledger.system.text import plural
 Part = TypeVar("Part", Call, Answer)
 
 _SHORTEST_UNIQUE_ID = 16
-"""Some models number their calls from 1 in every session."""
+"""A shorter id may recur, since some models number their calls from 1 in every session."""
 _MOST_UNANSWERED = 10_000
 _SUFFIXES = (".jsonl", ".jsonl.zst")
 _HINT = "give a transcript, a folder of them, or no path for the agents' own folders"
@@ -45,7 +45,7 @@ _FIRST_COPIES = """CREATE TABLE commands AS
 
 @frozen
 class Command:
-    """One that ended by itself. `output` is as much of it as a hook reads."""
+    """A command that ended by itself. `output` is cut to as much as a hook reads."""
 
     session_mark: str
     day: str
@@ -66,13 +66,13 @@ class _Asked:
 
 
 def has_transcripts(repository: Repository) -> bool:
-    """Whether Claude Code or Codex has kept a session of this repository."""
+    """Return whether Claude Code or Codex has kept a session of this repository."""
     checkouts = home.Checkouts(repository)
     return any(_began_in(checkouts, path) for path in _in_agents_homes(checkouts))
 
 
 class PastCommands:
-    """Those of the transcripts under `source`, or in the agents' own folders."""
+    """The commands in the transcripts under `source`, or else in the agents' own folders."""
 
     def __init__(self, workspace: Workspace, source: Path | None) -> None:
         self._workspace = workspace
@@ -134,7 +134,7 @@ class PastCommands:
             self._workspace.warn_once(f"{path}: passed over {plural(damaged, 'damaged line')}")
 
     def _copies(self, number: int, path: Path, file: BinaryIO) -> Iterator[tuple[object, ...]]:
-        """A row for each command's end. A fork starts with copies, which have the same identity."""
+        """Yield a row for each finished command. A fork's copies of one share its identity."""
         session, cwd, ancestor = session_of(path), "", ""
         moment = datetime.fromtimestamp(_age(path)[0], UTC)
         asked: dict[str, _Asked] = {}
@@ -171,7 +171,7 @@ class PastCommands:
 
 
 def _asked(call: Call, place: tuple[int, int], cwd: str, twin: _Asked | None) -> _Asked:
-    """Codex writes a call twice, and may name its folder in either."""
+    """Note a call. Codex writes each twice, and may name its folder only in the `twin`."""
     given = call.arguments
     workdir = str(given.get("workdir", ""))
     return _Asked(
@@ -222,7 +222,7 @@ def _under(source: Path) -> list[Path]:
 
 
 def _oldest_first(paths: list[Path]) -> list[Path]:
-    """The transcripts among `paths`, less those that lie unpacked beside themselves."""
+    """Return the transcripts among `paths`, less compressed ones that are also there unpacked."""
     named = {p for p in paths if p.name.lower().endswith(_SUFFIXES) and os.path.isfile(p)}
     return sorted((path for path in named if path.with_suffix("") not in named), key=_age)
 

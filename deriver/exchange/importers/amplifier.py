@@ -92,7 +92,7 @@ def _exported_rows(file: Path) -> Iterator[Row]:
 
 
 def _entry(place: str, id_: str, table: str, row: Fields) -> Entry:
-    """Columns are taken out of `row` as they find their place, and the rest are the detail."""
+    """Make an entry of a row. Columns are popped as they are used, and the rest are detail."""
 
     def take(name: str) -> str:
         return text(row.pop(name, None))
@@ -130,7 +130,7 @@ def _entry(place: str, id_: str, table: str, row: Fields) -> Entry:
 
 
 def _decoded(value: object) -> object:
-    """The database holds a list as JSON text."""
+    """Parse a list that the database holds as JSON text."""
     if isinstance(value, str) and value.lstrip().startswith("["):
         with suppress(ValueError):
             return loads(value)

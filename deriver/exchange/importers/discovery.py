@@ -63,7 +63,7 @@ class Source:
 
 
 def find_sources(workspace: Workspace, *, if_empty: bool = False) -> list[Source]:
-    """Paths are from the current folder, or absolute if they lie outside the repository."""
+    """Return what could be imported, with paths from the current folder if they are inside."""
     repository = workspace.repository
     if if_empty and any(survey.record_paths(repository)):
         return []
@@ -99,7 +99,7 @@ def _files(root: Path) -> Iterator[str]:
 
 
 def _holds(file: Path, sign: _Sign) -> bool:
-    """Whether its import would find a record. What hardwon exported is no source."""
+    """Return whether importing a file would find a record. hardwon's exports do not count."""
     try:
         text = read_text(file, _FILE_BYTES)
         if file.stem.lower() == "readme" or written_as(text) or not re.search(sign.text, text):

@@ -68,7 +68,7 @@ class Fitter:
         self._parsers = {name: cache(_or_none(parse)) for name, parse in parsers.items()}
 
     def fit(self, entry: Entry) -> Fitted:
-        """Raises RefusedError for what the bar stops, and InputError for what is no record."""
+        """Turn an entry into notes. Raise RefusedError or InputError if it cannot be stored."""
         texts = {name: _storable(value) for name, value in asdict(entry, recurse=False).items()}
         entry = Entry(**texts)
         # Whole and as given: a cut or a change of case could hide a secret.
@@ -111,7 +111,7 @@ class Fitter:
         )
 
     def _sorted_out(self, entry: Entry) -> tuple[dict[str, list[str]], list[str]]:
-        """Each field's sound values as they are stored, and a remark for each of the others."""
+        """Return each field's valid values, and a remark for each value that is not valid."""
         valid, misfits = {}, []
         for name, parse in self._parsers.items():
             value = getattr(entry, name)
@@ -153,7 +153,7 @@ def lines_of(texts: Iterable[str]) -> set[str]:
 
 
 def _lasting(reference: str) -> str:
-    """A name such as HEAD meant some other commit when the source was written."""
+    """Refuse a commit's name, such as HEAD, which meant another when the source was written."""
     if _NOT_A_HASH.match(reference):
         raise ValueError(reference)
     return reference
@@ -176,7 +176,7 @@ def _storable(value: Any) -> Any:
 
 
 def _headline(text: str, limit: int) -> str:
-    """`text` as one line, and if that is too long, as many of its sentences as fit."""
+    """Return `text` as one line, or as many of its sentences as fit in `limit`."""
     if len(text) <= limit and len(text.splitlines()) == 1:
         return text
     line = " ".join(text.split())
@@ -187,7 +187,7 @@ def _headline(text: str, limit: int) -> str:
 
 
 def _pieces(text: str, limit: int) -> Iterator[str]:
-    """`text` in parts of at most `limit` bytes, cut between paragraphs, lines or words."""
+    """Yield `text` in parts of at most `limit` bytes, cut between paragraphs, lines or words."""
     seen: set[str] = set()
     start = 0
     while start < len(text):

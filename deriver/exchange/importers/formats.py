@@ -21,7 +21,7 @@ FORMATS = {
 def read(
     format: str, path: Path, limit: int, *, root: Path = Path(), include_bots: bool = False
 ) -> list[Entry | Unreadable]:
-    """The source's records, if there are at most `limit`. `root` is the work tree's."""
+    """Return a source's records, or refuse it if it has more than `limit`."""
     module, source = FORMATS[format]
     options: dict[str, dict[str, object]] = {
         "junit": {"root": root},

@@ -47,7 +47,7 @@ class _Comment:
 
 
 def read(path: Path, *, include_bots: bool = False) -> Iterator[Entry | Unreadable]:
-    """The threads that open with a finding, oldest first."""
+    """Yield the threads that open with a finding, oldest first."""
     try:
         text = read_text(path, _FILE_BYTES)
         found = [
@@ -74,7 +74,7 @@ def read(path: Path, *, include_bots: bool = False) -> Iterator[Entry | Unreadab
 
 
 def _items(text: str, name: str) -> Iterator[tuple[str, object] | Unreadable]:
-    """The items of JSON values that follow one another, which covers every shape."""
+    """Yield the comments in a row of JSON values: objects, arrays, or arrays of pages."""
     decode = json.JSONDecoder().raw_decode
     next_value, next_line = re.compile(r"[^\s\ufeff]"), re.compile(r"\n(?=[\[{])")
     position, line, counted, damaged = 0, 1, 0, 0
@@ -139,7 +139,7 @@ def _comment(place: str, item: Any) -> _Comment | Unreadable:
 
 
 def _threads(comments: dict[int, _Comment]) -> dict[int, list[_Comment]]:
-    """By the id of the first comment, which `since` may have left out of the file."""
+    """Group comments by the id of their thread's first, which may be missing from the file."""
     first_of: dict[int, int] = {}
     threads: dict[int, list[_Comment]] = {}
     # Ids grow with time, so a comment is met before its replies.

@@ -159,7 +159,7 @@ class _Report:
 
 
 def read(path: Path, *, root: Path) -> Iterator[Entry | Unreadable]:
-    """The failing tests in a report, or in the reports under a folder, run in `root`."""
+    """Yield the failing tests of a report, or a folder of reports. `root` is the work tree."""
     return read_each(path, (".xml",), partial(_read_report, Tree(root)))
 
 
@@ -183,7 +183,7 @@ def _read_report(tree: Tree, file: Path, name: str) -> Iterator[Entry | Unreadab
 
 
 def _lasting(report: _Report) -> list[_Case]:
-    """Go lists every attempt at a test, and fails a test whose subtest fails."""
+    """Return the failures, less Go tests that passed on a retry or only have a failing subtest."""
     cases = [
         case
         for case in report.failing
@@ -232,7 +232,7 @@ def _full_text(problem: _Problem) -> Iterator[str]:
 
 
 def _reason(problem: _Problem) -> str:
-    """The first line of the message; where that says nothing, the line of the text that does."""
+    """Return the message's first line or, if that is a placeholder, the output's telling line."""
     message = _COLOUR.sub("", problem.message).strip()
     if message.lower() not in _PLACEHOLDERS:
         return message.partition("\n")[0]
@@ -243,7 +243,7 @@ def _reason(problem: _Problem) -> str:
 
 
 def _steady(text: str) -> str:
-    """`text` without what differs from one run to the next."""
+    """Return `text` without what differs from one run to the next."""
     text = _HOME.sub("~", " ".join(text[: 4 * _LONGEST_REASON].split()))
     for pattern, replacement in _VARYING:
         text = pattern.sub(replacement, text)
@@ -251,7 +251,7 @@ def _steady(text: str) -> str:
 
 
 def _test_file(case: _Case, tree: Tree, report: Path) -> str:
-    """The test's file, from the root. Empty where none fits, or several do."""
+    """Return the path of a test's file, or "" if no file fits or several do."""
     stated = [path.replace("\\", "/").removeprefix("./") for path in _stated_paths(case) if path]
     function = re.split(r"[\[(]", case.name)[0]
     searches = (tree.named(path, function, report) for path in chain(stated, _likely_paths(case)))
@@ -276,7 +276,7 @@ def _stated_paths(case: _Case) -> Iterator[str]:
 
 
 def _likely_paths(case: _Case) -> Iterator[str]:
-    """Where a class of that name would be, and the test files in a .NET or JavaScript stack."""
+    """Yield where the test's class would be, and the test files in a .NET or JavaScript stack."""
     for name in (case.group, case.suite.get("name", "")):
         if found := _CLASS.fullmatch(name[:_LONGEST_REASON]):
             yield from (found[1].replace(".", "/") + suffix for suffix in _CLASS_SUFFIXES)

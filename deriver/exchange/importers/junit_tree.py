@@ -19,13 +19,13 @@ _TITLE = re.compile(r"""\b(?:describe|it|test)(?:\.\w+)?\(\s*['"`](.{1,300}?)['"
 
 
 class Tree:
-    """Each method gives the files that fit best. Several mean that the report cannot tell."""
+    """The work tree's files. Each search returns those that fit best, which may be several."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
 
     def named(self, path: str, test: str, report: Path) -> list[str]:
-        """`path` may start in a subfolder, or be the absolute one of another machine."""
+        """Find `path`, which may start in a subfolder, or be absolute on another machine."""
         parts = PurePosixPath(path).parts
         files = self._by_name.get(parts[-1], []) if parts else []
         if not OUTSIDE.match(path):
@@ -42,12 +42,12 @@ class Tree:
         return [path] if path in files else files
 
     def declaring(self, function: str, package: str) -> list[str]:
-        """The files of a Go package that declare a test function."""
+        """Find the files of a Go package that declare a test function."""
         files = self._go_tests.get(function, [])
         return _best(files, lambda file: _shared_end(file.rpartition("/")[0], package))
 
     def titling(self, name: str, suite: str) -> list[str]:
-        """The JavaScript files with a test of that name: its groups' titles, and then its own."""
+        """Find the JavaScript files with a test. `name` is its groups' titles and its own."""
         words = name.split(" ")
         titles = self._javascript_tests
         in_suite = set(titles.get(suite, ()))

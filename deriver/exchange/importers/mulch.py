@@ -87,7 +87,7 @@ def _is_domain(file: Path) -> bool:
 
 
 def _entry(place: str, record: Fields, file: Path) -> Entry | Unreadable:
-    """Fields are taken out of `record` as they find their place, and the rest are the detail."""
+    """Make an entry of a record. Fields are popped as they are used, and the rest are detail."""
     type_ = text(record.pop("type", None)).lower()
     if not type_:
         return Unreadable(place, "it has no type, so it is not a mulch record")
@@ -134,7 +134,7 @@ def _briefly(parts: list[str], joint: str) -> str:
 
 
 def _nearest_shape(record: Fields) -> Shape:
-    """A custom type has the fields of the type that it extends, if it extends one."""
+    """Return the shape of a custom type: that of the built-in type whose fields it has."""
     for shape in _SHAPES.values():
         if all(name in record for name in shape.fields):
             return shape
@@ -143,7 +143,7 @@ def _nearest_shape(record: Fields) -> Shape:
 
 
 def _evidence(given: object) -> tuple[tuple[str, ...], object]:
-    """The references, and what else stood under `evidence`."""
+    """Return the references in a record's `evidence`, and whatever else that field holds."""
     if not isinstance(given, dict):
         return (), given
     references = (
@@ -153,5 +153,5 @@ def _evidence(given: object) -> tuple[tuple[str, ...], object]:
 
 
 def _generated_id(type_: str, key: str) -> str:
-    """The id that mulch itself would give."""
+    """Return the id that mulch itself would give a record."""
     return "mx-" + hashlib.sha256(f"{type_}:{key}".encode(errors="replace")).hexdigest()[:6]

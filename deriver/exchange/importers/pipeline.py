@@ -25,7 +25,7 @@ _MALFORMED = "malformed"
 
 @frozen
 class Refusal:
-    """`class_` is one of the capture bar's, or `malformed`. The value is never given."""
+    """A record that was left out. `class_` is the capture bar's, or `malformed`."""
 
     place: str
     class_: str
@@ -34,7 +34,7 @@ class Refusal:
 
 @frozen(kw_only=True)
 class Imported:
-    """Counts of the source's records. `episode` is None where nothing was written."""
+    """The counts of an import. `episode` is None if nothing was written."""
 
     imported: int
     known: int
@@ -45,7 +45,7 @@ class Imported:
 
     @property
     def is_unreadable(self) -> bool:
-        """Whether no record came through, and some were malformed."""
+        """Return whether no record came through, and some were malformed."""
         is_malformed = any(refusal.class_ == _MALFORMED for refusal in self.refusals)
         return is_malformed and not (self.imported or self.known)
 
@@ -88,7 +88,7 @@ def import_notes(
 
 
 def _home(path: Path) -> str:
-    """The name of the repository that the source lies in, else of its folder."""
+    """Return the name of the repository that holds a source, or else of its folder."""
     folder = path.resolve() if path.is_dir() else path.resolve().parent
     try:
         return Path(Repository.find(folder).root).name
@@ -97,7 +97,7 @@ def _home(path: Path) -> str:
 
 
 def _whereabouts(workspace: Workspace, path: Path) -> dict[str, str]:
-    """The source's path in this repository. Of one outside, only the name means anything."""
+    """Return a source's path in this repository, or only its name if it lies outside."""
     path, root = path.resolve(), Path(workspace.repository.root).resolve()
     if path.name == "MEMORY.md" and path.parent != root:
         path = path.parent  # an index stands for the notes beside it
@@ -126,7 +126,7 @@ def _checked(
 
 
 def _unknown(workspace: Workspace, sound: list[Fitted]) -> tuple[int, list[list[Fitted]]]:
-    """How many entries say something new, and the entries to write, claim by claim."""
+    """Return how many entries say something new, and the entries to write, grouped by claim."""
     holdings = Holdings(workspace)
     claims: dict[str, list[Fitted]] = defaultdict(list)
     imported = 0
@@ -156,13 +156,13 @@ def _notes(claims: list[list[Fitted]], sound: list[Fitted]) -> Iterator[NoteImpo
 
 
 def _gist(fitted: Fitted) -> str:
-    """What records that say the same have in common, whichever file each is about."""
+    """Return the key or wording by which records count as saying the same, about any file."""
     return fitted.notes[0].key or " ".join(fitted.notes[0].statement.casefold().split())
 
 
 @contextmanager
 def sole_importer(workspace: Workspace) -> Iterator[None]:
-    """Held from the look to the write, so that two imports at once do not both add a record."""
+    """Lock out other imports, so that two at once do not both add the same record."""
     with workspace.ledger.lock("import"):
         with workspace.ledger.lock("start"):
             boundaries.recover(workspace)  # finishes an import that was killed

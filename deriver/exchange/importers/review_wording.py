@@ -57,7 +57,7 @@ _TRIMMINGS = re.compile(
 
 
 def finding_in(body: str) -> str:
-    """What the comment claims, on one line. Empty if it only thanks, agrees or asks."""
+    """Return what a comment claims, on one line, or "" if it only thanks, agrees or asks."""
     prose = _QUOTED.sub("", _FENCED.sub("", body))
     sentences = _sentences(prose)
     if not all(_is_courtesy(each) or _is_question(each) for each in sentences):
@@ -70,12 +70,12 @@ def finding_in(body: str) -> str:
 
 
 def without_trimmings(body: str) -> str:
-    """A bot's comment without its badges, folded sections and hidden notes."""
+    """Return a bot's comment without its badges, folded sections and hidden notes."""
     return re.sub(r"\*\*\s*([^*\n]+)\*\*", r"\1", _TRIMMINGS.sub("", _in_sight(body))).strip()
 
 
 def _in_sight(body: str) -> str:
-    """Folded sections nest, and the finding may stand between two of them."""
+    """Return the text outside `<details>` sections, which may be nested."""
     depth, shown = 0, []
     for piece in _FOLD.split(body):
         if _FOLD.fullmatch(piece):
@@ -98,7 +98,7 @@ def _words(sentence: str) -> str:
 
 
 def _is_courtesy(sentence: str) -> bool:
-    """Thanks may open a sentence that goes on to a finding."""
+    """Return whether a sentence is only polite, and does not go on to a finding."""
     words = _words(sentence)
     clauses = map(_words, _CLAUSE_BREAK.split(sentence)[1:])
     goes_on = any(c.count(" ") >= _SHORTEST_CLAIM and not _is_small_talk(c) for c in clauses)

@@ -12,7 +12,7 @@ _NEVER_ENTERED = {".git", ".hardwon", ".venv", "node_modules"}
 
 
 def read_text(path: Path, limit: int) -> str:
-    """A file's text, with Unix line ends."""
+    """Return a file's text, with Unix line ends."""
     try:
         text = read_plain_file(str(path), limit).decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -34,7 +34,7 @@ def read_each(
     suffixes: Sequence[str],
     read_file: Callable[[Path, str], Iterable[Entry | Unreadable]],
 ) -> Iterator[Entry | Unreadable]:
-    """Call `read_file(file, name)` for a file, or for each in a folder, where one may be bad."""
+    """Call `read_file` on a file, or on each in a folder. There, a bad file stops no other."""
     if path.is_symlink() or not path.is_dir():
         try:
             yield from read_file(path, path.name)

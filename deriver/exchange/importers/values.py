@@ -16,7 +16,7 @@ _DEEPEST = 50
 
 
 def loads(source: str) -> Any:
-    """JSON that is shallow enough for `text`, which recurses. Raises ValueError for any other."""
+    """Parse JSON. Raise ValueError if it is nested too deeply for `text`, which recurses."""
     try:
         value = json.loads(source)
     except RecursionError:
@@ -31,7 +31,7 @@ def loads(source: str) -> Any:
 
 
 def objects_by_line(path: Path, name: str) -> Iterator[tuple[str, Fields] | Unreadable]:
-    """Each JSON object of a file, with its place. Blank lines and `#` comments are passed over."""
+    """Yield each JSON object of a file with its place, skipping blank lines and `#` comments."""
     with path.open("rb") as file:
         for number, raw in enumerate(_lines(file), 1):
             place = f"{name}:{number}"
@@ -55,13 +55,13 @@ def objects_by_line(path: Path, name: str) -> Iterator[tuple[str, Fields] | Unre
 
 
 def count_objects(path: Path) -> int:
-    """How many lines of a file start as a JSON object does."""
+    """Count the lines of a file that start as a JSON object does."""
     with path.open("rb") as file:
         return sum(line.lstrip(b"\xef\xbb\xbf \t").startswith(b"{") for line in _lines(file))
 
 
 def _lines(file: IO[bytes]) -> Iterator[bytes]:
-    """Up to the start of the first that is too long, which might fill memory."""
+    """Yield a file's lines. One that is too long is cut and ends them, to spare memory."""
     while line := file.readline(_LINE_BYTES + 1):
         yield line
         if len(line) > _LINE_BYTES:
@@ -69,7 +69,7 @@ def _lines(file: IO[bytes]) -> Iterator[bytes]:
 
 
 def text(value: object) -> str:
-    """Any value as text that a person can read, and that a reader may cut without a leak."""
+    """Return any value as readable text. Private parts go now, before a cut can split a tag."""
     if isinstance(value, list):
         return "; ".join(texts(value))
     if isinstance(value, dict):
@@ -80,12 +80,12 @@ def text(value: object) -> str:
 
 
 def texts(value: object) -> tuple[str, ...]:
-    """A list, or a lone value in a list's place."""
+    """Return the items of a list as text. A lone value counts as a list of one."""
     return tuple(filter(None, map(text, value if isinstance(value, list) else [value])))
 
 
 def labelled(fields: Mapping[str, object]) -> tuple[str, ...]:
-    """`name: value` for each field that has one."""
+    """Return a line `name: value` for each field that has a value."""
     return tuple(f"{name}: {said}" for name, value in fields.items() if (said := text(value)))
 
 

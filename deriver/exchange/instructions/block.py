@@ -1,4 +1,4 @@
-"""The marked block of an instruction file, edited so that the text around it never changes."""
+"""The block of lessons in an instruction file, edited without changing the text around it."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -44,7 +44,7 @@ _HERE = "\0"
 
 
 def item(record: Record) -> str:
-    """The digest comes first, so a lesson's text never begins a line."""
+    """Return a lesson as a list item. The digest is first, so its text never begins a line."""
     places = dict.fromkeys(place for place in (record.about, *record.applies_to) if place != ".")
     scope = ", ".join(f"`{place}`" for place in places)
     text = f"{scope}: {record.statement}" if scope else record.statement
@@ -52,18 +52,18 @@ def item(record: Record) -> str:
 
 
 def as_text(text: str) -> str:
-    """`text` on one line, with no comment, tag, link or `@path` import. Code spans stay."""
+    """Return `text` on one line, with no comment, tag, link or `@path` import. Code stays."""
     line = one_line(text).replace("<!--", "&lt;!--").replace("-->", "--&gt;")
     return _PIECES.sub(lambda found: found["code"] or _ACTIVE.sub(r"\\\g<0>", found[0]), line)
 
 
 def entries(text: str) -> dict[str, str]:
-    """The items by digest, each as one line. A merge can leave two blocks, and both count."""
+    """Return the items by digest, each as one line. If a merge left two blocks, both count."""
     return {entry[1]: " ".join(["-", *entry[0].split()[1:]]) for _, entry in _entries(text)}
 
 
 def with_entry(text: str | None, digest: str, line: str) -> str:
-    """`text` with `line` in its block. None is no file. Raises ValueError if a block has no end."""
+    """Put `line` in the block of `text` (None: a new file). Raise ValueError if it has no end."""
     bare = text and _with_bodies(text, lambda body: _HANDS_OFF_LINE.sub("", body))
     text = _with_entry(bare, digest, line)
     newline = _newline_of(text)
@@ -100,7 +100,7 @@ def _with_entry(text: str | None, digest: str, line: str) -> str:
 
 
 def without_entry(text: str, digest: str) -> str | None:
-    """`text` without the item, or its block if that is then empty. None means: delete the file."""
+    """Remove an item, and its block if that is then empty. Return None to delete the file."""
     while found := next((pair for pair in _entries(text) if pair[1][1] == digest), None):
         block, entry = found
         rest = text[block.start("body") : entry.start()] + text[entry.end() : block.end("body")]
@@ -117,7 +117,7 @@ def without_entry(text: str, digest: str) -> str | None:
 
 
 def _joined(begin: str, bodies: str, newline: str) -> str:
-    """One block from the insides of several: each item once, and then what people wrote there."""
+    """Join the bodies of blocks into one block: each item once, then what people wrote there."""
     items = {entry[1]: entry[0].rstrip() for entry in ITEM.finditer(bodies)}
     others = dict.fromkeys(line.rstrip() for line in ITEM.sub("", bodies).split("\n"))
     notes = [line for line in others if line not in ("", _INTRODUCTION, *_HANDS_OFF)]
@@ -145,7 +145,7 @@ def _entries(text: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
 
 
 def _appended(text: str, block: str, newline: str) -> str:
-    """A file keeps its lack of a final newline, which is how `_closed_up` knows to restore it."""
+    """Append a block. A file with no final newline gets none, so `_closed_up` can restore it."""
     if text in ("", _BOM):
         return text + block + newline
     if text.endswith("\n"):
@@ -163,7 +163,7 @@ def _closed_up(before: str, after: str) -> str:
 
 
 class _Separation:
-    """Parts a file into its blocks' lines, and the rest: `outside`."""
+    """Separates a conflicted file into the lines of its blocks, `body`, and `outside`."""
 
     def __init__(self, text: str) -> None:
         self.begin: str | None = None
@@ -217,12 +217,12 @@ class _Separation:
 
 
 def has_conflict(text: str) -> bool:
-    """Whether conflict markers stand in a block, or around one."""
+    """Return whether git's conflict markers stand in a block, or around one."""
     return _Separation(text.removeprefix(_BOM)).conflicted
 
 
 def untangled(text: str) -> str:
-    """`text` with one block, which holds the lines of both sides. Other conflicts stay.
+    """Resolve a conflicted block by keeping the lines of both sides. Other conflicts stay.
 
     Raises ValueError if the block has no end.
     """

@@ -105,18 +105,18 @@ def record_of(db: sqlite3.Connection, digest: str) -> Record | None:
 
 
 def fate(record: Record | None) -> str:
-    """Why an item no longer stands."""
+    """Say why an elevated item is no longer a lesson."""
     return f"its status is now {record.status}" if record else "its record is gone"
 
 
 def conflicted(workspace: Workspace) -> list[str]:
-    """The repository's files whose block a merge left in conflict."""
+    """Return the repository's files whose block a merge left in conflict."""
     texts = _texts(locations.project_files(workspace))
     return [file.name for file, text in texts if block.has_conflict(text)]
 
 
 def elevated(workspace: Workspace) -> dict[str, str]:
-    """The file that holds each elevated digest; the project's, where the user's does too."""
+    """Map each elevated digest to its file. The project's comes before the user's own."""
     return {digest: file.name for file, digest, _ in _entries(_every_file(workspace)[::-1])}
 
 
@@ -125,7 +125,7 @@ def holders(workspace: Workspace, digest: str) -> list[str]:
 
 
 def in_own_files(workspace: Workspace) -> list[tuple[str, str, str]]:
-    """The file, digest and line of each item. The personal store's files are the user's."""
+    """Return each item's file, digest and line. The personal store looks in the user's files."""
     own = (
         locations.personal_files() if workspace.is_personal else locations.project_files(workspace)
     )
@@ -134,7 +134,7 @@ def in_own_files(workspace: Workspace) -> list[tuple[str, str, str]]:
 
 
 def digest_named(workspace: Workspace, ref: str) -> str:
-    """An item can outlive its record, or come from another repository, and still be named."""
+    """Return the digest that `ref` names, even of an item whose record is not here."""
     prefix = lookup.as_prefix(ref)
     try:
         return access.ask(workspace, lambda db: lookup.named(db, ref))[0].digest

@@ -26,13 +26,13 @@ _LARGEST = 4_000_000
 
 @frozen
 class InstructionFile:
-    """`name` is from the repository's root, or absolute for a user's own. Links are resolved."""
+    """A file that agents load. `name` is how it is shown, and `path` has links resolved."""
 
     name: str
     path: str
 
     def read(self) -> str | None:
-        """The text, which gives the same bytes back whatever they were. None if there is none."""
+        """Return the text, or None if there is no file. Invalid bytes survive a `write`."""
         try:
             data = files.read_plain_file(self.path, _LARGEST)
             if b"\0" in data:
@@ -54,13 +54,13 @@ class InstructionFile:
 
 
 def project_files(workspace: Workspace) -> list[InstructionFile]:
-    """Those that may be edited, whether they exist or not."""
+    """Return the repository's instruction files that may be edited, even if they are absent."""
     found = (_in_repository(workspace, name) for name in _PROJECT_NAMES)
     return list(dict.fromkeys(file for file in found if file))
 
 
 def personal_files() -> list[InstructionFile]:
-    """A link here is the user's own, into their dotfiles perhaps, and so is followed."""
+    """Return the user's own instruction files. A link there is theirs, so it is followed."""
     home = os.path.expanduser("~")
     paths = (
         os.path.abspath(os.path.join(os.environ.get(variable) or os.path.join(home, folder), name))
@@ -70,7 +70,7 @@ def personal_files() -> list[InstructionFile]:
 
 
 def personal_target() -> InstructionFile:
-    """The first that exists; failing that, the first whose agent has a folder."""
+    """Return the user's first instruction file that exists, or whose agent has a folder."""
     return min(
         personal_files(),
         key=lambda file: (
@@ -81,7 +81,7 @@ def personal_target() -> InstructionFile:
 
 
 def project_target(workspace: Workspace) -> InstructionFile:
-    """The file that this repository's agents read, with a warning for any that will not."""
+    """Return the file that this repository's agents read, and warn of any agent that will not."""
     repository = workspace.repository
     in_use = {name for name in CLIENTS if any(map(repository.exists, CLIENTS[name].signs))}
     geminis = _read_by_gemini(workspace) if "gemini" in in_use else []
@@ -105,7 +105,7 @@ def project_target(workspace: Workspace) -> InstructionFile:
 
 
 def _read_by_gemini(workspace: Workspace) -> list[InstructionFile]:
-    """GEMINI.md, unless the repository's settings name others."""
+    """Return GEMINI.md, or the files that the repository's settings name in its place."""
     path = os.path.join(workspace.repository.root, CLIENTS["gemini"].hooks_file)
     try:
         named = json.loads(files.read_plain_file(path, _LARGEST))["context"]["fileName"]
@@ -122,7 +122,7 @@ def _leads_to(loaded: list[InstructionFile], target: InstructionFile | None) -> 
 
 
 def _for_claude_and_the_rest(workspace: Workspace) -> InstructionFile:
-    """AGENTS.md, unless a CLAUDE.md keeps Claude Code from reading it. None is ever created."""
+    """Return AGENTS.md, or an existing CLAUDE.md that keeps Claude Code from reading it."""
     repository = workspace.repository
     names = [name for name in _CLAUDES if os.path.exists(os.path.join(repository.root, name))]
     shared = _in_repository(workspace, _SHARED)
@@ -147,7 +147,7 @@ def _imports(file: InstructionFile, name: str) -> bool:
 
 
 def _in_repository(workspace: Workspace, name: str) -> InstructionFile | None:
-    """A link came with the clone, so it may lead only to another Markdown file of the work tree."""
+    """Return an instruction file, or None if it links to anything but Markdown in the tree."""
     root = os.path.join(workspace.repository.root, "")
     path = os.path.realpath(os.path.join(root, name))
     parts = path.removeprefix(root).split(os.sep)

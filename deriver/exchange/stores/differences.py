@@ -16,7 +16,7 @@ _NOT_HERE = "it is not here yet; to check its commit and see its lessons: hardwo
 
 
 def lesson_changes(before: Subscription | None, after: Subscription) -> list[Change]:
-    """`after` must have been fetched. If `before` never was, every lesson counts as new."""
+    """Compare two commits of a store. If `before` was never fetched, every lesson is new."""
     git = Git(copies.copy_folder(after.url))
     is_known = before and before.url == after.url and git.commits([before.commit])
     old, new = copies.records_of(before) if before and is_known else [], copies.records_of(after)
@@ -28,7 +28,7 @@ def lesson_changes(before: Subscription | None, after: Subscription) -> list[Cha
 def subscription_changes(
     before: Mapping[str, bytes], after: Mapping[str, bytes]
 ) -> Iterator[Change]:
-    """From the files of the folder of subscriptions on either side, by path."""
+    """Compare two states of the folder of subscriptions, each given as its files by path."""
     for path in sorted(before.keys() | after.keys()):
         name, opt_out = subscriptions.named_by(path)
         if opt_out and (path in before) != (path in after):

@@ -13,12 +13,12 @@ from hardwon.ledger.system.locks import Lock
 from hardwon.ledger.system.remotes import Remote
 
 MOST_FILES, MOST_BYTES = 20_000, 50_000_000
-"""Of the records in one commit."""
+"""The limits on the record files in one commit of a store."""
 _SECONDS_FOR_ANOTHER_FETCH = 300
 
 
 def fetch(workspace: Workspace, wanted: Subscription, *, is_typed: bool = False) -> Subscription:
-    """With no commit, the newest. Until this returns, what was cached before is what is served."""
+    """Cache a store's commit, by default the newest, if it is on the branch that was reviewed."""
     folder = copies.copy_folder(wanted.url)
     with Lock(f"{folder}.lock", _SECONDS_FOR_ANOTHER_FETCH):
         asker, git = Git(workspace.repository.root), Git(folder)

@@ -34,7 +34,7 @@ _IN_USE = ("lesson", "contested", "archived", "candidate")
 
 @frozen(kw_only=True)
 class Shared:
-    """The records as they stand in the store at `root`. It had those that are `unchanged`."""
+    """The shared records as they stand in the store at `root`, which had the `unchanged`."""
 
     root: str
     records: tuple[Record, ...]
@@ -112,7 +112,7 @@ def _name(workspace: Workspace) -> str:
 
 
 def _fit(fitter: Fitter, lesson: Record) -> Fitted:
-    """Its evidence and its check stay behind: they name this repository's files and commits."""
+    """Turn a lesson into notes, without its evidence and check, which only hold here."""
     entry = Entry(
         place=lesson.id,
         id=lesson.id,
@@ -133,7 +133,7 @@ def _fit(fitter: Fitter, lesson: Record) -> Fitted:
 
 
 def _held(db: sqlite3.Connection, fitted: Fitted, copies: Sequence[Record]) -> Record | None:
-    """Its copy, the claim if it was judged there, or a waiting record that says just the same."""
+    """Return a store's record of a lesson: its copy, a judged claim, or an equal candidate."""
     if copies:
         return lookup.claim_head(db, copies[0].id)
     if not (records := lookup.of_claim(db, fitted.digest)):
@@ -170,7 +170,7 @@ def _promote(
 def _copies_of(
     workspace: Workspace, target: Workspace, lessons: Sequence[Record]
 ) -> list[list[Record]]:
-    """For each lesson, its copies in `target`, and then those of the lessons that it replaced."""
+    """Return each lesson's copies in `target`, followed by those of lessons it replaced."""
     here = access.ask(workspace, lookup.records)
 
     def find(db: sqlite3.Connection) -> list[list[Record]]:
@@ -214,13 +214,13 @@ def _correct(
 
 
 def _is_in_use(db: sqlite3.Connection, copy: Record) -> bool:
-    """A repeat is in use through the record that stands for its claim."""
+    """Return whether a copy is in use. A repeat goes by the record that stands for its claim."""
     standing = lookup.claim_head(db, copy.id) if copy.status == "sighting" else copy
     return standing.status in _IN_USE
 
 
 def _lineage(records: Sequence[Record], lesson: Record) -> list[str]:
-    """The ids of its claim's records, and then of the claims that were retired in its favour."""
+    """Return the ids of a lesson's records, and then of those retired in its favour."""
     digests, ids = [lesson.digest], []
     for digest in digests:
         ids += [record.id for record in records if record.digest == digest]
@@ -243,7 +243,7 @@ def _as_last_shared(target: Workspace, copy: Record) -> dict[str, Any]:
 
 
 def _fields(parts: Sequence[Any], about: str) -> dict[str, Any]:
-    """What the notes of one claim, or the files that were derived from them, say together."""
+    """Return the fields that the notes of one claim, or their derived files, give together."""
     return {
         "statement": parts[0].statement,
         "about": about,

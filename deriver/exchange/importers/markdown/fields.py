@@ -50,7 +50,7 @@ _LONGEST_SEARCHED = 2000
 
 
 def label_of(line: str) -> tuple[str, str]:
-    """`**Priority**: high` as ("priority", "high"); two empty strings for any other line."""
+    """Read `**Priority**: high` as ("priority", "high"), and an unlabelled line as ("", "")."""
     if (bold := _BOLD_LINE.match(line)) and plain_words(bold[1]) in PARTS:
         return plain_words(bold[1]), ""
     found = _LABELLED.match(line)
@@ -58,7 +58,7 @@ def label_of(line: str) -> tuple[str, str]:
 
 
 def labelled_fields(text: str) -> Fields:
-    """The `Label: value` lines outside code. The first of a name counts."""
+    """Return the `Label: value` lines outside code. Of two with one label, the first counts."""
     fields: Fields = {}
     in_code = False
     for line in text.split("\n"):
@@ -70,7 +70,7 @@ def labelled_fields(text: str) -> Fields:
 
 
 def front_matter_fields(values: Mapping[str, object]) -> Fields:
-    """Front matter's values as text, with those under `metadata` beside the rest."""
+    """Return the front matter's values as text, with those under `metadata` among them."""
     nested = values.get("metadata")
     pairs = [*values.items(), *(nested.items() if isinstance(nested, dict) else ())]
     return {
@@ -81,13 +81,13 @@ def front_matter_fields(values: Mapping[str, object]) -> Fields:
 
 
 def shared_fields(front_matter: Fields) -> Fields:
-    """What a collection's front matter says of each lesson in it."""
+    """Return the fields of a collection's front matter that hold for each lesson in it."""
     shared = (*_LABELS["files"], *_LABELS["tags"])
     return {name: values for name, values in front_matter.items() if name in shared}
 
 
 def without_date(text: str) -> str:
-    """The text without a date in front of it, or in brackets behind it."""
+    """Return `text` without a date in front of it, or in brackets behind it."""
     dated = _DATED.match(text)
     if dated and find_date(dated[0]):
         rest = text[dated.end() :]
@@ -97,7 +97,7 @@ def without_date(text: str) -> str:
 
 
 def find_date(text: str) -> str:
-    """The first date written year first. Any other order is ambiguous."""
+    """Return the first date that is written year first. Any other order is ambiguous."""
     for year, _, month, day in _DATE.findall(text[:_LONGEST_SEARCHED]):
         try:
             return date(int(year), int(month), int(day)).isoformat()
@@ -109,7 +109,7 @@ def find_date(text: str) -> str:
 def describe(
     place: str, statement: str, detail: str, fields: Fields, *, topic: str, id: str, story: str = ""
 ) -> Entry:
-    """The entry for one lesson. `topic` is its subject if it names no file and no topic."""
+    """Make the entry for a lesson. `topic` is its subject if it names no file and no topic."""
     file, files = _files(fields, statement, story)
     topic = next(filter(None, map(_slug, (*_values(fields, "topic"), topic, "lessons"))))
     last_words = (plain_words(name).rpartition(" ")[2] for name in _values(fields, "type"))
@@ -143,7 +143,7 @@ def _listed(fields: Fields, meaning: str) -> Iterator[str]:
 
 
 def _files(fields: Fields, statement: str, story: str) -> tuple[str, list[str]]:
-    """The file that it is clearly about, if any, and all that it applies to, likeliest first."""
+    """Return the file that a lesson is clearly about, or "", and all that it applies to."""
     # A part of a project may be `billing.invoices`, so there a dot does not make a path.
     declared = [
         path

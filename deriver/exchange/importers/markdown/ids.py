@@ -39,13 +39,13 @@ def has_ids(root: Section) -> bool:
 
 
 def title_of(section: Section) -> str:
-    """Its heading without the id; for a whole file, its first heading."""
+    """Return a section's heading without its id. For a whole file, that is its first heading."""
     top = section.children[0] if not section.level and section.children else section
     return _ID_HEADING.sub("", top.heading, count=1).strip(" :–—-")
 
 
 def id_of_text(text: str) -> str:
-    """Not the position, which changes whenever a line is added above."""
+    """Return an id made from the text, since a position changes when a line is added above."""
     return blake3(canonical(text).encode()).hexdigest()[:12]
 
 
@@ -54,7 +54,7 @@ def id_of_item(block: Block) -> str:
 
 
 def id_of_section(section: Section) -> str:
-    """The id in its heading; else that of its first item, if it is a list; else of its opening."""
+    """Return the id in a section's heading, or else one made from its first item or opening."""
     if written := written_id(section):
         return written
     items = [block for block in section.blocks if block.is_item]
@@ -87,7 +87,7 @@ def _opening(section: Section) -> str:
 
 
 def _summaries(section: Section, label: str) -> Iterator[str]:
-    """What stands under a heading, or after a label, of that name."""
+    """Yield the text under each heading, and after each label, that reads `label`."""
     for each in section.walk():
         if plain_words(each.heading) == label and each.blocks:
             yield each.blocks[0].lead

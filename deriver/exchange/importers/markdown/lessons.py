@@ -53,7 +53,7 @@ class _Place:
 
 
 def as_note(root: Section, name: str, fields: Fields, header: str = "") -> Iterator[Entry]:
-    """A whole file as one lesson. `header` is its front matter, as written."""
+    """Read a whole file as one lesson. `header` is its front matter, as written."""
     stem = _stem(name)
     titles = (text for key in ("title", "description", "summary") for text in fields.get(key, ()))
     title = " ".join(next(filter(str.strip, titles), "").split())
@@ -69,7 +69,7 @@ def as_note(root: Section, name: str, fields: Fields, header: str = "") -> Itera
 
 
 def as_collection(root: Section, name: str, fields: Fields, header: str = "") -> Iterator[Entry]:
-    """A file's bullets, rows and headed entries. Text between them joins the next one's detail."""
+    """Read each bullet, row and headed entry as a lesson. Other text joins the next's detail."""
     titles = (name.rpartition("/")[2], ids.title_of(root))
     place = _Place(
         name,
@@ -105,7 +105,7 @@ def as_collection(root: Section, name: str, fields: Fields, header: str = "") ->
 
 
 def holds_several(root: Section) -> bool:
-    """Whether its headings are those of lessons, and not of one note's parts."""
+    """Return whether a file's headings are those of lessons, and not of one note's parts."""
     while len(root.children) == 1:
         root = root.children[0]
     if _are_parts([plain_words(child.heading) for child in root.children]):
@@ -121,7 +121,7 @@ def _reads_as_a_lesson(section: Section) -> bool:
 
 
 def _drop_titles(root: Section) -> list[str]:
-    """The name of a collection says nothing about any one lesson. Gives those that had a body."""
+    """Remove a collection's own titles, and return those that had text under them."""
     first = root.blocks[0] if root.blocks and (root.blocks[1:] or root.children) else None
     if first and not first.is_item and re.fullmatch(r".{0,120}[^.!?。:\n]", first.text):
         del root.blocks[0]
@@ -182,7 +182,7 @@ def _is_aside(section: Section) -> bool:
 
 
 def _wanted(pieces: Sequence[Entry | str], place: _Place) -> Iterator[Entry | str]:
-    """Among commands and lists of names, only a rule is a lesson."""
+    """Yield the pieces to keep: in an instruction file's reference sections, only the rules."""
     for piece in pieces:
         if not place.is_reference or (isinstance(piece, Entry) and words.binds(piece.statement)):
             yield piece
@@ -224,7 +224,7 @@ def _explains_its_heading(section: Section) -> bool:
 
 
 def _leads_up_to_its_list(blocks: list[Block]) -> bool:
-    """A paragraph that tells the matter, and then one that introduces the list."""
+    """Return whether the blocks open with paragraphs, the last of which introduces a list."""
     prose = list(takewhile(lambda block: not block.is_item, blocks))
     return len(prose) > 1 and prose[-1].lead.rstrip("*").endswith(":")
 
@@ -234,7 +234,7 @@ def _is_troubleshooting(heading: str) -> bool:
 
 
 def _is_remedy(section: Section) -> bool:
-    """A symptom with numbered steps."""
+    """Return whether a section is a symptom with numbered steps."""
     is_symptom = section.level > 1 and not words.keeps_lessons(section.heading)
     has_steps = any(block.is_item and block.text[0].isdigit() for block in section.blocks)
     return is_symptom and has_steps and not section.children
@@ -245,13 +245,13 @@ def _has_parts(section: Section) -> bool:
 
 
 def _are_parts(names: list[str]) -> bool:
-    """Whether these name the parts of one lesson, such as its problem and its fix."""
+    """Return whether `names` are the parts of one lesson, such as its problem and its fix."""
     parts = words.PARTS.intersection(names)
     return len(parts) >= 2 and 3 * len(parts) >= len(names)
 
 
 def _lesson_rows(section: Section, block: Block) -> list[Row]:
-    """A table's rows, unless it only illustrates the lesson that it stands in."""
+    """Return a table's rows, unless it only illustrates the lesson that it stands in."""
     rows = table_rows(block)
     if not rows or words.is_claim(section.heading):
         return []

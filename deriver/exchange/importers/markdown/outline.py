@@ -56,7 +56,7 @@ class Section:
 
 
 def outline(text: str, first_line: int = 1) -> Section:
-    """The section of level 0, which holds all of `text`."""
+    """Parse `text`, and return the section of level 0, which holds all of it."""
     lines = text.split("\n")
     tokens = _PARSER.parse(_with_plain_bullets(text))
     root = Section(0, first_line)
@@ -91,7 +91,7 @@ def outline(text: str, first_line: int = 1) -> Section:
 
 
 def table_rows(block: Block) -> list[Row]:
-    """The rows that hold something, if the block is a table."""
+    """Return the rows of a table that are not empty. Any other block has none."""
     if block.is_item or "|" not in block.lead:
         return []
     tokens = _TABLE_PARSER.parse(block.text)
@@ -109,7 +109,7 @@ def table_rows(block: Block) -> list[Row]:
 
 
 def _with_plain_bullets(text: str) -> str:
-    """A list pasted from a word processor has its own bullets, and is indented as a whole."""
+    """Give a list that was pasted from a word processor Markdown's bullets and margin."""
     text = _PASTED_BULLET.sub(r"\1- ", text)
     margin = min(re.findall(r"(?m)^([ \t]*)(?:[-+*]|\d+[.)]) ", text), key=len, default="")
     return (
@@ -133,7 +133,7 @@ def _is_heading(token: Token, following: list[Token]) -> bool:
 
 
 def _called_out(text: str) -> str:
-    """A callout is the writer's own words, unlike any other quotation."""
+    """Return the text of a callout, which is the writer's own, or "" for any other block."""
     found = _CALLOUT.match(text)
     return " ".join(text[found.end() :].replace("\n>", "\n").split()) if found else ""
 
@@ -149,7 +149,7 @@ def _item(line: int, lines: list[str], following: list[Token]) -> list[Block]:
 
 
 def _trimmed(lines: list[str]) -> str:
-    """The lines without the blank ones and the rules around them."""
+    """Join lines, without the blank ones around them and the rules after them."""
     end = len(lines)
     while end and lines[end - 1].strip() in ("", "---", "***", "___"):
         end -= 1

@@ -36,13 +36,13 @@ def named_in(text: str) -> list[str]:
 
 
 def code_named_in(story: str) -> list[str]:
-    """A story also names the data that it was tried on, which the lesson is not about."""
+    """Return the source files that a story names. Its data files are not what it is about."""
     prose = re.sub(r"(?s)```.*?(?:```|$)", "", story)
     return [path for path in named_in(prose) if not _NOT_CODE.fullmatch(path)]
 
 
 def listed_in(value: str, marks: str) -> Iterator[str]:
-    """The paths of a list. One of `marks` makes a path of a name with no known extension."""
+    """Yield the paths in a list. A name with no known extension needs one of `marks`."""
     spelt_out = re.sub(
         r"(?<![^\s,])([^\s,{]*)\{([\w.,-]{1,100})\}([^\s,]*)",
         lambda glob: ",".join(glob[1] + choice + glob[3] for choice in glob[2].split(",")),

@@ -45,7 +45,7 @@ _HINT = "give a Markdown file of lessons, or a folder of them; see docs/importin
 
 
 def read(path: Path) -> Iterator[Entry | Unreadable]:
-    """The lessons in a Markdown file, or in those under a folder."""
+    """Yield the lessons in a Markdown file, or in those under a folder."""
     indexed = cache(_indexed_notes)
 
     def read_file(file: Path, name: str) -> Iterator[Entry | Unreadable]:
@@ -68,7 +68,7 @@ def _read_markdown(file: Path) -> str:
 
 
 def _indexed_notes(folder: Path) -> dict[str, bool]:
-    """The files that a memory index points to, and whether each is one note: not after "See"."""
+    """Map the files in a memory index to whether each is one note. One after "See" is not."""
     try:
         text = without_private(_read_markdown(folder / INDEX), keep_lines=True)
     except InputError:
@@ -80,7 +80,7 @@ def _indexed_notes(folder: Path) -> dict[str, bool]:
 
 
 def _target(pointer: re.Match[str], folder: Path) -> str:
-    """A line that opens with a bare name may be a lesson about a file of the project."""
+    """Return the note that an index line points to. A bare name counts only if it is there."""
     if pointer["link"]:
         return unquote(pointer["link"])
     return pointer["name"] if (folder / pointer["name"]).is_file() else ""
@@ -112,7 +112,7 @@ def _lessons(file: Path, name: str, *, is_memory: bool) -> Iterator[Entry | Unre
 
 
 def _split(text: str, *, is_lax: bool) -> tuple[Fields, str, str]:
-    """The front matter's values, the front matter as written, and the body."""
+    """Return the front matter's values, the front matter as written, and the body."""
     found = _FRONT_MATTER.match(text)
     if not found:
         return {}, "", text
@@ -137,7 +137,7 @@ def _is_about_the_user(file: Path, fields: Fields, is_memory: bool) -> bool:
 
 
 def _is_note(fields: Fields, root: Section) -> bool:
-    """A collection may have front matter too, for an editor or a site generator."""
+    """Return whether a file is one lesson. A collection of them may have front matter too."""
     if not fields or (holds_several(root) and _ONE_LESSON_KEYS.isdisjoint(fields)):
         return False
     blocks = [block for section in root.walk() for block in section.blocks]

@@ -25,7 +25,7 @@ _ONLY_A_STATUS = re.compile(r"(?:resolved|fixed|done|pending|none|n a|tbd|todo)?
 
 
 def of_section(section: Section, title: str) -> str:
-    """`title` is its heading, without an id."""
+    """Return the statement of a section. `title` is its heading, without an id."""
     title = _NUMBER_OR_BRACKETS.sub(r"\1", without_date(title))
     if title_label := label_of(title)[0]:
         is_counter = title_label.rstrip(" 0123456789") in words.PARTS
@@ -34,7 +34,7 @@ def of_section(section: Section, title: str) -> str:
 
 
 def of_item(block: Block) -> str:
-    """An item's first paragraph, with the advice or the list that is nested in it."""
+    """Return an item's first paragraph, with the advice or the list that is nested in it."""
     lead = without_date(block.lead) or " ".join(block.rest.split())
     label, value = label_of(lead)
     if value and label in (*words.RULE, *words.FINDING):
@@ -51,12 +51,12 @@ def of_item(block: Block) -> str:
 
 
 def of_note(title: str, section: Section) -> str:
-    """`title` is from its front matter, where it may only say what the note is about."""
+    """Return the statement of a note whose front matter has a `title`, which may not advise."""
     return _with_advice(title, section) or _from_prose(title, section)
 
 
 def of_row(cells: dict[str, str]) -> str:
-    """`cells` are by the heads of their columns, as written."""
+    """Return the statement of a table's row. `cells` are keyed by their columns' heads."""
     kept = {
         head: text
         for head, text in cells.items()
@@ -71,7 +71,7 @@ def of_row(cells: dict[str, str]) -> str:
 
 
 def _with_advice(title: str, section: Section) -> str:
-    """`title` if it advises, or else followed by the labelled advice; empty if there is none."""
+    """Return `title` if it advises, or else with the labelled advice, or "" if there is none."""
     if words.advises(title):
         return title
     parts = parts_of(section)
@@ -82,7 +82,7 @@ def _with_advice(title: str, section: Section) -> str:
 
 
 def from_parts(title: str, parts: Parts) -> str:
-    """The statement of a lesson whose parts are labelled; empty if none of them can give it."""
+    """Return the statement of a lesson whose parts are labelled, or "" if none can give it."""
     summary, finding = _first(parts, words.SUMMARY), _first(parts, words.FINDING)
     if words.advises(summary):
         return summary
@@ -140,7 +140,7 @@ def _continues(line: str) -> bool:
 
 
 def _completed(text: str, below: Sequence[Block]) -> str:
-    """Text that is empty or ends in a colon goes on in the steps or the command below it."""
+    """Complete a text that is empty or ends in a colon with the steps or command below it."""
     if text and not text.rstrip("*").endswith((":", "：")):
         return text
     steps = (block.lead.rstrip(".:。") for block in takewhile(lambda b: b.is_item, below))
@@ -153,7 +153,7 @@ def _completed(text: str, below: Sequence[Block]) -> str:
 
 
 def _from_prose(title: str, section: Section) -> str:
-    """A heading that advises says it all. Any other needs the advice in the text below it."""
+    """Return a heading that advises, or else join it with the advice in the text below it."""
     is_claim = words.is_claim(title)
     if is_claim and words.advises(title):
         return title
@@ -179,7 +179,7 @@ def _paragraphs(section: Section) -> Iterator[str]:
 
 
 def _under_other_labels(section: Section) -> str:
-    """Any label that is not known may be the advice. A word or two is a status or a date."""
+    """Return what follows labels that are not known, except a short status or date."""
     leads = (block.lead for each in section.walk() for block in each.blocks)
     labelled = (lead for lead in leads if _BOLD_LABEL.match(lead))
     values = (value.strip() for lead in labelled for value in _BOLD_LABEL.split(lead))
@@ -200,7 +200,7 @@ def _fixed(problem: str, parts: Parts) -> str:
 
 
 def _then(opening: str, advice: str) -> str:
-    """Both as one line; empty without the advice."""
+    """Join an opening and its advice into one line. Without advice, return ""."""
     if not opening or not advice or plain_words(opening) in plain_words(advice):
         return advice
     mark = "." if re.search("[:：]", opening + advice) or words.advises(opening) else ":"
@@ -208,7 +208,7 @@ def _then(opening: str, advice: str) -> str:
 
 
 def _brief(text: str) -> str:
-    """A long paragraph's first sentences, or those from its advice on if that comes later."""
+    """Cut a long paragraph to its first sentences, or to those from its advice on."""
     if len(text) <= _LONGEST_PART:
         return text
     said = words.sentences(text)

@@ -1,4 +1,4 @@
-"""Lessons that follow each other with neither a heading nor a bullet of their own."""
+"""Tidying an outline before it is split: dropping a file's upkeep, and marking its lessons."""
 
 import re
 from itertools import pairwise
@@ -33,7 +33,7 @@ _ITEM_LEVEL = 7  # below every heading
 
 
 def drop_scaffolding(section: Section) -> bool:
-    """Whether there was any. Entries are often added below a template, so subsections stay."""
+    """Remove contents, templates and empty slots, and return whether there were any."""
     count = len(section.blocks) + len(section.children)
     name = plain_words(section.heading)
     is_template = name in ("format", "template") and any(map(_has_slot, section.blocks))
@@ -59,7 +59,7 @@ def _is_filler(block: Block) -> bool:
 
 
 def mark_runs(section: Section) -> None:
-    """Make each such lesson a subsection or an item, which is how the rest are known."""
+    """Turn each lesson that has neither heading nor bullet into a subsection or an item."""
     if written_id(section) or words.is_claim(without_date(section.heading)):
         return
     for child in section.children:
@@ -75,7 +75,7 @@ def mark_runs(section: Section) -> None:
 
 
 def nested_group(item: Block, parent: Section) -> Section | None:
-    """An item that only names a group, as "Database" does, as a section with its sentences."""
+    """Return an item as a section, if it only names a group of lessons, as "Database" does."""
     name = item.lead.strip("*_: ")
     if (
         not item.rest
@@ -95,7 +95,7 @@ def nested_group(item: Block, parent: Section) -> Section | None:
 
 
 def _is_a_sentence(block: Block) -> bool:
-    """As opposed to a step, a labelled part, a few words or a remark on the item above."""
+    """Return whether a block is a bullet that stands alone, and not a step or labelled part."""
     is_bullet = block.is_item and not block.text[0].isdigit()
     is_part = label_of(block.text)[0] in words.PARTS
     is_whole = len(block.lead.split()) > _GROUP_WORDS and words.stands_alone(block.lead)
@@ -103,7 +103,7 @@ def _is_a_sentence(block: Block) -> bool:
 
 
 def _dated_lines(block: Block) -> list[Block]:
-    """A log with a date in front of each line is a list without bullets."""
+    """Split a paragraph into items if each of its lines starts with a date."""
     lines = block.text.split("\n")
     is_log = len(lines) > 1 and all(find_date(line[:13]) and line[:1] != "|" for line in lines)
     if block.is_item or not block.lead or not is_log:
@@ -118,7 +118,7 @@ def _bold_titles(section: Section) -> list[int]:
 
 
 def _repeated_parts(blocks: list[Block]) -> list[int]:
-    """Mistake, rule, mistake, rule: a lesson starts wherever the first label comes again."""
+    """Return where each lesson starts in a run of labels such as Mistake, Rule, Mistake, Rule."""
     labels = [label_of(block.text)[0] for block in blocks]
     first = next((label for label in labels if label in words.PARTS), None)
     starts = [at for at, label in enumerate(labels) if label == first]
@@ -128,7 +128,7 @@ def _repeated_parts(blocks: list[Block]) -> list[int]:
 
 
 def _paragraphs(section: Section) -> list[int]:
-    """Each opens in bold, or most give advice under a heading as general as "Lessons"."""
+    """Return where each paragraph starts, if all open in bold or most advise under "Lessons"."""
     blocks = section.blocks
     starts = [at for at, block in enumerate(blocks) if block.lead and block.lead[0] != "|"]
     leads = [blocks[at].lead for at in starts]

@@ -134,12 +134,12 @@ def sentences(text: str) -> list[str]:
 
 
 def binds(text: str) -> bool:
-    """Whether it has a word such as "never" or "must"."""
+    """Return whether a text has a word such as "never" or "must"."""
     return _BINDING.search(_read(text)) is not None
 
 
 def advises(text: str) -> bool:
-    """Whether it binds, or one of its clauses is a command."""
+    """Return whether a text has a word such as "must", or a clause that is a command."""
     clauses = re.split(r"[.;:,—] (?:so |then )?", text[:_LONGEST_READ])
     return binds(text) or any(
         _COMMAND.match(_read(clause)) or _COMMAND_ON_CODE.match(clause) for clause in clauses
@@ -147,7 +147,7 @@ def advises(text: str) -> bool:
 
 
 def is_claim(heading: str) -> bool:
-    """Whether it is a sentence, as opposed to the name of a thing or of a group of lessons."""
+    """Return whether a heading is a sentence, and not the name of a thing or of a group."""
     words = _read(heading)
     is_short = len(words.split()) < 3 and not re.search("[\u3040-\u9fff]{6}", words)
     if is_short or _NAMES_A_GROUP.match(words) or keeps_lessons(heading) or forbids(heading):
@@ -160,7 +160,7 @@ def keeps_lessons(heading: str) -> bool:
 
 
 def forbids(heading: str) -> bool:
-    """Whether what stands under it is what not to do."""
+    """Return whether a heading introduces things not to do."""
     return _FORBIDS.fullmatch(_read(heading)) is not None
 
 
@@ -169,7 +169,7 @@ def denies(text: str) -> bool:
 
 
 def reverses(heading: str, item: str) -> bool:
-    """Whether the item, read without its heading, would recommend what it warns of."""
+    """Return whether an item, read without its heading, would recommend what it warns of."""
     if forbids(heading):
         return not denies(item)
     is_deed = re.match(r"\w{2,}ing ", _read(item)) and not _VERB.search(_read(item))
@@ -177,17 +177,17 @@ def reverses(heading: str, item: str) -> bool:
 
 
 def is_aside(heading: str) -> bool:
-    """Whether it heads links or a record of events, which are no lessons."""
+    """Return whether a heading introduces links or a record of events, which are no lessons."""
     return _ASIDE.fullmatch(plain_words(heading)) is not None
 
 
 def says_nothing(heading: str) -> bool:
-    """Whether it is as general as "Lessons", or only a date."""
+    """Return whether a heading is as general as "Lessons", or only a date."""
     return _SAYS_NOTHING.fullmatch(plain_words(heading)) is not None
 
 
 def stands_alone(text: str) -> bool:
-    """Unlike "Pin it" and "This happens daily", which lean on their heading."""
+    """Return whether a text makes sense without its heading, which "Pin it" does not."""
     return not _LEANS.match(_read(text))
 
 
