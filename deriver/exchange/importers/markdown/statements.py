@@ -94,10 +94,6 @@ def from_parts(title: str, parts: Parts) -> str:
         return rule if words.stands_alone(rule) and not is_terse else _then(about, rule)
     if action := _first(parts, words.ACTION):
         return _then(about or finding, action)
-    if words.advises(finding):
-        return finding if words.stands_alone(finding) else _then(about, finding)
-    if words.advises(about) and about == title:
-        return title
     return _fixed(about or finding, parts) or summary or _then(title, finding)
 
 

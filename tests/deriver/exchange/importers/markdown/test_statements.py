@@ -37,6 +37,18 @@ LAYOUTS = {
         "## 迁移脚本不能并行运行\n- 表会被锁住\n- 部署超时\n",
         ["迁移脚本不能并行运行"],
     ),
+    "a symptom under a heading for troubleshooting keeps its steps": (
+        "## Troubleshooting\n### Scanner offline\n1. Unplug the hub\n2. Wait a minute\n",
+        ["Scanner offline: Unplug the hub; Wait a minute"],
+    ),
+    "a status is no fix": (
+        "## Slow search\n**Resolution**: done\n\n**Prevention**: An index\n",
+        ["Slow search. Fix: An index"],
+    ),
+    "advice under a label that is not known": (
+        "## Slow search\n**State**: open\n\n**Verdict**: An index on the name helps\n",
+        ["Slow search: An index on the name helps"],
+    ),
     "a labelled bullet": (
         "## Slow login\n- Hashing takes a second\n- Takeaway: Lower the cost factor in tests.\n",
         ["Lower the cost factor in tests."],
