@@ -107,10 +107,8 @@ def hand_over(repository: Repository, *job: str) -> Popen[bytes]:
 
 def _index(workspace: Workspace) -> None:
     access.ask(workspace, lambda _: None, report=False)
-    try:
-        access.ask_quickly(workspace, lambda _: None)
-    except access.NotReadyError:
-        raise HardwonError("the index is locked, or cannot be written") from None
+    if not access.ask_quickly(workspace, lambda _: True, otherwise=lambda: False):
+        raise HardwonError("the index is locked, or cannot be written")
 
 
 def _renames(workspace: Workspace) -> None:

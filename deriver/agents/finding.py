@@ -6,7 +6,7 @@ import time
 
 from hardwon.deriver.recall import moves
 from hardwon.deriver.store import anchors
-from hardwon.deriver.store.access import NotReadyError, ask_quickly
+from hardwon.deriver.store.access import ask_quickly
 from hardwon.ledger.system import globs
 
 TYPE_CHECKING = False
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.workspace import Workspace
 
     Answer = TypeVar("Answer")
+    Other = TypeVar("Other")
 
 _PATHS_LOOKED_AT = 200
 _SECONDS_FOR_RENAMES = 1.0
@@ -31,25 +32,32 @@ class Finder:
         self._has_waited = False
 
     def ask(
-        self, question: Callable[[sqlite3.Connection], Answer], most: int | None = None
-    ) -> Answer:
-        """Ask the index, unless more than `most` files must be read first."""
+        self,
+        question: Callable[[sqlite3.Connection], Answer],
+        otherwise: Callable[[], Other],
+        most: int | None = None,
+    ) -> Answer | Other:
+        """Ask the index, or call `otherwise` if more than `most` files must be read first."""
         if "index" in self._wanted:
-            raise NotReadyError
+            return otherwise()
+
+        def answer(db: sqlite3.Connection) -> Answer:
+            found = question(db)
+            self._wanted.discard("index")
+            return found
+
         self._wanted.add("index")  # it stays so if the deadline cuts an update short
-        answer = ask_quickly(self._workspace, question, most)
-        self._wanted.remove("index")
-        return answer
+        return ask_quickly(self._workspace, answer, otherwise, most)
 
     def ask_of_guards(self, question: Callable[[sqlite3.Connection], Answer]) -> Answer:
         """Ask the index, or if it is not ready, one that holds only the guards."""
-        try:
-            return self.ask(question)
-        except NotReadyError:
-            from hardwon.deriver.store.guards import index_of_guards
 
-            with index_of_guards(self._workspace) as db:
-                return question(db)
+        def from_the_files() -> Answer:
+            from hardwon.deriver.store.guards import ask_of_guards
+
+            return ask_of_guards(self._workspace, question)
+
+        return self.ask(question, from_the_files)
 
     def follow_renames(self, db: sqlite3.Connection, *, of_guards: bool = False) -> bool:
         """Scan for renames if a lesson's file is gone. Return False if they are still unknown."""

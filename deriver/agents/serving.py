@@ -6,7 +6,6 @@ from hardwon.deriver.agents.mentions import files_in_prompt
 from hardwon.deriver.episodes.served import digests_in, recalled_event
 from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.task import Choice, Task, choose, choose_for_command
-from hardwon.deriver.store.access import NotReadyError
 from hardwon.deriver.store.quick import digest_at
 from hardwon.ledger.event_names import MATCHED, RECALLED, UNLOADED
 
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.agents.hook import Hook
     from hardwon.deriver.model.record import Record, Result
     from hardwon.deriver.model.shell import Runs
+    from hardwon.deriver.store.access import Answer, Question
     from hardwon.ledger.log import EpisodeLog, Line
     from hardwon.ledger.system.settings import Settings
 
@@ -31,7 +31,7 @@ _SPENT = (
 _UNASKED = ("brief", "file", "prompt", "failure", "guard", "command")
 _FILES_AT_START = 2000
 _AT_THE_PROMPT = 0.5
-_KEPT_FOR_THE_PRESSING = 0.15
+_KEPT_FOR_THE_ESSENTIAL = 0.15
 _FEW_ENOUGH_FOR_DETAILS = 2
 
 
@@ -42,11 +42,9 @@ def brief(hook: Hook) -> None:
     from hardwon.deriver.recall.brief import brief
 
     budget = min(hook.workspace.settings.brief_chars, hook.client.longest_context)
-    try:
-        found = hook.finder.ask(lambda db: brief(hook.workspace, db, budget), _FILES_AT_START)
-    except NotReadyError:
+    found = _ask(hook, lambda db: brief(hook.workspace, db, budget), _FILES_AT_START)
+    if found is None:
         owe_brief(hook)
-        say_not_ready(hook)
         return
     if found.text:
         if hook.texts and len(found.text) > hook.room():
@@ -68,20 +66,17 @@ def on_prompt(hook: Hook) -> None:
     files = files_in_prompt(prompt, hook.workspace.repository)
 
     def match(db: sqlite3.Connection) -> Task:
-        scores, sure = matched(db, hook.workspace, with_bare_names(prompt, files))
+        scores, strong = matched(db, hook.workspace, with_bare_names(prompt, files))
         digests = {number: digest_at(db, number) for number in scores}
         rounded = {digests[number]: round(score, 3) for number, score in scores.items()}
-        return Task(rounded, [digests[number] for number in sure])
+        return Task(rounded, [digests[number] for number in strong])
 
     if names_a_task(prompt):
-        try:
-            task = hook.finder.ask(match)
-        except NotReadyError:
-            say_not_ready(hook)
+        task = _ask(hook, match) or task
         if not hook.reader:  # a subagent's prompt is part of the main agent's task
             hook.session.append([{"event": MATCHED, "scores": task.scores}])
     if hook.is_heard:
-        _serve(hook, "prompt", files, sure=task.sure)
+        _serve(hook, "prompt", files, strong=task.strong)
 
 
 def on_call(hook: Hook) -> None:
@@ -130,14 +125,19 @@ def say_not_ready(hook: Hook) -> None:
         said.set()
 
 
+def _ask(hook: Hook, question: Question[Answer], most: int | None = None) -> Answer | None:
+    """Ask the index. If it is not ready, tell the agent so, and return None."""
+    return hook.finder.ask(question, lambda: say_not_ready(hook), most)
+
+
 def _serve(
-    hook: Hook, via: str, files: Sequence[str], error: str = "", sure: Collection[str] = ()
+    hook: Hook, via: str, files: Sequence[str], error: str = "", strong: Collection[str] = ()
 ) -> None:
-    """Give the best unseen lessons on `files` or an `error`, and those `sure` to matter."""
-    if not (files or error or sure):
+    """Give the best unseen lessons on `files` or an `error`, and the prompt's `strong` matches."""
+    if not (files or error or strong):
         return
     context = _Context(hook.session.bound(), hook.reader)
-    task = Task({} if error else context.task.scores, sure)
+    task = Task({} if error else context.task.scores, strong)
 
     def look_up(db: sqlite3.Connection) -> tuple[Choice, bool]:
         is_complete = not files or hook.finder.follow_renames(db)
@@ -147,11 +147,9 @@ def _serve(
             choice = choose(hook.workspace, db, files, error, task, context.shown)
         return choice, is_complete
 
-    try:
-        choice, is_complete = hook.finder.ask(look_up)
-    except NotReadyError:
-        say_not_ready(hook)
+    if (found := _ask(hook, look_up)) is None:
         return
+    choice, is_complete = found
     _tell(hook, choice, via)
     if is_complete:
         hook.memo("not-ready").clear()
@@ -163,12 +161,8 @@ def _serve_on_command(hook: Hook, runs: Runs) -> None:
     def known() -> set[str]:
         return _Context(hook.session.bound(), hook.reader).known("command")
 
-    try:
-        choice = hook.finder.ask(lambda db: choose_for_command(hook.workspace, db, runs, known))
-    except NotReadyError:
-        say_not_ready(hook)
-        return
-    _tell(hook, choice, "command")
+    if choice := _ask(hook, lambda db: choose_for_command(hook.workspace, db, runs, known)):
+        _tell(hook, choice, "command")
 
 
 def _tell(hook: Hook, choice: Choice, via: str) -> None:
@@ -179,12 +173,12 @@ def _tell(hook: Hook, choice: Choice, via: str) -> None:
         context = _Context(log, hook.reader)  # again, since an agent runs hooks in parallel
         known = context.known(via)
         unseen = [each for each in choice.lessons if each.digest not in known]
-        choice = Choice(unseen, choice.pressing - known, choice.omitted)
+        choice = Choice(unseen, choice.essential - known, choice.omitted)
         lessons, text = _within_budget(choice, settings, context.spent, via, hook.room())
         left = settings.task_chars - context.spent
         if lessons:
             hook.tell(log, recalled_event(lessons, via, hook.reader) | {"chars": len(text)}, text)
-        elif choice.pressing and left >= len(_SPENT):
+        elif choice.essential and left >= len(_SPENT):
             # The notice is charged the rest of the budget, so that it cannot come a second time.
             hook.tell(log, recalled_event([], via, hook.reader) | {"chars": left}, _SPENT)
 
@@ -236,16 +230,16 @@ def _within_budget(
     option = framing.BY_COMMAND if via == "command" else framing.BY_FILE
     frame = len(framing.framed_with_more([], (), choice.omitted + len(choice.lessons), option))
     room = min(total - len(_SPENT) - spent, settings.hook_chars, most) - frame
-    share = _AT_THE_PROMPT if via == "prompt" else 1 - _KEPT_FOR_THE_PRESSING
+    share = _AT_THE_PROMPT if via == "prompt" else 1 - _KEPT_FOR_THE_ESSENTIAL
     ordinary_room = min(room, int(total * share) - spent - frame)
 
     lessons: list[Record] = []
     texts: list[str] = []
     for lesson in choice.lessons:
-        is_pressing = lesson.digest in choice.pressing
-        left = (room if is_pressing else ordinary_room) - _size(texts)
+        is_essential = lesson.digest in choice.essential
+        left = (room if is_essential else ordinary_room) - _size(texts)
         if text := next(
-            (each for each in _forms(lesson, width, is_pressing) if len(each) < left), ""
+            (each for each in _forms(lesson, width, is_essential) if len(each) < left), ""
         ):
             lessons.append(lesson)
             texts.append(text)
@@ -258,12 +252,12 @@ def _within_budget(
     return lessons, framing.framed_with_more(texts, lessons, omitted, option)
 
 
-def _forms(lesson: Result, width: int, is_pressing: bool) -> list[str]:
+def _forms(lesson: Result, width: int, is_essential: bool) -> list[str]:
     """List the ways to word a lesson, best first. One that only matches words may be cut."""
     line = framing.index_line(lesson, width)
-    if not (lesson.file or is_pressing):
+    if not (lesson.file or is_essential):
         return [line]
-    return ["\n".join(framing.whole_statement(lesson, width)), *[line] * is_pressing]
+    return ["\n".join(framing.whole_statement(lesson, width)), *[line] * is_essential]
 
 
 def _size(texts: list[str]) -> int:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from hardwon.deriver.model.traps.learning import Outcome
-from hardwon.deriver.store.access import NotReadyError
 from hardwon.deriver.store.trap_file import change_traps, notes_for, read_traps, session_mark
 from hardwon.ledger.event_names import WARNED
 from hardwon.ledger.system import clock
@@ -43,16 +42,18 @@ def propose(hook: Hook, *, only_with_a_fix: bool = False) -> None:
         return [trap for trap in traps.due() if trap.fix or not only_with_a_fix]
 
     def record(traps: Traps) -> None:
-        if notes := hook.finder.ask(lambda db: notes_for(hook.workspace, db, ready(traps))):
+        notes = hook.finder.ask(
+            lambda db: notes_for(hook.workspace, db, ready(traps)), lambda: None
+        )
+        if notes is None:
+            return  # they stay due until the index is ready
+        if notes:
             hook.session.append(notes)
         for trap in ready(traps):
             trap.proposed = True
 
-    try:
-        if ready(read_traps(hook.workspace)):
-            change_traps(hook.workspace, record)
-    except NotReadyError:
-        return  # they stay due
+    if ready(read_traps(hook.workspace)):
+        change_traps(hook.workspace, record)
 
 
 def _outcome(hook: Hook, runs: list[Run]) -> Outcome:
@@ -74,11 +75,11 @@ def _tell_fixes(hook: Hook, sprung: list[Trap]) -> None:
         return
     from hardwon.deriver.recall.traps import framed_traps, is_rejected
 
-    try:
-        if any(trap.scope == "repository" for trap in traps):
-            traps = hook.finder.ask(lambda db: [t for t in traps if not is_rejected(db, t)])
-    except NotReadyError:
-        return
+    if any(trap.scope == "repository" for trap in traps):
+        # Without the index, a trap may have been rejected, so none is told.
+        traps = hook.finder.ask(lambda db: [t for t in traps if not is_rejected(db, t)], list)
+        if not traps:
+            return
     log = hook.session.log()
     with log.lock:
         earlier = (e for e in log.newest_first(WARNED) if e.get("reader") == hook.reader)

@@ -13,7 +13,7 @@ from hardwon.deriver.episodes.notes import pin_commits, warn_of_missing_paths
 from hardwon.deriver.model.documents import CANDIDATES
 from hardwon.deriver.model.rules import apply_rule, note_digest
 from hardwon.deriver.recall import likeness
-from hardwon.deriver.store.access import NotReadyError, ask_quickly
+from hardwon.deriver.store.access import ask_quickly
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import new_id
 from hardwon.ledger.events import Event, LessonRecalled, Note, ObservationRecorded, Served
@@ -104,16 +104,17 @@ def _without_the_ledger(workspace: Workspace, notes: list[Note]) -> str:
 
 def _known_like(workspace: Workspace, note: Note) -> dict[str, Any]:
     statement = apply_rule(note).statement
-    try:
-        records, named = ask_quickly(
-            workspace,
-            lambda db: (
-                likeness.similar(db, statement, note.subject),
-                likeness.keys_near(db, note.key or statement),
-            ),
-        )
-    except NotReadyError:
+    found = ask_quickly(
+        workspace,
+        lambda db: (
+            likeness.similar(db, statement, note.subject),
+            likeness.keys_near(db, note.key or statement),
+        ),
+        otherwise=lambda: None,
+    )
+    if found is None:
         return {"skipped": ("similar",)}
+    records, named = found
     close = likeness.closest_keys(note.key or statement, named, workspace.settings.key_overlap)
     keys = dict.fromkeys([*(record.key for record in records), *(key for key, _ in close)])
     names = ("id", "status", "about", "statement", "key")

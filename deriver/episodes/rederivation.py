@@ -10,7 +10,7 @@ from hardwon.deriver.episodes.derivation import Derivation, derive_episode
 from hardwon.deriver.model.documents import VERDICTS
 from hardwon.deriver.store import survey
 from hardwon.deriver.store.record_files import read_or_fail
-from hardwon.deriver.store.sole_writer import sole_writer
+from hardwon.deriver.store.writing import sole_writer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
 from hardwon.ledger.codec import read_events

@@ -11,8 +11,7 @@ from hardwon.deriver.maintenance.losses import lost_lessons
 from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out
 from hardwon.deriver.model.documents import VERDICTS, front_matter
 from hardwon.deriver.recall.moves import Moves
-from hardwon.deriver.store import access, lookup, survey
-from hardwon.deriver.store.borrowed import subscriptions
+from hardwon.deriver.store import access, lookup, subscriptions, survey
 from hardwon.deriver.store.record_files import Unreadable, usage_files
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import EPISODE_ID

@@ -12,28 +12,26 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeVar
 
-    from hardwon.deriver.model.record import Record, Result
-
-    Shape = TypeVar("Shape", bound=Record)
+    Shape = TypeVar("Shape")
 
 REPOSITORY, PERSONAL = "repository", "personal"
 """The two values of a record's `store` that are no subscription's name."""
 
 
-def light(values: dict[str, Any]) -> Result:
-    """A ranking adds what makes it a `Result`."""
-    return SimpleNamespace(**values)  # type: ignore[return-value]
+def light(values: dict[str, Any]) -> Any:
+    """Make the light form from a record's fields. The caller annotates it as a record."""
+    return SimpleNamespace(**values)
 
 
 def altered(record: Shape, **changes: Any) -> Shape:
-    """A copy, in the same form."""
+    """Copy a record with some changes, in the same form."""
     if isinstance(record, SimpleNamespace):
         return type(record)(**vars(record) | changes)
     from attrs import evolve
 
-    return evolve(record, **changes)
+    return evolve(record, **changes)  # type: ignore[misc]
 
 
-def in_full(record: Record, shape: type[Shape]) -> Shape:
-    """For an answer that is served, and so leaves out a check that nobody adopted."""
+def in_full(record: object, shape: type[Shape]) -> Shape:
+    """Make the attrs form of a record that is served. A check that nobody adopted is left out."""
     return shape(**vars(altered(record, proposed_check=None)))

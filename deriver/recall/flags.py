@@ -12,12 +12,16 @@ from hardwon.ledger.system import clock, files, globs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.deriver.model.light import Shape
+    from typing import TypeVar
+
+    from hardwon.deriver.model.record import Record
     from hardwon.deriver.recall.enforcement import Enforcers
     from hardwon.deriver.recall.gone_paths import GonePaths
     from hardwon.deriver.store.passes import Passes
     from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.system.repository import Repository
+
+    Shape = TypeVar("Shape", bound=Record)
 
 FLAGS = ("missing", "changed", "stale", "failing", "unbacked", "muted")
 

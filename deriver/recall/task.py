@@ -23,19 +23,19 @@ _POOL = 200
 class Task:
     """What a prompt matched, by digest. It holds none of the prompt's words."""
 
-    def __init__(self, scores: Mapping[str, float], sure: Collection[str] = ()) -> None:
+    def __init__(self, scores: Mapping[str, float], strong: Collection[str] = ()) -> None:
         self.scores = scores
-        self.sure = sure
-        """Those that need no file to bear them out."""
+        self.strong = strong
+        """The lessons that match well enough to be served with no file in play."""
 
 
 class Choice:
     """`lessons` are best first, and `omitted` more are tied to the files."""
 
-    def __init__(self, lessons: list[Result], pressing: set[str], omitted: int) -> None:
+    def __init__(self, lessons: list[Result], essential: set[str], omitted: int) -> None:
         self.lessons, self.omitted = lessons, omitted
-        self.pressing = pressing
-        """The digests of those that a nearly spent budget is still good for."""
+        self.essential = essential
+        """The digests of the lessons that may use the last of the task's budget."""
 
 
 def choose(
@@ -61,10 +61,10 @@ def choose(
         [n for n, hit in hits.items() if hit.entry.is_served and hit.rank] for hits in ties.values()
     )
     own = {number for close in closest if len(close) <= few for number in close}
-    pressing = own | {number for number in matches if error or number in scores}
-    sure = {numbers[digest] for digest in task.sure if digest in numbers}
-    waiting = scores.keys() - matches.keys() - seen - sure
-    for number in sure | _sharing_a_word(workspace, db, files, waiting):
+    essential = own | {number for number in matches if error or number in scores}
+    strong = {numbers[digest] for digest in task.strong if digest in numbers}
+    waiting = scores.keys() - matches.keys() - seen - strong
+    for number in strong | _sharing_a_word(workspace, db, files, waiting):
         matches.setdefault(number, Match(entry_at(db, number)))
     ordered = [match for match in matches.values() if match.number not in seen]
     if scores:
@@ -72,11 +72,11 @@ def choose(
             match.score += scores.get(match.number, 0)
         ordered.sort(key=lambda match: (match.number not in own, -match.score))
 
-    places = few + len(sure)
+    places = few + len(strong)
     chosen = leading(db, flagger, ordered, places)
     return Choice(
         [lesson for _, lesson in chosen],
-        {lesson.digest for match, lesson in chosen if match.number in pressing},
+        {lesson.digest for match, lesson in chosen if match.number in essential},
         sum(bool(match.hit or match.terms) for match in ordered[places:]),
     )
 
@@ -84,7 +84,7 @@ def choose(
 def choose_for_command(
     workspace: Workspace, db: sqlite3.Connection, runs: list[Run], shown: Callable[[], set[str]]
 ) -> Choice:
-    """The lessons on what a shell line runs. All are pressing, whatever the task."""
+    """The lessons on what a shell line runs. All are essential, whatever the task."""
     settings, flagger = workspace.settings, Flagger(workspace)
     found = rank(db, workspace, "", {NO_FILE: tied_to_runs(db, runs)}, strict=True, pool=_POOL)
     seen = set(lesson_numbers(db, shown()).values()) if found else ()  # most commands have none

@@ -5,7 +5,7 @@ OWN_NOTES = "own notes"
 
 
 class NotReadyError(Exception):
-    """A quick question would have had to wait for a long build of the index."""
+    """A quick question would have had to wait for a long build. Only `ask_quickly` sees it."""
 
 
 def require_quick(work: int, most: int | None) -> None:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import _sqlite3 as sqlite3  # the wrapper adds only date adapters, at a cost to every hook
 import os
 
-from hardwon.deriver.store import NotReadyError as NotReadyError
-from hardwon.deriver.store import schema, sources, sparse_checkout
+from hardwon.deriver.store import NotReadyError, schema, sources, sparse_checkout
 from hardwon.deriver.store.packing import unpack
 from hardwon.ledger.system import files
 from hardwon.ledger.system.errors import HardwonError
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.workspace import Workspace
 
     Answer = TypeVar("Answer")
+    Other = TypeVar("Other")
     Question = Callable[[sqlite3.Connection], Answer]
 
 QUICK_FILES = 500
@@ -49,10 +49,19 @@ def ask(workspace: Workspace, question: Question[Answer], *, report: bool = True
 
 
 def ask_quickly(
-    workspace: Workspace, question: Question[Answer], most: int | None = None
-) -> Answer:
-    """Answer by the folders' times. Raises NotReadyError rather than read over `most` files."""
-    return _ask(workspace, question, most=most or QUICK_FILES)
+    workspace: Workspace,
+    question: Question[Answer],
+    otherwise: Callable[[], Other],
+    most: int | None = None,
+) -> Answer | Other:
+    """Answer without reading more than `most` files, or else call `otherwise`.
+
+    It has no default, so that no caller can take "not ready" for "nothing there" by oversight.
+    """
+    try:
+        return _ask(workspace, question, most=most or QUICK_FILES)
+    except NotReadyError:
+        return otherwise()
 
 
 def ask_in_memory(workspace: Workspace, question: Question[Answer]) -> Answer:
@@ -127,7 +136,7 @@ def _answer(
     workspace: Workspace, path: str, question: Question[Answer], most: int | None
 ) -> Answer:
     def ask_store(store: Workspace, asked: Question[Any]) -> Any:
-        return ask_quickly(store, asked, most) if most else ask(store, asked)
+        return _ask(store, asked, most) if most else ask(store, asked)
 
     db = connect(path, patience=0.1 if most else 2)
     try:

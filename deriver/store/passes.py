@@ -12,7 +12,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from hardwon.deriver.model.light import Shape
     from hardwon.deriver.model.record import Record
     from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.system.repository import Repository
@@ -24,7 +23,7 @@ class Passes:
     def __init__(self, repository: Repository) -> None:
         self._days: dict[str, str] = read_cache(_path(repository))
 
-    def last(self, lesson: Shape) -> str:
+    def last(self, lesson: Record) -> str:
         """The later of this clone's day and the recorded one."""
         return max(self._days.get(_name(lesson), ""), lesson.verified_on or "")
 
@@ -47,6 +46,6 @@ def _path(repository: Repository) -> str:
     return os.path.join(repository.shared_state, "passes")
 
 
-def _name(lesson: Shape) -> str:
+def _name(lesson: Record) -> str:
     """A new check starts afresh. A hash, so that a purge has nothing to remove here."""
     return f"{crc32(f'{lesson.digest} {lesson.verified_by}'.encode(errors='replace')):08x}"

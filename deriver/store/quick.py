@@ -24,7 +24,8 @@ ON_FILES, ON_COMMANDS = "/", "command:"
 def record_at(db: sqlite3.Connection, number: int) -> Result:
     """Return the light form of the record that a search or an anchor names."""
     row = db.execute("SELECT data FROM records WHERE number = ?", (number,)).fetchone()
-    return light(unpack(row[0]))
+    record: Result = light(unpack(row[0]))
+    return record
 
 
 def digest_at(db: sqlite3.Connection, number: int) -> str:

@@ -14,7 +14,7 @@ from hardwon.deriver.model.record import Record
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.picking import require_status
 from hardwon.deriver.store import access, lookup, sparse_checkout
-from hardwon.deriver.store.borrowed.personal import open_personal
+from hardwon.deriver.store.other_stores import open_personal
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.errors import HardwonError, InputError
 

@@ -19,7 +19,7 @@ from hardwon.deriver.review.permission import require_person
 from hardwon.deriver.review.promotion import promote
 from hardwon.deriver.review.verdict_files import Refusal
 from hardwon.deriver.store import access, lookup
-from hardwon.deriver.store.borrowed.personal import open_personal
+from hardwon.deriver.store.other_stores import open_personal
 from hardwon.deriver.store.record_files import read_or_fail
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of, record_id

@@ -44,6 +44,10 @@ def everything(db):
     }
 
 
+def ask_quickly(workspace, question):
+    return access.ask_quickly(workspace, question, lambda: "not ready")
+
+
 def indexed(repo, ask=access.ask):
     return ask(Workspace(repo.root), everything)
 
@@ -255,7 +259,7 @@ def assert_commands_work(repo, lesson):
     repo.cli("knowledge", "retire", lesson, "--reason", "mended")
     assert lessons(repo) == [fresh]
     repo.cli("knowledge", "check")
-    assert indexed(repo, access.ask_quickly) == folded(repo)
+    assert indexed(repo, ask_quickly) == folded(repo)
 
 
 @pytest.mark.parametrize(
@@ -327,7 +331,7 @@ def test_a_verdict_that_the_disk_failed_to_give_stops_others_and_is_read_again(
         assert "Input/output error" in repo.cli("knowledge", "archive", lesson, code=1).err
         assert "Input/output error" in repo.cli("knowledge", "curate", code=1).err
         assert "Input/output error" in repo.cli("report").err  # it names the file, and goes on
-    assert [record.status for record in indexed(repo, access.ask_quickly)["records"]] == ["retired"]
+    assert [record.status for record in indexed(repo, ask_quickly)["records"]] == ["retired"]
 
 
 def test_a_file_written_past_the_limit_is_named_at_once(repo, lesson):
@@ -377,8 +381,7 @@ def test_one_verdict_on_many_claims_is_too_much_for_a_quick_question(repo, monke
         indexed(repo)
         next_tick(repo)
         change()
-        with pytest.raises(access.NotReadyError):
-            indexed(repo, access.ask_quickly)
+        assert indexed(repo, ask_quickly) == "not ready"
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -422,14 +425,13 @@ def test_a_quick_question_never_waits_for_a_long_build(
     elif index_is == "ruined":
         garbage(index_file(repo))
     files_read.clear()
-    with pytest.raises(access.NotReadyError):
-        indexed(repo, access.ask_quickly)
+    assert indexed(repo, ask_quickly) == "not ready"
     assert files_read == []
     assert indexed(repo) == folded(repo)
     next_tick(repo)
     for path in repo.files()[:5]:
         path.unlink()
-    assert indexed(repo, access.ask_quickly) == folded(repo)
+    assert indexed(repo, ask_quickly) == folded(repo)
 
 
 def test_a_quick_question_sees_both_of_two_writers_that_overlapped(repo):
@@ -446,10 +448,10 @@ def test_a_quick_question_sees_both_of_two_writers_that_overlapped(repo):
     with writing.adding(workspace, [first]), writing.adding(workspace, [second]):
         for path in data:
             path.write_bytes(data[path])
-    assert indexed(repo, access.ask_quickly) == folded(repo)
+    assert indexed(repo, ask_quickly) == folded(repo)
 
 
-@pytest.mark.parametrize("ask", [access.ask, access.ask_quickly])
+@pytest.mark.parametrize("ask", [access.ask, ask_quickly])
 def test_the_answer_follows_pull_checkout_reset_and_stash(repo, lesson, tmp_path, ask):
     clone = repo.clone(tmp_path / "clone")
 
