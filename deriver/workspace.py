@@ -21,7 +21,7 @@ class Workspace:
         *,
         hurried: bool = False,
     ) -> None:
-        """A `hurried` one, which is a hook's, makes do with the renames that are cached."""
+        """A hook passes `hurried`, to use the cached renames and not wait for git."""
         self.hurried = hurried
         self.reporter = reporter or Reporter()
         self.repository = Repository.find(folder)
@@ -34,12 +34,15 @@ class Workspace:
             self.reporter.warn(f"{SETTINGS_FILE}: {name} is not a setting, and was passed over")
 
     def locate(self, path: str | os.PathLike[str]) -> str:
-        """A path that was typed. Nobody stands in the personal store while they use it."""
+        """Return the full path for a typed one.
+
+        The personal store reads it from the current folder.
+        """
         here = os.getcwd() if self.is_personal else self.repository.cwd
         return os.path.join(here, os.path.expanduser(path))
 
     def warn_once(self, message: str) -> None:
-        """For what every look at the records would find again."""
+        """Give a warning unless this workspace has given it already."""
         if message not in self._warned:
             self._warned.add(message)
             self.reporter.warn(message)

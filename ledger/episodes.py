@@ -51,7 +51,7 @@ class LedgerFiles:
         return Lock(os.path.join(self.repository.shared_state, "locks", name), self._patience)
 
     def log(self, episode: str) -> EpisodeLog:
-        """The log of an episode, which need not exist yet."""
+        """Return the log of an episode, which need not exist yet."""
         path = os.path.join(self._logs, f"{episode[:4]}-{episode[4:6]}", f"{episode}.jsonl")
         # Episodes share 256 lock files, so never hold two episodes' locks at once.
         return EpisodeLog(episode, path, self.lock(episode[-2:]), self._reporter)
@@ -79,18 +79,18 @@ class LedgerFiles:
         return log, hold
 
     def reads_today(self) -> EpisodeLog:
-        """The log of today's reads that were in no episode."""
+        """Return the log of today's reads that were in no episode."""
         return self._daily("reads", _today())
 
     def reads(self) -> list[EpisodeLog]:
         return self._days("reads")
 
     def verdicts_today(self) -> EpisodeLog:
-        """The log of today's verdicts, which stand apart so that a review begins no episode."""
+        """Return today's log of verdicts. It is apart so that a review begins no episode."""
         return self._daily("verdicts", _today())
 
     def verdicts(self) -> list[EpisodeLog]:
-        """The logs of verdicts, newest first."""
+        """Return the logs of verdicts, newest first."""
         return self._days("verdicts")
 
     def _days(self, folder: str) -> list[EpisodeLog]:
@@ -102,7 +102,7 @@ class LedgerFiles:
         return EpisodeLog(day, path, self.lock(folder), self._reporter)
 
     def existing(self, episode: str) -> EpisodeLog:
-        """The log of an episode that someone named."""
+        """Return the log of an episode that someone named."""
         hint = "see the ids with: hardwon session list (and check HARDWON_EPISODE)"
         if not re.fullmatch(EPISODE_ID, episode):
             raise InputError("an episode id looks like 20261225-111641-9f3a1c2e", hint)
@@ -132,13 +132,16 @@ class LedgerFiles:
         return os.path.exists(self._marker(episode))
 
     def marked_open(self) -> list[EpisodeLog]:
-        """The episodes marked open in any worktree. After a crash, one may in fact have ended."""
+        """Return the episodes marked open in any worktree.
+
+        After a crash, one may in fact have ended.
+        """
         self._rebuild_markers()
         logs = map(self.log, _names(self._markers, EPISODE_ID))
         return [log for log in logs if os.path.exists(log.path)]
 
     def stamp(self) -> int:
-        """Changes whenever an episode begins, resumes or ends."""
+        """Return a number that changes whenever an episode begins, resumes or ends."""
         self._rebuild_markers()
         return os.stat(self._markers).st_mtime_ns if os.path.isdir(self._markers) else 0
 
@@ -149,7 +152,7 @@ class LedgerFiles:
         files.sync_folder(self._markers)
 
     def is_alive(self, episode: str) -> bool:
-        """Whether the process that began a held episode still holds it."""
+        """Return whether the process that began a held episode still holds it."""
         return is_held(self._marker(episode))
 
     def mark_ended(self, episode: str) -> None:
@@ -166,14 +169,14 @@ class LedgerFiles:
         self.mark_ended(log.episode)
 
     def latest(self) -> EpisodeLog | None:
-        """The episode that ended last in this worktree."""
+        """Return the episode that ended last in this worktree."""
         return self._pointed_to(self._latest)
 
     def set_latest(self, episode: str) -> None:
         _point(self._latest, episode)
 
     def bound_to(self, session: str) -> EpisodeLog | None:
-        """The episode, open or ended, of an agent's session in this worktree."""
+        """Return the episode, open or ended, of an agent's session in this worktree."""
         path = self._binding(session)
         if not os.path.isdir(os.path.dirname(path)):
             self._rebuild_bindings(os.path.dirname(path))

@@ -56,7 +56,7 @@ class EpisodeLog:
             files.close(descriptor)
 
     def numbered_lines(self) -> Iterator[tuple[int, Line]]:
-        """Every event with its line number. A damaged line is reported and passed over."""
+        """Yield every event with its line number. A damaged line is reported and passed over."""
         with open(self.path, "rb") as file:
             for number, raw in enumerate(file, 1):
                 if (line := self.decode(raw)) is not None:
@@ -65,7 +65,7 @@ class EpisodeLog:
                     self.report_damage(number, "the line is not a whole event")
 
     def newest_first(self, prefix: str = "") -> Iterator[Line]:
-        """The events whose name starts with `prefix`. No other line is parsed."""
+        """Yield the events whose name starts with `prefix`. No other line is parsed."""
         data, needle = self._bytes(), f'"{prefix}'.encode()
         end = len(data)
         while (found := data.rfind(needle, 0, end)) >= 0:
@@ -76,7 +76,7 @@ class EpisodeLog:
                 yield line
 
     def start(self) -> Line:
-        """The `session.started` event, or an empty one if damage took it."""
+        """Return the `session.started` event, or an empty one if damage took it."""
         with open(self.path, "rb") as file:
             line = self.decode(file.readline())
         return line if line and line["event"] == STARTED else {}
@@ -95,7 +95,7 @@ class EpisodeLog:
             return file.read()
 
     def decode(self, raw: bytes) -> Line | None:
-        """A line's event, or None if it is damaged."""
+        """Return a line's event, or None if it is damaged."""
         try:
             line = json.loads(raw)
             newer = line["format"] > FORMAT
@@ -110,7 +110,7 @@ class EpisodeLog:
 
 
 def _is_sound(line: Line) -> bool:
-    """Whether it has the parts that are read with no typed event built first, as hooks do."""
+    """Return whether the line has the parts that hooks read without building an event."""
     if line.get("event") == STARTED:
         return all(isinstance(line.get(key, ""), str) for key in _STARTED_TEXT)
     if line.get("event") == MATCHED:
@@ -135,7 +135,7 @@ def encode(line: Line) -> bytes:
 
 
 def _take_back(descriptor: int, size: int) -> None:
-    """Make "NOT recorded" the truth, or raise the error that says otherwise."""
+    """Cut off what a failed append wrote. Raises InDoubtError if that fails too."""
     try:
         if os.fstat(descriptor).st_size > size:
             os.ftruncate(descriptor, size)

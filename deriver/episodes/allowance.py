@@ -10,7 +10,7 @@ from hardwon.ledger.system.errors import DailyLimitError
 
 
 def captures_today(workspace: Workspace) -> int:
-    """How many notes agents' episodes took in this worktree, on this local calendar day."""
+    """Return how many notes agents' episodes took in this worktree, on this local calendar day."""
     try:
         return os.path.getsize(_tally(workspace))
     except OSError:
@@ -19,7 +19,7 @@ def captures_today(workspace: Workspace) -> int:
 
 @contextmanager
 def spending(workspace: Workspace, count: int) -> Iterator[None]:
-    """Around the recording of `count` notes: refuses them all if they would pass the limit."""
+    """Count `count` notes that are about to be recorded, or refuse all if they pass the limit."""
     settings = workspace.settings
     with workspace.ledger.lock("captures"):
         total = captures_today(workspace) + count

@@ -20,7 +20,7 @@ from hardwon.ledger.system.text import plural
 
 
 def start_by_hand(workspace: Workspace, *, new: bool, label: str, origin: str | None) -> str:
-    """An episode that stays open until it is ended. Unless `new`, the one that already is."""
+    """Start an episode that stays open until ended. Unless `new`, reuse one that is open."""
     started = opening_event(workspace, "hand", label, origin)
     with workspace.ledger.lock("start"):
         recover(workspace)
@@ -34,7 +34,7 @@ def start_by_hand(workspace: Workspace, *, new: bool, label: str, origin: str | 
 
 
 def start_held(workspace: Workspace, *, label: str, origin: str | None) -> tuple[str, Lock]:
-    """An episode that lives as long as this process holds the lock."""
+    """Start an episode that lives as long as this process holds the returned lock."""
     started = opening_event(workspace, "run", label, origin)
     with workspace.ledger.lock("start"):
         recover(workspace)

@@ -74,7 +74,7 @@ def capture(workspace: Workspace, notes: list[Note], episode: str | None) -> lis
 def _through_the_ledger(
     workspace: Workspace, notes: list[Note], episode: str | None
 ) -> tuple[str, bool]:
-    """The episode that took the notes, and whether it was one of their own."""
+    """Return the episode that took the notes, and whether it was one of their own."""
     logs = possible_episodes(workspace, episode)
     if not notes:
         return "", False
@@ -88,7 +88,7 @@ def _through_the_ledger(
 
 
 def _without_the_ledger(workspace: Workspace, notes: list[Note]) -> str:
-    """In a sandbox that makes .git read-only, the candidate itself is the only record."""
+    """Write the candidates directly, for a sandbox in which .git is read-only."""
     from hardwon.deriver.episodes import boundaries, derivation
     from hardwon.deriver.model.derive import derive
 
@@ -137,7 +137,7 @@ def _append_if_open(workspace: Workspace, log: EpisodeLog, notes: list[Note]) ->
 
 
 def _warn_of_late_checks(workspace: Workspace, log: EpisodeLog, notes: list[Note]) -> None:
-    """A repeat within an episode is at most an addendum, which cannot hold a check."""
+    """Warn if a repeat proposes a check, which the addendum that it becomes cannot hold."""
     if not any(isinstance(note, ObservationRecorded) and note.proposed_check for note in notes):
         return
     from hardwon.ledger.codec import read_events
@@ -172,7 +172,7 @@ def _in_an_episode_of_their_own(workspace: Workspace, notes: list[Note], origin:
 
 
 def _take_back(workspace: Workspace, log: EpisodeLog) -> None:
-    """Or the retry that follows "NOT recorded" would count as a recurrence."""
+    """Remove a failed episode, so that a retry does not count as a recurrence."""
     try:
         with suppress(HardwonError, FileNotFoundError, NotADirectoryError):  # so none was written
             for name in os.listdir(folder := workspace.repository.path(CANDIDATES)):
@@ -184,7 +184,7 @@ def _take_back(workspace: Workspace, log: EpisodeLog) -> None:
 
 
 def _served_today(workspace: Workspace) -> list[LessonRecalled]:
-    """What an agent with no episode may have been shown, so that its echo is known for one."""
+    """Return what an agent with no episode may have read today, so that an echo is recognised."""
     log = workspace.ledger.reads_today()
     lines = log.newest_first(LessonRecalled.name) if os.path.exists(log.path) else ()
     lessons = {lesson["id"]: Served(**lesson) for line in lines for lesson in line["lessons"]}

@@ -23,7 +23,7 @@ def named_episode(episode: str | None) -> str:
 
 
 def possible_episodes(workspace: Workspace, episode: str | None = None) -> list[EpisodeLog]:
-    """Every episode that the caller could mean. One that was named may have ended."""
+    """Return every episode that the caller could mean. One that was named may have ended."""
     if named := named_episode(episode):
         return [workspace.ledger.existing(named)]
 
@@ -48,7 +48,7 @@ def possible_episodes(workspace: Workspace, episode: str | None = None) -> list[
 
 
 def current_episode(workspace: Workspace, episode: str | None = None) -> EpisodeLog | None:
-    """The episode meant, else the one that ended last here. Several is an error."""
+    """Return the open episode, or else the one that ended last here. Raises if several are open."""
     logs = possible_episodes(workspace, episode)
     if len(logs) > 1:
         raise HardwonError(
@@ -59,7 +59,7 @@ def current_episode(workspace: Workspace, episode: str | None = None) -> Episode
 
 
 def open_here(workspace: Workspace) -> list[tuple[EpisodeLog, Line]]:
-    """This worktree's open episodes, newest first, each with its `session.started`."""
+    """Return this worktree's open episodes, newest first, each with its `session.started`."""
     found = []
     for log in workspace.ledger.marked_open():
         try:
@@ -72,7 +72,7 @@ def open_here(workspace: Workspace) -> list[tuple[EpisodeLog, Line]]:
 
 
 def is_here(workspace: Workspace, start: Line) -> bool:
-    """An episode whose start was lost to damage is any worktree's."""
+    """Return whether the episode began in this worktree, or lost its start to damage."""
     return start.get("worktree_id") in (None, workspace.repository.worktree_id())
 
 

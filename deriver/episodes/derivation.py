@@ -72,7 +72,7 @@ def derive_episode(
 
 
 def check_repository(workspace: Workspace, events: Sequence[Event]) -> list[RepositoryChecked]:
-    """The event that tells the deriver what git knows of the newest notes, if any need one."""
+    """Return the event that tells the deriver what git knows of any notes not yet checked."""
     notes: list[Note] = []
     for event in events:
         if isinstance(event, RepositoryChecked):

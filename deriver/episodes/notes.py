@@ -101,7 +101,7 @@ def as_typed(note: Note) -> Typed:
 
 
 def pin_commits(workspace: Workspace, notes: list[Note]) -> list[Note]:
-    """The notes with each commit by its full name: HEAD will have moved by the episode's end."""
+    """Give each cited commit its full name, since HEAD may move before the episode ends."""
     commits = {given for note in notes for given in note.evidence if given.startswith("commit:")}
     pinned = references.resolve(commits, workspace.repository)
     return [

@@ -39,7 +39,7 @@ class Lost:
 
 
 def lost_verdicts(workspace: Workspace) -> list[Lost]:
-    """Those of this worktree and of removed ones, unless they were since decided again."""
+    """Return the lost verdicts of this and of removed worktrees, unless decided again since."""
     repository, git = workspace.repository, Git(workspace.repository.root)
     living = repository.living_worktrees()
     others = living - {repository.worktree_id()}
@@ -76,7 +76,7 @@ def lost_verdicts(workspace: Workspace) -> list[Lost]:
 
 
 def _recorded(workspace: Workspace) -> Iterator[VerdictRecorded]:
-    """The ledger's copies of verdicts, newest first."""
+    """Yield the ledger's copies of verdicts, newest first."""
     for log in workspace.ledger.verdicts():
         for event in reversed(read_events(log)):
             if isinstance(event, VerdictRecorded) and survey.is_record_path(event.path):
@@ -93,7 +93,7 @@ def _parsed(workspace: Workspace, path: str, data: bytes) -> Verdict | None:
 
 
 def _is_decided_again(verdict: Verdict, later: Iterable[Verdict]) -> bool:
-    """Whether all that it set was set again without it, so that it would only start a contest."""
+    """Return whether later verdicts set all that this one set, so that it is not needed."""
     again = {
         (target.digest, register)
         for other in later
@@ -106,7 +106,7 @@ def _is_decided_again(verdict: Verdict, later: Iterable[Verdict]) -> bool:
 
 
 def restorable(lost: Iterable[Lost], present: Collection[str]) -> dict[str, bytes]:
-    """The files to write, given the `present` ones. An absent claim may have been purged."""
+    """Return the files to write, given the `present` ones. An absent claim may have been purged."""
     claims = {_claim_of(path) for path in present if path.startswith(CANDIDATES)}
 
     def here(target: Target) -> Target:
@@ -133,7 +133,7 @@ def missing_from_lessons(
     also: Iterable[Verdict] = (),
     reader: Callable[[Workspace, str], object] = read,
 ) -> dict[str, str]:
-    """Each absent file that a lesson is made of, with the verdict that accepted it."""
+    """Return each absent file that a lesson is made of, with the verdict that accepted it."""
     present = set(survey.record_paths(workspace.repository))
     on_disk = (reader(workspace, path) for path in present if path.startswith(VERDICTS))
     claims = gather([*(each for each in on_disk if isinstance(each, Verdict)), *also])
@@ -150,7 +150,7 @@ def missing_from_lessons(
 
 
 def _accepting(steps: list[VerdictStep]) -> Iterator[VerdictStep]:
-    """A promotion starts afresh, so what was accepted before it is no part of the lesson."""
+    """Yield the steps that accepted a lesson's files, from its latest promotion on."""
     afresh = (s for s in steps if s.verdict.verb == "promote" and any(s.target.covers.values()))
     overridden = overridden_by(afresh)
     for step in steps:
@@ -162,7 +162,7 @@ def _accepting(steps: list[VerdictStep]) -> Iterator[VerdictStep]:
 def from_history(
     workspace: Workspace, missing: dict[str, str]
 ) -> tuple[dict[str, bytes], set[str]]:
-    """What git has of the `missing` files, and apart from that, those that may have been purged.
+    """Return the `missing` files that git has, and separately those that may have been purged.
 
     A purge takes with it every verdict that it can see. So a deletion was no purge if it is a
     revert, or left the verdict standing.
@@ -201,7 +201,7 @@ def mark_purged(workspace: Workspace, ids: Iterable[str]) -> None:
 
 
 def purge_test(workspace: Workspace, history: Iterable[str] = ()) -> Callable[[str], bool]:
-    """Tells whether a file that git does not track is of a claim that a purge has marked."""
+    """Return a function that tells whether an untracked file belongs to a purged claim."""
     git = Git(workspace.repository.root)
     marks = set(files.names_in(workspace.repository.path(PURGED)))
     marks |= {id_of(path) for path in history if path.startswith(PURGED)}  # on other branches
@@ -221,7 +221,7 @@ def _mark(id_: str) -> str:
 
 
 def id_of(path: str) -> str:
-    """The record that a candidate or addendum is of, by its name."""
+    """Return the record that a candidate or addendum is of, by its name."""
     return path.rpartition("/")[2].partition(".")[0]
 
 

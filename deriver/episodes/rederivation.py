@@ -31,7 +31,7 @@ def derive_now(workspace: Workspace, episode: str | None, *, dry_run: bool) -> D
 
 
 def _name_agents_episodes(workspace: Workspace) -> None:
-    """Nobody else falls into an agent's episode, so its notes would seem to be lost."""
+    """Warn of each open agent's episode, whose notes would otherwise seem to be lost."""
     for log, start in open_here(workspace):
         if start.get("mode") == "agent":
             workspace.reporter.warn(
@@ -116,7 +116,7 @@ def _completed(
 
 
 def _homes(log: EpisodeLog) -> set[str]:
-    """The worktree in which the episode began, and any that its files were written to."""
+    """Return the worktree in which the episode began, and any that its files were written to."""
     lines = [log.start(), *log.newest_first(KnowledgeDerived.name)]
     return {str(line["worktree_id"]) for line in lines if "worktree_id" in line}
 

@@ -3,10 +3,12 @@
 import json
 import os
 import re
+import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from attrs import define, field
+from blake3 import blake3
 
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import EPISODE_ID
@@ -15,12 +17,13 @@ from hardwon.ledger.identity import fingerprint
 from hardwon.ledger.input.fields import FieldChecker
 from hardwon.ledger.structure import plain, structure
 from hardwon.ledger.system import files
-from hardwon.ledger.system.content import content_hash
 from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.git import Git
 
 # How a shell says that a command could not run, was not found, or was killed by a signal.
 _NO_RESULT = range(126, 128 + 65)
 _CONTENTS_KEPT = 50
+_LARGEST_READ = 16 * 1024 * 1024
 _LARGEST_HISTORY = 64 * 1024
 
 
@@ -57,14 +60,14 @@ class WatchedRun:
         self._content = ""
         if workspace.settings.learn_from_commands:
             with self._never_failing():
-                self._content = content_hash(workspace.repository.root)
+                self._content = _content_hash(workspace.repository.root)
 
     def ended(self, status: int, *, interrupted: bool = False) -> None:
         if not self._content:
             return
         with self._never_failing():
             # If it changed meanwhile, nobody can say which content the command saw.
-            edited = content_hash(self._workspace.repository.root) != self._content
+            edited = _content_hash(self._workspace.repository.root) != self._content
             ran = CommandRan(command=self._command, content=self._content, status=status)
             self._append(ran)
             if not (edited or interrupted or status < 0 or status in _NO_RESULT):
@@ -108,8 +111,31 @@ class WatchedRun:
 
     @contextmanager
     def _never_failing(self) -> Iterator[None]:
-        """Nobody asked for this, so it must neither stop the command nor change its status."""
+        """Turn a failure into a warning, so that watching never changes how the command ends."""
         try:
             yield
         except (HardwonError, OSError) as error:
             self._workspace.reporter.warn(f"this run was not compared with others: {error}")
+
+
+def _content_hash(root: str) -> str:
+    """Hash HEAD and the files that differ from it, leaving out ignored files and the store."""
+    git = Git(root)
+    marks = [(path, _mark(os.path.join(root, path))) for path in sorted(git.uncommitted_work())]
+    return blake3(ascii((git.head(), marks)).encode()).hexdigest()[:16]
+
+
+def _mark(path: str) -> str:
+    try:
+        status = os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return "deleted"
+    if stat.S_ISLNK(status.st_mode):
+        return f"link {os.readlink(path)}"
+    if os.path.exists(os.path.join(path, ".git")):
+        return f"repository {_content_hash(path)}"
+    is_small_file = stat.S_ISREG(status.st_mode) and status.st_size <= _LARGEST_READ
+    if is_small_file and os.access(path, os.R_OK):
+        with open(path, "rb") as file:
+            return f"{status.st_mode} {blake3(file.read()).hexdigest()}"
+    return f"{status.st_mode} {status.st_size} {status.st_mtime_ns}"

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def recalled_event(lessons: Sequence[Record], via: str, reader: str = "") -> Line:
-    """Another store's lessons stand apart, so that they never reach a candidate or a usage file."""
+    """Return the line for served lessons. Other stores' lessons are listed apart, as `borrowed`."""
     ours = [each for each in lessons if each.store == REPOSITORY]
     served = [{"id": each.id, "about": each.about, "key": each.key or ""} for each in ours]
     event = {"event": RECALLED, "lessons": served, "via": via, "reader": reader}
@@ -32,7 +32,7 @@ def digests_in(event: Line) -> list[str]:
 
 
 def note_served(workspace: Workspace, records: Sequence[Record], via: str) -> None:
-    """In the current episode, else in the day's log of reads. Reading never fails for it."""
+    """Log served lessons in the current episode or in the day's reads. A failure only warns."""
     if not (lessons := [record for record in records if record.status == "lesson"]):
         return
     try:

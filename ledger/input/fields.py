@@ -59,7 +59,10 @@ class FieldChecker:
         classes: Collection[str] = bar.EVERY_WRITE,
         allow: Collection[str] = (),
     ) -> dict[str, Any]:
-        """The fields that were given, as they are stored. One not in the table is one line."""
+        """Return the fields that were given, as they are stored.
+
+        A field with no check of its own must be a single line.
+        """
         given = {
             name: os.fspath(value) if isinstance(value, os.PathLike) else value
             for name, value in typed.items()

@@ -14,7 +14,7 @@ _SHAPE_HINT = f"{_HINT}; jq -c . puts an object on one line, and jq -c '.[]' unw
 
 
 def numbered_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
-    """The lines that are not blank. An endless line is refused before it fills memory."""
+    """Yield the lines that are not blank. An endless line is refused before it fills memory."""
     for number, raw in enumerate(iter(lambda: stream.readline(LINE_BYTES + 1), b""), 1):
         if len(raw) > LINE_BYTES:
             raise InputError(f"line {number} is over the limit of {LINE_BYTES:,} bytes", _HINT)
@@ -23,7 +23,7 @@ def numbered_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
 
 
 def parse_object(raw: bytes) -> dict[str, Any]:
-    """One line's object, its keys in lower case and with `_` for `-`."""
+    """Return one line's object, its keys in lower case and with `_` for `-`."""
     try:
         value = json.loads(raw.decode("utf-8-sig"))
     except UnicodeDecodeError:
@@ -43,7 +43,7 @@ def parse_object(raw: bytes) -> dict[str, Any]:
 
 
 def why_not_json(error: json.JSONDecodeError) -> str:
-    """What is wrong with one line, in words that never quote it."""
+    """Return what is wrong with one line, in words that never quote it."""
     line = error.doc.strip()
     causes = {
         "it is a Markdown code fence, so delete it": line.startswith(("```", "~~~")),

@@ -10,13 +10,13 @@ def has_private(text: str) -> bool:
 
 
 def unclosed_line(text: str) -> int | None:
-    """The line of a tag that hides all the rest."""
+    """Return the line of a tag that hides all the rest."""
     starts = (start for start, end in _hidden_spans(f"{text} ") if end > len(text))
     return next((text.count("\n", 0, start) + 1 for start in starts), None)
 
 
 def without_private(text: str, *, keep_lines: bool = False) -> str:
-    """Tags nest, and one that is never closed hides all the rest.
+    """Remove the private parts. Tags nest, and one that is never closed hides all the rest.
 
     With `keep_lines`, what stays has the line numbers that it had.
     """
@@ -44,7 +44,7 @@ def _hidden_spans(text: str) -> list[tuple[int, int]]:
 
 
 def _is_only_words(tag: re.Match[str]) -> bool:
-    """A lesson may name the tag in backticks, or hold a placeholder such as <private key>."""
+    """Return whether the tag is in backticks, or is a placeholder such as <private key>."""
     if (words := (tag[2] or "").strip()) and "=" not in words:
         return True
     return tag.string[max(tag.start() - 1, 0) : tag.end() + 1] == f"`{tag[0]}`"

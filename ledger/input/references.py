@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Collection
 
-from hardwon.ledger.input.results import says_passed
 from hardwon.ledger.input.subjects import parse_path, split_position
 from hardwon.ledger.input.vocabulary import POINTERS, RECEIPTS
 from hardwon.ledger.system.errors import InputError
@@ -13,10 +12,22 @@ from hardwon.ledger.system.repository import Repository
 
 _LONGEST = 2000
 _HINT = f"write TYPE:VALUE, as in file:lib/a.sh; the types are {', '.join(POINTERS + RECEIPTS)}"
+_QUOTED_NAME = r"""(?<!\w)(['"`]).{0,300}?\1(?!\w)"""
+# Lower-case words are common in the names of tests, so they count only last, or after a number.
+_PASSED = (
+    r"(?<![^\s:=(\[])(?:PASS(?:ED)?|OK)(?![^\s:,;)\]])"
+    r"|(?i: [(\[]?(?:pass(?:e[sd]|ing)?|ok)[)\].!]?$|\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b)"
+)
+_DID_NOT = (
+    r"\b(?:FAIL(?:ED)?|ERROR)\b"
+    r"|(?i:(?<![\w.])(?:[1-9]\d* (?:tests? )?(?:fail|error)|0 (?:tests? )?pass))"
+    r"|(?i:(?:not|n't|\b(?:never|yet|longer|to|should|will|would|must|may|might|could|expected))"
+    r" (?:pass(?:e[sd]|ing)?|ok)[)\].!]?$)"
+)
 
 
 def parse_reference(typed: str, repository: Repository) -> str:
-    """The one spelling of a reference. Whether it resolves is asked later."""
+    """Return the one spelling of a reference. Whether it resolves is asked later."""
     prefix, _, value = typed.partition(":")
     kind, value = prefix.strip().lower(), value.strip()
     if len(typed) > _LONGEST:
@@ -35,7 +46,10 @@ def parse_reference(typed: str, repository: Repository) -> str:
 
 
 def file_of_test(reference: str, repository: Repository) -> str | None:
-    """The path that a `test:` stands on. One that gives a test's name and result may have none."""
+    """Return the path that a `test:` stands on.
+
+    One that gives a test's name and result may have none.
+    """
     kind, _, value = reference.partition(":")
     if kind != "test":
         return None
@@ -48,13 +62,19 @@ def file_of_test(reference: str, repository: Repository) -> str | None:
     return path if re.fullmatch(r".+\.[a-z]{1,4}", path) and is_a_file else None
 
 
+def says_passed(value: str) -> bool:
+    """Return whether a `test:` reference both names a test and says that it passed."""
+    words = re.sub(_QUOTED_NAME, "name", value)
+    return " " in words and bool(re.search(_PASSED, words)) and not re.search(_DID_NOT, words)
+
+
 def is_revision(text: str) -> bool:
-    """Whether `text` is safe to hand to git as one revision."""
+    """Return whether `text` is safe to hand to git as one revision."""
     return re.fullmatch(r"[\w@][\w./~^@+-]*", text) is not None
 
 
 def resolve(references: Collection[str], repository: Repository) -> dict[str, str]:
-    """The references that resolve, each with its lasting form: a commit's is its full name."""
+    """Map each reference that resolves to its lasting form, such as a commit's full name."""
     parts = {reference: reference.partition(":")[::2] for reference in references}
     revisions = {value for kind, value in parts.values() if kind == "commit" and is_revision(value)}
     git = Git(repository.root)

@@ -20,7 +20,7 @@ _HINT = f"give a path in the repository, or one of {', '.join(f'{p}:NAME' for p 
 
 
 def parse_subject(typed: str, repository: Repository) -> str:
-    """The one spelling of a subject, however it was typed."""
+    """Return the one spelling of a subject, however it was typed."""
     text = _printable(typed, "subject")
     prefix, colon, name = text.partition(":")
     if colon and prefix.strip().lower() in NAMED:
@@ -44,7 +44,10 @@ def split_position(text: str) -> tuple[str, str]:
 
 
 def parse_path(typed: str, repository: Repository) -> str:
-    """A path from the root. It is read from the current folder, unless only the root has it."""
+    """Return a path from the root.
+
+    It is read from the current folder, unless only the root has it.
+    """
     text = os.path.expanduser(_printable(typed, "path").replace("\\", "/"))
     from_here = _relative(os.path.join(repository.cwd, text), repository.root)
     on_a_drive = os.name != "nt" and re.match(r"[A-Za-z]:/", text)
@@ -58,19 +61,19 @@ def parse_path(typed: str, repository: Repository) -> str:
 
 
 def exists(subject: str, repository: Repository) -> bool:
-    """Whether the work tree has the path, or the folder that a glob starts in."""
+    """Return whether the work tree has the path, or the folder that a glob starts in."""
     if not is_path(subject) or repository.exists(subject):
         return True
     return globs.is_glob(subject) and repository.exists(globs.fixed_part(subject))
 
 
 def is_outside(subject: str) -> bool:
-    """Whether a subject that came off a disk names nothing within the repository."""
+    """Return whether a subject that came off a disk names nothing within the repository."""
     return not subject or (is_path(subject) and re.search(_OUTSIDE, subject) is not None)
 
 
 def _as_on_disk(path: str, root: str) -> str:
-    """Where letter case is ignored, `Lib/A.sh` opens `lib/a.sh`, and so has to mean it."""
+    """Spell a path as the disk does, on a file system that ignores letter case."""
     names = canonical(path).split("/")
     for at, name in enumerate(names if os.path.lexists(os.path.join(root, ".GIT")) else ()):
         folder = os.path.join(root, *names[:at])

@@ -20,7 +20,7 @@ RECEIPTS = ("test", "commit", "doc", "user", "review")
 
 
 def choice(name: str, value: str, choices: Collection[str]) -> str:
-    """`value` as one of `choices`, in any letter case."""
+    """Return `value` as one of `choices`, in any letter case."""
     chosen = value.strip().lower()
     if chosen not in choices:
         bar.require_clean({name: value})

@@ -24,7 +24,7 @@ def now() -> datetime:
 
 
 def stamp(moment: datetime | None = None) -> str:
-    """A time as it is stored: UTC, to the second."""
+    """Return a time as it is stored: UTC, to the second."""
     return (moment or now()).replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
 
 

@@ -18,7 +18,7 @@ class HardwonError(Exception):
         return self.message
 
     def within(self, context: str) -> HardwonError:
-        """This error, its message led by `context`: the line at fault, say."""
+        """Put `context`, such as the line at fault, before the message, and return this error."""
         self.message = f"{context}: {self.message}"
         return self
 

@@ -23,7 +23,10 @@ _THREADS, _WORTH_THREADS = 8, 32
 
 
 def read_plain_file(path: str, limit: int) -> bytes:
-    """The bytes of a regular file. Raises ValueError for a link, a device or too large a file."""
+    """Return the bytes of a regular file.
+
+    Raises ValueError for a link, a device or too large a file.
+    """
     status = os.lstat(path)
     if not stat.S_ISREG(status.st_mode):
         raise ValueError("it is a symbolic link, or otherwise not a regular file")
@@ -34,7 +37,7 @@ def read_plain_file(path: str, limit: int) -> bytes:
 
 
 def inside(root: str, relative: str) -> str:
-    """The path of `relative` under `root`, refusing links, which in a clone can lead anywhere."""
+    """Join `relative` to `root`, refusing links, which in a clone can lead anywhere."""
     path = root
     for part in relative.split("/"):
         path = os.path.join(path, part)
@@ -47,7 +50,7 @@ def inside(root: str, relative: str) -> str:
 
 
 def names_in(folder: str) -> list[str]:
-    """A folder that is not there holds nothing."""
+    """Return the names in a folder, or none if there is no such folder."""
     return os.listdir(folder) if os.path.isdir(folder) else []
 
 
@@ -62,7 +65,7 @@ def write_all(descriptor: int, data: bytes) -> None:
 
 
 def close(descriptor: int) -> None:
-    """For a file that is synced or only locked, where a failure to close undoes nothing."""
+    """Close a file that is synced or only locked. A failure loses nothing, so it is ignored."""
     try:  # noqa: SIM105
         os.close(descriptor)
     except OSError:
@@ -130,7 +133,7 @@ def _write_and_rename(batch: dict[str, bytes]) -> None:
 
 
 def _once_closed(change: Callable[..., None], *paths: str) -> None:
-    """Windows neither replaces nor deletes a file that a reader, or a virus scanner, has open."""
+    """Retry a change for a moment on Windows, which refuses it while a reader has the file open."""
     for _ in range(_TRIES if sys.platform == "win32" else 0):
         try:
             return change(*paths)
@@ -140,7 +143,7 @@ def _once_closed(change: Callable[..., None], *paths: str) -> None:
 
 
 def _write_durably(batch: dict[str, bytes]) -> None:
-    """All are written before any is synced, so that they can share the wait for the disk."""
+    """Write all the files and then sync them, so that they share the wait for the disk."""
     descriptors = []
     try:
         for path, data in batch.items():

@@ -53,7 +53,7 @@ _VARIABLES = {"GIT_ATTR_NOSYSTEM": "1", "GIT_NO_LAZY_FETCH": "1"}
 
 
 def environment() -> dict[str, str]:
-    """This process's environment, less whatever points git at some other work tree."""
+    """Return this process's environment, less whatever points git at some other work tree."""
     return {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
 
 
@@ -81,7 +81,7 @@ class Git:
         self._root = root
 
     def run(self, *arguments: str, stdin: str = "", fine: Collection[int] = (0,)) -> str:
-        """The output, if the exit code is a `fine` one. Other modules ask by the names below."""
+        """Run git and return its output. An exit code that is not `fine` raises HardwonError."""
         return os.fsdecode(self._run(arguments, stdin, fine, subprocess.PIPE))
 
     def start(
@@ -91,36 +91,36 @@ class Git:
         stdout: IO[bytes],
         stderr: IO[bytes],
     ) -> subprocess.Popen[bytes]:
-        """A command that may reach a remote, if `variables` allow it, and ask for a password."""
+        """Start a command that may ask for a password, and reach a remote if `variables` allow."""
         variables = {**_environment_for(arguments[0]), **variables}
         return subprocess.Popen(self._line(arguments), stdout=stdout, stderr=stderr, env=variables)
 
     def version(self) -> tuple[int, ...]:
-        """Its first two numbers."""
+        """Return the first two numbers of git's version."""
         return tuple(map(int, self.run("version").split()[2].split(".")[:2]))
 
     def settings(self) -> Iterator[tuple[str, str, str]]:
-        """The scope, name and value of each setting that applies here, the weakest first."""
+        """Yield the scope, name and value of each setting that applies here, the weakest first."""
         fields = self._names("config", "--list", "--show-scope", "-z")
         for scope, setting in zip(fields[0::2], fields[1::2], strict=True):
             name, has_value, value = setting.partition("\n")
             yield scope, name, value if has_value else "true"
 
     def head(self) -> str:
-        """The full name of HEAD; empty before the first commit."""
+        """Return the full name of HEAD; empty before the first commit."""
         return self.commits(["HEAD"]).get("HEAD", "")
 
     def branch(self) -> str:
-        """The full ref that HEAD is on, or its commit if it is detached."""
+        """Return the full ref that HEAD is on, or its commit if it is detached."""
         return self.run("symbolic-ref", "-q", "HEAD", fine=(0, 1)).strip() or self.head()
 
     def is_revert(self, commit: str) -> bool:
-        """Whether its message is one that git, or a host that squashed it, gives a revert."""
+        """Return whether the commit's message is that of a revert, squashed or not."""
         lines = self.run("log", "-1", "--format=%B", commit, "--").splitlines()
         return any(line.startswith(('Revert "', "This reverts commit ")) for line in lines)
 
     def changes_in(self, folder: str, *revisions: str) -> Iterator[Change]:
-        """What each commit but a merge did to the plain files in `folder`, newest first."""
+        """Yield what each commit but a merge did to the plain files in `folder`, newest first."""
         options = ("--full-history", "--topo-order", "--raw", "--no-abbrev", "-z", "--format=%H")
         fields = iter(self._names("log", *options, *revisions, "--", folder))
         commit = ""
@@ -134,7 +134,7 @@ class Git:
                 yield Change(commit, path, old if deleted else new, deleted)
 
     def commits(self, revisions: Collection[str]) -> dict[str, str]:
-        """The full name of each revision that is a commit."""
+        """Return the full name of each revision that is a commit."""
         if not revisions:
             return {}
         asked = "".join(f"{revision}^{{commit}}\n" for revision in revisions)
@@ -146,7 +146,7 @@ class Git:
         }
 
     def generated(self, paths: Collection[str]) -> set[str]:
-        """Those of `paths` that `.gitattributes` marks `linguist-generated`."""
+        """Return those of `paths` that `.gitattributes` marks `linguist-generated`."""
         if not paths:
             return set()
         answer = self.run("check-attr", "-z", "--stdin", "linguist-generated", stdin=_joined(paths))
@@ -155,21 +155,24 @@ class Git:
         return {path for path, value in values if value in ("set", "true")}
 
     def merge_base(self, revision: str) -> str:
-        """Where HEAD's history left `revision`'s; empty if that is not known."""
+        """Return where HEAD's history left `revision`'s; empty if that is not known."""
         return self.run("merge-base", revision, "HEAD", fine=(0, 1, 128)).strip()
 
     def commit_before(self, time: str) -> str:
-        """Where this branch stood at `time`; empty if that is not known."""
+        """Return where this branch stood at `time`; empty if that is not known."""
         options = ("-1", "--first-parent", f"--before={time}")
         return self.run("rev-list", *options, "HEAD", "--", fine=(0, 128)).strip()
 
     def commits_touching(self, paths: Sequence[str], since: str, most: int) -> list[str]:
-        """This branch's commits after `since` that change one of `paths`, newest first."""
+        """Return this branch's commits after `since` that change one of `paths`, newest first."""
         options = (f"-{most}", "--first-parent", f"{since}..HEAD")
         return self.run("rev-list", *options, "--", *paths).split()
 
     def changed(self, revision: str) -> list[str] | None:
-        """The files of a range, or changed or new since `revision`. None if it is unknown."""
+        """Return the files of a range, or changed or new since `revision`.
+
+        None if it is unknown.
+        """
         ends = [end for end in revision.replace("...", "..").split("..") if end]
         if len(self.commits(set(ends))) < len(set(ends)):
             unborn = revision == "HEAD"
@@ -180,7 +183,10 @@ class Git:
         return self._names(*diff, self.merge_base(revision) or revision, "--") + self.untracked()
 
     def ends_of(self, revision: str) -> tuple[str, str]:
-        """The commits that `changed` compares. The work tree, like an unborn HEAD, has no name."""
+        """Return the commits that `changed` compares.
+
+        The work tree, like an unborn HEAD, has no name.
+        """
         if ".." not in revision:
             return self.merge_base(revision) or self.commits([revision]).get(revision, ""), ""
         start, _, end = (part or "HEAD" for part in revision.replace("...", "..").partition(".."))
@@ -190,7 +196,10 @@ class Git:
         return self._names("ls-files", "-z", "-o", "--exclude-standard", "--", *pathspecs)
 
     def files_at(self, commit: str, *folders: str) -> Iterator[tuple[str, str, int]]:
-        """The path, blob and size of each plain file directly in them. Links are passed over."""
+        """Yield the path, blob and size of each plain file directly in `folders`.
+
+        Links are passed over.
+        """
         inside = (f"{folder}/" for folder in folders)
         for entry in self._names("ls-tree", "-l", "-z", commit, "--", *inside):
             facts, _, path = entry.partition("\t")
@@ -208,7 +217,7 @@ class Git:
         return self.run("rev-list", "--no-walk", "--all").split()
 
     def renames(self, revisions: str, seconds: float) -> list[tuple[str, str]]:
-        """Each file's old and new name, newest first. A deleted file's new name is empty."""
+        """Return each file's old and new name, newest first. A deleted file's new name is empty."""
         options = ("-M", "--diff-filter=RD", "--name-status", "-z", "--format=", "--topo-order")
         arguments = ("log", *options, revisions, "--", f":!{STORE}")
         fields = os.fsdecode(self._run(arguments, "", (0,), subprocess.PIPE, seconds)).split("\0")
@@ -227,7 +236,7 @@ class Git:
         copy.run("remote", "remove", "source")
 
     def windows_shell(self) -> str:
-        """The `sh` of Git for Windows, which puts `grep` and its like on PATH."""
+        """Return the `sh` of Git for Windows, which puts `grep` and its like on PATH."""
         programs = self.run("--exec-path").strip()  # Git/mingw64/libexec/git-core
         shell = os.path.normpath(os.path.join(programs, "..", "..", "..", "bin", "sh.exe"))
         if not os.path.isfile(shell):
@@ -241,7 +250,7 @@ class Git:
         return self.run("config", "user.name", fine=(0, 1)).strip()
 
     def grep(self, words: Iterable[str], seconds: float) -> Iterator[tuple[str, str]]:
-        """The place and text of each tracked line, outside the store, that has one of `words`.
+        """Yield the place and text of each tracked line outside the store with one of `words`.
 
         They must consist of letters and digits.
         """
@@ -258,22 +267,25 @@ class Git:
                     yield f"{path}:{rest[0]}", rest[1]
 
     def unignored(self) -> list[str]:
-        """The files, tracked or not. A repository inside this one is listed as its folder."""
+        """Return the files, tracked or not.
+
+        A repository inside this one is listed as its folder.
+        """
         return self._names("ls-files", "-z", "-co", "--exclude-standard")
 
     def ignored(self) -> list[str]:
-        """The ignored files. A folder that holds nothing else is listed in their stead."""
+        """Return the ignored files. A folder that holds nothing else is listed in their stead."""
         return self._names("ls-files", "-z", "-oi", "--exclude-standard", "--directory")
 
     def stashes(self) -> list[list[str]]:
-        """Newest first, the commits of each: itself, its base, its index, any untracked files."""
+        """List the commits of each stash, newest first: its own, base, index and untracked."""
         if not self.commits(["refs/stash"]):
             return []
         listing = self.run("log", "--walk-reflogs", "--format=%H %P", "refs/stash", "--")
         return [line.split() for line in listing.splitlines()]
 
     def set_aside(self) -> Iterator[Stored]:
-        """What is staged, and what each stash adds to the commit that it was made on."""
+        """Yield what is staged, and what each stash adds to the commit that it was made on."""
         yield from self._stored("staged", "diff", "--cached")
         for number, (stash, *parents) in enumerate(self.stashes()):
             name = f"stash@{{{number}}}"
@@ -287,7 +299,7 @@ class Git:
                 yield from self._stored(f"{name}^3", "log", "--format=", untracked)
 
     def contents(self, blobs: Sequence[str]) -> Iterator[bytes]:
-        """The bytes of each blob in turn."""
+        """Yield the bytes of each blob in turn."""
         from tempfile import TemporaryFile
 
         if not blobs:
@@ -311,12 +323,15 @@ class Git:
         return [entry[3:] for entry in listing]
 
     def uncommitted_work(self) -> set[str]:
-        """What is changed or new outside the store. A repository inside is listed as its folder."""
+        """Return what is changed or new outside the store.
+
+        A repository inside is listed as its folder.
+        """
         options = ("--porcelain", "-z", "-uall", "--ignore-submodules=none")
         return {entry[3:] for entry in self._names("status", *options, "--", f":!{STORE}")}
 
     def ignored_among(self, paths: Collection[str]) -> set[str]:
-        """Those of `paths` that are ignored and not tracked."""
+        """Return those of `paths` that are ignored and not tracked."""
         if not paths:
             return set()
         # Without --no-index it fails on a path in a submodule, as it does (128) beyond a link.
@@ -325,7 +340,7 @@ class Git:
         return {path for path in found if not self.tracked(f":(literal){path}")}
 
     def ignore_rule(self, path: str) -> str | None:
-        """The file, line and pattern by which git ignores `path`, if it does."""
+        """Return the file, line and pattern by which git ignores `path`, if it does."""
         answer = self.run("check-ignore", "-vz", "--no-index", "--stdin", stdin=path, fine=(0, 1))
         source, line, pattern = [*answer.split("\0"), "", ""][:3]
         return f"{source}:{line}: {pattern}" if pattern and pattern[0] != "!" else None
@@ -334,15 +349,15 @@ class Git:
         return set(self._names("ls-files", "-z", "--", *pathspecs))
 
     def ever_held(self, pattern: str, *pathspecs: str) -> set[str]:
-        """The files to which any commit added, or from which it took, a line that matches."""
+        """Return the files in which any commit added or removed a line that matches."""
         return self._ever_changed("--text", f"-G{pattern}", "--", *pathspecs)
 
     def records_in_history(self) -> set[str]:
-        """Every record file that any branch, tag or stash holds or once held."""
+        """Return every record file that any branch, tag or stash holds or once held."""
         return self._ever_changed("--", STORE)
 
     def records_ever_committed(self) -> set[str]:
-        """Those in the history, and those that a reset, a rebase or a deleted branch took away."""
+        """Return the record files in the history, and those that only the reflog still has."""
         return self._ever_changed("--reflog", "--", STORE)
 
     def _ever_changed(self, *limits: str) -> set[str]:
@@ -413,7 +428,7 @@ def _environment_for(command: str) -> dict[str, str]:
 
 
 def _program() -> str:
-    """By its full path: Windows would look in the current folder first, which is the clone."""
+    """Return git's full path, since Windows would look first in the current folder, the clone."""
     for folder in filter(os.path.isabs, os.get_exec_path()):
         path = os.path.join(folder, "git.exe" if os.name == "nt" else "git")
         if os.path.isfile(path) and os.access(path, os.X_OK):

@@ -74,7 +74,7 @@ class Lock:
 
 
 def is_held(path: str) -> bool:
-    """Whether a living process holds the lock on `path`."""
+    """Return whether a living process holds the lock on `path`."""
     try:
         descriptor = os.open(path, os.O_RDONLY)
     except FileNotFoundError:

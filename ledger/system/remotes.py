@@ -34,7 +34,7 @@ _LEFT_BY_A_KILL = ("*.lock", "ref*/**/*.lock", "objects/pack/tmp_*", "objects/pa
 
 
 def require_address(url: str) -> None:
-    """The messages never quote it, since it may hold a secret."""
+    """Refuse an unsafe address. No message quotes it, since it may hold a secret."""
     if _CREDENTIAL.match(url):
         raise InputError(
             "the URL holds a user name, a password or a query, and would be committed",
@@ -67,7 +67,7 @@ class Remote:
         self._variables["GIT_ALLOW_PROTOCOL"] = ":".join(_allowed_transports(asker, is_typed))
 
     def refs(self, name: str) -> dict[str, str]:
-        """The default branch, or else the branch and the tag called `name`, with their hashes."""
+        """Return the hashes of the branch and tag called `name`, or of the default branch."""
         wanted = [f"refs/heads/{name}", f"refs/tags/{name}"] if name else ["HEAD"]
         rows = (row.split("\t") for row in self._talk(["ls-remote"], wanted).splitlines())
         return {row[1]: row[0] for row in rows if row[-1] in wanted}
@@ -86,7 +86,7 @@ class Remote:
         return self._git.run("rev-parse", "--verify", f"refs/fetched/{ref}^{{commit}}").strip()
 
     def _make_copy(self, hashes: str) -> None:
-        """One that was made for other hashes can hold nothing of this remote, and is replaced."""
+        """Create the local copy, replacing one that was made for another kind of hash."""
         asked = ("config", "--file", ".git/config", "extensions.objectFormat")
         made_for = self._git.run(*asked, fine=(0, 1)).strip() or "sha1"
         if made_for != hashes and (copy := Path(self._folder, ".git")).exists():
@@ -136,7 +136,7 @@ class Remote:
 
 
 def _allowed_transports(asker: Git, is_typed: bool) -> list[str]:
-    """Ours, less those that the user's git forbids. It ignores its settings once given a list."""
+    """Return our transports less those that the user's git forbids, as our list overrules it."""
     if (listed := os.environ.get("GIT_ALLOW_PROTOCOL")) is not None:
         return [name for name in _TRANSPORTS if name in listed.split(":")]
     settings = {name: value.lower() for _, name, value in asker.settings()}
@@ -148,7 +148,7 @@ def _allowed_transports(asker: Git, is_typed: bool) -> list[str]:
 
 
 def _settings_by_folder(asker: Git, copy: Git) -> dict[str, str]:
-    """Variables that give `copy` what the user's `includeIf` sections give `asker`.
+    """Return variables that give `copy` what the user's `includeIf` sections give `asker`.
 
     They are not arguments, which other users can read, since a setting may hold a token.
     """

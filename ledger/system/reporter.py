@@ -14,7 +14,7 @@ class Reporter:
     """Receives warnings and progress. Subclass it to show them; this one logs to `hardwon`."""
 
     def warn(self, message: str) -> None:
-        """Something the user should know, which did not stop the work."""
+        """Report something that the user should know, and that did not stop the work."""
         import logging
 
         logging.getLogger("hardwon").warning(message)

@@ -26,7 +26,7 @@ class Repository:
 
     @classmethod
     def find(cls, start: str | os.PathLike[str]) -> Repository:
-        """The nearest repository that holds `start`."""
+        """Return the nearest repository that holds `start`."""
         root = cwd = os.path.realpath(start)
         if not os.path.isdir(cwd):
             raise InputError(f"{start} is not a folder", "name a folder inside a git repository")
@@ -40,14 +40,14 @@ class Repository:
         return cls(cwd, root, git_dir)
 
     def path(self, relative: str) -> str:
-        """Where a file or folder of hardwon's own is in the work tree. Links are refused."""
+        """Return where a file or folder of hardwon's own is in the work tree. Links are refused."""
         return files.inside(self.root, relative)
 
     def exists(self, relative: str) -> bool:
         return os.path.lexists(os.path.join(self.root, relative))
 
     def head_stamp(self) -> str:
-        """Changes whenever HEAD names another commit, and sometimes besides."""
+        """Return text that changes at least whenever HEAD names another commit."""
         head = _read_line(os.path.join(self.git_dir, "HEAD"))
         shared = (head.removeprefix("ref: "), "packed-refs", _REFTABLE)
         paths = [os.path.join(self.common_dir, name) for name in shared]
@@ -55,15 +55,15 @@ class Repository:
         return " ".join([head, *map(_stamp, [*paths, os.path.join(self.git_dir, _REFTABLE)])])
 
     def depth_stamp(self) -> str:
-        """Changes when a shallow clone gains or loses history."""
+        """Return text that changes when a shallow clone gains or loses history."""
         return _stamp(os.path.join(self.common_dir, "shallow"))
 
     def tracked_stamp(self) -> str:
-        """Changes whenever git tracks other files, and sometimes besides."""
+        """Return text that changes at least whenever git tracks other files."""
         return _stamp(os.path.join(self.git_dir, "index"))
 
     def outside_nested_worktree(self, relative: str) -> str:
-        """A path in a worktree of this clone that lies inside this one, from that one's root."""
+        """If a path is in another worktree nested in this one, return it from that one's root."""
         names = relative.split("/")
         for count in range(len(names) - 1, 0, -1):
             folder = os.path.join(self.root, *names[:count])
@@ -74,7 +74,7 @@ class Repository:
         return relative
 
     def worktree_id(self) -> str:
-        """A name for this worktree that outlives a move and is never given to another."""
+        """Return a name for this worktree that outlives a move and is never given to another."""
         if self.git_dir == self.common_dir:
             return MAIN_WORKTREE
         # git reuses a removed worktree's name, so a linked one keeps a random id in its git dir.
@@ -85,13 +85,13 @@ class Repository:
         return _read_line(path)
 
     def git_dirs(self) -> list[str]:
-        """The main worktree's git dir, then each linked one's."""
+        """Return the main worktree's git dir, then each linked one's."""
         folder = os.path.join(self.common_dir, "worktrees")
         linked = (os.path.join(folder, name) for name in files.names_in(folder))
         return [self.common_dir, *filter(os.path.isdir, linked)]  # not Finder's .DS_Store
 
     def living_worktrees(self) -> set[str]:
-        """The ids of the worktrees that still exist."""
+        """Return the ids of the worktrees that still exist."""
         living = {MAIN_WORKTREE, self.worktree_id()}
         for git_dir in self.git_dirs()[1:]:
             checkout = os.path.join(git_dir, _read_line(os.path.join(git_dir, "gitdir")))

@@ -131,7 +131,7 @@ _ANY_NUMBER = 10**8
 
 
 def _glob(name: str, typed: str) -> str:
-    """As a subject is spelled: `./dist/`, `/dist` and `dist\\` would otherwise match nothing."""
+    """Spell a glob as subjects are spelled, or `./dist/` and `/dist` would match nothing."""
     parts = [part for part in typed.strip().replace("\\", "/").split("/") if part not in ("", ".")]
     if not typed.strip() or not typed.isprintable() or ".." in parts or len(typed) > globs.LONGEST:
         raise ValueError(f"{name} must hold paths or globs in the repository, written with /")

@@ -11,7 +11,7 @@ _ACTIVE = (
 
 
 def canonical(text: str) -> str:
-    """`text` in NFC."""
+    """Return `text` in NFC."""
     if text.isascii():
         return text
     from unicodedata import normalize
@@ -20,7 +20,7 @@ def canonical(text: str) -> str:
 
 
 def inert(text: str) -> str:
-    """`text` with whatever a terminal would obey written as an escape. Line breaks stay."""
+    """Return `text` with whatever a terminal would obey written as an escape. Line breaks stay."""
     if text.isprintable():
         return text
     return re.sub(_ACTIVE, lambda found: _escape(ord(found[0])), text)
@@ -31,7 +31,7 @@ def one_line(text: str) -> str:
 
 
 def shorten(text: str, limit: int) -> str:
-    """`text` in at most `limit` characters, cut between words where it can be."""
+    """Return `text` in at most `limit` characters, cut between words where it can be."""
     if len(text) <= limit:
         return text
     kept = text[: max(limit - 1, 0)]
@@ -44,7 +44,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def stray_character(text: str, error: Exception) -> str:
-    """Names the code fence or look-alike character on which a JSON or TOML parser failed, if any.
+    """Name the code fence or look-alike character on which a JSON or TOML parser failed, if any.
 
     Editors and chat windows put in no-break spaces and curly quotes, which pass for plain ones.
     """

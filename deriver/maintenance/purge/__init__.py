@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator
 
 from attrs import frozen
 
-from hardwon.deriver.episodes import recovery, redaction
+from hardwon.deriver.episodes import recovery
 from hardwon.deriver.exchange.exports import copies, outputs
 from hardwon.deriver.exchange.exports.updating import shown
 from hardwon.deriver.exchange.instructions import block, elevation
-from hardwon.deriver.maintenance.purge import records, traces
+from hardwon.deriver.maintenance.purge import records, redaction, traces
 from hardwon.deriver.maintenance.purge.traces import WHOLE, Search, noting_failure
 from hardwon.deriver.maintenance.purge.wordings import ClaimText
 from hardwon.deriver.model.documents import CANDIDATES, VERDICTS

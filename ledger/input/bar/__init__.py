@@ -27,7 +27,7 @@ TEXT_CLASSES = tuple(_RULES)
 
 
 def parse_allowed(names: Iterable[str]) -> tuple[str, ...]:
-    """The classes that a writer overrides."""
+    """Return the classes that a writer overrides."""
     allowed = sorted(
         {name.strip().lower() for name in ([names] if isinstance(names, str) else names)}
     )
@@ -40,7 +40,7 @@ def parse_allowed(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def refusal(name: str, fields: Mapping[str, object]) -> RefusedError | None:
-    """Why one class refuses `fields`, if it does. No part of a value is in the answer."""
+    """Return why one class refuses `fields`, if it does. No part of a value is in the answer."""
     find, only, hint = _RULES[name]
     for field, value in fields.items():
         if only is None or field in only:

@@ -6,12 +6,12 @@ from hardwon.ledger.input.bar.rule import Rule, first_match, text_after, text_be
 
 
 def find_chatter(text: str) -> str | None:
-    """The usual form of the conversational phrase that `text` holds, if any."""
+    """Return the usual form of the conversational phrase that `text` holds, if any."""
     return first_match(RULES, text)
 
 
 def _is_unquoted(match: re.Match[str]) -> bool:
-    """A lesson may quote a phrase in order to say something about it."""
+    """Return whether the phrase is outside quotes. A lesson may quote one to discuss it."""
     opening = text_before(match, 1)
     return not (opening and opening in "\"'`" and text_after(match, 4).lstrip(".")[:1] == opening)
 

@@ -11,7 +11,7 @@ from hardwon.ledger.input.bar.token_shapes import SHAPES
 
 
 def find_credential(text: str) -> str | None:
-    """The name of the kind of credential that `text` holds, if any."""
+    """Return the name of the kind of credential that `text` holds, if any."""
     return first_match(RULES, text)
 
 
@@ -60,7 +60,7 @@ _ELISION = r"(?i)\*{3}|\.{3}|x{4}|\u2022{3}"
 
 
 def _is_opaque(value: str) -> bool:
-    """Whether some stretch of the value was plainly generated, not written."""
+    """Return whether some stretch of the value was plainly generated, not written."""
     for run in re.findall(r"[A-Za-z0-9]{8,}", re.sub(_TECHNICAL_TERM, "-", value)):
         words = re.findall(_WORD, run)
         numbers = sum(word.isdigit() for word in words)
@@ -81,14 +81,14 @@ def _is_measure(value: str) -> bool:
 
 
 def _names_a_release(value: str) -> bool:
-    """A model or a version: "gpt-4o-mini-2024-07-18", "ubuntu-22.04". A date alone is no sign."""
+    """Return whether the value is a model or version, such as "ubuntu-22.04", and not a date."""
     versioned = re.match(_MODEL_FAMILY, value) or re.search(r"[A-Za-z]-?\d{1,2}\.\d", value)
     parts = re.split(r"[-_.:]", value)
     return bool(versioned) and "-" in value and all(re.fullmatch(_NAME_PART, p) for p in parts)
 
 
 def _is_real(value: str, *, password: bool, literal: bool) -> bool:
-    """Whether `value` could be the secret itself.
+    """Return whether `value` could be the secret itself.
 
     People choose passwords, so short and wordy ones count. `literal` says that the syntax around
     the value rules out prose and variable names.

@@ -6,7 +6,7 @@ from hardwon.ledger.input.bar.rule import Rule, first_match, text_after, text_be
 
 
 def find_personal(text: str) -> str | None:
-    """The name of the kind of personal data that `text` holds, if any."""
+    """Return the name of the kind of personal data that `text` holds, if any."""
     return first_match(RULES, text)
 
 

@@ -42,7 +42,7 @@ class Rule(NamedTuple):
 
 
 def first_match(rules: Iterable[Rule], text: str) -> str | None:
-    """The name of the first rule that `text` breaks; never any part of the text."""
+    """Return the name of the first rule that `text` breaks; never any part of the text."""
     text = _as_read(text)
     holds = text.encode("ascii", "replace").translate(_SKETCH).decode("ascii").__contains__
     for rule in rules:
@@ -66,7 +66,7 @@ def word_set(words: str) -> frozenset[str]:
 
 
 def _as_read(text: str) -> str:
-    """The text as a reader sees it: no invisible characters, and ASCII for what looks like it."""
+    """Drop invisible characters, and put ASCII for whatever looks like it."""
     if text.isascii():
         return text
     import unicodedata

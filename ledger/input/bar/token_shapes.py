@@ -6,7 +6,7 @@ from hardwon.ledger.input.bar.rule import Rule, text_before
 
 
 def _start(prefix: str) -> str:
-    """`prefix` at the start of a word, which "_", "-", "\\n" and "%20" also begin."""
+    """Return `prefix` at the start of a word, which "_", "-", "\\n" and "%20" also begin."""
     width = f".{{{len(prefix)}}}"
     # The prefix comes first so that the search can skip ahead to it.
     return rf"{prefix}(?:(?<![A-Za-z0-9]{width})|(?<=\\[nrt]{width})|(?<=%[0-9A-Fa-f]{{2}}{width}))"

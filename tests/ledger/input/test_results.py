@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.ledger.input.results import says_passed
+from hardwon.ledger.input.references import says_passed
 
 
 @pytest.mark.parametrize(

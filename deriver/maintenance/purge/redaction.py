@@ -21,13 +21,13 @@ _TELLING_CHARS = 25
 
 
 def noted_ids(log: EpisodeLog) -> set[str]:
-    """The ids of an episode's records, derived or not."""
+    """Return the ids of an episode's records, derived or not."""
     digests = (_note_digest(line) for _, line in log.numbered_lines())
     return {record_id(log.episode, digest) for digest in digests if digest}
 
 
 def notes_of(log: EpisodeLog, digest: str) -> Iterator[Line]:
-    """The claim's notes, each as it was typed and with the text that a record has of it."""
+    """Yield the claim's notes, each as it was typed and with the text that a record has of it."""
     for _, line in log.numbered_lines():
         if _note_digest(line) == digest:
             filled = apply_rule(structure(line, _NOTES[line["event"]]))
@@ -35,7 +35,7 @@ def notes_of(log: EpisodeLog, digest: str) -> Iterator[Line]:
 
 
 def verdicts_in(log: EpisodeLog) -> Iterator[tuple[str, bytes]]:
-    """The path and bytes of each verdict that the log has a copy of."""
+    """Yield the path and bytes of each verdict that the log has a copy of."""
     return filter(None, (_verdict(line) for _, line in log.numbered_lines()))
 
 
@@ -54,7 +54,7 @@ class Redaction:
                 files.publish([(log.path, rest)])
 
     def rest(self, log: EpisodeLog) -> bytes:
-        """A torn line cannot be parsed, so it goes if it has the digest, or a wording's start."""
+        """Return the log without the claim. A torn line goes if it shows any trace of the claim."""
         starts = (json.dumps(text)[:_TELLING_CHARS].encode() for text in self.wordings)
         traces = [self.digest.encode(), *starts]
         with open(log.path, "rb") as file:
@@ -99,7 +99,7 @@ def _verdict(line: Line) -> tuple[str, bytes] | None:
 
 
 def _looked_up(notes: Iterable[Line]) -> set[str]:
-    """What a `repository.checked` may repeat of these notes."""
+    """Return what a `repository.checked` may repeat of these notes."""
     return {text for note in notes for text in (note["subject"], *note.get("evidence", ()))}
 
 
