@@ -6,19 +6,19 @@ time that a command takes.
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.deriver.curation.approvals import Approval as Approval
-    from hardwon.deriver.curation.items import Usage as Usage
+    from hardwon.deriver.curation.proposals import Approval as Approval
     from hardwon.deriver.curation.proposals import Proposal as Proposal
     from hardwon.deriver.curation.reports import Applied as Applied
     from hardwon.deriver.curation.reports import Curation as Curation
+    from hardwon.deriver.curation.usage import Usage as Usage
     from hardwon.deriver.episodes.capture import Capture as Capture
     from hardwon.deriver.episodes.derivation import Derivation as Derivation
     from hardwon.deriver.episodes.handle import Episode as Episode
     from hardwon.deriver.episodes.listing import EpisodeSummary as EpisodeSummary
     from hardwon.deriver.exchange.exports.updating import Exported as Exported
-    from hardwon.deriver.exchange.history.replay import ImportedTraps as ImportedTraps
     from hardwon.deriver.exchange.importers.discovery import Source as Source
     from hardwon.deriver.exchange.importers.pipeline import Imported as Imported
+    from hardwon.deriver.exchange.importers.transcripts import ImportedTraps as ImportedTraps
     from hardwon.deriver.exchange.stores.sharing import Shared as Shared
     from hardwon.deriver.exchange.stores.subscribing import Store as Store
     from hardwon.deriver.exchange.stores.subscribing import Stores as Stores
@@ -56,7 +56,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Addition": "deriver.model.record",
     "Applied": "deriver.curation.reports",
-    "Approval": "deriver.curation.approvals",
+    "Approval": "deriver.curation.proposals",
     "Brief": "deriver.recall.answers",
     "Capture": "deriver.episodes.capture",
     "Change": "deriver.model.changes",
@@ -72,7 +72,7 @@ _HOMES = {
     "Groups": "deriver.recall.groups",
     "HardwonError": "ledger.system.errors",
     "Imported": "deriver.exchange.importers.pipeline",
-    "ImportedTraps": "deriver.exchange.history.replay",
+    "ImportedTraps": "deriver.exchange.importers.transcripts",
     "InputError": "ledger.system.errors",
     "Knowledge": "deriver.knowledge",
     "KnownTrap": "deriver.maintenance.traps",
@@ -98,7 +98,7 @@ _HOMES = {
     "StorageError": "ledger.system.errors",
     "Store": "deriver.exchange.stores.subscribing",
     "Stores": "deriver.exchange.stores.subscribing",
-    "Usage": "deriver.curation.items",
+    "Usage": "deriver.curation.usage",
     "Verification": "deriver.verification.outcomes",
 }
 __all__ = sorted(_HOMES)

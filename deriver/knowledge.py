@@ -17,14 +17,14 @@ from hardwon.ledger.library import Ledger
 from hardwon.ledger.system.public import public
 
 if TYPE_CHECKING:
-    from hardwon.deriver.curation.approvals import Approver
-    from hardwon.deriver.curation.items import Usage
+    from hardwon.deriver.curation.proposals import Approver
     from hardwon.deriver.curation.reports import Curation
+    from hardwon.deriver.curation.usage import Usage
     from hardwon.deriver.episodes.listing import EpisodeSummary
     from hardwon.deriver.exchange.exports.updating import Exported
-    from hardwon.deriver.exchange.history.replay import ImportedTraps
     from hardwon.deriver.exchange.importers.discovery import Source
     from hardwon.deriver.exchange.importers.pipeline import Imported
+    from hardwon.deriver.exchange.importers.transcripts import ImportedTraps
     from hardwon.deriver.exchange.stores.sharing import Shared
     from hardwon.deriver.exchange.stores.subscribing import Stores
     from hardwon.deriver.maintenance.changes import Changes
@@ -444,7 +444,7 @@ class Knowledge(Recorder):
 
     def usage(self) -> dict[str, Usage]:
         """Each lesson's use and observed days, by digest."""
-        from hardwon.deriver.curation.items import usage
+        from hardwon.deriver.curation.usage import usage
 
         return usage(self._workspace)
 
@@ -484,7 +484,7 @@ class Knowledge(Recorder):
         self, path: str | os.PathLike[str] | None = None, *, dry_run: bool = False
     ) -> ImportedTraps:
         """Learn traps from this repository's past Claude Code and Codex sessions."""
-        from hardwon.deriver.exchange.history.replay import import_transcripts
+        from hardwon.deriver.exchange.importers.transcripts import import_transcripts
 
         source = None if path is None else Path(path)
         return import_transcripts(self._workspace, source, dry_run=dry_run)
@@ -512,9 +512,9 @@ class Knowledge(Recorder):
 
     def export_jsonl(self, status: str = "all") -> Iterator[str]:
         """The records as JSON Lines, which `import_notes("jsonl", ...)` reads."""
-        from hardwon.deriver.exchange.exports.record_lines import export
+        from hardwon.deriver.exchange.exports.updating import json_lines
 
-        return export(self._workspace, status)
+        return json_lines(self._workspace, status)
 
     # Looking through the store, and looking after it.
 

@@ -12,8 +12,7 @@ from typer import Argument, Option
 from hardwon.cli.commands.options import a_real_path, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
 from hardwon.deriver import Approval, Curation, Proposal
-from hardwon.deriver.curation.approvals import ByVerdict, ballots, short_names
-from hardwon.deriver.curation.proposals import APPLICABLE, VERDICTS
+from hardwon.deriver.curation.proposals import APPLICABLE, VERDICTS, ByVerdict, ballots, short_names
 from hardwon.deriver.curation.reports import evidence_of, headline
 from hardwon.ledger.input.vocabulary import choice
 from hardwon.ledger.system.errors import InputError

@@ -12,7 +12,7 @@ from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.rendering import more_line
 from hardwon.deriver.exchange.exports import outputs
 from hardwon.deriver.exchange.exports.templates import PAGE, RULES
-from hardwon.deriver.exchange.importers.formats import FORMATS
+from hardwon.deriver.exchange.importers.pipeline import FORMATS
 from hardwon.ledger.input.vocabulary import choice
 from hardwon.ledger.structure import plain
 from hardwon.ledger.system.errors import InputError

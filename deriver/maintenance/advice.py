@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from attrs import frozen
 
-from hardwon.deriver.curation.items import Usage
+from hardwon.deriver.curation.usage import Usage
 from hardwon.deriver.model.record import Record, Step, adoptable, commands_of, paths_of
 from hardwon.ledger.system.text import plural
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from attrs import evolve, field, frozen
 
-from hardwon.deriver.curation.items import Usage
+from hardwon.deriver.curation.usage import Usage
 from hardwon.deriver.maintenance.advice import DOUBTS, Advice, Case, advise
 from hardwon.deriver.model.record import Addition, Record, Step, paths_of
 from hardwon.deriver.recall.answers import flagged

@@ -1,16 +1,23 @@
-"""Bringing exported files up to date, and touching no others."""
+"""Exporting: bringing exported files up to date, or giving the records as JSON Lines."""
 
+import json
 import os
 import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
 
 from attrs import frozen
 
 from hardwon.deriver.exchange.exports import outputs, templates
 from hardwon.deriver.exchange.exports.templates import PAGE, RULES
 from hardwon.deriver.model.record import Record
+from hardwon.deriver.review.permission import for_the_caller
 from hardwon.deriver.store import access, far_copies, lookup
+from hardwon.deriver.store.selection import Selection, find_records
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import FORMAT
 from hardwon.ledger.input.vocabulary import choice
+from hardwon.ledger.structure import plain
 from hardwon.ledger.system import files
 from hardwon.ledger.system.errors import InputError
 
@@ -43,7 +50,7 @@ def export(workspace: Workspace, format: str, output: str | None, *, check: bool
             os.path.join(place, rules.name(lesson.digest)): templates.rule(format, lesson)
             for lesson in found
         }
-        spare = [path for path in rule_files(format, place) if path not in wanted]
+        spare = [path for path in _rule_files(format, place) if path not in wanted]
     else:
         wanted, spare = {place: templates.page(found)}, []
     present = {path: _own_text(workspace, format, path) for path in wanted if os.path.lexists(path)}
@@ -79,7 +86,7 @@ def lessons(workspace: Workspace) -> list[Record]:
     return access.ask(workspace, question)
 
 
-def rule_files(format: str, folder: str) -> list[str]:
+def _rule_files(format: str, folder: str) -> list[str]:
     """Return the files that an export named. A copy under another name is the user's."""
     names = files.names_in(folder)
     return [os.path.join(folder, name) for name in names if RULES[format].could_have_named(name)]
@@ -110,3 +117,10 @@ def _own_text(workspace: Workspace, format: str, path: str) -> str:
     """Return the text that an export may replace, without a BOM or CRLF that others added."""
     text = outputs.replaceable_text(path, format, shown(workspace, path))
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def json_lines(workspace: Workspace, status: str = "all") -> Iterator[str]:
+    """Return a JSON line for each record, with no line break. Any error is raised at once."""
+    records = access.ask(workspace, lambda db: find_records(workspace, db, status, Selection()))
+    heading = {"format": FORMAT, "repository": Path(workspace.repository.root).name}
+    return (json.dumps(heading | plain(record)) for record in for_the_caller(workspace, records))

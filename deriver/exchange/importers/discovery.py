@@ -10,8 +10,8 @@ from attrs import frozen
 
 from hardwon.deriver.exchange.claude import home
 from hardwon.deriver.exchange.exports.templates import written_as
-from hardwon.deriver.exchange.history.commands import has_transcripts
 from hardwon.deriver.exchange.importers import markdown
+from hardwon.deriver.exchange.importers.past_commands import has_transcripts
 from hardwon.deriver.exchange.importers.source_files import read_text
 from hardwon.deriver.store import survey
 from hardwon.deriver.workspace import Workspace

@@ -11,19 +11,26 @@ from pathlib import Path
 from attrs import asdict, evolve, frozen
 
 from hardwon.deriver.exchange.stores.differences import lesson_changes
-from hardwon.deriver.exchange.stores.fetching import fetch
 from hardwon.deriver.model.changes import Change
 from hardwon.deriver.review.permission import require_person, require_reviewer
-from hardwon.deriver.store import access
-from hardwon.deriver.store.borrowed import absent_stores, copies, subscriptions
-from hardwon.deriver.store.borrowed.subscriptions import Subscription
+from hardwon.deriver.store import access, copies, subscriptions
+from hardwon.deriver.store.at_commit import record_files
+from hardwon.deriver.store.quick import absent_stores
+from hardwon.deriver.store.subscriptions import Subscription
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import STORE
 from hardwon.ledger.input import bar
 from hardwon.ledger.system import files
 from hardwon.ledger.system.errors import HardwonError, InputError
+from hardwon.ledger.system.git import Git
+from hardwon.ledger.system.locks import Lock
 from hardwon.ledger.system.public import public
+from hardwon.ledger.system.remotes import Remote
 
 _HASH = re.compile(r"(?![0-9]{1,12}$)[0-9a-f]{7,64}")  # digits alone are a tag, such as a date
+MOST_FILES, MOST_BYTES = 20_000, 50_000_000
+"""The limits on the record files in one commit of a store."""
+_SECONDS_FOR_ANOTHER_FETCH = 300
 
 
 @frozen(kw_only=True)
@@ -86,7 +93,7 @@ class Stores:
 
         def bring(subscription: Subscription) -> Store:
             if not copies.is_whole(subscription):
-                fetch(self._workspace, subscription)
+                _fetch(self._workspace, subscription)
             return self._describe(subscription)
 
         return self._each(*subscriptions.read_all(self._repository), bring)
@@ -116,7 +123,7 @@ class Stores:
         damaged: Mapping[str, str],
         work: Callable[[Subscription], Store],
     ) -> Sequence[Store]:
-        """One store's failure does not keep the others away. It is raised at the end."""
+        """Do `work` for each store. A failure stops no other store, and is raised at the end."""
         stores, failures = [], [_unusable(path, why) for path, why in damaged.items()]
         for subscription in chosen:
             try:
@@ -138,7 +145,7 @@ class Stores:
         path = subscriptions.path_of(wanted.name)
         full_path = self._repository.path(path)
         before = self._named(wanted.name) if os.path.exists(full_path) else None
-        fetched = fetch(self._workspace, wanted, is_typed=is_typed)
+        fetched = _fetch(self._workspace, wanted, is_typed=is_typed)
         if fetched == before:
             return self._describe(fetched)
         changes = lesson_changes(before, fetched)
@@ -176,3 +183,52 @@ def _unusable(path: str, why: str) -> HardwonError:
 
 def _unknown(name: str) -> HardwonError:
     return InputError(f"no store is called {name} here", "see: hardwon store list")
+
+
+def _fetch(workspace: Workspace, wanted: Subscription, *, is_typed: bool = False) -> Subscription:
+    """Cache a store's commit, by default the newest, if it is on the branch that was reviewed."""
+    folder = copies.copy_folder(wanted.url)
+    with Lock(f"{folder}.lock", _SECONDS_FOR_ANOTHER_FETCH):
+        asker, git = Git(workspace.repository.root), Git(folder)
+        remote = Remote(wanted.url, folder, asker, is_typed=is_typed)
+        newest = remote.fetch(*_the_ref(remote, wanted))
+        asked = wanted.commit or newest
+        commit = git.commits([asked]).get(asked, "")
+        if not (commit.startswith(asked) and git.is_ancestor(commit, newest)):
+            raise HardwonError(
+                f"the commit {asked[:12]} is not on {wanted.rev or 'the default branch'} of "
+                f"{wanted.url}, so it was not reviewed there",
+                f"merge it there first, or take the newest: hardwon store update {wanted.name}",
+            )
+        fetched = evolve(wanted, commit=commit)
+        if copies.lessons_of(fetched) is None:
+            _require_a_store(git, fetched)
+            copies.keep(fetched, workspace.reporter)
+    return fetched
+
+
+def _the_ref(remote: Remote, wanted: Subscription) -> tuple[str, str]:
+    refs = remote.refs(wanted.rev)
+    if len(refs) > 1:  # whoever may push one could stand in for the other
+        raise HardwonError(
+            f"{wanted.url} has both a branch and a tag called {wanted.rev}", "remove one of them"
+        )
+    if not refs:
+        what = f"branch or tag called {wanted.rev}" if wanted.rev else "commit on a default branch"
+        raise InputError(f"{wanted.url} has no {what}", "name a branch or tag of it with --rev")
+    return refs.popitem()
+
+
+def _require_a_store(git: Git, store: Subscription) -> None:
+    if not git.has_folder(store.commit, STORE):
+        raise InputError(
+            f"{store.url} has no {STORE} folder at {store.commit[:8]}, so it is not a store",
+            "check the address, or commit its first lesson there",
+        )
+    sizes = [size for _, _, size in record_files(git, store.commit)]
+    if len(sizes) > MOST_FILES or sum(sizes) > MOST_BYTES:
+        raise HardwonError(
+            f"the records of {store.url} pass the limit of {MOST_FILES:,} files "
+            f"or {MOST_BYTES:,} bytes",
+            "split it into several stores",
+        )

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from attrs import evolve
 
-from hardwon.deriver.exchange.importers import amplifier, formats, mulch
+from hardwon.deriver.exchange.importers import amplifier, mulch, pipeline
 from support import REAL, jsonl, needs_real
 
 WORDED = ("content", "name", "title", "description", "resolution", "rationale")
@@ -42,7 +42,7 @@ SAVED = {
 
 def entries(format, path, text):
     path.write_bytes(text.encode())
-    return [evolve(entry, place="") for entry in formats.read(format, path, limit=10)]
+    return [evolve(entry, place="") for entry in pipeline.read_source(format, path, limit=10)]
 
 
 def database(path, **tables):

@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 
-from hardwon.deriver.exchange.importers import formats
+from hardwon.deriver.exchange.importers import pipeline
 from hardwon.deriver.exchange.importers.entry import Entry
 from hardwon.deriver.model.documents import front_matter
 from hardwon.ledger.system import files
@@ -97,7 +97,7 @@ def test_two_imports_at_once_add_each_record_once(repo):
 def test_another_run_is_a_new_sighting(repo):
     def imported(run):
         entry = Entry(place="r:1", id="t", subject="lib/a.sh", statement="t fails", run=run)
-        with mock.patch.object(formats, "read", return_value=[entry]):
+        with mock.patch.object(pipeline, "read_source", return_value=[entry]):
             return repo.knowledge().import_notes("junit", "r").imported
 
     assert [imported(run) for run in ("12", "1", "12")] == [1, 1, 0]

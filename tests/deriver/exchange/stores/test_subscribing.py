@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.deriver.exchange.stores import fetching
+from hardwon.deriver.exchange.stores import subscribing
 from hardwon.deriver.store import copies
 from hardwon.ledger.system import remotes, user_folders
 from payloads import START, Client
@@ -181,7 +181,7 @@ def test_files_that_cannot_be_read_are_counted(repo, org):
 
 @pytest.mark.parametrize(
     ("module", "limit"),
-    [(remotes, "MOST_BYTES"), (fetching, "MOST_BYTES"), (fetching, "MOST_FILES")],
+    [(remotes, "MOST_BYTES"), (subscribing, "MOST_BYTES"), (subscribing, "MOST_FILES")],
 )
 def test_past_a_limit_the_last_good_commit_stays(subscriber, org, monkeypatch, module, limit):
     org.lesson("Another lesson on images", "**/Dockerfile")

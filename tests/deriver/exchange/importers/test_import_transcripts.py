@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from claude_home import Transcript
-from hardwon.deriver.exchange.history.commands import has_transcripts
+from hardwon.deriver.exchange.importers.past_commands import has_transcripts
 from hardwon.ledger.system.repository import Repository
 from hardwon.ledger.system.settings import SETTINGS_FILE
 from payloads import Client

@@ -11,9 +11,8 @@ from pathlib import Path
 
 from attrs import frozen
 
-from hardwon.deriver.episodes import boundaries
-from hardwon.deriver.exchange.history.commands import PastCommands
-from hardwon.deriver.exchange.importers.pipeline import write_episode
+from hardwon.deriver.exchange.importers.past_commands import PastCommands
+from hardwon.deriver.exchange.importers.pipeline import sole_importer, write_episode
 from hardwon.deriver.model.shell import runs
 from hardwon.deriver.model.traps.learning import Outcome, Past, Traps
 from hardwon.deriver.recall.traps import is_rejected
@@ -29,7 +28,7 @@ from hardwon.ledger.system.errors import HardwonError
 
 @frozen(kw_only=True)
 class ImportedTraps:
-    """`imported` counts traps that are new or were added to, and `known` the others found.
+    """The counts of an import: `imported` traps are new or grew, and `known` are the others.
 
     `candidates` were put up for review in `episode`, which is None where none was written.
     """
@@ -56,7 +55,7 @@ def import_transcripts(workspace: Workspace, path: Path | None, *, dry_run: bool
         imported = past.join(traps := read_traps(workspace))
         notes, episode = _notes(workspace, traps), None
     else:
-        with workspace.ledger.lock("import"):
+        with sole_importer(workspace):
             imported = change_traps(workspace, past.join)
             notes, episode = _propose(workspace)
     return ImportedTraps(
@@ -94,8 +93,6 @@ def _notes(workspace: Workspace, traps: Traps) -> list[TrapRepeated]:
 
 
 def _propose(workspace: Workspace) -> tuple[list[TrapRepeated], str | None]:
-    with workspace.ledger.lock("start"):
-        boundaries.recover(workspace)  # finishes an import that was killed
     # Deriving may take long, and the hooks must not wait for the traps' lock meanwhile.
     notes = _notes(workspace, traps := read_traps(workspace))
     episode = write_episode(workspace, "import transcripts", notes) if notes else None

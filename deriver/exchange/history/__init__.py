@@ -1,1 +1,0 @@
-"""Learning traps from the shell commands in agents' past transcripts."""
