@@ -9,7 +9,7 @@ from hardwon.cli.commands.options import Format, Limit, either, is_for_github, o
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.rendering import more_line
 from hardwon.deriver import Preflight, Recall, Result
-from hardwon.deriver.recall.preflight import LEVELS
+from hardwon.deriver.recall.answers import LEVELS
 from hardwon.deriver.recall.query import AtLeast, explained
 from hardwon.ledger.input.vocabulary import choice
 from hardwon.ledger.system.errors import HardwonError

@@ -1,4 +1,4 @@
-"""The grouper over several checkouts. It writes nothing in the others, not even an index."""
+"""Grouping the records of several checkouts. It writes nothing in the others, not even an index."""
 
 import os
 from collections import Counter, defaultdict
@@ -77,7 +77,7 @@ def _read(other: Workspace, select: Selection) -> tuple[list[Record], int]:
 
 
 def _others(workspace: Workspace, paths: Sequence[str]) -> list[Workspace]:
-    """The worktrees of one clone are one repository."""
+    """Open the other checkouts. The worktrees of one clone count as one."""
     clones = {workspace.repository.common_dir: workspace}
     for folder in (checkout for path in paths for checkout in _checkouts(workspace, path)):
         try:
@@ -103,7 +103,7 @@ def _checkouts(workspace: Workspace, typed: str) -> list[Path]:
 
 
 def _names(workspaces: Sequence[Workspace]) -> list[str]:
-    """Each one's folder, with as many of the folders above it as tell it from the others."""
+    """Name each checkout by its folder, and as many above it as tell it from the others."""
     roots = [Path(each.repository.root).parts for each in workspaces]
     endings = Counter(root[-size:] for root in roots for size in range(1, len(root) + 1))
     return [

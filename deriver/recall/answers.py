@@ -1,24 +1,32 @@
-"""Recall's answers as typed records. Hooks skip this layer, and its imports."""
+"""The library's `recall`, `brief` and `preflight`, with typed answers. Hooks skip this layer."""
 
 import os
+import sqlite3
 from collections.abc import Sequence
 from typing import Any
 
 from attrs import frozen
 
-from hardwon.deriver.model.light import in_full
+from hardwon.deriver.model.light import altered, in_full
 from hardwon.deriver.model.record import Record, Result, Step
+from hardwon.deriver.model.wording.words import distinctive
 from hardwon.deriver.recall import brief as briefing
-from hardwon.deriver.recall import preflight as scoring
 from hardwon.deriver.recall import query as querying
 from hardwon.deriver.recall.flags import Flagger
-from hardwon.deriver.store import lookup, sparse_checkout
+from hardwon.deriver.recall.ranking import rank
+from hardwon.deriver.store import OWN_NOTES, lookup, sparse_checkout
 from hardwon.deriver.store.access import ask
-from hardwon.deriver.store.quick import absent_stores, waiting_summary
+from hardwon.deriver.store.quick import absent_stores, record_at, waiting_summary
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
 from hardwon.ledger.input.subjects import parse_path, split_position
 from hardwon.ledger.system.errors import InputError
+
+LEVELS = ("low", "medium", "high", "critical")
+_POOL = 500
+_FREQUENT = 5
+_UNDOUBTED = 0.5
+"""The confidence that a claim starts with."""
 
 
 @frozen(kw_only=True)
@@ -84,14 +92,22 @@ def brief(workspace: Workspace, budget: int | None) -> Brief:
 
 
 def preflight(workspace: Workspace, task: str, files: Sequence[str]) -> Preflight:
-    (risk, score, matches), absent, damaged = ask(
+    """Judge how likely a task is to repeat a known mistake.
+
+    The score is the heaviest match's. A sum would measure the store, since the more lessons there
+    are, the more of them any change brushes against.
+    """
+    matches, absent, damaged = ask(
         workspace,
         lambda db: (
-            scoring.preflight(workspace, db, task, files),
+            _risks(workspace, db, task, files),
             absent_stores(db),
             lookup.damaged_files(db),
         ),
     )
+    settings, score = workspace.settings, matches[0].score if matches else 0.0
+    bounds = (settings.risk_medium, settings.risk_high, settings.risk_critical)
+    risk = LEVELS[sum(score >= bound for bound in bounds)]
     gaps = (
         *absent,
         *sparse_checkout.warnings(workspace.repository),
@@ -137,3 +153,43 @@ def changed_files(workspace: Workspace, revision: str) -> list[str]:
             "give a revision such as origin/main (in CI, fetch it first); words go before --diff",
         )
     return [path for path in changed if not path.startswith(f"{STORE}/") and path.isprintable()]
+
+
+def _risks(
+    workspace: Workspace, db: sqlite3.Connection, task: str, files: Sequence[str]
+) -> list[Result]:
+    """Return the reviewed lessons that bear on a task, heaviest first."""
+    settings = workspace.settings
+    flagger = Flagger(workspace)
+    words = distinctive(task)
+    ties = querying.file_ties(workspace, db, files, flagger)
+    by_words = rank(db, workspace, task, {}, strict=False, pool=_POOL)
+    by_files = rank(db, workspace, "", ties, strict=True, pool=_POOL)
+    matches: list[Result] = []
+    reviewed = {m.number: m for m in (*by_words, *by_files) if m.entry.source != OWN_NOTES}
+    for match in reviewed.values():
+        record = record_at(db, match.number)
+        worded = _shared_words(words, record)
+        overlap = max(worded, match.hit.weight if match.hit else 0)
+        if overlap >= settings.preflight_overlap:
+            trust = record.confidence * record.weight
+            if worded >= settings.preflight_overlap:
+                trust = max(trust, _shown_by_repeats(record))
+            score = record.frequency * trust * overlap
+            result = match.result(db, flagger)
+            matches.append(altered(result, overlap=round(overlap, 4), score=round(score, 4)))
+    return sorted(matches, key=lambda result: (-result.score, result.id))
+
+
+def _shown_by_repeats(record: Record) -> float:
+    """Return the trust, from 0 to 1, that a mistake earns by recurring, unless it was doubted."""
+    repeats = min((record.frequency - 1) / (_FREQUENT - 1), 1)
+    return repeats * min(record.confidence / _UNDOUBTED, 1)
+
+
+def _shared_words(task: frozenset[str], record: Record) -> float:
+    """Return the overlap, from 0 to 1. A detail only adds, so that it never hides a lesson."""
+    if not task:
+        return 0.0
+    stated = distinctive(record.statement)
+    return len(task & (stated | distinctive(record.detail))) / len(task | stated)

@@ -34,7 +34,7 @@ _HOW_TO_RECORD = (
 
 
 class Briefing:
-    """`text` fits the budget, and holds `lessons`."""
+    """A brief's text, which fits the budget, and the lessons that it holds."""
 
     def __init__(self, text: str, lessons: Sequence[Record]) -> None:
         self.text, self.lessons = text, lessons
@@ -49,7 +49,7 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing
     pins = [number for number in numbers if number not in foreign]
     all_pins = anchors.count_on(db, anchors.PINS) - len(filed) + len(pins)
     general = [quick.record_at(db, e.number) for e in wide if e.number not in {*pins, *foreign}]
-    general.sort(key=_need)
+    general.sort(key=_brief_order)
     pinned = [quick.record_at(db, number) for number in pins]
     lessons = list(map(Flagger(workspace).flagged, [*pinned, *general]))
     lines = [framing.index_line(each, workspace.settings.index_line_chars) for each in lessons]
@@ -87,12 +87,12 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing
 
 
 def briefable(db: sqlite3.Connection) -> int:
-    """How many lessons are pinned or repository-wide. It takes a scan, which a hook is spared."""
+    """Count the pinned and repository-wide lessons. It takes a scan, so hooks do not call it."""
     return anchors.count_on(db, anchors.PINS, anchors.WIDE)
 
 
-def _need(record: Record) -> tuple[bool, ...]:
-    """A command's lesson comes when it runs, and a topic's when a prompt is about it."""
+def _brief_order(record: Record) -> tuple[bool, ...]:
+    """Sort first the lessons that nothing but the brief would bring up: those about `.`."""
     about = record.about
     return record.status != "lesson", about.startswith(quick.ON_COMMANDS), about != "."
 

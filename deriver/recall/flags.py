@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from hardwon.deriver.model.record import Record
     from hardwon.deriver.recall.enforcement import Enforcers
-    from hardwon.deriver.recall.gone_paths import GonePaths
+    from hardwon.deriver.recall.tree import GonePaths
     from hardwon.deriver.store.passes import Passes
     from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.system.repository import Repository
@@ -29,7 +29,7 @@ _LARGEST = 16 * 1024 * 1024
 
 
 class Flagger:
-    """Looks at each file once, however many lessons are about it."""
+    """Adds flags to records. It looks at each file once, however many lessons are about it."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._repository = workspace.repository
@@ -41,7 +41,7 @@ class Flagger:
         self._seen: dict[str, tuple[str | None, str]] = {}
 
     def flagged(self, record: Shape) -> Shape:
-        """A lesson with its `flags`, `moved_to` after a rename, and the `enforced` rung."""
+        """Give a lesson its `flags`, `moved_to` after a rename, and the `enforced` rung."""
         if self._workspace.is_personal:
             record = altered(record, store=PERSONAL)
         if record.status != "lesson":
@@ -66,7 +66,7 @@ class Flagger:
         return record
 
     def for_review(self, record: Shape) -> Shape:
-        """As `flagged`, and a candidate is `missing` if it would be so as a lesson."""
+        """Flag a lesson as `flagged` does, and a candidate as `missing` if its file is gone."""
         is_about_here = record.status == "candidate" and not self._workspace.is_personal
         if is_about_here and self._is_missing(record, self.look_at(record.about)[0]):
             return altered(record, flags=(*record.flags, "missing"))
@@ -104,7 +104,7 @@ class Flagger:
         if "/" not in statement and "." not in f"{statement} ".replace(". ", ""):
             return False  # which spares most hooks the import
         if self._gone is None:
-            from hardwon.deriver.recall.gone_paths import GonePaths
+            from hardwon.deriver.recall.tree import GonePaths
 
             self._gone = GonePaths(self._repository, self.moves)
         return self._gone.are_all_in(statement, subject if is_path(subject) else "")
@@ -122,7 +122,7 @@ class Flagger:
 
 
 def _content(repository: Repository, path: str) -> str:
-    """Tells an edit, not a forgery. Line endings do not count, as they differ between clones."""
+    """Return a checksum that shows an edit. Line endings differ by clone, so do not count."""
     full_path = os.path.realpath(os.path.join(repository.root, path))
     if not full_path.startswith(os.path.join(repository.root, "")):
         return ""

@@ -1,4 +1,4 @@
-"""The grouper: the same trouble, seen in several episodes, as one thing."""
+"""Grouping the records that wait for review by subject, so that a repeat is seen as one."""
 
 import sqlite3
 
@@ -24,7 +24,7 @@ class Group:
     repositories: tuple[str, ...] = ()
     """In a search across checkouts, the folders of those that have a record of it."""
     found_in: dict[str, tuple[str, ...]] = field(factory=dict)
-    """The same for each claim, by its digest."""
+    """In such a search, the checkouts that have each claim, by its digest."""
 
 
 @frozen(kw_only=True)

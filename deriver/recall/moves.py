@@ -104,7 +104,7 @@ def scan(repository: Repository, seconds: float) -> Renames:
 
 
 def _deletions(repository: Repository) -> Fields:
-    """Kept apart from the renames, which every hook loads."""
+    """Read the deleted files, which are cached apart from the renames that every hook loads."""
     return read_cache(os.path.join(repository.local_state, "deleted"))
 
 

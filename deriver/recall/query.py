@@ -31,7 +31,7 @@ class AtLeast(int):
 
 
 class Recalled:
-    """`results` are in the light form, and `pending` is a count of candidates."""
+    """The lessons found, in the light form, and counts of those cut and of waiting candidates."""
 
     def __init__(self, results: list[Result], omitted: int, pending: int) -> None:
         self.results = results
@@ -51,7 +51,7 @@ def recall(
     strict: bool = False,
     include_pending: bool = False,
 ) -> Recalled:
-    """`files` are from the root. A `limit` of 0 is none."""
+    """Find the lessons on a query, files from the root or a command. A `limit` of 0 is none."""
     flagger = Flagger(workspace)
     ties = file_ties(workspace, db, files, flagger)
     if command:
@@ -108,7 +108,7 @@ def file_ties(
             ):
                 del hits[number]
         if named := [n for n, hit in hits.items() if hit.is_by_name]:
-            from hardwon.deriver.recall.tree_names import shared_names
+            from hardwon.deriver.recall.tree import shared_names
 
             shared = shared_names(workspace.repository)
             for number in named:

@@ -1,4 +1,4 @@
-"""One score from words and anchors, as a weighted sum, and what is too weak to mention."""
+"""Ranking records by a weighted sum of their words and anchors, and dropping the weak ones."""
 
 from __future__ import annotations
 
@@ -119,7 +119,7 @@ def rank(
     own = {m.number for m in ordered if m.entry.is_served and _closeness(m) == ON_THE_FILE[0]}
     if strict:
         ordered.sort(key=lambda match: -_closeness(match))
-    elif not words and len(ties) == 1 and len(own) <= _FEW:  # among many, the words know better
+    elif not words and len(ties) == 1 and len(own) <= _FEW:  # among many, the score decides
         ordered.sort(key=lambda match: match.number not in own)
     ranking.extend(_without_the_weak(ordered, floor))
     return ranking
@@ -128,7 +128,7 @@ def rank(
 def leading(
     db: sqlite3.Connection, flagger: Flagger, ordered: Sequence[Match], count: int
 ) -> list[tuple[Match, Result]]:
-    """The first `count` with their flags, once each `missing` one has sunk to its lower score.
+    """Flag the first `count` matches, and move down those whose file is missing.
 
     Flags cost a look at the work tree, so only as many more are looked at as could move up.
     """

@@ -37,7 +37,7 @@ class Sieve:
         return not (self._tests or self._flag)
 
     def sift(self, records: Iterable[Record]) -> list[Record]:
-        """Those that pass, with their flags."""
+        """Return the records that pass every test, with their flags."""
         passed = (record for record in records if all(test(record) for test in self._tests))
         flagged = map(self._flagger.for_review, passed)
         return [record for record in flagged if self._flag in (None, *record.flags)]
@@ -55,7 +55,7 @@ def _tagged(typed: str) -> Test:
 
 
 def _imported_from(workspace: Workspace, typed: str) -> Test:
-    """By the tool, by the file's name, or by a path, folder or glob that covers the file."""
+    """Match an import by its tool, its file's name, or a path or glob that covers the file."""
     name, exists = _not_empty("source", typed), workspace.repository.exists
     try:
         path = parse_path(name, workspace.repository)
@@ -85,7 +85,7 @@ def _older_than(age: int | str) -> Test:
 
 
 def _not_empty(name: str, typed: str) -> str:
-    """An unset shell variable must not select everything."""
+    """Refuse empty text, so that an unset shell variable does not select everything."""
     if not typed.strip():
         raise InputError(f"the {name} to select by is empty", f"name one, or leave out --{name}")
     return typed.strip()

@@ -156,7 +156,7 @@ def _topic(subject: str) -> str:
 
 
 def _priority(record: Record) -> float:
-    """From 0 to 1: how far a lesson is trusted, and then how often it was needed."""
+    """Rate a lesson from 0 to 1, by how far it is trusted and then how often it was needed."""
     return 0.9 * record.confidence * record.weight + 0.1 * (1 - 1 / record.frequency)
 
 

@@ -50,7 +50,7 @@ def has_episode(db: sqlite3.Connection, episode: str) -> bool:
 
 
 def damaged_files(db: sqlite3.Connection) -> list[tuple[str, str, str]]:
-    """The path of each, what is wrong with it, and the remedy."""
+    """Return each damaged file's path, what is wrong with it, and the remedy."""
     return db.execute("SELECT * FROM damage ORDER BY path").fetchall()
 
 
@@ -180,7 +180,7 @@ def with_history(db: sqlite3.Connection, reference: str) -> tuple[Record, list[S
 
 
 def as_prefix(reference: str) -> str:
-    """A reference as it is looked up. The path of a candidate's file will do."""
+    """Turn an id, a digest or the path of a candidate's file into the prefix to look up."""
     if not isinstance(reference, str):
         raise InputError("a reference must be text", "pass each id as an argument of its own")
     bar.require_clean({"the reference": reference}, ["credential"])

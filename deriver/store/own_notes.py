@@ -14,6 +14,7 @@ from hardwon.ledger.event_names import ANSWERED, DECIDED, DERIVED, OBSERVED
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
+    from collections.abc import Iterator
 
     from hardwon.deriver.store.packing import Fields
     from hardwon.deriver.workspace import Workspace
@@ -29,7 +30,7 @@ def read(workspace: Workspace, db: sqlite3.Connection, most: int | None) -> None
     _read_logs(db, logs, most)
     waiting, which = _waiting(workspace, db), f"source = '{OWN_NOTES}'"
     filed = db.execute(f"SELECT digest, data FROM records WHERE {which}")
-    if waiting != {digest: unpack(data) for digest, data in filed}:  # or a hook is spared attrs
+    if waiting != {digest: unpack(data) for digest, data in filed}:  # spares most hooks attrs
         from hardwon.deriver.model.record import Record
         from hardwon.deriver.store import filing
 
@@ -66,14 +67,12 @@ def _read_logs(db: sqlite3.Connection, logs: list[EpisodeLog], most: int | None)
     outdated = [*gone, *(log.episode for log in changed)]
     db.executemany("DELETE FROM own_notes WHERE episode = ?", zip(outdated))
     for log in changed:
-        from hardwon.deriver.store.own_records import records_of
-
-        rows = ((log.episode, each["id"], tree, pack(each)) for each, tree in records_of(log))
+        rows = ((log.episode, each["id"], tree, pack(each)) for each, tree in _records_of(log))
         db.executemany("INSERT INTO own_notes VALUES (?, ?, ?, ?)", rows)
 
 
 def _waiting(workspace: Workspace, db: sqlite3.Connection) -> dict[str, Fields]:
-    """By digest, the latest note that waits, with the scope and detail of the earlier ones."""
+    """Return each claim's latest waiting note, with the scope and detail of the earlier ones."""
     notes = """SELECT status, derived_in, own_notes.data FROM own_notes
                LEFT JOIN records ON records.id = own_notes.id AND +source = 'repository'
                WHERE status IS NULL OR status = 'candidate' ORDER BY own_notes.id"""
@@ -99,3 +98,29 @@ def _waits_unfiled(
         return False
     roots = (workspace.repository.root, derived_in or "")
     return derived_in is None or any(os.path.isfile(f"{root}/{note['path']}") for root in roots)
+
+
+def _records_of(log: EpisodeLog) -> Iterator[tuple[Fields, str | None]]:
+    """Yield the fields of each record that an episode's own notes make. Imports are left out.
+
+    With each comes the episode's worktree, if its candidate was ever written.
+    """
+    from contextlib import suppress
+
+    from attrs import asdict
+
+    from hardwon.deriver.model.derive import derive
+    from hardwon.deriver.model.fold import fold
+    from hardwon.ledger import events
+    from hardwon.ledger.structure import structure
+
+    found: list[events.Event] = []
+    notes = events.ObservationRecorded, events.DecisionRecorded, events.QuestionResolved
+    for shape in (events.SessionStarted, *notes, events.KnowledgeDerived):
+        for line in reversed(list(log.newest_first(shape.name))):
+            with suppress(ValueError):  # `check` reports a damaged event
+                found.append(structure(line, shape))
+    written = {path for e in found if isinstance(e, events.KnowledgeDerived) for path in e.paths}
+    worktree = next((e.worktree for e in found if isinstance(e, events.SessionStarted)), "")
+    for record in fold(derive(log.episode, [*found, events.RepositoryChecked()])).records:
+        yield asdict(record, recurse=False), worktree if record.path in written else None

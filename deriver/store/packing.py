@@ -18,7 +18,7 @@ def pack(fields: Fields) -> bytes:
 
 
 def unpack(packed: bytes) -> Fields:
-    """Raises ValueError for spoilt bytes: SQLite checks its pages' structure, not their content."""
+    """Read fields, or raise ValueError if they are damaged, which SQLite would not notice."""
     data = packed[4:]
     if packed[:4] != _check(data):
         raise ValueError("cached data is damaged")
@@ -27,7 +27,7 @@ def unpack(packed: bytes) -> Fields:
 
 
 def read_cache(path: str) -> Fields:
-    """Empty if the file is absent or spoilt."""
+    """Read a cache file. One that is absent or damaged has no fields."""
     try:
         with open(path, "rb") as file:
             return unpack(file.read())

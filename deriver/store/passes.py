@@ -24,12 +24,12 @@ class Passes:
         self._days: dict[str, str] = read_cache(_path(repository))
 
     def last(self, lesson: Record) -> str:
-        """The later of this clone's day and the recorded one."""
+        """Return the day of the lesson's last pass, in this clone or in its verdicts."""
         return max(self._days.get(_name(lesson), ""), lesson.verified_on or "")
 
 
 def note_passes(workspace: Workspace, lessons: Iterable[Record], day: str) -> None:
-    """A failure is only a warning, since a read-only .git must not fail a check that passed."""
+    """Note that checks passed. A read-only .git must not fail them, so it only gives a warning."""
     path = _path(workspace.repository)
     try:
         with workspace.ledger.lock("passes"):
@@ -47,5 +47,5 @@ def _path(repository: Repository) -> str:
 
 
 def _name(lesson: Record) -> str:
-    """A new check starts afresh. A hash, so that a purge has nothing to remove here."""
+    """Hash a lesson and its check, so that a new check starts afresh and a purge finds no text."""
     return f"{crc32(f'{lesson.digest} {lesson.verified_by}'.encode(errors='replace')):08x}"

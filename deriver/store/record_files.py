@@ -26,7 +26,7 @@ class Unreadable:
     message: str
     remedy: str
     error: OSError | None = None
-    """Where the disk failed. That says nothing of the file, which may be read next time."""
+    """It is set if the disk failed, in which case the file may be readable next time."""
 
 
 def read(workspace: Workspace, path: str) -> Document | Unreadable:
@@ -34,7 +34,7 @@ def read(workspace: Workspace, path: str) -> Document | Unreadable:
 
 
 def read_or_fail(workspace: Workspace, path: str) -> Document | Unreadable:
-    """For a caller that would do harm if it took a failed read for a damaged file."""
+    """Read a record file, and raise if the disk fails, so that this is not taken for damage."""
     found = read(workspace, path)
     if isinstance(found, Unreadable) and found.error:
         raise found.error
@@ -42,7 +42,7 @@ def read_or_fail(workspace: Workspace, path: str) -> Document | Unreadable:
 
 
 def stand_in_for(workspace: Workspace, path: str) -> Document:
-    """For a verdict that `read` refused. It names no claim if the disk will not give its bytes."""
+    """Make a stand-in for a damaged verdict, which names the claims found in its bytes."""
     try:
         data = read_plain_file(os.path.join(workspace.repository.root, path), LARGEST_SEARCHED)
     except (OSError, ValueError):

@@ -53,7 +53,7 @@ def _condition(
 def find_records(
     workspace: Workspace, db: sqlite3.Connection, status: str, selection: Selection
 ) -> list[Record]:
-    """As far as the index can tell. `recall.sieve` applies the rest of the selection."""
+    """Select records as far as the index can. `recall.sieve` applies the rest."""
     where, values = _condition(workspace, db, selection)
     if selection.episode is not None:
         where, values = f"{where} AND episode = ?", [*values, selection.episode]
@@ -72,7 +72,7 @@ class Queue:
         self._terms, self._values = _condition(workspace, db, selection, subject="grouped")
 
     def subjects(self) -> list[tuple[str, int]]:
-        """Those with a waiting or rejected record, most episodes first, and how many wait."""
+        """List the subjects with a waiting or rejected record, and how many wait on each."""
         return self._db.execute(
             f"""SELECT grouped, sum(status = 'candidate') FROM local WHERE {self._terms}
                 GROUP BY grouped

@@ -140,7 +140,7 @@ class OwnNotes(Source):
 
 
 def stamp_of_stores(workspace: Workspace) -> str:
-    """The stamp changes with a subscription, an opt-out, a fetch or a personal record."""
+    """Return text that changes with a subscription, an opt-out, a fetch or a personal record."""
     if workspace.is_personal:
         return ""
     folder, personal = workspace.repository.path(STORES), user_folders.personal_store()

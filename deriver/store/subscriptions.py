@@ -71,7 +71,7 @@ def render(subscription: Subscription) -> bytes:
 
 
 def parse(name: str, data: bytes) -> Subscription:
-    """Raises InputError."""
+    """Read a subscription's file, or raise InputError to say what is wrong with it."""
     try:
         values = tomllib.loads(text := data.decode("utf-8-sig"))
     except tomllib.TOMLDecodeError as error:
@@ -90,7 +90,7 @@ def parse(name: str, data: bytes) -> Subscription:
 
 
 def read_all(repository: Repository) -> tuple[list[Subscription], dict[str, str]]:
-    """The sound ones by name, and what is wrong with each other file, by its path."""
+    """Return the sound subscriptions, and what is wrong with each other file, by its path."""
     sound, damaged = [], {}
     for file in sorted(files.names_in(repository.path(STORES))):
         if file.endswith(".toml") and not file.startswith("."):
@@ -105,7 +105,7 @@ def read_all(repository: Repository) -> tuple[list[Subscription], dict[str, str]
 
 
 def opted_out(repository: Repository, name: str) -> set[str]:
-    """Digests."""
+    """Return the digests of the store's lessons that this repository does not serve."""
     folder = os.path.join(repository.root, opt_out_folder(name))
     is_a_folder = os.path.isdir(folder) and not os.path.islink(folder)
     return set(files.names_in(folder)) if is_a_folder else set()

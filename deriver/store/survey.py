@@ -1,4 +1,4 @@
-"""Telling cheaply whether the record files have changed."""
+"""Listing the record files, and telling cheaply whether they have changed."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _MODULUS = 2**61
 
 
 def folder_times(repository: Repository) -> str:
-    """Changes when a file is added, removed or replaced, which is all that git does to one."""
+    """Return a stamp that changes when a file is added, removed or replaced, as git does it."""
     times = []
     for folder in FOLDERS:
         try:
@@ -69,7 +69,7 @@ def checksum(numbers: Iterable[int]) -> int:
 
 
 def strays(repository: Repository) -> list[str]:
-    """The files among the records whose names keep them from being read. Hidden ones aside."""
+    """List the visible files among the records whose names keep them from being read."""
     return sorted(
         f"{folder}/{name}"
         for folder, name in _names(repository)

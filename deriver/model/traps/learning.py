@@ -104,7 +104,9 @@ class Traps:
         """Learn from a command, and return the traps that it fell into."""
         from hardwon.deriver.model.traps.mistakes import find_mistakes
 
-        mistakes = find_mistakes(outcome, is_own)
+        mistakes = find_mistakes(
+            outcome.line, outcome.runs, outcome.errors, outcome.runs_for, is_own
+        )
         self._follow_up(outcome)
         for trap in self.disproved_by(outcome):
             self.forget(trap.trigger, outcome.day)

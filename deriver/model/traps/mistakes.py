@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from hardwon.deriver.model.shell import Run
-    from hardwon.deriver.model.traps.learning import Outcome
 
 _PROBES = ("--version", "--help", "-version", "-help")
 _INSTALLED = ("/usr/", "/bin/", "/sbin/", "/opt/", "node_modules/", ".venv/", "venv/", "./gradlew")
@@ -27,13 +26,22 @@ _SECRETS = ("password", "passwd", "pass", "passphrase", "token", "secret", "key"
 _PLAIN_TARGETS = ("all", "clean", "build", "test", "check", "lint", "fmt")
 
 
-def find_mistakes(outcome: Outcome, is_own: Callable[[str], bool]) -> list[Mistake]:
-    """Return a command's mistakes. `is_own` says whether this repository builds a program."""
+def find_mistakes(
+    line: str,
+    runs: list[Run],
+    blamed: list[tuple[str, str, str]],
+    runs_for: Callable[[str], list[Run]],
+    is_own: Callable[[str], bool],
+) -> list[Mistake]:
+    """Return the mistakes in a shell line, given what its output `blamed`.
+
+    `runs_for` gives the runs that can show a kind of mistake, and `is_own` says whether this
+    repository builds a program.
+    """
     found: dict[str, Mistake] = {}
-    line, runs = outcome.line, outcome.runs
-    for kind, token, said in outcome.errors:
+    for kind, token, said in blamed:
         if kind in ZSH:
-            is_here = len(outcome.runs_for(kind)) == len(runs)
+            is_here = len(runs_for(kind)) == len(runs)
             if is_here and (f"={token}" if kind == errors.EQUALS else token) in line:
                 found.setdefault(kind, Mistake(kind, [ZSH[kind][0]]))
             continue
@@ -45,7 +53,7 @@ def find_mistakes(outcome: Outcome, is_own: Callable[[str], bool]) -> list[Mista
         named = [run for run in runs if run.program == speaker and kind != errors.PROGRAM]
         located = {run: each for run in named or runs if (each := _LOCATORS[kind](run, token))}
         # The error may be of any run that has the token, so all of them must have run here.
-        if not located or not located.keys() <= set(outcome.runs_for(kind)):
+        if not located or not located.keys() <= set(runs_for(kind)):
             continue
         run, mistake = located.popitem()  # a wrapper has the words of what it wraps, which is last
         was_passed_on = not named and speaker in run.words  # as by `box exec ls --all`
