@@ -80,7 +80,7 @@ class Ledger:
         cls,
         folder: str | os.PathLike[str] = ".",
         *,
-        events: Iterable[type[Event]] = (),
+        events: Sequence[type[Event]] = (),
         reporter: Reporter | None = None,
     ) -> Ledger:
         """Open the ledger of the repository that holds `folder`. `events` are your classes."""

@@ -72,7 +72,11 @@ def _accept(name: str, annotation: object, value: Any) -> Any:
         return None
     if "Sequence" in types:
         items = value if _is_collection(value) else [] if value in (None, "") else [value]
-        return [_accept(f"each of {name}", "str", item) for item in items]
+        items = [os.fspath(item) if isinstance(item, os.PathLike) else item for item in items]
+        if "[str]" in str(annotation) and not all(isinstance(item, str) for item in items):
+            what = "paths" if name == "files" else "texts"
+            raise InputError(f"{name} must be a list of {what}", "correct the call")
+        return items
     value = os.fspath(value) if isinstance(value, os.PathLike) else value
     known = [_TYPES[each] for each in types if each in _TYPES]
     if known and not any(fits(value) for _, fits in known):
