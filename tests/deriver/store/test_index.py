@@ -58,7 +58,8 @@ def folded(repo):
     paths = [path.relative_to(repo.root).as_posix() for path in stored_files(repo)]
     found = {path: record_files.read(workspace, path) for path in paths}
     damaged = [path for path in paths if isinstance(found[path], record_files.Unreadable)]
-    state = fold(found[path] for path in paths if path not in damaged)
+    stand_ins = [record_files.stand_in_for(workspace, p) for p in damaged if "/verdicts/" in p]
+    state = fold([*(found[path] for path in paths if path not in damaged), *stand_ins])
     return {
         "records": sorted(state.records, key=lambda record: record.id),
         "histories": {digest: steps for digest, steps in state.histories.items() if steps},
