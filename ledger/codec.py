@@ -8,6 +8,7 @@ from typing import Any
 import attrs
 
 from hardwon.ledger import event_names
+from hardwon.ledger.event_names import ENVELOPE
 from hardwon.ledger.events import EVENTS, Event, Note, UnknownEvent
 from hardwon.ledger.input import bar
 from hardwon.ledger.input.json_lines import LINE_BYTES
@@ -20,7 +21,6 @@ from hardwon.ledger.system.errors import InputError
 
 Classes = Mapping[str, type[Event]]
 
-_ENVELOPE = ("format", "event", "episode", "at")
 _CLASS_HINT = 'subclass Event under @attrs.frozen(kw_only=True), and set name = "deploy.finished"'
 _VALUE_HINT = "give each field a value of its type: text, numbers, attrs classes, tuples and dicts"
 
@@ -43,7 +43,7 @@ def events_in(log: EpisodeLog, classes: Classes) -> Iterator[Event]:
             log.report_damage(number, str(error))
             event = None
         if event is None:
-            fields = {key: value for key, value in line.items() if key not in _ENVELOPE}
+            fields = {key: value for key, value in line.items() if key not in ENVELOPE}
             event = UnknownEvent(
                 name=line["event"], fields=fields, episode=log.episode, at=line["at"]
             )
@@ -75,7 +75,7 @@ def _check_class(shape: Any) -> None:
         raise InputError(f"{title} is not an attrs class", _CLASS_HINT)
     own = [field for field in attrs.fields(shape) if field not in attrs.fields(Event)]
     keys = [field.name.rstrip("_") for field in own]
-    if taken := [key for key in keys if key in (*_ENVELOPE, "name")]:
+    if taken := [key for key in keys if key in (*ENVELOPE, "name")]:
         raise InputError(
             f"{title} has a field called {taken[0]}, which the ledger uses itself",
             "rename the field; the event's own name is set with no annotation",
@@ -119,7 +119,7 @@ def checked_line(event: Event) -> Line:
         at = clock.stamp(clock.parse(event.at) if event.at else None)
     except ValueError as error:
         raise InputError(f"{shape.__name__} cannot be stored: {error}", _VALUE_HINT) from None
-    own = {key: value for key, value in fields.items() if key not in _ENVELOPE}
+    own = {key: value for key, value in fields.items() if key not in ENVELOPE}
     return {"event": shape.name, "at": at, **own}
 
 

@@ -26,3 +26,6 @@ JUDGED = "verdict.recorded"
 
 ALL = tuple(value for name, value in vars().copy().items() if name.isupper())
 BOUNDARIES = (STARTED, RESUMED, ENDED)
+
+ENVELOPE = ("format", "event", "episode", "at")
+"""The keys that every line has, whatever its event."""

@@ -10,6 +10,7 @@ from hardwon.cli.commands.options import DryRun, EpisodeId, Limit, open_knowledg
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.rendering import derivation_lines
 from hardwon.deriver import Derivation, Episode
+from hardwon.ledger.event_names import ENVELOPE
 from hardwon.ledger.system.errors import HardwonError, InputError
 from hardwon.ledger.system.text import plural, shorten
 
@@ -18,7 +19,6 @@ Named = Annotated[
 ]
 
 _EPISODES_SHOWN = 20
-_ENVELOPE = ("format", "event", "episode", "at")
 
 
 def start(
@@ -125,7 +125,7 @@ def _event_line(event: dict[str, Any]) -> Line:
     fields = (
         f"{key}={shorten(json.dumps(value, ensure_ascii=False), 120)}"
         for key, value in event.items()
-        if key not in _ENVELOPE
+        if key not in ENVELOPE
     )
     name = Styled("strong", event["event"])
     return Styled("faint", f"{event['at']}  "), name, f"  {' '.join(fields)}".rstrip()

@@ -8,6 +8,7 @@ from typing import IO, TYPE_CHECKING, Any, cast
 
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import library
+from hardwon.ledger.event_names import ENVELOPE
 from hardwon.ledger.system.public import public
 
 if TYPE_CHECKING:
@@ -153,6 +154,20 @@ class Episode(Recorder, library.Episode):
             self._record(type(note), note.allowed, **as_typed(note))
         else:
             super().append(event)
+
+    def events(self) -> list[dict[str, Any]]:
+        """Return its lines, oldest first. Of another agent's, an agent gets only the outline."""
+        from hardwon.deriver.episodes.current import possible_episodes
+
+        lines, workspace = super().events(), self._workspace
+        if (
+            not workspace.callers
+            or workspace.settings.agents_may_review
+            or not any(line.get("origin") == "agent" for line in lines)
+            or any(log.episode == self.id for log in possible_episodes(workspace))
+        ):
+            return lines
+        return [{key: line[key] for key in line if key in ENVELOPE} for line in lines]
 
     def watch(self, command: Sequence[str]) -> WatchedRun:
         """Call this before running `command` yourself, and `ended(status)` on the answer after."""

@@ -124,6 +124,10 @@ def test_an_agents_unreviewed_words_reach_people_and_no_other_agent(repo):
             assert said.code != 2
             assert "rumour" not in said.out + said.err, command
     assert "rumour" not in repo.cli("knowledge", "export", "jsonl", env=other).out
+    episodes = {record.episode for record in repo.knowledge().records("all")}
+    for caller, is_told in ((other, False), ({}, True)):
+        logs = [repo.cli("session", "show", episode, env=caller).out for episode in episodes]
+        assert ("rumour" in str(logs)) == is_told
     assert repo.knowledge().suggest_key("rumour") == []
     assert "invalid/reviewed" in repo.cli("knowledge", "show", digest, env=other).out
     assert repo.cli("knowledge", "show", digest).out.count("rumour") > 6
