@@ -8,11 +8,20 @@ import sys
 
 import pytest
 
+from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.locks import Lock
 from payloads import AFTER, BEFORE, COMPACT, END, EVENTS, PROMPT, START, STOP, Client
 from support import Repo, jsonl, needs_posix, observe_arguments
 
 LESSON = "a.sh prints the wrong word"
+LISTING_IMPORTS = """
+import sys
+at_start = set(sys.modules)
+from hardwon.cli.hooks import entry
+entry.DEADLINE_SECONDS = 120
+entry.run([])
+print(*{name.partition(".")[0] for name in sys.modules.keys() - at_start}, file=sys.stderr)
+"""
 
 
 @pytest.fixture(params=EVENTS)
@@ -240,32 +249,48 @@ def test_the_off_switch_silences_everything(client, monkeypatch):
     assert client.repo.everything_written() == before
 
 
-@pytest.mark.parametrize(
-    ("event", "call", "fields"),
-    [
-        ("UserPromptSubmit", None, {"prompt": LESSON}),
-        ("PreToolUse", ("read", "lib/a.sh"), {}),
-        ("PreToolUse", ("edit", "lib/a.sh"), {}),
-        ("PreToolUse", ("shell", "cat lib/a.sh"), {}),
-        ("PostToolUse", ("shell", "cat lib/a.sh"), {"tool_response": {"stdout": "goodbye"}}),
-        ("PostToolUseFailure", ("shell", "make"), {"error": f"Exit code 2\n{LESSON}"}),
-    ],
-)
-def test_a_prompt_or_tool_call_imports_only_the_standard_library(claude, event, call, fields):
-    claude.repo.lesson()
-    claude.repo.write(".hardwon/config.toml", "recall_limit = 3")
-    claude.repo.knowledge().records()
+def run_with_imports(client, event, **fields):
+    """A real hook process's answer, and the packages outside the standard library that it loads."""
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "hardwon.cli", "hook"],
-        input=claude.payload(event, **fields, **(claude.call(*call) if call else {})),
+        [sys.executable, "-c", LISTING_IMPORTS],
+        input=client.payload(event, **fields),
         capture_output=True,
         text=True,
+        check=True,
     )
-    loaded = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
-    # Claude Code hears a command's lessons before it runs, so a success has nothing to add.
-    assert (LESSON in done.stdout) == (event != "PostToolUse")
-    assert "hardwon" in loaded
-    assert not loaded & {"attr", "attrs", "cattrs", "typer", "rich", "yaml", "mcp", "blake3"}
+    return done.stdout, set(done.stderr.split()) - sys.stdlib_module_names - {"hardwon"}
+
+
+def test_only_the_events_that_may_write_records_import_a_dependency(claude):
+    repo = claude.repo
+    repo.lessons([(".", "use tabs"), ("lib/a.sh", LESSON), ("command:make", "make needs a tty")])
+    repo.lesson("Zorblax checksum mismatch means a stale quarantine manifest", "topic:build")
+    repo.knowledge().amend(repo.lesson("b.sh is generated", "lib/b.sh").id, guard=True)
+    repo.write(".hardwon/config.toml", "recall_limit = 3")
+    repo.knowledge().records()
+    make, read = claude.call("shell", "make"), claude.call("read", "lib/a.sh")
+    error = "error: zorblax checksum mismatch in quarantine manifest"
+    session = [
+        ("SessionStart", {}, "use tabs"),
+        ("PreToolUse", read, LESSON),
+        ("PreToolUse", claude.call("edit", "lib/b.sh"), "is generated"),
+        ("PreToolUse", make, "needs a tty"),
+        ("PostToolUse", make | {"tool_response": {"stdout": "done"}}, ""),
+        ("PostToolUseFailure", make | {"error": error, "agent_id": "b"}, "Zorblax"),
+        ("SubagentStart", {"agent_id": "a"}, "use tabs"),
+        ("PreCompact", {}, ""),
+        ("UserPromptSubmit", {"prompt": "mend the greeting in lib/a.sh"}, LESSON),
+        ("Stop", {}, ""),
+        ("SessionEnd", {}, ""),
+    ]
+    assert {event for event, _, _ in session} == CLIENTS["claude"].events.keys()
+    importing = set()
+    for event, fields, expected in session:
+        answer, dependencies = run_with_imports(claude, event, **fields)
+        assert expected in answer
+        importing |= {event} if dependencies else set()
+    assert importing == {"SessionStart", "SessionEnd"}
+    assert not (repo.root / ".git/hardwon/hook-failures.log").exists()
 
 
 def test_an_agent_may_not_review_but_a_person_beside_it_may(claude):

@@ -109,6 +109,17 @@ def test_a_task_has_one_budget_and_guards_are_outside_it(claude):
     assert served(claude.uses("read", "lib/a.sh"))
 
 
+def test_the_prompt_leaves_half_of_the_budget_for_the_files_that_are_read_later(claude):
+    repo = claude.repo
+    repo.write(".hardwon/config.toml", "task_chars = 2000\nhook_chars = 2000")
+    repo.lessons([("lib/a.sh", f"mind the {word} " + "and more " * 30) for word in TOPICS])
+    repo.lessons([("lib/b.sh", "b.sh is run by cron " + "and more " * 20)])
+    at_the_prompt = claude.hears(PROMPT, prompt="tidy up lib/a.sh")
+    assert served(at_the_prompt)
+    assert len(at_the_prompt) <= 1000
+    assert "run by cron" in claude.uses("read", "lib/b.sh")
+
+
 def test_a_compaction_keeps_the_task_and_a_subagent_shares_it(claude):
     busy(claude.repo)
     claude.send(PROMPT, prompt="something about jackets")
