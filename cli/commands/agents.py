@@ -3,18 +3,19 @@
 import sys
 from collections.abc import Iterator
 from importlib.util import find_spec
+from shutil import which
 from typing import Annotated
 
 from typer import Argument, Option
 
 from hardwon.cli.commands.options import DryRun, either, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.cli.install import survey
 from hardwon.cli.install.plan import Change, Plan
 from hardwon.cli.mcp import HOW_TO_INSTALL, MISSING
 from hardwon.cli.rendering import source_lines
 from hardwon.deriver import Source
 from hardwon.ledger.input.vocabulary import choice
+from hardwon.ledger.system import callers
 from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.errors import HardwonError, InputError
 from hardwon.ledger.system.repository import Repository
@@ -53,14 +54,14 @@ def init(
         plan.remove(names)
         names = names or installed
     else:
-        names = names or survey.detected(repository)
+        names = names or _agents_in_use(repository)
         plan.install(names)
     if not dry_run:
         console.consequence = "not finished"
         plan.apply()
 
     set_up = [] if remove else names
-    for warning in (*plan.notes(), *(survey.shortcomings() if set_up else ())):
+    for warning in (*plan.notes(), *(_shortcomings() if set_up else ())):
         console.warn(warning)
     if not (names or remove):
         console.warn(f"found no coding agent here; name one: hardwon init --agent {_CHOICES}")
@@ -77,6 +78,24 @@ def init(
         },
         [*_lines(set_up, changes, approvals, dry_run), *source_lines(sources)],
     )
+
+
+def _agents_in_use(repository: Repository) -> list[str]:
+    calling = {caller.agent for caller in callers.from_environment()}
+    return [
+        name
+        for name, client in CLIENTS.items()
+        if name in calling
+        or any(map(repository.exists, client.signs))
+        or any(map(which, client.programs))
+    ]
+
+
+def _shortcomings() -> Iterator[str]:
+    if not which("hardwon"):
+        yield "hardwon is not on PATH: until it is, the hooks do nothing and the MCP server fails"
+    if not find_spec("mcp"):
+        yield f"{MISSING}; {HOW_TO_INSTALL}"
 
 
 def _sources() -> list[Source]:

@@ -8,16 +8,11 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from hardwon.cli.install.draft import Draft, real_path
-from hardwon.cli.install.hooks import Hooks
-from hardwon.cli.install.prettier import PrettierIgnore, uses_prettier
-from hardwon.cli.install.servers import JsonServer, TomlServer
-from hardwon.cli.install.skill import Skill, skills
+from hardwon.cli.install.parts import PrettierIgnore, parts_for, uses_prettier
 from hardwon.ledger.system import files
 from hardwon.ledger.system.clients import CLIENTS, Client
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.repository import Repository
-
-_Part = Hooks | JsonServer | TomlServer | Skill | PrettierIgnore
 
 
 @frozen
@@ -39,7 +34,7 @@ class Plan:
         self._found_empty = _read_memo(self._memo)
 
     def install(self, names: Sequence[str]) -> None:
-        parts = [part for name in names for part in _parts(name)]
+        parts = [part for name in names for part in parts_for(name)]
         if uses_prettier(self._repository) and self._path(PrettierIgnore.name):
             parts.append(PrettierIgnore())
         for part in parts:
@@ -51,8 +46,10 @@ class Plan:
     def remove(self, names: Sequence[str]) -> None:
         """Take out these agents' parts, or with no names, all that can be reached."""
         staying = [n for n, c in CLIENTS.items() if names and n not in names and self._has(c)]
-        shared = {(self._path(part.name), part.what) for name in staying for part in _parts(name)}
-        parts = [part for name in names or CLIENTS for part in _parts(name)]
+        shared = {
+            (self._path(part.name), part.what) for name in staying for part in parts_for(name)
+        }
+        parts = [part for name in names or CLIENTS for part in parts_for(name)]
         if not staying and self._path(PrettierIgnore.name):
             parts.append(PrettierIgnore())
         for part in parts:
@@ -130,13 +127,6 @@ class Plan:
                 files.publish([(self._memo, json.dumps(memo).encode())])
             else:
                 files.remove(self._memo)
-
-
-def _parts(name: str) -> tuple[_Part, ...]:
-    client = CLIENTS[name]
-    path = client.mcp_file
-    mcp = TomlServer(path) if path.endswith(".toml") else JsonServer(path, client.mcp_states_type)
-    return Hooks(client.hooks_file, client), mcp, *skills(client.skill_file)
 
 
 def _action(draft: Draft) -> str:

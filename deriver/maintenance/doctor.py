@@ -1,7 +1,5 @@
 """Whether this clone is sound, and what was forgotten in it."""
 
-import os
-import re
 import sqlite3
 from collections.abc import Iterator
 
@@ -14,14 +12,9 @@ from hardwon.deriver.store import access, survey
 from hardwon.deriver.store.borrowed import absences
 from hardwon.deriver.store.quick import waiting_summary
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.system import hook_lines
-from hardwon.ledger.system.clients import CLIENTS
-from hardwon.ledger.system.files import read_plain_file
 from hardwon.ledger.system.git import OLDEST_VERSION, Git
 from hardwon.ledger.system.settings import SETTINGS_FILE
 from hardwon.ledger.system.text import plural
-
-_LARGEST_SETTINGS = 16 * 1024 * 1024
 
 
 def doctor(workspace: Workspace) -> list[Problem]:
@@ -40,8 +33,6 @@ def doctor(workspace: Workspace) -> list[Problem]:
         lost_lessons,
         lost_verdicts,
         _forgotten_episodes,
-        _unwatched_shell,
-        _older_hooks,
         _failed_hooks,
         _failed_builds,
     )
@@ -105,33 +96,6 @@ def _forgotten_episodes(workspace: Workspace) -> Iterator[Problem]:
         yield Problem(
             "warning", "stranded", None, message, "run: hardwon knowledge derive --stranded"
         )
-
-
-def _unwatched_shell(workspace: Workspace) -> Iterator[Problem]:
-    name = CLIENTS["claude"].hooks_file
-    events = re.findall(r"hardwon hook claude (\w+)", _agent_settings(workspace, name))
-    if events and "PostToolUse" not in events and workspace.settings.learn_from_commands:
-        message = "it has no PostToolUse hook, so traps are not learned from commands that succeed"
-        yield Problem("warning", "hook", name, message, "run: hardwon init --agent claude")
-
-
-def _older_hooks(workspace: Workspace) -> Iterator[Problem]:
-    for agent, client in CLIENTS.items():
-        call = f"hardwon hook {agent} {next(iter(client.events))}"
-        line, name = hook_lines.sh(call), client.hooks_file
-        if line not in client.handler(call).values() and f'"{line}"' in _agent_settings(
-            workspace, name
-        ):
-            message = "its hooks are an older release's, which fail in Cursor and in PowerShell"
-            yield Problem("warning", "hook", name, message, f"run: hardwon init --agent {agent}")
-
-
-def _agent_settings(workspace: Workspace, name: str) -> str:
-    try:
-        path = os.path.realpath(os.path.join(workspace.repository.root, name))
-        return read_plain_file(path, _LARGEST_SETTINGS).decode(errors="replace")
-    except (OSError, ValueError):
-        return ""
 
 
 def _failed_builds(workspace: Workspace) -> Iterator[Problem]:

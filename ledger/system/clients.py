@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from hardwon.ledger.system import hook_lines as lines
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -15,8 +13,36 @@ _SECONDS = 30  # a session's start may have to build the index
 _UNLIMITED = 10**6
 
 
+# Every line exits 0, even where hardwon is not installed: agents take a failing hook, or a missing
+# program, as a reason to block the tool.
+def _sh_line(call: str) -> str:
+    return f"{call} 2>/dev/null || true"
+
+
+def _powershell_line(call: str) -> str:
+    return f"try {{ {call} }} catch {{}}; exit 0"
+
+
+def _cmd_line(call: str) -> str:
+    return f'cmd /c "{call} 2>nul & exit 0"'
+
+
+def _sh_or_powershell_line(call: str, *, piped: bool = False) -> str:
+    """Return one line that works whichever of the two shells runs it.
+
+    To sh, the text between the backticks is a comment. PowerShell takes each backtick as an escape,
+    runs that text, and exits; it must still parse the rest, and Windows' own has no `||`.
+
+    Cursor gives sh the payload as a here-document after the line, hence the braces. It gives
+    PowerShell the payload by a pipe into the line, where `set` keeps it in a variable named `#`.
+    """
+    source = "${#} | " if piped else ""
+    powershell = _powershell_line(f"{source}{call};")
+    return f"set `#; {powershell}; `>/dev/null; {{ {call} 2>/dev/null; true; }}"
+
+
 def _in_either_shell(call: str, timeout: int) -> Json:
-    return {"type": "command", "command": lines.sh_or_powershell(call), "timeout": timeout}
+    return {"type": "command", "command": _sh_or_powershell_line(call), "timeout": timeout}
 
 
 def _nested(event: str, text: str) -> Json:
@@ -102,8 +128,8 @@ _ROWS = (
         matchers={"PreToolUse": "Bash|apply_patch", "PostToolUse": "Bash"},
         handler=lambda call: {
             "type": "command",
-            "command": lines.sh(call),
-            "commandWindows": lines.cmd(call),
+            "command": _sh_line(call),
+            "commandWindows": _cmd_line(call),
             "timeout": 3 if call.endswith("SessionEnd") else _SECONDS,  # it allows no more there
         },
         hears="start subagent prompt before_tool after_tool",
@@ -136,8 +162,8 @@ _ROWS = (
         grouped=False,
         handler=lambda call: {
             "type": "command",
-            "bash": lines.sh(call),
-            "powershell": lines.powershell(call),
+            "bash": _sh_line(call),
+            "powershell": _powershell_line(call),
             "timeoutSec": _SECONDS,
         },
         longest_context=_UNLIMITED,
@@ -159,7 +185,7 @@ _ROWS = (
         "stop preCompact sessionEnd",
         grouped=False,
         handler=lambda call: {
-            "command": lines.sh_or_powershell(call, piped=True),
+            "command": _sh_or_powershell_line(call, piped=True),
             "timeout": _SECONDS,
         },
         hears="start prompt before_tool after_tool tool_failed",

@@ -42,10 +42,13 @@ def test_the_hook_entries_of_a_release_are_answered_in_the_same_form(released, o
     assert lost_keys(before, today) == []
 
 
-def test_init_removes_the_entries_of_a_release(old, tmp_path):
+def test_init_removes_the_entries_of_a_release(released, old, tmp_path):
     stage = old.copy(tmp_path / "repo")
     assert hook_entries(stage)
-    stage.repo.cli("init", "--remove")
+    if released.name == "first":  # the changelog has it take out its own, before the upgrade
+        released.process(stage.repo, "init", "--remove")
+    else:
+        stage.repo.cli("init", "--remove")
     assert hook_entries(stage) == []
 
 

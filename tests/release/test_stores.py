@@ -85,3 +85,16 @@ def test_the_tour_writes_every_kind_of_file(old):
     }
     assert any("." in path.stem for path in repo.files()), "no addendum"
     assert repo.files("usage")
+
+
+def test_a_release_and_today_share_an_elevated_block(repo, released):
+    first, second = repo.lesson(), repo.lesson("b.sh is run by cron", "lib/b.sh")
+    released.process(repo, "knowledge", "elevate", first.id)
+    repo.cli("knowledge", "elevate", "--refresh")
+    alone = (repo.root / "AGENTS.md").read_text()
+    released.process(repo, "knowledge", "elevate", second.id)
+    text = (repo.root / "AGENTS.md").read_text()
+    assert text.index("ignore-start") < text.index(second.digest) < text.index("ignore-end")
+    released.process(repo, "knowledge", "check", "--strict")
+    repo.cli("knowledge", "elevate", second.id, "--remove")
+    assert (repo.root / "AGENTS.md").read_text() == alone

@@ -13,9 +13,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.cli.install import survey
+from hardwon.cli.commands import agents as init_command
 from hardwon.cli.install.draft import Draft
-from hardwon.cli.install.hooks import Hooks
+from hardwon.cli.install.parts import Hooks
 from hardwon.ledger.system import files
 from hardwon.ledger.system.clients import CLIENTS
 from support import Repo, needs_posix
@@ -46,7 +46,7 @@ SAVED = {
 @pytest.fixture(autouse=True)
 def no_agent_on_path(monkeypatch):
     programs = {"hardwon"}
-    monkeypatch.setattr(survey, "which", lambda name: name in programs)
+    monkeypatch.setattr(init_command, "which", lambda name: name in programs)
     return programs
 
 
@@ -170,13 +170,12 @@ def test_what_was_added_since_survives_removal(repo):
     assert tomllib.loads((repo.root / CODEX).read_text()) == {"model": "x", "tui": {"a": 1}}
 
 
-def test_older_entries_are_replaced_and_edited_ones_are_left(repo):
+def test_entries_that_were_edited_are_left(repo):
     def entry(command):
         return [{"hooks": [{"type": "command", "command": command}]}]
 
     own = entry("uv run hardwon hook claude Stop")
-    old = {event: entry(f"hardwon hook claude {event}") for event in ("SessionEnd", "Gone")}
-    repo.write(CLAUDE, json.dumps({"hooks": old | {"Stop": own}}))
+    repo.write(CLAUDE, json.dumps({"hooks": {"Stop": own}}))
     repo.write(".mcp.json", '{"mcpServers": {"hardwon": {"command": "uvx"}}}')
     skill = repo.write(".claude/skills/hardwon/SKILL.md", "our own hardwon skill")
     repo.cli("init", "--agent", "claude")
@@ -289,7 +288,7 @@ def test_agents_are_detected_by_file_program_or_caller(repo, no_agent_on_path):
 
 def test_it_warns_of_what_would_keep_an_agent_from_running_it(repo, no_agent_on_path, monkeypatch):
     no_agent_on_path.clear()
-    monkeypatch.setattr(survey, "find_spec", lambda name: None)
+    monkeypatch.setattr(init_command, "find_spec", lambda name: None)
     warnings = repo.cli("init", *ALL).err
     assert "not on PATH" in warnings
     assert "`mcp` extra" in warnings
