@@ -24,10 +24,10 @@ if TYPE_CHECKING:
     from hardwon.deriver.exchange.stores.subscribing import Stores as Stores
     from hardwon.deriver.knowledge import Knowledge as Knowledge
     from hardwon.deriver.maintenance.changes import Changes as Changes
+    from hardwon.deriver.maintenance.known_traps import KnownTrap as KnownTrap
     from hardwon.deriver.maintenance.overview import Overview as Overview
     from hardwon.deriver.maintenance.problems import Problem as Problem
     from hardwon.deriver.maintenance.purge import Purge as Purge
-    from hardwon.deriver.maintenance.traps import KnownTrap as KnownTrap
     from hardwon.deriver.model.changes import Change as Change
     from hardwon.deriver.model.record import Addition as Addition
     from hardwon.deriver.model.record import Record as Record
@@ -75,7 +75,7 @@ _HOMES = {
     "ImportedTraps": "deriver.exchange.importers.transcripts",
     "InputError": "ledger.system.errors",
     "Knowledge": "deriver.knowledge",
-    "KnownTrap": "deriver.maintenance.traps",
+    "KnownTrap": "deriver.maintenance.known_traps",
     "Offer": "deriver.recall.groups",
     "Overview": "deriver.maintenance.overview",
     "Preflight": "deriver.recall.answers",

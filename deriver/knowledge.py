@@ -28,10 +28,10 @@ if TYPE_CHECKING:
     from hardwon.deriver.exchange.stores.sharing import Shared
     from hardwon.deriver.exchange.stores.subscribing import Stores
     from hardwon.deriver.maintenance.changes import Changes
+    from hardwon.deriver.maintenance.known_traps import KnownTrap
     from hardwon.deriver.maintenance.overview import Overview
     from hardwon.deriver.maintenance.problems import Problem
     from hardwon.deriver.maintenance.purge import Purge
-    from hardwon.deriver.maintenance.traps import KnownTrap
     from hardwon.deriver.model.record import Addition, Record, Step
     from hardwon.deriver.recall.answers import Brief, Preflight, Recall
     from hardwon.deriver.recall.groups import Groups
@@ -327,13 +327,13 @@ class Knowledge(Recorder):
 
     def traps(self) -> list[KnownTrap]:
         """The usage errors that agents have made in this clone, most episodes first."""
-        from hardwon.deriver.maintenance.traps import known_traps
+        from hardwon.deriver.maintenance.known_traps import known_traps
 
         return known_traps(self._workspace)
 
     def forget_trap(self, trigger: str) -> None:
         """Forget a trap, until it is learned again."""
-        from hardwon.deriver.maintenance.traps import forget_trap
+        from hardwon.deriver.maintenance.known_traps import forget_trap
 
         forget_trap(self._workspace, trigger)
 

@@ -3,7 +3,13 @@
 from __future__ import annotations
 
 from hardwon.deriver.model.traps.learning import Outcome
-from hardwon.deriver.store.trap_file import change_traps, notes_for, read_traps, session_mark
+from hardwon.deriver.store.trap_file import (
+    change_traps,
+    is_rejected,
+    notes_for,
+    read_traps,
+    session_mark,
+)
 from hardwon.ledger.event_names import WARNED
 from hardwon.ledger.system import clock
 
@@ -73,7 +79,7 @@ def _tell_fixes(hook: Hook, sprung: list[Trap]) -> None:
     traps = [trap for trap in sprung if trap.is_repeated]
     if not (traps and hook.is_heard):
         return
-    from hardwon.deriver.recall.traps import framed_traps, is_rejected
+    from hardwon.deriver.recall.framing import framed_traps
 
     if any(trap.scope == "repository" for trap in traps):
         # Without the index, a trap may have been rejected, so none is told.

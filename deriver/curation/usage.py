@@ -16,8 +16,9 @@ from hardwon.deriver.exchange.claude.memory import memories
 from hardwon.deriver.exchange.claude.memory_format import summary_of
 from hardwon.deriver.exchange.claude.transcripts import harvest
 from hardwon.deriver.exchange.instructions.elevation import elevated
+from hardwon.deriver.model.documents import USAGE
+from hardwon.deriver.model.documents.parse import UsageFile
 from hardwon.deriver.model.documents.render import markdown_file
-from hardwon.deriver.model.documents.usage import USAGE, UsageFile
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.recall.framing import index_line
 from hardwon.deriver.store import access, lookup

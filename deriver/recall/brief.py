@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
-from hardwon.deriver.recall.traps import current_traps, framed_traps
+from hardwon.deriver.recall.framing import framed_traps
 from hardwon.deriver.store import anchors, quick
+from hardwon.deriver.store.trap_file import current_traps
 from hardwon.ledger.system.text import plural, shorten
 
 TYPE_CHECKING = False

@@ -6,14 +6,15 @@ from typing import TypeVar
 
 from attrs import frozen
 
+from hardwon.deriver.model.documents import USAGE
 from hardwon.deriver.model.documents.parse import (
     LARGEST_SEARCHED,
     NewerFormatError,
+    UsageFile,
     parse,
     parse_usage,
     stand_in,
 )
-from hardwon.deriver.model.documents.usage import USAGE, UsageFile
 from hardwon.deriver.model.fold.claims import Document
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.files import names_in, read_plain_file

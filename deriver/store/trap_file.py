@@ -45,6 +45,16 @@ def change_traps(workspace: Workspace, change: Callable[[Traps], Answer]) -> Ans
         return answer
 
 
+def current_traps(workspace: Workspace, db: sqlite3.Connection) -> list[Trap]:
+    """Return the traps that were not rejected: the most often seen first, then the latest."""
+    traps = [trap for trap in read_traps(workspace).known.values() if not is_rejected(db, trap)]
+    return sorted(traps, key=lambda trap: (len(trap.sessions), trap.day), reverse=True)
+
+
+def is_rejected(db: sqlite3.Connection, trap: Trap) -> bool:
+    return trap.scope == "repository" and "rejected" in statuses_with_key(db, trap.key)
+
+
 def notes_for(workspace: Workspace, db: sqlite3.Connection, traps: list[Trap]) -> list[Line]:
     """Return the notes that put traps up for review, but not for one that has a record already."""
     # A hook may have noted one, and been stopped before it marked the trap as proposed.

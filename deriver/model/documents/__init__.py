@@ -5,3 +5,4 @@ from hardwon.ledger import STORE
 CANDIDATES = f"{STORE}/candidates"
 VERDICTS = f"{STORE}/verdicts"
 STORES = f"{STORE}/stores"
+USAGE = f"{STORE}/usage"

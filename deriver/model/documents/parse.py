@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
-from hardwon.deriver.model.documents import VERDICTS, front_matter
+from attrs import frozen
+
+from hardwon.deriver.model.documents import USAGE, VERDICTS, front_matter
 from hardwon.deriver.model.documents.candidate import Addendum, Candidate
-from hardwon.deriver.model.documents.usage import UsageFile
 from hardwon.deriver.model.documents.verdict import UNREADABLE, VERBS, Target, Verdict
 from hardwon.deriver.model.fold.claims import Document
 from hardwon.deriver.model.ladder import FEEDBACK_STEPS, RUNGS
@@ -25,6 +26,23 @@ _CONFLICT = re.compile(r"^<{7}( |\r?$)", re.MULTILINE)
 
 LARGEST_SEARCHED = 64_000_000
 """The most bytes of an unreadable verdict that are searched for the claims that it names."""
+
+
+@frozen(kw_only=True)
+class UsageFile:
+    """The days that were observed, and the uses on them. A team's counts are the union of these.
+
+    Each use is `DIGEST OCCASION DAY`, where an occasion stands for an episode and names nobody.
+    """
+
+    format: int
+    id: str
+    days: tuple[str, ...] = ()
+    uses: tuple[str, ...] = ()
+
+    @property
+    def path(self) -> str:
+        return f"{USAGE}/{self.id}.md"
 
 
 class NewerFormatError(ValueError):

@@ -2,9 +2,8 @@
 
 from attrs import frozen
 
-from hardwon.deriver.recall.traps import current_traps
 from hardwon.deriver.store.access import ask
-from hardwon.deriver.store.trap_file import change_traps
+from hardwon.deriver.store.trap_file import change_traps, current_traps
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input import bar
 from hardwon.ledger.system import clock
