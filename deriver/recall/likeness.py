@@ -1,11 +1,15 @@
-"""Records and keys like a new observation, so that one mistake in many words becomes one lesson."""
+"""Records and keys like a new observation, so that one mistake in many words becomes one lesson.
+
+Likeness is Jaccard's measure, as it is for duplicates. Statements are compared by the stems that
+the index matched, and keys by trigrams, since a key has too few words to compare. A search for a
+key counts only the share of its own words that were found, since it is far shorter than a record.
+"""
 
 from __future__ import annotations
 
-import re
 from itertools import islice
 
-from hardwon.deriver.model.wording.terms import query_terms
+from hardwon.deriver.model.wording.words import bare_words, jaccard, query_terms
 from hardwon.deriver.store import OWN_NOTES
 from hardwon.deriver.store.anchors import entry_at
 from hardwon.deriver.store.quick import keys_starting, record_at
@@ -20,8 +24,8 @@ if TYPE_CHECKING:
 
 _SHOWN = 3
 _MERGE_TARGETS = 5
-_ALIKE = 0.3
-_SAME_SUBJECT = 0.1
+_ALIKE = 0.175
+_SAME_SUBJECT = 0.065
 _MOST_TERMS = 24
 _KEY_POOL = 200
 
@@ -29,7 +33,7 @@ _KEY_POOL = 200
 def similar(
     db: sqlite3.Connection, statement: str, subject: str, most: int = _SHOWN
 ) -> list[Record]:
-    """The lessons and candidates that share many of their words with `statement`, best first."""
+    """Return the lessons and candidates that share many words with `statement`, best first."""
     words = query_terms(statement)[:_MOST_TERMS]
     found = search(db, dict.fromkeys(words, 1.0), pool=4 * most, effort=300 * most, borrowed=False)
     scored: dict[str, tuple[float, Record]] = {}
@@ -38,7 +42,7 @@ def similar(
             continue
         record = record_at(db, number)
         own = query_terms(record.statement)
-        likeness = 2 * len(terms) / (len(words) + max(len(own), len(terms)))
+        likeness = len(terms) / (len(words) + max(len(own) - len(terms), 0))
         likeness += _SAME_SUBJECT * (record.about == subject)
         if likeness >= _ALIKE and len(terms) >= 2:
             scored[record.digest] = likeness, record
@@ -47,7 +51,7 @@ def similar(
 
 
 def merge_targets(db: sqlite3.Connection, record: Record) -> list[Record]:
-    """The lessons in like words, then those on the same subject. Never an opposite."""
+    """Return lessons in like words, then those on the same subject, but never an opposite."""
     from hardwon.deriver.model.wording.opposites import opposed
     from hardwon.deriver.store import lookup
 
@@ -60,7 +64,7 @@ def merge_targets(db: sqlite3.Connection, record: Record) -> list[Record]:
 
 
 def suggested_keys(db: sqlite3.Connection, text: str, least: float) -> list[tuple[str, float]]:
-    """The keys that are spelled like `text`, or whose record has enough of its words."""
+    """Return the keys that are spelled like `text`, or whose record has enough of its words."""
     overlaps = dict(closest_keys(text, keys_starting(db), least))
     words = query_terms(text)[:_MOST_TERMS]
     found = search(
@@ -75,18 +79,18 @@ def suggested_keys(db: sqlite3.Connection, text: str, least: float) -> list[tupl
 
 
 def keys_near(db: sqlite3.Connection, text: str) -> list[str]:
-    """Keys that start with one of the words of `text`, or nearly: few enough to compare."""
-    starts = {word[:4] for word in _words(text)[:_MOST_TERMS] if len(word) > 2}
+    """Return a few keys that start much as one of the words of `text` does."""
+    starts = {word[:4] for word in bare_words(text)[:_MOST_TERMS] if len(word) > 2}
     return sorted({key for start in starts for key in keys_starting(db, start, most=20)})
 
 
 def closest_keys(text: str, keys: Iterable[str], least: float) -> list[tuple[str, float]]:
-    """By trigram overlap with `text`, or with a run of its words as long as the key."""
-    words = _words(text)[:200]
+    """Return the keys most like `text`, or like a run of its words as long as the key."""
+    words = bare_words(text)[:200]
     runs: dict[int, list[frozenset[str]]] = {}
     scored = []
     for key in keys:
-        length = len(parts := _words(key))
+        length = len(parts := bare_words(key))
         if length not in runs:
             starts = range(len(words) - length + 1) if len(words) > length + 2 else ()
             runs[length] = [
@@ -94,7 +98,7 @@ def closest_keys(text: str, keys: Iterable[str], least: float) -> list[tuple[str
                 *(_trigrams(words[n : n + length + 1]) for n in starts),
             ]
         grams = _trigrams(parts)
-        overlap = max(len(grams & run) / (len(grams | run) or 1) for run in runs[length])
+        overlap = max(jaccard(grams, run) for run in runs[length])
         if overlap >= least:
             scored.append((key, round(overlap, 3)))
     return _best(scored)
@@ -102,10 +106,6 @@ def closest_keys(text: str, keys: Iterable[str], least: float) -> list[tuple[str
 
 def _best(scored: Iterable[tuple[str, float]]) -> list[tuple[str, float]]:
     return sorted(scored, key=lambda entry: (-entry[1], entry[0]))[:_SHOWN]
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.casefold())
 
 
 def _trigrams(words: list[str]) -> frozenset[str]:

@@ -1,4 +1,4 @@
-"""Cutting a text into words, and measuring how alike two sets of words are."""
+"""Cutting a text into words, to search by or to compare. SQLite stems those that it indexes."""
 
 import re
 
@@ -18,6 +18,7 @@ UNSPACED = (
 """Scripts that put no space between words. Their words are found as pairs of letters."""
 
 _WORD = re.compile(r"\w+")
+_JOINT = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_+"
 _FIRST_UNSPACED, _FIRST_VARIATION_SELECTOR = "\u0e00", "\ufe00"
 
 
@@ -36,6 +37,27 @@ def split(text: str) -> list[str]:
     return text.split()
 
 
+def terms(text: str) -> list[str]:
+    """Return each word, and an identifier's parts too, so `parseConfig` meets `parse_config`."""
+    found = []
+    for word in split(text):
+        if "_" in word or not word[1:].islower():
+            parts = [
+                part for part in re.split(_JOINT, word.lower() if word.isupper() else word) if part
+            ]
+            found += [*parts, "".join(parts)] if len(parts) > 1 else parts
+        else:
+            found.append(word)
+    # SQLite lowers case, but would keep `ß` apart from `ss`.
+    return found if text.isascii() else [term.casefold() for term in found]
+
+
+def query_terms(text: str) -> list[str]:
+    """Return the terms worth searching for, each once. Common words count only if they are all."""
+    found = list(dict.fromkeys(term.lower() for term in terms(text)))
+    return [t for t in found if t not in COMMON and (len(t) > 1 or not t.isascii())] or found
+
+
 def bare_words(text: str, also: str = "") -> list[str]:
     """Return the runs of letters and digits in lower case, and whatever the pattern `also` finds.
 
@@ -51,6 +73,7 @@ def distinctive(text: str) -> frozenset[str]:
 
 
 def jaccard(one: frozenset[str], other: frozenset[str]) -> float:
+    """Return the share of all their members that two sets have in common."""
     shared = len(one & other)
     return shared / (len(one) + len(other) - shared) if shared else 0.0
 
