@@ -116,7 +116,7 @@ def checked_line(event: Event) -> Line:
     try:
         if plain(structure(fields, shape)) != plain(event):
             raise ValueError("a value is not of its field's type")
-        at = clock.stamp(clock.parse(event.at) if event.at else None)
+        at = clock.stamp(clock.parse(fields["at"]) if event.at else None)
     except ValueError as error:
         raise InputError(f"{shape.__name__} cannot be stored: {error}", _VALUE_HINT) from None
     own = {key: value for key, value in fields.items() if key not in ENVELOPE}

@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Callable
 from datetime import date
-from typing import Any, TypeVar
+from types import UnionType
+from typing import Any, TypeVar, Union, get_args, get_origin
 
 import attrs
 import cattrs
@@ -75,6 +76,19 @@ def _number(value: object, shape: type[Any]) -> Any:
     return value
 
 
+def _is_choice_of_scalars(shape: Any) -> bool:
+    kinds = set(get_args(shape)) if get_origin(shape) in (Union, UnionType) else set()
+    return kinds <= _SCALARS and len(kinds - {type(None)}) > 1
+
+
+def _scalar(value: object, shape: Any) -> object:
+    """Check a value against a union such as `int | str`, which cattrs has no rule for."""
+    for kind in get_args(shape):
+        if type(value) is kind or (kind is float and type(value) is int):
+            return None if value is None else _converter.structure(value, kind)
+    raise ValueError
+
+
 def _renamed(shape: type[Any]) -> dict[str, Any]:
     names = (field.name for field in attrs.fields(shape))
     return {name: override(rename=name.rstrip("_")) for name in names if name.endswith("_")}
@@ -121,6 +135,7 @@ _converter.register_structure_hook(bool, _flag)
 _converter.register_structure_hook(int, _number)
 _converter.register_structure_hook(float, _number)
 _converter.register_structure_hook_func(lambda shape: shape == tuple[str, ...], _texts)
+_converter.register_structure_hook_func(_is_choice_of_scalars, _scalar)
 _converter.register_structure_hook_factory(
     attrs.has, lambda shape: make_dict_structure_fn(shape, _converter, **_renamed(shape))
 )

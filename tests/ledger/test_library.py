@@ -49,6 +49,7 @@ class Deployed(Event):
     hosts: tuple[Host, ...] = ()
     env: dict[str, str] = attrs.field(factory=dict)
     pair: tuple[str, float] | None = None
+    build: int | str = 0
     stage: Stage = Stage.LIVE
     when: datetime | None = None
     log: Path | None = None
@@ -70,6 +71,7 @@ def test_an_event_comes_back_as_it_went_in(repo, ledger):
         hosts=(Host("a", (80, 443)), Host("b")),
         env={"region": "north"},
         pair=("load", 0.5),
+        build="7",
         when=datetime(2026, 1, 2, tzinfo=UTC),
         log=Path("logs/a.txt"),
         zones=frozenset("xyz"),
@@ -129,6 +131,7 @@ def test_an_exception_ends_the_episode_and_is_the_callers_own(ledger):
         (Deployed(service="\ud800"), InputError),
         (Deployed(command="ab"), InputError),
         (Deployed(pair=("a", float("nan"))), InputError),
+        (Deployed(build=0.5), InputError),
         (Deployed(at="yesterday"), InputError),
         (SessionEnded(), InputError),
         (ObservationRecorded(kind="defect", subject="a", statement="It is wrong"), InputError),
