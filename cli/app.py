@@ -77,7 +77,7 @@ COMMANDS: dict[str, dict[str, str]] = {
     "session": {
         "start": "session:start",
         "end": "session:end",
-        "run": "run:run",
+        "run": "session:run",
         "list": "session:list_",
         "show": "session:show",
     },

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from hardwon.cli import app
-from hardwon.cli.commands import run
+from hardwon.cli.commands import session
 from hardwon.deriver.agents import background
 from hardwon.deriver.exchange.claude import home
 from hardwon.deriver.verification import running
@@ -173,10 +173,10 @@ def test_checks_are_run_by_gits_shell_or_not_at_all(repo, tmp_path, monkeypatch,
 
 @needs_posix
 def test_a_wrapped_command_may_be_a_cmd_file(repo, monkeypatch, windows):
-    windows(run)
+    windows(session)
     (script := repo.write("tools/packer.cmd", "#!/bin/sh\nexit 7\n")).chmod(0o755)
     monkeypatch.setattr(shutil, "which", {"packer": str(script)}.get)
-    monkeypatch.setattr(run.signal, "signal", lambda *_: None)
+    monkeypatch.setattr(session.signal, "signal", lambda *_: None)
     repo.cli("session", "run", "--", "packer", code=7)
 
 

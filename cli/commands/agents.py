@@ -123,9 +123,7 @@ def _lines(
 def hook(
     names: Annotated[
         list[str] | None,
-        Argument(
-            metavar="[AGENT] [EVENT]", help="As `hardwon init` writes them.", show_default=False
-        ),
+        Argument(metavar="[AGENT] [EVENT]", help="As `hardwon init` writes them."),
     ] = None,
 ) -> None:
     """Answer a coding agent's hook, whose payload is on stdin. `hardwon init` installs it.

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from hardwon.cli.commands.options import a_real_path, either, open_knowledge
+from hardwon.cli.commands.options import either, open_knowledge, output_path
 from hardwon.cli.console import Line, Styled, console
 from hardwon.deriver import Approval, Curation, Proposal
 from hardwon.deriver.curation.proposals import APPLICABLE, VERDICTS, ByVerdict, ballots, short_names
@@ -40,12 +40,7 @@ def curate(
     lessons_only: Annotated[bool, Option("--lessons-only", help="Leave memories out.")] = False,
     memories_only: Annotated[bool, Option("--memories-only", help="Leave lessons out.")] = False,
     report: Annotated[
-        Path | None,
-        Option(
-            metavar="PATH",
-            callback=a_real_path,
-            help="Save the report here, not in the git folder.",
-        ),
+        Path | None, output_path("--report", help="Save the report here, not in the git folder.")
     ] = None,
 ) -> None:
     """Propose what to merge, compact, archive, elevate or harden, on evidence of use.
@@ -135,7 +130,7 @@ def _outcome_lines(curation: Curation, applying: bool) -> Iterator[Line]:
 def elevate(
     ref: Annotated[
         str | None,
-        Argument(metavar="[REF]", help="The start of an id or digest.", show_default=False),
+        Argument(metavar="[REF]", help="The start of an id or digest."),
     ] = None,
     personal: Annotated[
         bool, Option("--global", help="Use your own file, which is read in every repository.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from hardwon.cli.commands.options import Allow, DryRun, a_real_path, either, open_knowledge
+from hardwon.cli.commands.options import Allow, DryRun, either, open_knowledge, output_path
 from hardwon.cli.console import Line, Styled, console
 from hardwon.cli.rendering import more_line
 from hardwon.deriver.exchange.exports import outputs
@@ -99,14 +99,7 @@ def _import_lines(result: "Imported") -> Iterator[Line]:
 def export(
     format: Annotated[str, Argument(metavar="FORMAT", help=either(_FORMATS))],
     output: Annotated[
-        Path | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="PATH",
-            callback=a_real_path,
-            help="A file, or for rules another folder.",
-        ),
+        Path | None, output_path("--output", "-o", help="A file, or for rules another folder.")
     ] = None,
     check: Annotated[
         bool, Option("--check", help="Write nothing; exit 1 if the files are out of date.")

@@ -28,17 +28,14 @@ if TYPE_CHECKING:
     from hardwon.deriver import Screening
 
 
-Statement = Annotated[
-    str, Argument(metavar="STATEMENT", help="One line that stands on its own.", show_default=False)
-]
-Kind = Annotated[str, Option("--kind", metavar="KIND", help=either(KINDS), show_default=False)]
+Statement = Annotated[str, Argument(metavar="STATEMENT", help="One line that stands on its own.")]
+Kind = Annotated[str, Option("--kind", metavar="KIND", help=either(KINDS))]
 Subject = Annotated[
     str,
     Option(
         "--subject",
         metavar="SUBJECT",
         help="A path or glob, or capability:, command:, rule:, gate: or topic: and a name.",
-        show_default=False,
     ),
 ]
 Key = Annotated[
@@ -98,7 +95,7 @@ def observe(
 def decide(
     statement: Statement,
     subject: Subject,
-    because: Annotated[str, Option(metavar="WHY", help="The reason.", show_default=False)],
+    because: Annotated[str, Option(metavar="WHY", help="The reason.")],
     evidence: Evidence = None,
     key: Key = None,
     allow: Allow = None,
@@ -121,9 +118,9 @@ def decide(
 
 
 def answer(
-    answer: Annotated[str, Argument(metavar="ANSWER", help="One line.", show_default=False)],
+    answer: Annotated[str, Argument(metavar="ANSWER", help="One line.")],
     subject: Subject,
-    question: Annotated[str, Option(metavar="TEXT", help="What was asked.", show_default=False)],
+    question: Annotated[str, Option(metavar="TEXT", help="What was asked.")],
     evidence: Evidence = None,
     key: Key = None,
     allow: Allow = None,

@@ -6,7 +6,7 @@ from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, CallbackParam, Option
+from typer import Argument, Option
 
 from hardwon.cli.console import console
 from hardwon.deriver import Episode, Knowledge
@@ -21,12 +21,16 @@ def either(choices: Iterable[str]) -> str:
     return f"{', '.join(others)} or {last}."
 
 
-def a_real_path(option: CallbackParam, path: Path | None) -> Path | None:
-    """Refuse `-` as a path, since its user means stdout and would get a file."""
-    if str(path) == "-":
-        hint = "name a file; `export` prints without --output"
-        raise InputError(f"{option.opts[0]} takes a path, and not -", hint)
-    return path
+def output_path(*names: str, metavar: str = "PATH", help: str) -> Any:
+    """Declare an option that names a file to write. It refuses `-`, which would mean stdout."""
+
+    def checked(path: Path | None) -> Path | None:
+        if str(path) == "-":
+            hint = "name a file; `export` prints without --output"
+            raise InputError(f"{names[0]} takes a path, and not -", hint)
+        return path
+
+    return Option(*names, metavar=metavar, callback=checked, help=help)
 
 
 Format = Annotated[
@@ -40,7 +44,7 @@ EpisodeId = Annotated[
     str | None, Option("--episode", metavar="ID", help="This episode, not the current one.")
 ]
 Limit = Annotated[int | None, Option(min=0, metavar="N", help="Show at most N; 0 shows all.")]
-Label = Annotated[str, Option(metavar="TEXT", help="What the episode is for.", show_default=False)]
+Label = Annotated[str, Option(metavar="TEXT", help="What the episode is for.")]
 Origin = Annotated[str | None, Option(metavar="WHO", help=either(ORIGINS))]
 Detail = Annotated[str | None, Option(metavar="TEXT", help="The longer story, or the fix.")]
 Severity = Annotated[str | None, Option(metavar="LEVEL", help=either(SEVERITIES))]
@@ -61,16 +65,12 @@ Allow = Annotated[
         metavar="CLASS", help="Override a class of the capture bar; never credential. Repeatable."
     ),
 ]
-Ref = Annotated[
-    str, Argument(metavar="REF", help="An id, or the start of an id or digest.", show_default=False)
-]
+Ref = Annotated[str, Argument(metavar="REF", help="An id, or the start of an id or digest.")]
 Refs = Annotated[
     list[str],
-    Argument(metavar="REF...", help="Ids, or the starts of ids or digests.", show_default=False),
+    Argument(metavar="REF...", help="Ids, or the starts of ids or digests."),
 ]
-Reason = Annotated[
-    str, Option(metavar="WHY", help="For whoever reads it later.", show_default=False)
-]
+Reason = Annotated[str, Option(metavar="WHY", help="For whoever reads it later.")]
 
 
 Filters = dict[str, Any]

@@ -26,7 +26,7 @@ Diff = Annotated[
 Budget = Annotated[int | None, Option(min=0, metavar="CHARS", help="Cut whole lessons to fit.")]
 Words = Annotated[
     list[str] | None,
-    Argument(metavar="[WORDS]...", help="A task, an error or a few words.", show_default=False),
+    Argument(metavar="[WORDS]...", help="A task, an error or a few words."),
 ]
 
 
@@ -35,7 +35,7 @@ def recall(
     files: Files = None,
     diff: Diff = None,
     command: Annotated[
-        str, Option(metavar="TEXT", help="A shell command line. It is not run.", show_default=False)
+        str, Option(metavar="TEXT", help="A shell command line. It is not run.")
     ] = "",
     limit: Limit = None,
     budget: Budget = None,
@@ -128,7 +128,7 @@ def preflight(
 def suggest_key(
     words: Annotated[
         list[str],
-        Argument(metavar="WORDS...", help="The mistake, in any words.", show_default=False),
+        Argument(metavar="WORDS...", help="The mistake, in any words."),
     ],
 ) -> None:
     """Find the keys in use that are closest to some text, so that one mistake keeps one key.

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from hardwon.cli.commands.options import a_real_path, open_knowledge
+from hardwon.cli.commands.options import open_knowledge, output_path
 from hardwon.cli.console import console
 from hardwon.cli.report import render
 from hardwon.deriver.exchange.exports import outputs
@@ -18,13 +18,7 @@ from hardwon.ledger.system.text import plural
 def report(
     output: Annotated[
         Path | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            callback=a_real_path,
-            help="Write here, not into the git folder.",
-        ),
+        output_path("--output", "-o", metavar="FILE", help="Write here, not into the git folder."),
     ] = None,
     open_: Annotated[bool, Option("--open", help="Open the page in a browser.")] = False,
 ) -> None:

@@ -12,16 +12,12 @@ from hardwon.cli.rendering import record_line, refusal_lines
 from hardwon.deriver import Shared, Store
 from hardwon.ledger.system.text import plural
 
-Name = Annotated[
-    str, Argument(metavar="NAME", help="What the store is called here.", show_default=False)
-]
+Name = Annotated[str, Argument(metavar="NAME", help="What the store is called here.")]
 
 
 def add(
     name: Name,
-    url: Annotated[
-        str, Argument(metavar="URL", help="Its git address, with no password.", show_default=False)
-    ],
+    url: Annotated[str, Argument(metavar="URL", help="Its git address, with no password.")],
     rev: Annotated[
         str | None,
         Option("--rev", metavar="REV", help="A branch or tag to follow, or a commit to start at."),
@@ -54,9 +50,7 @@ def sync() -> None:
 
 
 def update(
-    name: Annotated[
-        str | None, Argument(metavar="[NAME]", help="Only this store.", show_default=False)
-    ] = None,
+    name: Annotated[str | None, Argument(metavar="[NAME]", help="Only this store.")] = None,
 ) -> None:
     """Move to each store's newest commit, and say what that changes.
 
@@ -129,9 +123,7 @@ def share(
     refs: Refs,
     to: Annotated[
         str,
-        Option(
-            metavar="PLACE", help="personal, or the folder of another checkout.", show_default=False
-        ),
+        Option(metavar="PLACE", help="personal, or the folder of another checkout."),
     ],
     allow: Allow = None,
 ) -> None:

@@ -101,7 +101,7 @@ def reject(
 
 def merge(
     refs: Refs,
-    into: Annotated[str, Option(metavar="REF", help="The one to keep.", show_default=False)],
+    into: Annotated[str, Option(metavar="REF", help="The one to keep.")],
     reason: Reason = "",
     allow: Allow = None,
 ) -> None:

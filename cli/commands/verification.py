@@ -25,9 +25,7 @@ _STYLES = {"promote": "good", "refresh": "good", "demote": "bad", "retire": "bad
 
 def evidence(
     ref: Ref,
-    receipts: Annotated[
-        list[str], Argument(metavar="RECEIPT...", help="Each as TYPE:VALUE.", show_default=False)
-    ],
+    receipts: Annotated[list[str], Argument(metavar="RECEIPT...", help="Each as TYPE:VALUE.")],
     reason: Reason = "",
     allow: Allow = None,
 ) -> None:
@@ -41,9 +39,7 @@ def evidence(
 
 def feedback(
     ref: Ref,
-    verdict: Annotated[
-        str, Argument(metavar="helpful|wrong", help="What the lesson was.", show_default=False)
-    ],
+    verdict: Annotated[str, Argument(metavar="helpful|wrong", help="What the lesson was.")],
     reason: Reason = "",
     allow: Allow = None,
 ) -> None:
@@ -58,9 +54,7 @@ def feedback(
 def verify(
     refs: Annotated[
         list[str] | None,
-        Argument(
-            metavar="[REF]...", help="Ids or digests; by default, all lessons.", show_default=False
-        ),
+        Argument(metavar="[REF]...", help="Ids or digests; by default, all lessons."),
     ] = None,
     run: Annotated[bool, Option("--run", help="Execute the commands, from the root.")] = False,
     changed: Annotated[bool, Option("--changed", help="Only lessons whose files changed.")] = False,
@@ -98,9 +92,7 @@ def verify(
 
 def gate(
     ref: Ref,
-    breaker: Annotated[
-        str, Option("--break", metavar="CMD", help="Breaks the fact.", show_default=False)
-    ],
+    breaker: Annotated[str, Option("--break", metavar="CMD", help="Breaks the fact.")],
     timeout: Timeout = None,
 ) -> None:
     """Prove in a scratch copy that a lesson's check fails when its fact is broken.
