@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from hardwon.deriver.exchange.instructions import elevation
 from hardwon.deriver.exchange.instructions.block import item
-from hardwon.deriver.maintenance.losses import lost_lessons
-from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out
+from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out, lost_lessons
 from hardwon.deriver.model.documents import VERDICTS, front_matter
 from hardwon.deriver.recall.moves import Moves
 from hardwon.deriver.store import access, lookup, subscriptions, survey

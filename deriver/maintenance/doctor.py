@@ -6,8 +6,13 @@ from collections.abc import Iterator
 from hardwon.deriver.agents import failures
 from hardwon.deriver.agents.background import BUILDS, Build
 from hardwon.deriver.episodes import current, rederivation
-from hardwon.deriver.maintenance.losses import lost_lessons, lost_verdicts
-from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out, narrowed
+from hardwon.deriver.maintenance.problems import (
+    Problem,
+    in_the_fold,
+    left_out,
+    lost_lessons,
+    lost_verdicts,
+)
 from hardwon.deriver.store import access, survey
 from hardwon.deriver.store.borrowed import absences
 from hardwon.deriver.store.quick import waiting_summary
@@ -21,7 +26,7 @@ def doctor(workspace: Workspace) -> list[Problem]:
     def in_the_records(db: sqlite3.Connection) -> list[Problem]:
         errors = [problem for problem in in_the_fold(db) if problem.level == "error"]
         absent = [Problem("warning", "store", None, *absence) for absence in absences(db)]
-        return [*errors, *absent, *narrowed(db), *_long_queue(workspace, db)]
+        return [*errors, *absent, *_long_queue(workspace, db)]
 
     found = access.ask(workspace, in_the_records, report=False)
     probes = (

@@ -6,14 +6,14 @@ the rest. `trust` says how sure a record is, and `assembly` puts the answers tog
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from attrs import Factory, define
 
 from hardwon.deriver.model.documents.candidate import candidate_path
 from hardwon.deriver.model.fold.assembly import assemble, history_of, loose_ends
 from hardwon.deriver.model.fold.claims import Claim, Document, Member, VerdictStep, gather
-from hardwon.deriver.model.fold.content import Content, as_recorded, as_reviewed, first, offered
+from hardwon.deriver.model.fold.content import as_reviewed, first, offered
 from hardwon.deriver.model.fold.coverage import Coverage, coverage_of
 from hardwon.deriver.model.fold.registers import settle
 from hardwon.deriver.model.fold.statuses import Status, statuses_of
@@ -94,26 +94,5 @@ def _note_the_unreviewed(
     for name, fields in coverage.edited.items():
         message = f"its {' and '.join(fields)} changed after it was reviewed"
         state.remarks.append((record.digest, "edited", candidate_path(name), message))
-    if record.status not in IN_FORCE:
-        return
-    additions = list(offered(record, members, coverage))
-    state.additions += additions
-    if additions and coverage.lacks_hashes:
-        lost = list(_no_longer_served(record, members, additions))
-        message = f"lesson {record.digest[:8]} no longer has the {' and '.join(lost)} of a repeat"
-        state.remarks += [(record.digest, "narrowed", record.path, message)] * bool(lost)
-
-
-def _no_longer_served(
-    lesson: Record, members: list[Member], additions: list[Addition]
-) -> Iterator[str]:
-    """A release that wrote no hashes served all that the files said."""
-    own, *others = (claim.parts_of(record.id) for claim, record in members)
-    before = as_recorded(own, [part for parts in others for part in parts], members[0][0].outcome)
-    now = Content(lesson.detail, lesson.applies_to, lesson.severity or "")
-    if before.detail != now.detail:
-        yield "detail"
-    if set(before.applies_to) - set(now.applies_to) or any(each.about for each in additions):
-        yield "scope"
-    if before.severity != now.severity:
-        yield "severity"
+    if record.status in IN_FORCE:
+        state.additions += offered(record, members, coverage)

@@ -58,10 +58,6 @@ class Coverage:
         """The files whose value of `field` was reviewed."""
         return [each.part for each in self.kept if field in each.fields]
 
-    @property
-    def lacks_hashes(self) -> bool:
-        return any(not covered.step.target.covers for covered in self.kept)
-
 
 def coverage_of(
     claim: Claim, merged: Sequence[Claim], claims: Mapping[str, Claim]

@@ -213,9 +213,7 @@ def test_a_rejection_edited_into_a_promotion_fails_check(repo):
 
 
 @pytest.mark.parametrize("released", ["first"], indirect=True)
-def test_a_verdict_without_hashes_covers_its_record_and_doctor_names_the_rest(
-    repo, released, set_clock
-):
+def test_a_verdict_without_hashes_covers_its_record_and_offers_the_rest(repo, released, set_clock):
     with repo.knowledge().session() as episode:
         for detail in ("first", "an addendum"):
             said = {"kind": "defect", "subject": "lib/a.sh", "statement": STATEMENT}
@@ -229,9 +227,8 @@ def test_a_verdict_without_hashes_covers_its_record_and_doctor_names_the_rest(
 
     repo.observe(applies_to=["docs"])
     repo.commit()
-    [problem] = repo.knowledge().doctor()
-    assert (problem.kind, digest[:8] in problem.message) == ("narrowed", True)
-    repo.knowledge().additions(digest)
+    assert served(repo, digest)["applies_to"] == ()
+    assert ("docs",) in [each.applies_to for each in repo.knowledge().additions(digest)]
     repo.knowledge().amend(digest, accept_additions=True)
     repo.commit()
     assert served(repo, digest)["applies_to"] == ("docs",)
