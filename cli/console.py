@@ -14,8 +14,7 @@ from typing import Any, TextIO, TypeVar
 
 import typer
 
-from hardwon.ledger.system.errors import HardwonError
-from hardwon.ledger.system.reporter import Reporter
+from hardwon.ledger.system.errors import HardwonError, Reporter
 from hardwon.ledger.system.text import inert
 
 Item = TypeVar("Item")

@@ -50,8 +50,8 @@ if TYPE_CHECKING:
     from hardwon.ledger.system.errors import HardwonError as HardwonError
     from hardwon.ledger.system.errors import InputError as InputError
     from hardwon.ledger.system.errors import RefusedError as RefusedError
+    from hardwon.ledger.system.errors import Reporter as Reporter
     from hardwon.ledger.system.errors import StorageError as StorageError
-    from hardwon.ledger.system.reporter import Reporter as Reporter
 
 _HOMES = {
     "Addition": "deriver.model.record",
@@ -86,7 +86,7 @@ _HOMES = {
     "Record": "deriver.model.record",
     "Refusal": "deriver.review.verdict_files",
     "RefusedError": "ledger.system.errors",
-    "Reporter": "ledger.system.reporter",
+    "Reporter": "ledger.system.errors",
     "Result": "deriver.model.record",
     "Review": "deriver.review.verdict_files",
     "Screening": "deriver.review.screening",

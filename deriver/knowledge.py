@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.store.selection import Selection
     from hardwon.deriver.verification.outcomes import Verification
     from hardwon.deriver.verification.support import Shift
-    from hardwon.ledger.system.reporter import Reporter
+    from hardwon.ledger.system.errors import Reporter
     from hardwon.ledger.system.settings import Settings
 
 
@@ -53,12 +53,12 @@ class Knowledge(Recorder):
     def open(
         cls, folder: str | os.PathLike[str] = ".", *, reporter: Reporter | None = None
     ) -> Knowledge:
-        """The knowledge of the repository that holds `folder`. Paths are read from that folder."""
+        """Open the repository that holds `folder`. Relative paths are read from that folder."""
         return cls(Workspace(folder, reporter))
 
     @classmethod
     def personal(cls, *, reporter: Reporter | None = None) -> Knowledge:
-        """The user's own store, whose lessons are served to them in every repository."""
+        """Return the user's own store, whose lessons are served to them in every repository."""
         from hardwon.deriver.store.borrowed.personal import open_personal
 
         return cls(open_personal(reporter))
@@ -94,7 +94,7 @@ class Knowledge(Recorder):
     def start(
         self, *, new: bool = False, label: str | None = "", origin: str | None = None
     ) -> Episode:
-        """An episode that outlives this process. Unless `new`, the one already open here."""
+        """Return an episode that outlives this process. Unless `new`, the one already open here."""
         from hardwon.deriver.episodes import boundaries
 
         started = boundaries.start_by_hand(
@@ -103,16 +103,16 @@ class Knowledge(Recorder):
         return Episode(self._workspace, started)
 
     def episode(self, episode: str) -> Episode:
-        """The episode with this id."""
+        """Return the episode with this id."""
         return Episode(self._workspace, self._workspace.ledger.existing(episode.strip()).episode)
 
     def current_episode(self) -> Episode | None:
-        """The episode that commands mean; with none open, the one that ended last here."""
+        """Return the episode that commands mean; with none open, the one that ended last here."""
         log = current_episode(self._workspace)
         return Episode(self._workspace, log.episode) if log else None
 
     def episodes(self, *, limit: int | None = None) -> list[EpisodeSummary]:
-        """The episodes of every worktree of this clone, newest first."""
+        """Return the episodes of every worktree of this clone, newest first."""
         from hardwon.deriver.episodes.listing import list_episodes
 
         return list_episodes(self._workspace, limit)
@@ -243,13 +243,13 @@ class Knowledge(Recorder):
         )
 
     def additions(self, ref: str | None = None) -> list[Addition]:
-        """What repeats would add to one lesson, or to any. None of it is reviewed or served."""
+        """Return the unreviewed text that repeats would add to one lesson, or to any."""
         from hardwon.deriver.review import showing
 
         return showing.additions(self._workspace, ref)
 
     def repeats(self, ref: str) -> list[Record]:
-        """The other waiting records of a record's claim, where they say something else."""
+        """Return the other waiting records of a record's claim, where they say something else."""
         from hardwon.deriver.review import showing
 
         return showing.repeats(self._workspace, ref)
@@ -261,7 +261,7 @@ class Knowledge(Recorder):
         return verbs.settle(self._workspace, ref, verdict)
 
     def similar_lessons(self, record: Record) -> list[Record]:
-        """The few lessons that `record` is most likely to repeat, closest first."""
+        """Return the few lessons that `record` is most likely to repeat, closest first."""
         from hardwon.deriver.recall.likeness import merge_targets
 
         return self._ask(lambda db: merge_targets(db, record))
@@ -288,7 +288,7 @@ class Knowledge(Recorder):
         include_pending: bool = False,
         strict: bool = False,
     ) -> Recall:
-        """The lessons on words, files or a shell command, best first. A `limit` of 0 is none."""
+        """Find lessons on words, files or a command, best first. A `limit` of 0 gives all."""
         from hardwon.deriver.recall import answers
 
         found = answers.recall(
@@ -305,7 +305,7 @@ class Knowledge(Recorder):
         return found
 
     def brief(self, *, budget: float | None = None) -> Brief:
-        """What to know at the start of a session."""
+        """Return what to know at the start of a session."""
         from hardwon.deriver.recall import answers
 
         found = answers.brief(self._workspace, None if budget is None else int(budget))
@@ -315,7 +315,7 @@ class Knowledge(Recorder):
     def preflight(
         self, task: str = "", *, files: Sequence[str] = (), diff: str | None = None
     ) -> Preflight:
-        """The risk that a task, or a change to some files, repeats a known mistake."""
+        """Return the risk that a task, or a change to some files, repeats a known mistake."""
         from hardwon.deriver.recall import answers
 
         paths = answers.files_meant(self._workspace, files, diff)
@@ -326,7 +326,7 @@ class Knowledge(Recorder):
         return found
 
     def traps(self) -> list[KnownTrap]:
-        """The usage errors that agents have made in this clone, most episodes first."""
+        """Return the usage errors that agents have made in this clone, most episodes first."""
         from hardwon.deriver.maintenance.known_traps import known_traps
 
         return known_traps(self._workspace)
@@ -338,7 +338,7 @@ class Knowledge(Recorder):
         forget_trap(self._workspace, trigger)
 
     def suggest_key(self, text: str) -> list[tuple[str, float]]:
-        """The three keys in use that are closest to `text`, each with its overlap."""
+        """Return the three keys in use that are closest to `text`, each with its overlap."""
         from hardwon.deriver.recall.likeness import suggested_keys
 
         return self._ask(lambda db: suggested_keys(db, text, self.settings.key_overlap))
@@ -406,7 +406,7 @@ class Knowledge(Recorder):
         approve: Approver | None = None,
         report: str | os.PathLike[str] | None = None,
     ) -> Curation:
-        """Propose. `approve` is given the proposals, and gives back approvals, or None."""
+        """Propose ways to tidy up. `approve` is given them, and returns approvals or None."""
         from hardwon.deriver.curation.curate import curate
 
         return curate(
@@ -443,7 +443,7 @@ class Knowledge(Recorder):
         return refresh(self._workspace)
 
     def usage(self) -> dict[str, Usage]:
-        """Each lesson's use and observed days, by digest."""
+        """Return each lesson's use and observed days, by digest."""
         from hardwon.deriver.curation.usage import usage
 
         return usage(self._workspace)
@@ -472,7 +472,7 @@ class Knowledge(Recorder):
         )
 
     def importable(self, *, if_empty: bool = False) -> list[Source]:
-        """The lessons that other tools keep for this repository, each with its import command.
+        """Find other tools' lessons for this repository, each with its import command.
 
         With `if_empty`, a store that has any record gives none.
         """
@@ -505,13 +505,13 @@ class Knowledge(Recorder):
         return export(self._workspace, format, path, check=check)
 
     def export_markdown(self) -> str:
-        """The lessons as one page."""
+        """Return the lessons as one page."""
         from hardwon.deriver.exchange.exports import templates, updating
 
         return templates.page(updating.lessons(self._workspace))
 
     def export_jsonl(self, status: str = "all") -> Iterator[str]:
-        """The records as JSON Lines, which `import_notes("jsonl", ...)` reads."""
+        """Return the records as JSON Lines, which `import_notes("jsonl", ...)` reads."""
         from hardwon.deriver.exchange.exports.updating import json_lines
 
         return json_lines(self._workspace, status)
@@ -532,7 +532,7 @@ class Knowledge(Recorder):
         limit: int | None = None,
         across: Sequence[str] = (),
     ) -> Groups:
-        """The subjects with a waiting or rejected record, most episodes first.
+        """Return the subjects with a waiting or rejected record, most episodes first.
 
         `across` names other checkouts, or folders of them, to group together with this one.
         """
@@ -567,7 +567,7 @@ class Knowledge(Recorder):
         older_than: int | str | None = None,
         flag: str | None = None,
     ) -> list[Record]:
-        """The records with one status, or `all`, in the order of their ids."""
+        """Return the records with one status, or `all`, in the order of their ids."""
         from hardwon.deriver.recall.sieve import selected_records
         from hardwon.deriver.store.selection import Selection
 
@@ -583,7 +583,7 @@ class Knowledge(Recorder):
         return self._ask(lambda db: selected_records(self._workspace, db, status, select))
 
     def show(self, ref: str, *, as_use: bool = False) -> tuple[Record, list[Step]]:
-        """One record, and the verdicts on its claim, oldest first. `as_use` counts it as read.
+        """Return a record and its claim's verdicts, oldest first. `as_use` counts it as read.
 
         A later verdict covers what this, `repeats` and `additions` gave, and nothing newer.
         """
@@ -594,13 +594,13 @@ class Knowledge(Recorder):
         return record, history
 
     def changes(self, revision: str = "HEAD") -> Changes:
-        """What has happened to the records since this branch left `revision`, committed or not."""
+        """Return how the records changed since this branch left `revision`, committed or not."""
         from hardwon.deriver.maintenance.changes import changes_since
 
         return changes_since(self._workspace, revision)
 
     def overview(self) -> Overview:
-        """Every record and history, and what needs attention. It does not count as use."""
+        """Return every record and history, and what needs attention. It does not count as use."""
         from hardwon.deriver.maintenance.overview import overview
 
         return overview(self._workspace, self.usage())
@@ -612,13 +612,13 @@ class Knowledge(Recorder):
         return purge(self._workspace, ref, dry_run=dry_run)
 
     def check(self) -> list[Problem]:
-        """What is wrong with the tracked records."""
+        """Return what is wrong with the tracked records."""
         from hardwon.deriver.maintenance.check import check
 
         return check(self._workspace)
 
     def doctor(self) -> list[Problem]:
-        """What is wrong with this clone, or has been forgotten in it."""
+        """Return what is wrong with this clone, or has been forgotten in it."""
         from hardwon.deriver.maintenance.doctor import doctor
 
         return doctor(self._workspace)

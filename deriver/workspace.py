@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from hardwon.ledger.episodes import LedgerFiles
-from hardwon.ledger.system import callers, user_folders
-from hardwon.ledger.system.reporter import Reporter
+from hardwon.ledger.system import clients, user_folders
+from hardwon.ledger.system.errors import Reporter
 from hardwon.ledger.system.repository import Repository
 from hardwon.ledger.system.settings import SETTINGS_FILE, Settings
 
@@ -28,7 +28,7 @@ class Workspace:
         self.settings = Settings.load(self.repository)
         self.ledger = LedgerFiles(self.repository, self.settings.lock_seconds, self.reporter)
         self.is_personal = self.repository.root == os.path.realpath(user_folders.personal_store())
-        self.callers = callers.from_environment()
+        self.callers = clients.callers()
         self._warned: set[str] = set()
         for name in self.settings.unknown:
             self.reporter.warn(f"{SETTINGS_FILE}: {name} is not a setting, and was passed over")

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from hardwon.ledger.log import Line
-    from hardwon.ledger.system.reporter import Reporter
+    from hardwon.ledger.system.errors import Reporter
     from hardwon.ledger.system.repository import Repository
 
 EPISODE_ID = r"[0-9]{8}-[0-9]{6}-[0-9a-f]{8}"

@@ -11,10 +11,9 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from hardwon.ledger.episodes import HELD_MODES, LedgerFiles
-from hardwon.ledger.system import callers
-from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system import clients
+from hardwon.ledger.system.errors import HardwonError, Reporter
 from hardwon.ledger.system.public import public, storage_errors
-from hardwon.ledger.system.reporter import Reporter
 from hardwon.ledger.system.repository import Repository
 from hardwon.ledger.system.settings import Settings
 
@@ -96,7 +95,7 @@ class Ledger:
 
         def start() -> tuple[Episode, Lock]:
             # Commands put no notes in a `single` episode. Nothing here would derive them.
-            usual = "agent" if callers.from_environment() else "script"
+            usual = "agent" if clients.callers() else "script"
             started = opening_event(
                 self._files.repository, self._settings, "single", label or "", origin or usual
             )

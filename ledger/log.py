@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from hardwon.ledger.system.reporter import Reporter
+    from hardwon.ledger.system.errors import Reporter
 
 Line = dict[str, "Any"]
 

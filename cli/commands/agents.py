@@ -15,8 +15,7 @@ from hardwon.cli.mcp import HOW_TO_INSTALL, MISSING
 from hardwon.cli.rendering import source_lines
 from hardwon.deriver import Source
 from hardwon.ledger.input.vocabulary import choice
-from hardwon.ledger.system import callers
-from hardwon.ledger.system.clients import CLIENTS
+from hardwon.ledger.system.clients import CLIENTS, callers
 from hardwon.ledger.system.errors import HardwonError, InputError
 from hardwon.ledger.system.repository import Repository
 
@@ -81,7 +80,7 @@ def init(
 
 
 def _agents_in_use(repository: Repository) -> list[str]:
-    calling = {caller.agent for caller in callers.from_environment()}
+    calling = {caller.agent for caller in callers()}
     return [
         name
         for name, client in CLIENTS.items()

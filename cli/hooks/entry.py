@@ -13,9 +13,8 @@ from hardwon.deriver.agents.moments import Responder
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import LedgerFiles
 from hardwon.ledger.system.clients import CLIENTS
-from hardwon.ledger.system.errors import HardwonError, InputError
+from hardwon.ledger.system.errors import HardwonError, InputError, Reporter
 from hardwon.ledger.system.files import read_plain_file
-from hardwon.ledger.system.reporter import Reporter
 from hardwon.ledger.system.repository import Repository
 
 TYPE_CHECKING = False

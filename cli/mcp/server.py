@@ -18,9 +18,8 @@ from hardwon.cli.mcp.tools import READING, RECORDING, REVIEWING, Document, Tools
 from hardwon.deriver import Knowledge
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import VERSION
-from hardwon.ledger.system.callers import Caller
-from hardwon.ledger.system.errors import HardwonError, InputError
-from hardwon.ledger.system.reporter import Reporter
+from hardwon.ledger.system.clients import Caller
+from hardwon.ledger.system.errors import HardwonError, InputError, Reporter
 
 _INSTRUCTIONS = (
     "hardwon keeps what this repository's people and agents learned the hard way. Use "

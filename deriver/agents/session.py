@@ -15,7 +15,7 @@ from hardwon.ledger.event_names import (
     TRAPPED,
 )
 from hardwon.ledger.system import files
-from hardwon.ledger.system.callers import Caller
+from hardwon.ledger.system.clients import Caller
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

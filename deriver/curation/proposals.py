@@ -10,8 +10,7 @@ from hardwon.deriver.model.wording.opposites import of_different_commands, oppos
 from hardwon.deriver.model.wording.overlap import OverlapFinder
 from hardwon.deriver.model.wording.words import distinctive, jaccard
 from hardwon.ledger.identity import digest_of
-from hardwon.ledger.system.errors import InputError
-from hardwon.ledger.system.reporter import Reporter
+from hardwon.ledger.system.errors import InputError, Reporter
 from hardwon.ledger.system.settings import Settings
 from hardwon.ledger.system.text import plural, shorten
 

@@ -25,7 +25,7 @@ def start_by_hand(workspace: Workspace, *, new: bool, label: str, origin: str | 
     with workspace.ledger.lock("start"):
         recover(workspace)
         waiting = [log for log, start in open_here(workspace) if start.get("mode") == "hand"]
-        log = waiting[0] if waiting and not new else create(workspace, [started])[0]
+        log = waiting[0] if waiting and not new else library.begin(workspace.ledger, [started])[0]
     if log in waiting and (label or origin):
         workspace.reporter.warn("that episode was already open, and keeps its label and origin")
     if not new and named_episode(None) not in ("", log.episode):
@@ -38,7 +38,7 @@ def start_held(workspace: Workspace, *, label: str, origin: str | None) -> tuple
     started = opening_event(workspace, "run", label, origin)
     with workspace.ledger.lock("start"):
         recover(workspace)
-        log, hold = create(workspace, [started])
+        log, hold = library.begin(workspace.ledger, [started])
     return log.episode, hold
 
 
@@ -49,10 +49,6 @@ def opening_event(
     return library.opening_event(
         workspace.repository, workspace.settings, mode, label, origin or usual
     )
-
-
-def create(workspace: Workspace, events: Sequence[Event]) -> tuple[EpisodeLog, Lock]:
-    return library.begin(workspace.ledger, events)
 
 
 def end(

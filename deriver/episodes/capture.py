@@ -15,6 +15,7 @@ from hardwon.deriver.model.rules import apply_rule, note_digest
 from hardwon.deriver.recall import likeness
 from hardwon.deriver.store.access import ask_quickly
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import library
 from hardwon.ledger.episodes import new_id
 from hardwon.ledger.events import Event, LessonRecalled, Note, ObservationRecorded, Served
 from hardwon.ledger.identity import record_id
@@ -160,7 +161,7 @@ def _in_an_episode_of_their_own(workspace: Workspace, notes: list[Note], origin:
     boundaries.recover(workspace, only_notes=True)
     events: list[Event] = [boundaries.opening_event(workspace, "single", origin=origin)]
     events += [*_served_today(workspace), *notes] if origin == "agent" else notes
-    log, hold = boundaries.create(workspace, events)
+    log, hold = library.begin(workspace.ledger, events)
     try:
         boundaries.end(workspace, log, events=events)
     except (HardwonError, OSError):

@@ -9,8 +9,8 @@ from hardwon.deriver.model.fold.claims import Document
 from hardwon.deriver.model.fold.trust import Thresholds
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.store import survey
+from hardwon.ledger.system.errors import Reporter
 from hardwon.ledger.system.git import Git
-from hardwon.ledger.system.reporter import Reporter
 from hardwon.ledger.system.settings import Settings
 from hardwon.ledger.system.text import plural
 

@@ -12,9 +12,8 @@ from hardwon.deriver.store import packing, schema
 from hardwon.deriver.store.subscriptions import Subscription
 from hardwon.ledger import VERSION
 from hardwon.ledger.system import files, user_folders
-from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.errors import HardwonError, Reporter
 from hardwon.ledger.system.git import Git
-from hardwon.ledger.system.reporter import Reporter
 from hardwon.ledger.system.settings import Settings
 
 _FOLDED_BY = (VERSION, schema.REVISION)

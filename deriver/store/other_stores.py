@@ -16,10 +16,9 @@ from hardwon.deriver.store import copies, far_copies, filing, lookup, schema, su
 from hardwon.deriver.store.quick import BORROWED
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system import files, user_folders
-from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.errors import HardwonError, Reporter
 from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.locks import Lock
-from hardwon.ledger.system.reporter import Reporter
 from hardwon.ledger.system.text import one_line
 
 AskStore = Callable[[Workspace, Callable[[sqlite3.Connection], list[Record]]], list[Record]]

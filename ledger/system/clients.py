@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -194,3 +196,20 @@ _ROWS = (
     ),
 )
 CLIENTS = {client.name: client for client in _ROWS}
+
+
+class Caller:
+    """A coding agent, with its session id where it tells us one."""
+
+    def __init__(self, agent: str, session: str = "") -> None:
+        self.agent = agent
+        self.session = session
+
+
+def callers() -> list[Caller]:
+    """Return the agents that run this process: more than one if an agent started another."""
+    return [
+        Caller(name, os.environ.get(client.session_variable, ""))
+        for name, client in sorted(CLIENTS.items())
+        if os.environ.get(client.session_variable) or os.environ.get(client.marker_variable)
+    ]

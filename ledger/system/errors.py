@@ -1,6 +1,13 @@
-"""The errors that hardwon raises. Each says what to do next, and carries its exit code."""
+"""How the library speaks without printing: errors that say what to do next, and warnings."""
 
 from __future__ import annotations
+
+TYPE_CHECKING = False  # importing `typing` would slow every hook
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable
+    from typing import TypeVar
+
+    Item = TypeVar("Item")
 
 
 class HardwonError(Exception):
@@ -77,3 +84,17 @@ class RefusedError(HardwonError):
 
 BAR_CLASSES = {"credential": 3, "personal": 4, "chatter": 5, "duplicate": 6, "derivable": 7}
 """The capture bar's classes, highest harm first, with their exit codes."""
+
+
+class Reporter:
+    """Receives warnings and progress. Subclass it to show them; this one logs to `hardwon`."""
+
+    def warn(self, message: str) -> None:
+        """Report something that the user should know, and that did not stop the work."""
+        import logging
+
+        logging.getLogger("hardwon").warning(message)
+
+    def track(self, items: Collection[Item], label: str) -> Iterable[Item]:
+        """Yield `items`, on which the library is about to do work that may be long."""
+        return items

@@ -13,8 +13,7 @@ from cattrs.preconf.json import make_converter
 
 from hardwon.deriver.exchange.claude.memory_format import INDEX, Index, Line, is_topic, with_summary
 from hardwon.ledger.system import files
-from hardwon.ledger.system.errors import HardwonError
-from hardwon.ledger.system.reporter import Reporter
+from hardwon.ledger.system.errors import HardwonError, Reporter
 
 ASIDE = ".hardwon-archive"
 

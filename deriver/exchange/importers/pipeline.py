@@ -15,6 +15,7 @@ from hardwon.deriver.exchange.importers.fitting import Fitted, Fitter
 from hardwon.deriver.exchange.importers.holdings import Holdings
 from hardwon.deriver.model.ladder import confidence_from
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import library
 from hardwon.ledger.events import Event, NoteImported
 from hardwon.ledger.input import bar
 from hardwon.ledger.input.vocabulary import choice
@@ -182,7 +183,7 @@ def sole_importer(workspace: Workspace) -> Iterator[None]:
 
 def write_episode(workspace: Workspace, label: str, notes: Iterable[Event]) -> str:
     events: list[Event] = [boundaries.opening_event(workspace, "single", label), *notes]
-    log, hold = boundaries.create(workspace, events)
+    log, hold = library.begin(workspace.ledger, events)
     try:
         boundaries.end(workspace, log, events=events)
     finally:
