@@ -59,7 +59,7 @@ class Knowledge(Recorder):
     @classmethod
     def personal(cls, *, reporter: Reporter | None = None) -> Knowledge:
         """Return the user's own store, whose lessons are served to them in every repository."""
-        from hardwon.deriver.store.borrowed.personal import open_personal
+        from hardwon.deriver.store.other_stores import open_personal
 
         return cls(open_personal(reporter))
 
@@ -550,7 +550,7 @@ class Knowledge(Recorder):
             flag=flag,
         )
         if across:
-            from hardwon.deriver.recall.across import groups_across
+            from hardwon.deriver.recall.groups import groups_across
 
             return groups_across(self._workspace, across, select, limit)
         return self._ask(lambda db: find_groups(self._workspace, db, select, limit))

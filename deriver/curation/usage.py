@@ -23,7 +23,7 @@ from hardwon.deriver.model.record import Record
 from hardwon.deriver.recall.framing import index_line
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.store.record_files import Unreadable, usage_files
-from hardwon.deriver.store.sole_writer import sole_writer
+from hardwon.deriver.store.writing import sole_writer
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import FORMAT
 from hardwon.ledger.episodes import new_id

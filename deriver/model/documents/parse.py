@@ -8,7 +8,6 @@ from attrs import frozen
 from hardwon.deriver.model.documents import USAGE, VERDICTS, front_matter
 from hardwon.deriver.model.documents.candidate import Addendum, Candidate
 from hardwon.deriver.model.documents.verdict import UNREADABLE, VERBS, Target, Verdict
-from hardwon.deriver.model.fold.claims import Document
 from hardwon.deriver.model.ladder import FEEDBACK_STEPS, RUNGS
 from hardwon.deriver.model.record import AMENDABLE
 from hardwon.ledger import FORMAT
@@ -49,13 +48,13 @@ class NewerFormatError(ValueError):
     """The file is sound, for all that this release can tell, but a later one wrote it."""
 
 
-def parse(path: str, data: bytes) -> Document:
+def parse(path: str, data: bytes) -> Candidate | Addendum | Verdict:
     """The record at `path`, which is from the root. Raises ValueError with what is wrong."""
     values = _values(data)
     read = (
         _verdict if path.startswith(VERDICTS) else _addendum if "adds_to" in values else _candidate
     )
-    document: Document = read(values)
+    document: Candidate | Addendum | Verdict = read(values)
     if document.path != path:
         raise ValueError("its content does not match its name")
     return document

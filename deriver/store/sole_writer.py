@@ -1,3 +1,0 @@
-"""Forwards to the new modules, until the last importers have moved."""
-
-from hardwon.deriver.store.writing import sole_writer as sole_writer
