@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-import os
+from functools import reduce
 
 from hardwon.deriver.model.shell_syntax import Command, Quoted, Scanner
 
@@ -79,8 +79,8 @@ class Run:
     """One program that a line runs, with the words that it is given.
 
     `typed` is the program as it was written, and `program` its bare name. `folder` is where it is
-    started. Like every path here, that is absolute or relative to where the line starts, and has a
-    `$` in it where only the shell could tell.
+    started. Like every path here, that is absolute, under `~`, or relative to where the line
+    starts. It has a `$` in it where only the shell could tell.
     """
 
     def __init__(
@@ -115,7 +115,7 @@ class Run:
             steps = self.operands[:1] or [_UNKNOWN_FOLDER]
         else:
             steps = self.values_of(_FOLDER_OPTIONS.get(self.program, "").split())
-        folder = os.path.join(self.folder, *map(_with_home, steps))
+        folder = reduce(_joined, steps, self.folder)
         return folder if len(folder) <= _LONGEST_FOLDER else _UNKNOWN_FOLDER
 
     def files_read(self) -> list[str]:
@@ -159,7 +159,7 @@ class Run:
         return self.program == "tee" or (self.program == "sed" and any(map(_in_place, self.words)))
 
     def _paths(self, words: list[str]) -> list[str]:
-        return [os.path.join(self.folder, _with_home(word)) for word in words]
+        return [_joined(self.folder, word) for word in words]
 
 
 class Runs(list[Run]):
@@ -261,7 +261,9 @@ def _in_place(word: str) -> bool:
     return word.startswith("--in-place") or (is_short and bool(has_i))
 
 
-def _with_home(path: str) -> str:
+def _joined(folder: str, path: str) -> str:
     first, slash, rest = path.partition("/")
-    path = f"~{slash}{rest}" if first in ("$HOME", "${HOME}") else path
-    return os.path.expanduser(path) if path.isprintable() else path
+    if first in ("$HOME", "${HOME}"):
+        return f"~{slash}{rest}"
+    is_absolute = path.startswith(("/", "~", "\\")) or path[1:2] == ":"
+    return path if is_absolute else f"{folder}/{path}"

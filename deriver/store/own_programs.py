@@ -39,7 +39,7 @@ _MANIFESTS: dict[str, tuple[Callable[[str], Any], Callable[[Any], list[str]]]] =
 def place_of(repository: Repository, start: str, folder: str) -> int:
     """Where `folder` is, seen from `start`. Another worktree of the clone counts as this one."""
     try:
-        path = nearest = os.path.realpath(os.path.join(start, folder))
+        path = nearest = os.path.realpath(os.path.join(start, os.path.expanduser(folder)))
         while not os.path.isdir(nearest) and nearest != os.path.dirname(nearest):
             nearest = os.path.dirname(nearest)
         other = Repository.find(nearest)

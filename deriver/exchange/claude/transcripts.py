@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Set
+from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,10 +13,11 @@ from attrs import Factory, define, frozen
 from blake3 import blake3
 from cattrs.preconf.json import make_converter
 
-from hardwon.deriver.exchange.claude import home, tool_calls, transcript_format
+from hardwon.deriver.exchange.claude import home, transcript_format
 from hardwon.deriver.exchange.claude.memory_format import is_topic
-from hardwon.deriver.exchange.claude.transcript_format import Answer, Call, Message
+from hardwon.deriver.exchange.claude.transcript_format import SHELLS, Answer, Call, Message
 from hardwon.deriver.model.documents import CANDIDATES
+from hardwon.deriver.model.shell import Run, runs
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system import clock, files
 from hardwon.ledger.system.text import plural
@@ -23,6 +25,8 @@ from hardwon.ledger.system.text import plural
 _SWEEP_SHARE = 0.8
 _SMALLEST_SWEEP = 5
 """Reading all of a folder of two or three files may well be use."""
+_EDITORS = {"Write", "Edit", "MultiEdit"}
+_LOOKING_OVER = re.compile(r"(?<!\S)hardwon(\.cli|\.exe)? (knowledge (review|curate)|report)(?!\S)")
 _LESSON_FILE = re.compile(r"(?:.*[^0-9a-f])?([0-9a-f]{16})(?:\.[0-9a-f]{8})?\.md")
 
 
@@ -190,22 +194,27 @@ class _Reader:
 
     def _call(self, call: Call, session: str, cwd: str, here: bool) -> list[tuple[str, str]]:
         """Note what a call says of its session, and return the files that it asks to read."""
-        did = tool_calls.effects(call.tool, call.arguments, cwd)
-        if did.curates and here:
+        ran = _runs_of(call)
+        if here and any(map(_curates, ran)):
             self._log.curating.add(session)
-        for _, name in self._recognise(did.written):
+        read = [path for run in ran for path in run.files_read()]
+        written = [path for run in ran for path in run.files_written()]
+        if isinstance(path := call.arguments.get("file_path"), str):
+            read += [path] if call.tool == "Read" else []
+            written += [path] if call.tool in _EDITORS else []
+        for _, name in self._recognise(written, cwd):
             self._log.written.setdefault(session, set()).add(name)
-        return list(self._recognise(did.read))
+        return list(self._recognise(read, cwd))
 
     def _answered(self, answer: Answer, reads: list[Read]) -> None:
         for read in () if answer.failed else reads:
             self._log.add(answer.call, read)
             self._sessions_that_read.add(read.session)
 
-    def _recognise(self, paths: list[str]) -> Iterator[tuple[str, str]]:
+    def _recognise(self, paths: list[str], cwd: str) -> Iterator[tuple[str, str]]:
         """Yield the kind and name of each lesson and memory among `paths`."""
         for path in paths:
-            folder, name = os.path.split(path)
+            folder, name = os.path.split(_absolute(path, cwd))
             if not is_topic(name) or re.search(r"[*?$]", name):
                 continue
             lesson = _LESSON_FILE.fullmatch(name)
@@ -221,3 +230,25 @@ class _Reader:
             kind: sum(is_topic(path.name) for path in folder.glob("*.md"))
             for kind, folder in (("lesson", candidates), ("memory", Path(self._memory)))
         }
+
+
+def _runs_of(call: Call) -> list[Run]:
+    command = call.arguments.get("command")
+    if call.tool not in SHELLS or not isinstance(command, str):
+        return []
+    # Most commands name neither, and splitting them into words is slow.
+    return runs(command) if ".md" in command or "hardwon" in command else []
+
+
+def _curates(run: Run) -> bool:
+    words = [run.typed, *run.words]
+    if run.is_wrapper or run.program in ("echo", "grep", "rg") or {"--help", "-h"} & set(words):
+        return False
+    names = (os.path.basename(word) for before, word in pairwise(["", *words]) if before != "-C")
+    return bool(_LOOKING_OVER.search(" ".join(n for n in names if n[:1] != "-" and " " not in n)))
+
+
+def _absolute(path: str, cwd: str) -> str:
+    return os.path.normpath(
+        os.path.join(cwd, os.path.expanduser(path) if path[:2] == "~/" else path)
+    )

@@ -10,6 +10,7 @@ from attrs import asdict, field, frozen
 
 from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.fold.claims import Document
+from hardwon.deriver.model.wording.words import bare_words
 from hardwon.ledger.system.text import canonical
 
 # Lengths in characters, without punctuation.
@@ -23,8 +24,10 @@ _CHECKS = ("verified_by", "proposed_check")
 _NAMES = ("about", "subject", "applies_to", "evidence")
 # However many backslashes there are, so that a text and its escaped copies come out the same.
 _CHARACTER = re.compile(r"(?<!\\)\\+u([0-9a-fA-F]{4})")
-_SPACING = re.compile(r"(?<!\\)\\+(?:[nrt]|U[0-9a-f]{8})|&(?:lt|gt|amp|quot|#x?\w+);")
-_WORD = re.compile(r"[^\W_\U00010000-\U0010ffff]+|…")
+# A character beyond U+FFFF counts as a space, since JSON escapes it as two halves.
+_SPACING = re.compile(
+    r"(?<!\\)\\+(?:[nrt]|U[0-9a-f]{8})|&(?:lt|gt|amp|quot|#x?\w+);|[\U00010000-\U0010ffff]"
+)
 
 
 @frozen
@@ -99,7 +102,7 @@ class Phrases:
 def _words(text: str) -> str:
     text = _CHARACTER.sub(lambda found: chr(int(found[1], 16)), text)
     text = _SPACING.sub(" ", canonical(text)).replace("...", "…")
-    return " ".join(_WORD.findall(text.lower()))
+    return " ".join(bare_words(text, also="…"))
 
 
 def _clues(phrase: str) -> list[bytes]:

@@ -1,6 +1,6 @@
 """Which programs a shell line runs."""
 
-import os
+import posixpath
 import random
 
 import pytest
@@ -94,12 +94,15 @@ def test_each_run_has_its_own_words():
         ("sed -ni.bak x; sed --silent y", ["y"], ["x"]),
         ("> x; for a in b; do :; done >> y; (ls) &> z", [], ["x", "y", "z"]),
         ("cat <<EOF > x\ncat y > z\nEOF", [], ["x"]),
+        ("cd a; cat $HOME/x /y; cd ~; tee z", ["~/x", "/y"], ["~/z"]),
         ("echo 'cat x > y' >&2", [], []),
     ],
 )
 def test_the_files_that_a_line_reads_and_writes(line, read, written):
-    assert [os.path.normpath(path) for run in runs(line) for path in run.files_read()] == read
-    assert [os.path.normpath(path) for run in runs(line) for path in run.files_written()] == written
+    assert [posixpath.normpath(path) for run in runs(line) for path in run.files_read()] == read
+    assert [
+        posixpath.normpath(path) for run in runs(line) for path in run.files_written()
+    ] == written
 
 
 def test_words_count_in_order_and_a_flag_may_have_a_value():
