@@ -35,7 +35,7 @@ TABLES = {
         tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co Mn Mc'")""",
     # It repeats a record's `source` and `is_served`, which spares a hook the wide rows above.
     "anchors": """TABLE anchors (
-        key, source, is_served, number, pattern, tie, priority,
+        key, source, is_served, number INTEGER, pattern, tie, priority,
         PRIMARY KEY (key, source, is_served, number, pattern, tie)) WITHOUT ROWID""",
     "tallies": "TABLE tallies (name TEXT PRIMARY KEY, lessons INTEGER) WITHOUT ROWID",
     # For `serve_own`: how much of each log was read, and the notes that were found in it.
