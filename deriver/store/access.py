@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import _sqlite3 as sqlite3  # the wrapper adds only date adapters, at a cost to every hook
 import os
 
 from hardwon.deriver.store import NotReadyError, schema, sources, sparse_checkout
 from hardwon.deriver.store.packing import unpack
 from hardwon.ledger.system import files
 from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.quick_imports import sqlite3
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

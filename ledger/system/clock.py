@@ -3,12 +3,7 @@
 import os
 
 from hardwon.ledger.system.errors import InputError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from datetime import UTC, datetime
-else:  # the same classes; Python 3.11's `datetime` first builds slow twins, and throws them away
-    from _datetime import UTC, datetime
+from hardwon.ledger.system.quick_imports import UTC, datetime
 
 
 def now() -> datetime:
