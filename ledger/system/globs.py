@@ -90,4 +90,6 @@ def _fits(name: str, part: str) -> bool:
         return False
     from fnmatch import fnmatchcase
 
-    return fnmatchcase(name, part.replace("[^", "[!"))
+    if "[^" in part:  # fnmatch knows only `!` for "none of these"
+        part = re.sub(_SET, lambda found: re.sub(r"^\[\^", "[!", found[0]), part)
+    return fnmatchcase(name, part)

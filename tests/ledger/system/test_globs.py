@@ -8,6 +8,7 @@ from hardwon.ledger.system import globs
 def test_globs_match_as_git_matches_them(repo):
     rng = random.Random(1)
     pieces = ["a", "b", "*", "*", "?", "[ab]", "[^a]", "[!b]", "[a-c]", "[^a-b]", "[]a]", "[a^-]"]
+    pieces.append("[a[^]")
     names = ["".join(rng.choices("aabbc^-]", k=rng.randint(1, 3))) for _ in range(60)]
     paths = sorted({f"top/{'/'.join(rng.choices(names, k=rng.randint(1, 2)))}" for _ in range(150)})
     for _ in range(60):
