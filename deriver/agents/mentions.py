@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 
-from hardwon.deriver.model.wording.named_paths import possible_paths
 from hardwon.ledger.input.subjects import parse_path
 from hardwon.ledger.system.errors import InputError
 
@@ -23,6 +22,8 @@ _QUOTED = r"(?<!\w)(?:'([^'\n]+)'|\"([^\"\n]+)\"|`([^`\n]+)`)"
 
 
 def files_in_prompt(prompt: str, repository: Repository) -> list[str]:
+    from hardwon.deriver.model.wording.named_paths import possible_paths
+
     text = prompt[:_TEXT_READ]
     quoted = ["".join(found) for found in re.findall(_QUOTED, text)]
     return _existing(_likeliest([*quoted, *possible_paths(text)]), repository)
@@ -30,6 +31,8 @@ def files_in_prompt(prompt: str, repository: Repository) -> list[str]:
 
 def files_in_command(command: str, runs: list[Run], repository: Repository) -> list[str]:
     """Return the files that a command names, also in a redirection or in a script that it holds."""
+    from hardwon.deriver.model.wording.named_paths import possible_paths
+
     given = [word for run in runs for word in run.words if "\n" not in word]
     words = _likeliest([*given, *possible_paths(command[:_TEXT_READ])])
     entered = list(dict.fromkeys(run.folder for run in runs if run.folder != "."))

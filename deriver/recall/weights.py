@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.deriver.model.wording.named_paths import path_terms
-from hardwon.deriver.model.wording.words import COMMON, query_terms
+from hardwon.deriver.model.wording.words import COMMON, path_terms, query_terms
 from hardwon.deriver.store.quick import record_at
 
 TYPE_CHECKING = False

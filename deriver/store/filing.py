@@ -11,8 +11,8 @@ import attrs
 from hardwon.deriver.model.fold import State
 from hardwon.deriver.model.light import REPOSITORY
 from hardwon.deriver.model.record import IN_FORCE, Addition, Record, Step, commands_of, paths_of
-from hardwon.deriver.model.wording.named_paths import is_telling, mentioned_files
-from hardwon.deriver.model.wording.words import terms
+from hardwon.deriver.model.wording.named_paths import mentioned_files
+from hardwon.deriver.model.wording.words import is_telling, terms
 from hardwon.deriver.store import require_quick
 from hardwon.deriver.store.anchors import GUARDS, PINS, ROOT, WIDE, Tie, command_key
 from hardwon.deriver.store.packing import pack, unpack

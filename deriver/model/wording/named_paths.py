@@ -7,16 +7,9 @@ from __future__ import annotations
 
 import re
 
-from hardwon.deriver.model.wording.words import COMMON, query_terms
-
 # Round brackets end a word, unless they are escaped or make a folder's name, as in `app/(auth)/`.
 _WORD = r"""(?:\\[ ()]|(?<=/)\([\w.-]+\)(?=/)|[^\s"'`“”‘’;|&<>(),=:#—，。；：、（）])+"""
 _FILE_NAME = r"(?:[\w.@-]{1,80}/){0,12}[\w-][\w.-]{0,80}\.[A-Za-z]\w{0,5}"
-_NO_TOPIC = COMMON.union(
-    {"src", "lib", "app", "pkg", "internal", "packages", "index", "main", "init", "mod"}
-    | {"test", "tests", "spec", "readme", "package"}
-)
-"""Names that any project's folders and files have, and that say nothing of what is in them."""
 _ABSENT_BEFORE = (
     r"(?i)\b(?:(?:re-?)?creat\w+|add|adding|commit|committing|generat\w+|emits?|(?:re)?introduce"
     r"|writ\w+(?: to)?|remov\w+|delet\w+|no|not|instead of|replace[sd]|formerly|like|such as|e\.g"
@@ -40,21 +33,9 @@ def path_like(text: str) -> list[str]:
     return [w for w in words if ("/" in w or "." in w) and not w.startswith(("/", "~", "../"))]
 
 
-def path_terms(path: str) -> tuple[list[str], list[str]]:
-    """Return the terms of a file's own name, and those of its folder's."""
-    *folders, name = path.split("/")
-    stem = name.rpartition(".")[0] or name
-    return _telling(stem), _telling(folders[-1] if folders else "")
-
-
 def mentioned_files(text: str) -> list[str]:
     """Return the paths in a text that end in an extension, but not a call such as `json.load(`."""
     return [p for p in path_like(text) if re.fullmatch(_FILE_NAME, p) and f"{p}(" not in text]
-
-
-def is_telling(mention: str) -> bool:
-    """Return whether a mention points at one file, unlike `index.ts`, which every project has."""
-    return "/" in mention or bool(path_terms(mention)[0])
 
 
 def is_said_to_exist(path: str, statement: str) -> bool:
@@ -70,7 +51,3 @@ def _trimmed(word: str) -> str:
         word = word.lstrip("*[")
     word = word.rstrip(".?!]")
     return word if word.endswith(("/*", "/**", ".*")) else word.rstrip("*.?!]")
-
-
-def _telling(text: str) -> list[str]:
-    return [term for term in query_terms(text) if term not in _NO_TOPIC]

@@ -10,6 +10,11 @@ COMMON = frozenset(
     other our out over should so some such than that the their them then there these they this those
     to up us was we were what when where which while who why will with would you your""".split()  # noqa: SIM905
 )
+_NO_TOPIC = COMMON.union(
+    {"src", "lib", "app", "pkg", "internal", "packages", "index", "main", "init", "mod"}
+    | {"test", "tests", "spec", "readme", "package"}
+)
+"""Names that any project's folders and files have, and that say nothing of what is in them."""
 
 UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai and Lao, Burmese, Khmer
@@ -58,6 +63,18 @@ def query_terms(text: str) -> list[str]:
     return [t for t in found if t not in COMMON and (len(t) > 1 or not t.isascii())] or found
 
 
+def path_terms(path: str) -> tuple[list[str], list[str]]:
+    """Return the terms of a file's own name, and those of its folder's."""
+    *folders, name = path.split("/")
+    stem = name.rpartition(".")[0] or name
+    return _telling(stem), _telling(folders[-1] if folders else "")
+
+
+def is_telling(mention: str) -> bool:
+    """Return whether a mention points at one file, unlike `index.ts`, which every project has."""
+    return "/" in mention or bool(path_terms(mention)[0])
+
+
 def bare_words(text: str, also: str = "") -> list[str]:
     """Return the runs of letters and digits in lower case, and whatever the pattern `also` finds.
 
@@ -90,3 +107,7 @@ def _in_pairs(run: re.Match[str]) -> str:
     letters = re.findall(r"\w\W*", run[0])  # each with its marks
     pairs = ("".join(letters[at : at + 2]) for at in range(max(len(letters) - 1, 1)))
     return f" {' '.join(pairs)} "
+
+
+def _telling(text: str) -> list[str]:
+    return [term for term in query_terms(text) if term not in _NO_TOPIC]
