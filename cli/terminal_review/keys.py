@@ -15,12 +15,12 @@ from hardwon.cli.rendering import detail_lines
 from hardwon.cli.terminal_review.cards import HELP, Card, card_lines, ref_of, whole_text_lines
 from hardwon.deriver import Knowledge, Record
 from hardwon.deriver.model.record import RECORDED, adoptable, attribute
-from hardwon.ledger.system.errors import BAR_CLASSES, HardwonError, RefusedError
+from hardwon.ledger.input.bar import OVERRIDABLE
+from hardwon.ledger.system.errors import HardwonError, RefusedError
 from hardwon.ledger.system.text import one_line
 
 _NOT_KEPT = "not kept in review"
 _SHOWN = tuple(map(attribute, RECORDED))
-_OVERRIDABLE = tuple(name for name in BAR_CLASSES if name != "credential")
 
 
 @define
@@ -125,7 +125,7 @@ class CardReview:
         actions |= {str(n): partial(self._merge, into) for n, into in enumerate(similar, 1)}
         return actions | {
             "p": self._promote,
-            "P": lambda: self._promote(allow=_OVERRIDABLE),
+            "P": lambda: self._promote(allow=OVERRIDABLE),
             "r": self._reject,
             "x": lambda: self._reject(mute=True),
             "w": self._reject_saying_why,
@@ -145,7 +145,7 @@ class CardReview:
         }
         if self._card.on_status:  # in a circle of merges, taking a side settles nothing
             ways["p"] = self._write_promotion
-            ways["P"] = partial(self._write_promotion, _OVERRIDABLE)
+            ways["P"] = partial(self._write_promotion, OVERRIDABLE)
             ways["r"] = partial(self._knowledge.reject, digest, reason=_NOT_KEPT)
         return {key: partial(self._settle, way) for key, way in ways.items()}
 
@@ -171,7 +171,7 @@ class CardReview:
             refused = promote(allow=waived).refused
         if refused:
             first = refused[0]
-            hint = "P promotes it anyway" if first.class_ in _OVERRIDABLE else first.hint
+            hint = "P promotes it anyway" if first.class_ in OVERRIDABLE else first.hint
             raise RefusedError(first.class_, first.message, hint)
 
     def _accept_additions(self) -> None:

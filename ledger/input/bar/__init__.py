@@ -22,6 +22,7 @@ _RULES = {
     ),
 }
 
+OVERRIDABLE = tuple(name for name in BAR_CLASSES if name != "credential")
 EVERY_WRITE = ("credential", "personal")
 TEXT_CLASSES = tuple(_RULES)
 
@@ -31,11 +32,12 @@ def parse_allowed(names: Iterable[str]) -> tuple[str, ...]:
     allowed = sorted(
         {name.strip().lower() for name in ([names] if isinstance(names, str) else names)}
     )
-    known = [name for name in BAR_CLASSES if name != "credential"]
     if "credential" in allowed:
         raise InputError("credential cannot be allowed", "take the secret out of the text")
-    if not set(allowed) <= set(known):
-        raise InputError("--allow names no class of the bar", f"use one of: {', '.join(known)}")
+    if not set(allowed) <= set(OVERRIDABLE):
+        raise InputError(
+            "--allow names no class of the bar", f"use one of: {', '.join(OVERRIDABLE)}"
+        )
     return tuple(allowed)
 
 
