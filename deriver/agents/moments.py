@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.deriver.agents import guards, mentions, serving
-from hardwon.deriver.store import sparse_checkout
+from hardwon.deriver.store import survey
 from hardwon.ledger.system.text import plural
 
 TYPE_CHECKING = False
@@ -37,7 +37,7 @@ def _adopt_subagent(hook: Hook) -> None:
 
 
 def _warn_if_sparse(hook: Hook) -> None:
-    warnings = sparse_checkout.warnings(hook.workspace.repository)
+    warnings = survey.sparse_warnings(hook.workspace.repository)
     hook.texts.extend(f"hardwon: {warning}" for warning in warnings)
 
 

@@ -9,7 +9,7 @@ from hardwon.deriver.model.derive import derive
 from hardwon.deriver.model.documents import CANDIDATES
 from hardwon.deriver.model.documents.candidate import Addendum, Candidate
 from hardwon.deriver.model.documents.render import render
-from hardwon.deriver.store import sparse_checkout
+from hardwon.deriver.store import survey
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.events import Event, KnowledgeDerived, Note, RepositoryChecked
 from hardwon.ledger.input.references import resolve
@@ -103,7 +103,7 @@ def publish(workspace: Workspace, documents: Sequence[Candidate | Addendum]) -> 
         return
     from hardwon.deriver.store.writing import adding
 
-    for warning in sparse_checkout.warnings(workspace.repository):
+    for warning in survey.sparse_warnings(workspace.repository):
         workspace.warn_once(warning)
     folder = workspace.repository.path(CANDIDATES)
     with adding(workspace, documents):

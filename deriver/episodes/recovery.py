@@ -11,7 +11,7 @@ from hardwon.deriver.model.documents.parse import parse
 from hardwon.deriver.model.documents.render import render_verdict
 from hardwon.deriver.model.documents.verdict import Target, Verdict
 from hardwon.deriver.model.fold.claims import VerdictStep, gather, overridden_by, standing
-from hardwon.deriver.store import sparse_checkout, survey
+from hardwon.deriver.store import survey
 from hardwon.deriver.store.record_files import read
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
@@ -45,7 +45,7 @@ def lost_verdicts(workspace: Workspace) -> list[Lost]:
     others = living - {repository.worktree_id()}
     events = [event for event in _recorded(workspace) if event.worktree_id not in others]
     gone = {event.path for event in events} - set(survey.record_paths(repository))
-    if not gone or sparse_checkout.leaves_records_out(repository):
+    if not gone or survey.are_records_left_out(repository):
         return []
     tracked = git.tracked(VERDICTS)
     # One that git once held was reverted, reset or stashed, or is another branch's.

@@ -11,7 +11,7 @@ from hardwon.deriver.model.changes import Change, compare
 from hardwon.deriver.model.documents import STORES
 from hardwon.deriver.store import lookup, survey
 from hardwon.deriver.store.access import ask
-from hardwon.deriver.store.at_commit import records_at
+from hardwon.deriver.store.record_files import records_at
 from hardwon.deriver.store.subscriptions import LARGEST, named_by, path_of
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE

@@ -14,8 +14,7 @@ from hardwon.deriver.maintenance.problems import (
     lost_verdicts,
 )
 from hardwon.deriver.store import access, survey
-from hardwon.deriver.store.borrowed import absences
-from hardwon.deriver.store.quick import waiting_summary
+from hardwon.deriver.store.quick import absences, waiting_summary
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.git import OLDEST_VERSION, Git
 from hardwon.ledger.system.settings import SETTINGS_FILE

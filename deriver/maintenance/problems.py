@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from hardwon.deriver.episodes import recovery, rederivation
-from hardwon.deriver.store import lookup, sparse_checkout, survey
+from hardwon.deriver.store import lookup, survey
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of
 from hardwon.ledger.system.errors import HardwonError
@@ -48,8 +48,8 @@ def in_the_fold(db: sqlite3.Connection) -> Iterator[Problem]:
 
 
 def left_out(workspace: Workspace) -> Iterator[Problem]:
-    if sparse_checkout.leaves_records_out(workspace.repository):
-        yield Problem("warning", "sparse", None, sparse_checkout.MESSAGE, sparse_checkout.REMEDY)
+    if survey.are_records_left_out(workspace.repository):
+        yield Problem("warning", "sparse", None, survey.SPARSE, survey.SPARSE_REMEDY)
 
 
 def lost_lessons(workspace: Workspace) -> Iterator[Problem]:

@@ -14,7 +14,7 @@ from hardwon.deriver.recall import brief as briefing
 from hardwon.deriver.recall import query as querying
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.ranking import rank
-from hardwon.deriver.store import OWN_NOTES, lookup, sparse_checkout
+from hardwon.deriver.store import OWN_NOTES, lookup, survey
 from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.quick import absent_stores, record_at, waiting_summary
 from hardwon.deriver.workspace import Workspace
@@ -110,7 +110,7 @@ def preflight(workspace: Workspace, task: str, files: Sequence[str]) -> Prefligh
     risk = LEVELS[sum(score >= bound for bound in bounds)]
     gaps = (
         *absent,
-        *sparse_checkout.warnings(workspace.repository),
+        *survey.sparse_warnings(workspace.repository),
         *(f"{path}: {message}; {remedy}" for path, message, remedy in damaged),
     )
     for sentence in gaps:

@@ -7,7 +7,7 @@ from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.ranking import NO_FILE, leading, rank
 from hardwon.deriver.store.anchors import tied_to, tied_to_runs
 from hardwon.deriver.store.quick import served_as_own
-from hardwon.deriver.store.sparse_checkout import existence_test
+from hardwon.deriver.store.survey import existence_test
 from hardwon.ledger.system import globs
 
 TYPE_CHECKING = False

@@ -7,7 +7,7 @@ from math import log
 from hardwon.deriver.model.light import REPOSITORY, altered
 from hardwon.deriver.store.anchors import ON_THE_FILE, entry_at
 from hardwon.deriver.store.quick import not_for_here, record_at
-from hardwon.deriver.store.sparse_checkout import existence_test
+from hardwon.deriver.store.survey import existence_test
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

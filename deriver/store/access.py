@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hardwon.deriver.store import NotReadyError, schema, sources, sparse_checkout
+from hardwon.deriver.store import NotReadyError, schema, sources, survey
 from hardwon.deriver.store.packing import unpack
 from hardwon.ledger.system import files
 from hardwon.ledger.system.errors import HardwonError
@@ -44,7 +44,7 @@ def ask(workspace: Workspace, question: Question[Answer], *, report: bool = True
     try:
         return _ask(workspace, with_warnings, most=None)
     finally:
-        for warning in warnings + sparse_checkout.warnings(workspace.repository):
+        for warning in warnings + survey.sparse_warnings(workspace.repository):
             workspace.warn_once(warning)
 
 

@@ -31,7 +31,7 @@ def lessons_path(subscription: Subscription) -> str:
 
 def records_of(subscription: Subscription, reporter: Reporter | None = None) -> list[Record]:
     """Folded with the default settings, and never with the store's own."""
-    from hardwon.deriver.store.at_commit import records_at
+    from hardwon.deriver.store.record_files import records_at
 
     git = Git(copy_folder(subscription.url))
     return records_at(git, subscription.commit, Settings(), reporter)

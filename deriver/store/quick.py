@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.model.record import Result
 
 BORROWED = f"source NOT IN ('{REPOSITORY}', '{OWN_NOTES}')"
-"""The SQL condition that a record comes from another store."""
+"""The SQL condition that a record comes from the personal store or a subscribed one."""
 ON_FILES, ON_COMMANDS = "/", "command:"
 """Among the topics, all lessons on paths count as one, and so do all those on commands."""
 

@@ -1,4 +1,4 @@
-"""Reading one record file of a work tree."""
+"""Reading record files, from the work tree or straight from a commit."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from attrs import frozen
 
-from hardwon.deriver.model.documents import USAGE
+from hardwon.deriver.model.documents import USAGE, VERDICTS
 from hardwon.deriver.model.documents.parse import (
     LARGEST_SEARCHED,
     NewerFormatError,
@@ -15,9 +15,17 @@ from hardwon.deriver.model.documents.parse import (
     parse_usage,
     stand_in,
 )
+from hardwon.deriver.model.fold import fold
 from hardwon.deriver.model.fold.claims import Document
+from hardwon.deriver.model.fold.trust import Thresholds
+from hardwon.deriver.model.record import Record
+from hardwon.deriver.store import survey
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.system.errors import Reporter
 from hardwon.ledger.system.files import names_in, read_plain_file
+from hardwon.ledger.system.git import Git
+from hardwon.ledger.system.settings import Settings
+from hardwon.ledger.system.text import plural
 
 Parsed = TypeVar("Parsed")
 
@@ -69,3 +77,43 @@ def _read(
         return Unreadable(str(error), "restore the file from git, or delete it")
     except OSError as error:
         return Unreadable(error.strerror or str(error), "make the file readable", error)
+
+
+def records_at(
+    git: Git, commit: str, settings: Settings, reporter: Reporter | None = None
+) -> list[Record]:
+    """Fold the records that a commit holds, with no checkout. The commit "" holds none."""
+    documents = _documents_at(git, commit, settings, reporter or Reporter()) if commit else ()
+    return fold(documents, Thresholds(settings.sighting_seconds, settings.agent_ceiling)).records
+
+
+def files_at(git: Git, commit: str) -> list[tuple[str, str, int]]:
+    """List the path, blob and size of each record file in a commit."""
+    return [row for row in git.files_at(commit, *survey.FOLDERS) if survey.is_record_path(row[0])]
+
+
+def _documents_at(
+    git: Git, commit: str, settings: Settings, reporter: Reporter
+) -> Iterator[Document]:
+    """A damaged file, a link and one that is too large are withheld, as in a work tree."""
+    files = files_at(git, commit)
+    withheld = [path for path, _, size in files if size > settings.record_bytes]
+    blobs = {
+        path: blob
+        for path, blob, size in files
+        if size <= settings.record_bytes or (path.startswith(VERDICTS) and size <= LARGEST_SEARCHED)
+    }
+    for path, data in zip(blobs, git.contents(list(blobs.values())), strict=True):
+        if len(data) <= settings.record_bytes:
+            try:
+                yield parse(path, data)
+                continue
+            except ValueError:
+                withheld.append(path)
+        if path.startswith(VERDICTS):
+            yield stand_in(path, data)
+    if withheld:
+        reporter.warn(
+            f"commit {commit[:8]} has {plural(len(withheld), 'record file')} that cannot be read, "
+            f"such as {withheld[0]}; `hardwon knowledge check` in its repository says why"
+        )

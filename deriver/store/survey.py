@@ -1,19 +1,23 @@
-"""Listing the record files, and telling cheaply whether they have changed."""
+"""Which record files the work tree has or leaves out, and whether they have changed."""
 
 from __future__ import annotations
 
 import os
 
 from hardwon.deriver.model.documents import CANDIDATES, VERDICTS
+from hardwon.ledger import STORE
 from hardwon.ledger.system.files import UNFINISHED, names_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
+    from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.system.repository import Repository
 
 FOLDERS = (CANDIDATES, VERDICTS)
+SPARSE = "this sparse checkout leaves records out"
+SPARSE_REMEDY = "run: git sparse-checkout add .hardwon"
 _MODULUS = 2**61
 
 
@@ -86,6 +90,33 @@ def unfinished(repository: Repository) -> list[str]:
 def is_record_path(path: str) -> bool:
     folder, _, name = path.rpartition("/")
     return folder in FOLDERS and _is_record(name)
+
+
+def sparse_warnings(repository: Repository) -> list[str]:
+    """Warn of a sparse checkout without the records, which looks like a store that has none."""
+    return [f"{SPARSE}; {SPARSE_REMEDY}"] if are_records_left_out(repository) else []
+
+
+def are_records_left_out(repository: Repository) -> bool:
+    return bool(_left_out(repository, STORE))
+
+
+def existence_test(workspace: Workspace) -> Callable[[str], bool]:
+    """Whether the repository has a path, checked out or not. A hook has no time to ask git."""
+    repository = workspace.repository
+    left_out = set() if workspace.hurried else _left_out(repository, ".")
+    parents = left_out
+    while parents := {path.rpartition("/")[0] for path in parents} - {""}:
+        left_out |= parents
+    return lambda path: path in left_out or repository.exists(path)
+
+
+def _left_out(repository: Repository, folder: str) -> set[str]:
+    if not os.path.exists(os.path.join(repository.git_dir, "info", "sparse-checkout")):
+        return set()
+    from hardwon.ledger.system.git import Git
+
+    return Git(repository.root).outside_sparse_set(folder)
 
 
 def _names(repository: Repository) -> Iterator[tuple[str, str]]:

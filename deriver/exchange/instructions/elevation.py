@@ -13,7 +13,7 @@ from hardwon.deriver.model.light import PERSONAL
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.picking import require_status
-from hardwon.deriver.store import access, lookup, sparse_checkout
+from hardwon.deriver.store import access, lookup, survey
 from hardwon.deriver.store.other_stores import open_personal
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.errors import HardwonError, InputError
@@ -65,7 +65,7 @@ def withdraw(workspace: Workspace, digest: str) -> list[str]:
 def refresh(workspace: Workspace) -> list[str]:
     """Write the repository's blocks again from their digests, and name the files that changed."""
     require_reviewer(workspace)
-    if sparse_checkout.leaves_records_out(workspace.repository):
+    if survey.are_records_left_out(workspace.repository):
         raise HardwonError(
             "this sparse checkout leaves records out, so their lessons would be dropped",
             "run: git sparse-checkout add .hardwon",

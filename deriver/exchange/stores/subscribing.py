@@ -14,8 +14,8 @@ from hardwon.deriver.exchange.stores.differences import lesson_changes
 from hardwon.deriver.model.changes import Change
 from hardwon.deriver.review.permission import require_person, require_reviewer
 from hardwon.deriver.store import access, copies, subscriptions
-from hardwon.deriver.store.at_commit import record_files
 from hardwon.deriver.store.quick import absent_stores
+from hardwon.deriver.store.record_files import files_at
 from hardwon.deriver.store.subscriptions import Subscription
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
@@ -225,7 +225,7 @@ def _require_a_store(git: Git, store: Subscription) -> None:
             f"{store.url} has no {STORE} folder at {store.commit[:8]}, so it is not a store",
             "check the address, or commit its first lesson there",
         )
-    sizes = [size for _, _, size in record_files(git, store.commit)]
+    sizes = [size for _, _, size in files_at(git, store.commit)]
     if len(sizes) > MOST_FILES or sum(sizes) > MOST_BYTES:
         raise HardwonError(
             f"the records of {store.url} pass the limit of {MOST_FILES:,} files "

@@ -20,7 +20,7 @@ from hardwon.deriver.model.documents import CANDIDATES, VERDICTS
 from hardwon.deriver.model.light import PERSONAL
 from hardwon.deriver.model.traps.learning import Traps
 from hardwon.deriver.review.permission import require_reviewer
-from hardwon.deriver.store import access, far_copies, lookup, sparse_checkout, survey
+from hardwon.deriver.store import access, far_copies, lookup, survey
 from hardwon.deriver.store.trap_file import change_traps
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import EPISODE_ID
@@ -137,7 +137,7 @@ class _Removal:
         for folder in traces.cached_repositories():
             with noting_failure(f"the cached store {folder}", self.gaps):
                 found[folder] = self._search.in_data(folder, b"\n".join(traces.records_in(folder)))
-        if sparse_checkout.leaves_records_out(self._workspace.repository):
+        if survey.are_records_left_out(self._workspace.repository):
             self.gaps.append("the records that this sparse checkout leaves out")
         return tuple(sorted(shown(self._workspace, each) for each in self._search.holders(found)))
 

@@ -13,7 +13,7 @@ from hardwon.deriver.exchange.exports import copies, outputs
 from hardwon.deriver.exchange.instructions import locations
 from hardwon.deriver.maintenance.purge.wordings import ClaimText, Phrases, is_short
 from hardwon.deriver.store import far_copies
-from hardwon.deriver.store.at_commit import record_files
+from hardwon.deriver.store.record_files import files_at
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
 from hardwon.ledger.system import user_folders
@@ -164,5 +164,5 @@ def records_in(folder: str) -> Iterator[bytes]:
     """The names of all that a cached repository ever held, then the records that it has now."""
     git = Git(folder)
     yield os.fsencode("\n".join(git.records_in_history()))
-    blobs = {blob for tip in git.tips() for _, blob, _ in record_files(git, tip)}
+    blobs = {blob for tip in git.tips() for _, blob, _ in files_at(git, tip)}
     yield from git.contents(sorted(blobs))
