@@ -1,8 +1,10 @@
 """Reading record files, from the work tree or straight from a commit."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from attrs import frozen
 
@@ -23,9 +25,11 @@ from hardwon.deriver.store import survey
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.errors import Reporter
 from hardwon.ledger.system.files import names_in, read_plain_file
-from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.settings import Settings
 from hardwon.ledger.system.text import plural
+
+if TYPE_CHECKING:
+    from hardwon.ledger.system.git import Git
 
 Parsed = TypeVar("Parsed")
 
