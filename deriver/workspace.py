@@ -20,12 +20,13 @@ class Workspace:
         reporter: Reporter | None = None,
         *,
         hurried: bool = False,
+        settings: Settings | None = None,
     ) -> None:
         """A hook passes `hurried`, to use the cached renames and not wait for git."""
         self.hurried = hurried
         self.reporter = reporter or Reporter()
         self.repository = Repository.find(folder)
-        self.settings = Settings.load(self.repository)
+        self.settings = settings or Settings.load(self.repository)
         self.ledger = LedgerFiles(self.repository, self.settings.lock_seconds, self.reporter)
         self.is_personal = self.repository.root == os.path.realpath(user_folders.personal_store())
         self.callers = clients.callers()

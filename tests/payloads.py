@@ -4,6 +4,7 @@ import json
 from unittest import mock
 
 from hardwon.cli.hooks import entry
+from hardwon.deriver.agents import holds
 
 START, PROMPT, BEFORE, AFTER, STOP, COMPACT, END = range(7)
 _PASCAL = "SessionStart UserPromptSubmit PreToolUse PostToolUse Stop PreCompact SessionEnd"
@@ -65,7 +66,7 @@ class Client:
             return answer.get(
                 "additionalContext" if self.agent == "copilot" else "additional_context", ""
             )
-        assert set(answer) <= {"hookSpecificOutput"}
+        assert set(answer) <= {"hookSpecificOutput", "systemMessage"}
         return answer.get("hookSpecificOutput", {}).get("additionalContext", "")
 
     def call(self, action, argument):
@@ -85,6 +86,15 @@ class Client:
         if self.agent == "copilot":
             return {"toolName": name, "toolArgs": json.dumps(arguments)}
         return {"tool_name": name, "tool_input": arguments}
+
+    def denial(self, action, argument, later=True, **fields):
+        """The answer, if the call is held. A `later` one is written after a pause to think."""
+        with mock.patch.object(holds, "QUIET_SECONDS", 0 if later else 3600):
+            answer = json.dumps(self.send(BEFORE, **self.call(action, argument) | fields))
+        return answer if '"deny"' in answer else ""
+
+    def is_held(self, action, argument, **options):
+        return bool(self.denial(action, argument, **options))
 
     def uses(self, action, argument, **fields):
         """What is heard around one tool call."""

@@ -6,8 +6,9 @@ import json
 import os
 import sys
 import threading
+import time
 
-from hardwon.cli.hooks.payload import Payload, repository_at
+from hardwon.cli.hooks.payload import Payload, moment_of, repository_at
 from hardwon.deriver.agents.hook import Hook
 from hardwon.deriver.agents.moments import Responder
 from hardwon.deriver.workspace import Workspace
@@ -16,6 +17,7 @@ from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.errors import HardwonError, InputError, Reporter
 from hardwon.ledger.system.files import read_plain_file
 from hardwon.ledger.system.repository import Repository
+from hardwon.ledger.system.settings import Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,15 +26,25 @@ if TYPE_CHECKING:
     from hardwon.ledger.system.clients import Client, Json
 
 DEADLINE_SECONDS = 2.0
+GUARDS_SECONDS = 20.0
+"""How long a call waits for its guards. A client gives up after 30, and lets the call through."""
 _STACK_BYTES = 16 * 1024 * 1024
 """Some systems give a thread too little to parse deeply nested input."""
-_LARGEST_PAYLOAD = 16 * 1024 * 1024
+_LARGEST_PAYLOAD = 256 * 1024 * 1024
 _CHUNK = 256 * 1024
 _BOM = b"\xef\xbb\xbf"
 _NO_SETTINGS = (
-    "hardwon: its settings cannot be read, so no lessons are served and guards were not checked. "
+    "hardwon: its settings cannot be read, so guards hold but no other lessons are served. "
     "See: hardwon doctor"
 )
+_UNREAD = (
+    "hardwon held this call, since it was too large or too slow to read, and may be guarded. "
+    "Make it smaller. If that does not help, a person can set HARDWON_DISABLE=1."
+)
+
+
+class _TooLargeError(HardwonError):
+    """The payload is past the limit, and the rest of it was not read."""
 
 
 class _MissedDeadlineError(HardwonError):
@@ -59,31 +71,35 @@ class _Call:
         self._event = next((word for word in words if word not in CLIENTS), "")
         self._folder = "."
         self._responder: Responder | None = None
-        self._client: Client
-        self._heard = False
-        self._settings_are_missed = False
+        self._client = CLIENTS[self._named or "claude"]
+        self._arrived = time.time()
 
     def run(self) -> None:
-        error = self._attempt(lambda: _within_deadline(self._work))
+        error = self._attempt(lambda: _within_deadline(self._work, self._waits_for_guards))
+        late = isinstance(error, _MissedDeadlineError)
         if (responder := self._responder) is None:
-            if self._settings_are_missed:
-                self._attempt(lambda: self._answer(_NO_SETTINGS))
+            if (late or isinstance(error, _TooLargeError)) and self._waits_for_guards():
+                self._attempt(lambda: _say(self._client.denial(self._event, _UNREAD, _UNREAD)))
             return
         if error:
-            self._attempt(responder.cut_short)
-        hook = responder.hook
-        self._attempt(lambda: self._answer("\n".join(hook.texts), hook.denial))
-        self._attempt(lambda: responder.hand_over(late=isinstance(error, _MissedDeadlineError)))
+            self._attempt(lambda: responder.cut_short(late=late))
+        self._attempt(lambda: self._answer(responder.hook))
+        self._attempt(lambda: responder.hand_over(late=late))
+
+    def _waits_for_guards(self) -> bool:
+        if self._responder:
+            return self._responder.is_checking_guards
+        return moment_of(self._event) == "before_tool"
 
     def _work(self) -> None:
         if (fields := _read_payload()) is None:
             return
         payload = Payload(fields, self._event)
+        payload.arrived = self._arrived
         self._folder, self._event = payload.cwd, payload.event
         if not payload.moment:
             return
         client = self._client = payload.sender(self._named)
-        self._heard = payload.moment in client.hears
         try:
             self._respond(payload, client)
         finally:
@@ -97,13 +113,16 @@ class _Call:
         repository = Repository.find(self._folder)
         if self._named not in ("", client.name) and _has_its_own_hooks(repository, client):
             return
+        guards_only, notes = folder is None and payload.action == "shell", []
         try:
             workspace = Workspace(self._folder, _Silent(), hurried=True)
-        except (HardwonError, OSError):
-            self._settings_are_missed = payload.moment == "start" or payload.action == "edit"
-            raise
-        is_elsewhere = folder is None and payload.action == "shell"
-        self._responder = Responder(Hook(workspace, client, payload), guards_only=is_elsewhere)
+        except (HardwonError, OSError) as error:
+            _log(self._folder, "reading the settings", error)
+            workspace = Workspace(self._folder, _Silent(), hurried=True, settings=Settings())
+            guards_only, notes = True, [_NO_SETTINGS] * (payload.moment == "start")
+        hook = Hook(workspace, client, payload)
+        hook.texts += notes
+        self._responder = Responder(hook, guards_only=guards_only)
         self._responder.run()
 
     def _in_the_other_roots(self, payload: Payload) -> None:
@@ -114,11 +133,11 @@ class _Call:
                 workspace = Workspace(other.root, _Silent(), hurried=True)
                 Responder(Hook(workspace, self._client, payload)).run()
 
-    def _answer(self, context: str, denial: str = "") -> None:
-        if denial:
-            _say(self._client.denial(self._event, denial))
-        elif context and self._heard:
-            _say(self._client.context(self._event, context))
+    def _answer(self, hook: Hook) -> None:
+        if hook.denial:
+            _say(self._client.denial(self._event, hook.denial, hook.notice))
+        elif hook.texts and hook.is_heard:
+            _say(self._client.context(self._event, "\n".join(hook.texts)))
 
     def _attempt(self, step: Callable[[], None]) -> BaseException | None:
         try:
@@ -130,8 +149,11 @@ class _Call:
         return None
 
 
-def _within_deadline(work: Callable[[], None]) -> None:
-    """Wait for `work` until the deadline. It has a thread, since Windows has no alarm signal."""
+def _within_deadline(work: Callable[[], None], is_needed: Callable[[], bool]) -> None:
+    """Wait for `work` until the deadline, and beyond it while guards need it.
+
+    It has a thread, since Windows has no alarm signal.
+    """
     raised: list[BaseException] = []
 
     def run() -> None:
@@ -143,7 +165,10 @@ def _within_deadline(work: Callable[[], None]) -> None:
     threading.stack_size(_STACK_BYTES)
     worker = threading.Thread(target=run, daemon=True)
     worker.start()
+    latest = time.monotonic() + GUARDS_SECONDS
     worker.join(DEADLINE_SECONDS)
+    while worker.is_alive() and is_needed() and time.monotonic() < latest:
+        worker.join(0.05)
     if worker.is_alive():
         raise _MissedDeadlineError(f"it missed its deadline of {DEADLINE_SECONDS:g} seconds")
     if raised:
@@ -188,8 +213,10 @@ def _read_payload() -> dict[str, object] | None:
             return payload
     if not data and "CURSOR_VERSION" in os.environ:
         return None  # on Windows, Cursor's payload does not reach Claude's entries
+    if len(data) >= _LARGEST_PAYLOAD:
+        raise _TooLargeError("the payload is over 256 MiB")
     if (payload := _parsed(data)) is None:
-        raise InputError("the payload is not a JSON object of at most 16 MiB")
+        raise InputError("the payload is not a JSON object")
     return payload
 
 
@@ -212,7 +239,7 @@ def _say(answer: Json) -> None:
 def _has_its_own_hooks(repository: Repository, client: Client) -> bool:
     try:
         path = repository.path(client.hooks_file)
-        return b"hardwon hook" in read_plain_file(path, _LARGEST_PAYLOAD)
+        return b"hardwon hook" in read_plain_file(path, Settings.record_bytes)
     except (OSError, ValueError, HardwonError):
         return False
 

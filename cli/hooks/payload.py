@@ -7,7 +7,7 @@ import os
 import re
 
 from hardwon.deriver.agents.hook import Activity
-from hardwon.ledger.system.clients import CLIENTS, Client
+from hardwon.ledger.system.clients import CLIENTS, VS_CODE, Client
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.repository import Repository
 
@@ -32,8 +32,13 @@ _ACTIONS = {
     "edit": (
         *("Edit", "Write", "MultiEdit", "NotebookEdit", "Delete", "apply_patch"),
         *("replace", "write_file", "edit", "create"),
+        *("create_file", "insert_edit_into_file", "edit_notebook_file"),
+        *("replace_string_in_file", "multi_replace_string_in_file"),
     ),
-    "shell": ("Bash", "Shell", "run_shell_command", "bash", "powershell", "PowerShell"),
+    "shell": (
+        *("Bash", "Shell", "run_shell_command", "bash", "powershell", "PowerShell"),
+        *("Monitor", "run_in_terminal", "send_to_terminal"),
+    ),
     "wait": ("read_bash", "read_powershell"),
 }
 _OUTPUTS = (
@@ -57,8 +62,8 @@ _LOOKS_FAILED = (
 class Payload(Activity):
     def __init__(self, payload: dict[str, Any], event: str) -> None:
         self._payload = payload
-        self.event = _text(payload, "hook_event_name") or event
-        self.moment = next((name for name in _MOMENTS if self.event in _MOMENTS[name]), "")
+        self.event = _text(payload, "hook_event_name", "hookEventName") or event
+        self.moment = moment_of(self.event)
         self.session = _text(payload, "session_id", "sessionId", "conversation_id")
         if "timestamp" in payload:  # Copilot, which gives each subagent a session of its own
             self.session = _text(payload, "parentAgentId", "parent_agent_id") or self.session
@@ -87,6 +92,8 @@ class Payload(Activity):
     def sender(self, named: str) -> Client:
         """Tell which client sent this. Copilot and Cursor also run the hooks named for Claude."""
         payload = self._payload
+        if named == "copilot" and self.event[:1].isupper():  # as the CLI never spells our events
+            return VS_CODE
         if named in CLIENTS and named != "claude":
             return CLIENTS[named]
         if "cursor_version" in payload or "conversation_id" in payload:
@@ -164,6 +171,10 @@ class Payload(Activity):
         return {}
 
 
+def moment_of(event: str) -> str:
+    return next((name for name in _MOMENTS if event in _MOMENTS[name]), "")
+
+
 def repository_at(folder: str) -> Repository | None:
     try:
         return Repository.find(folder)
@@ -237,8 +248,10 @@ def _ends_of(path: str, head: int, tail: int) -> str:
 
 def _paths(arguments: dict[str, Any]) -> list[str]:
     """Return the files that a tool reads or edits, as the agent spelled them."""
-    if path := _text(arguments, "file_path", "path", "notebook_path", "absolute_path"):
+    if path := _text(arguments, "file_path", "path", "notebook_path", "absolute_path", "filePath"):
         return [path]
+    if isinstance(several := arguments.get("replacements"), list):
+        return [_text(_arguments(each), "filePath") for each in several]
     patch = _text(arguments, "command", "input", "patch")
     return [path.strip() for path in re.findall(_PATCHED, patch)]
 

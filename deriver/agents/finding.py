@@ -49,23 +49,13 @@ class Finder:
         self._wanted.add("index")  # it stays so if the deadline cuts an update short
         return ask_quickly(self._workspace, answer, otherwise, most)
 
-    def ask_of_guards(self, question: Callable[[sqlite3.Connection], Answer]) -> Answer:
-        """Ask the index, or if it is not ready, one that holds only the guards."""
-
-        def from_the_files() -> Answer:
-            from hardwon.deriver.store.guards import ask_of_guards
-
-            return ask_of_guards(self._workspace, question)
-
-        return self.ask(question, from_the_files)
-
-    def follow_renames(self, db: sqlite3.Connection, *, of_guards: bool = False) -> bool:
+    def follow_renames(self, db: sqlite3.Connection) -> bool:
         """Scan for renames if a lesson's file is gone. Return False if they are still unknown."""
         if moves.are_current(self._repository):
             return True
-        patterns = anchors.patterns(db, anchors.GUARDS if of_guards else "", _PATHS_LOOKED_AT)
-        if any(map(self._is_gone, patterns)):
-            self.scan_renames(even_if_running=of_guards)
+        patterns = anchors.patterns(db, "", _PATHS_LOOKED_AT)
+        if any(map(self.is_gone, patterns)):
+            self.scan_renames()
             return moves.are_current(self._repository)
         if len(patterns) >= _PATHS_LOOKED_AT:
             self._wanted.add("renames")
@@ -93,6 +83,6 @@ class Finder:
 
             Build(self._repository, name).start()
 
-    def _is_gone(self, pattern: str) -> bool:
+    def is_gone(self, pattern: str) -> bool:
         path = pattern if globs.may_be_literal(pattern) else globs.fixed_part(pattern)
         return not self._repository.exists(path)

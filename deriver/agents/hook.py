@@ -8,6 +8,8 @@ from threading import Lock
 from hardwon.deriver.agents import mentions
 from hardwon.deriver.agents.finding import Finder
 from hardwon.deriver.agents.session import AgentSession, Memo
+from hardwon.deriver.store.guards import Guard
+from hardwon.deriver.store.guards import load as load_guards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +29,8 @@ class Activity:
 
     moment = ""
     """A key of the table in `moments`."""
+    arrived = 0.0
+    """When the hook was called, in seconds since 1970."""
     session = ""
     reader = ""
     """The subagent that is acting, or "" for the main agent."""
@@ -54,7 +58,12 @@ class Hook:
         self.is_heard = activity.moment in client.hears
         """Whether text reaches the model at this moment. A denial always does."""
         self.texts: list[str] = []
-        self.denial = ""
+        self.denial = self.notice = ""
+        """Why the call is held: for the model, and in one line for the person."""
+        self.is_too_soon = False
+        """Whether the call only repeats one that was just held."""
+        self.damaged: list[str] = []
+        """The files that `guards` could not read."""
         self._closed = False
         self._telling = Lock()
 
@@ -78,6 +87,11 @@ class Hook:
             paths += mentions.files_ending_in(activity.paths[0], repository)
         return [path for path in paths if path != "."]  # the root says nothing of the task
 
+    @cached_property
+    def guards(self) -> list[Guard]:
+        guards, self.damaged = load_guards(self.workspace)
+        return guards
+
     def memo(self, fact: str) -> Memo:
         return Memo(self.session, self.reader, fact)
 
@@ -85,16 +99,13 @@ class Hook:
         """Return how many more characters the client would take in this answer."""
         return self.client.longest_context - sum(map(len, self.texts))
 
-    def tell(self, log: EpisodeLog, event: Line, text: str, *, deny: bool = False) -> None:
+    def tell(self, log: EpisodeLog, event: Line, text: str) -> None:
         """Log `event` and put `text` in the answer. Even at the deadline, do both or neither."""
         with self._telling:
             if self._closed:
                 raise TimeoutError
             log.append([event])
-            if deny:
-                self.denial = text
-            else:
-                self.texts.append(text)
+            self.texts.append(text)
 
     def close(self) -> None:
         """Let a `tell` that has begun finish, and refuse any later one."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.deriver.agents import guards, mentions, serving
+from hardwon.deriver.agents import holds, mentions, serving
 from hardwon.deriver.store import survey
 from hardwon.ledger.system.text import plural
 
@@ -81,7 +81,7 @@ _STEPS: dict[str, tuple[Step, ...]] = {
     "subagent": (_adopt_subagent, serving.brief),
     "prompt": (_open_episode, serving.on_prompt, serving.on_failure),
     "before_tool": (
-        guards.check,
+        holds.check,
         _open_for_command,
         _derive_if_staging,
         serving.on_call,
@@ -93,7 +93,7 @@ _STEPS: dict[str, tuple[Step, ...]] = {
     "compaction": (serving.note_compaction, _derive),
     "end": (_propose_traps, _end),
 }
-_CATCHING_UP = (guards.catch_up, serving.catch_up)
+_CATCHING_UP = (serving.catch_up,)
 """Every moment ends by saying what an earlier hook could not."""
 _BACKGROUND_JOBS: dict[Step, str] = {
     _recover: "recover",
@@ -108,27 +108,35 @@ class Responder:
     """Takes the steps of a hook's moment in order, until one denies the call."""
 
     def __init__(self, hook: Hook, *, guards_only: bool = False) -> None:
-        """`guards_only` is for a command that runs outside the session's repository."""
+        """`guards_only` is for a command outside the repository, or unreadable settings."""
         self.hook = hook
-        steps = (*_STEPS[hook.activity.moment], *_CATCHING_UP)
-        self._pending = [step for step in steps if step is guards.check or not guards_only]
+        steps = (holds.keep_time, *_STEPS[hook.activity.moment], *_CATCHING_UP)
+        of_guards = (holds.keep_time, holds.check)
+        self._pending = [step for step in steps if step in of_guards or not guards_only]
+
+    @property
+    def is_checking_guards(self) -> bool:
+        return holds.check in self._pending and not self.hook.denial
 
     def run(self) -> None:
         while self._pending and not self.hook.denial:
             self._pending[0](self.hook)
             del self._pending[0]
 
-    def cut_short(self) -> None:
+    def cut_short(self, *, late: bool) -> None:
         """Say what the answer lacks, after `run` failed or took too long."""
         self.hook.close()
-        if guards.check in self._pending:
-            guards.say_unchecked(self.hook)
+        if self.is_checking_guards:
+            holds.hold_unchecked(self.hook, late=late)
+        if self.hook.denial:
+            return
         if serving.brief in self._pending:
             serving.owe_brief(self.hook)
         serving.say_not_ready(self.hook)
 
     def hand_over(self, *, late: bool) -> None:
         """Start other processes on the work that this one has no time for."""
+        holds.note_answer(self.hook)
         for step in self._pending[:1] if late else ():
             if step in _BACKGROUND_JOBS:
                 from hardwon.deriver.agents import background

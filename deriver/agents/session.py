@@ -125,6 +125,21 @@ class Memo:
         os.makedirs(os.path.dirname(self._path), exist_ok=True)
         open(self._path, "wb").close()
 
+    def time(self) -> float:
+        """Return the time that it was last given, or 0 if it is not set."""
+        try:
+            return os.path.getmtime(self._path)
+        except (FileNotFoundError, NotADirectoryError):
+            return 0.0
+
+    def set_time(self, seconds: float) -> None:
+        """Keep a time in the file's date, which takes no room on a full disk."""
+        os.makedirs(os.path.dirname(self._path), exist_ok=True)
+        unseen = f"{self._path}.{os.getpid()}"  # so that no other hook reads today's date from it
+        open(unseen, "wb").close()
+        os.utime(unseen, (seconds, seconds))
+        os.replace(unseen, self._path)
+
     def clear(self) -> None:
         if self:
             files.remove(self._path)

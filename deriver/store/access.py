@@ -83,6 +83,7 @@ def index_path(git_dir: str) -> str:
 def discard(git_dir: str) -> None:
     for suffix in ("", "-wal", "-shm", "-journal"):
         files.remove(index_path(git_dir) + suffix)
+    files.remove(sources.guards_path(git_dir))
 
 
 def connect(path: str, patience: float) -> sqlite3.Connection:

@@ -31,20 +31,13 @@ _UNREAD = ("the personal store cannot be read", "run: hardwon --personal doctor"
 def read(workspace: Workspace, db: sqlite3.Connection, most: int | None, ask: AskStore) -> None:
     """File the stores' lessons, and note which stores are absent."""
     absent: Absent = []
-    file_lessons(db, lessons_of_stores(workspace, ask, absent), most)
+    _file_lessons(db, [*subscribed(workspace, absent), *_personal(workspace, ask, absent)], most)
     db.execute("DELETE FROM absent_stores")
     rows = ((*each, each == _UNREAD) for each in absent)
     db.executemany("INSERT INTO absent_stores VALUES (?, ?, ?)", rows)
 
 
-def lessons_of_stores(workspace: Workspace, ask: AskStore, absent: Absent) -> list[Record]:
-    """Return every store's lessons. Those that this repository opted out of come as retired."""
-    if workspace.is_personal:
-        return []
-    return [*_subscribed(workspace, absent), *_personal(workspace, ask, absent)]
-
-
-def file_lessons(db: sqlite3.Connection, lessons: list[Record], most: int | None = None) -> None:
+def _file_lessons(db: sqlite3.Connection, lessons: list[Record], most: int | None) -> None:
     """Serve a claim that several stores have only once, by preference as a guard or a pin."""
     served: dict[str, Record] = {}
     for lesson in sorted(lessons, key=lambda lesson: (not lesson.guard, not lesson.pinned)):
@@ -76,7 +69,13 @@ def _is_made(folder: str) -> bool:
     return _has_head(folder) and os.path.isdir(os.path.join(folder, ".git", "objects"))
 
 
-def _subscribed(workspace: Workspace, absent: Absent) -> Iterator[Record]:
+def has_personal(workspace: Workspace) -> bool:
+    """Say whether a personal store exists, other than this workspace."""
+    return not workspace.is_personal and _has_head(user_folders.personal_store())
+
+
+def subscribed(workspace: Workspace, absent: Absent) -> Iterator[Record]:
+    """Yield the stores' lessons. Those that this repository opted out of come as retired."""
     sound, damaged = subscriptions.read_all(workspace.repository)
     for path, why in damaged.items():
         absent.append((one_line(f"{path} cannot be used: {why}"), subscriptions.REMEDY))
@@ -92,7 +91,7 @@ def _subscribed(workspace: Workspace, absent: Absent) -> Iterator[Record]:
 
 
 def _personal(workspace: Workspace, ask: AskStore, absent: Absent) -> list[Record]:
-    if not _has_head(user_folders.personal_store()):
+    if not has_personal(workspace):
         return []
 
     def lessons(db: sqlite3.Connection) -> list[Record]:

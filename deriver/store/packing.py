@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import marshal
+import os
 from zlib import crc32
 
 TYPE_CHECKING = False
@@ -37,6 +38,7 @@ def read_cache(path: str) -> Fields:
 
 def write_cache(path: str, fields: Fields) -> None:
     try:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
         with open(path, "wb") as file:
             file.write(pack(fields))
     except OSError:

@@ -6,6 +6,7 @@ Every hook takes the stamps, so the code that reads a source is imported only on
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from itertools import islice
 
 from hardwon.deriver.model.documents import CANDIDATES, STORES, VERDICTS
@@ -85,6 +86,9 @@ class RecordFiles(Source):
     def read(self) -> None:
         from hardwon.deriver.store import refold
 
+        if not self.most:  # a verdict that was edited in place may have become a guard's
+            with suppress(OSError):
+                files.remove(guards_path(self.workspace.repository.git_dir))
         refold.changed_files(self.workspace, self.db, self.most)
 
     def _can_be_read(self, path: str) -> bool:
@@ -137,6 +141,10 @@ class OwnNotes(Source):
         from hardwon.deriver.store import own_notes
 
         own_notes.read(self.workspace, self.db, self.most)
+
+
+def guards_path(git_dir: str) -> str:
+    return os.path.join(git_dir, "hardwon", "guards")
 
 
 def stamp_of_stores(workspace: Workspace) -> str:

@@ -33,8 +33,8 @@ def folder_times(repository: Repository) -> str:
     return " ".join(times)
 
 
-def record_paths(repository: Repository) -> Iterator[str]:
-    return (f"{folder}/{name}" for folder, name in _names(repository) if _is_record(name))
+def record_paths(repository: Repository, folders: Iterable[str] = FOLDERS) -> Iterator[str]:
+    return (f"{folder}/{name}" for folder, name in _names(repository, folders) if _is_record(name))
 
 
 def signatures(repository: Repository) -> Iterator[tuple[str | None, int]]:
@@ -65,6 +65,13 @@ def _signed(folder: str, entries: Iterable[os.DirEntry[str]]) -> Iterator[tuple[
 def signature(status: os.stat_result) -> int:
     # The hash of numbers is the same in every process. A new name shows in the folder's times.
     return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def signature_at(path: str) -> int | None:
+    try:
+        return signature(os.lstat(path))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
 
 
 def checksum(numbers: Iterable[int]) -> int:
@@ -119,8 +126,8 @@ def _left_out(repository: Repository, folder: str) -> set[str]:
     return Git(repository.root).outside_sparse_set(folder)
 
 
-def _names(repository: Repository) -> Iterator[tuple[str, str]]:
-    return ((folder, name) for folder in FOLDERS for name in names_in(repository.path(folder)))
+def _names(repository: Repository, folders: Iterable[str] = FOLDERS) -> Iterator[tuple[str, str]]:
+    return ((folder, name) for folder in folders for name in names_in(repository.path(folder)))
 
 
 def _is_record(name: str) -> bool:

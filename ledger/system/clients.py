@@ -51,12 +51,21 @@ def _nested(event: str, text: str) -> Json:
     return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 
 
-def _nested_denial(event: str, text: str) -> Json:
-    return {"hookSpecificOutput": {"hookEventName": event, **_flat_denial(event, text)}}
+def _nested_denial(event: str, reason: str, notice: str) -> Json:
+    denial = {"hookEventName": event, **_flat_denial(event, reason, notice)}
+    return {"hookSpecificOutput": denial, "systemMessage": notice}
 
 
-def _flat_denial(_event: str, text: str) -> Json:
-    return {"permissionDecision": "deny", "permissionDecisionReason": text}
+def _flat_denial(_event: str, reason: str, _notice: str) -> Json:
+    return {"permissionDecision": "deny", "permissionDecisionReason": reason}
+
+
+def _geminis_denial(_event: str, reason: str, notice: str) -> Json:
+    return {"decision": "deny", "reason": reason, "systemMessage": notice}
+
+
+def _cursors_denial(_event: str, reason: str, notice: str) -> Json:
+    return {"permission": "deny", "agent_message": reason, "user_message": notice}
 
 
 class Client:
@@ -81,7 +90,7 @@ class Client:
         longest_context: int = 9000,  # 10,000 is cut or dropped; short notes need the rest
         subagents_have_sessions: bool = False,
         context: Callable[[str, str], Json] = _nested,
-        denial: Callable[[str, str], Json] = _nested_denial,
+        denial: Callable[[str, str, str], Json] = _nested_denial,  # event, reason, notice
     ) -> None:
         """`hears` is the moments whose context reaches the model; nothing is spent at others."""
         self.name, self.title, self.approval = name, title, approval
@@ -110,7 +119,7 @@ _ROWS = (
         events="SessionStart SubagentStart UserPromptSubmit PreToolUse PostToolUse "
         "PostToolUseFailure Stop PreCompact SessionEnd",
         matchers={
-            "PreToolUse": "Read|Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell",
+            "PreToolUse": "Read|Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor",
             "PostToolUse": "Bash|PowerShell",
             "PostToolUseFailure": "Bash|PowerShell",
         },
@@ -149,7 +158,7 @@ _ROWS = (
         handler=lambda call: _in_either_shell(call, _SECONDS * 1000),
         longest_context=_UNLIMITED,
         hears="start prompt after_tool",
-        denial=lambda _, text: {"decision": "deny", "reason": text},
+        denial=_geminis_denial,
     ),
     Client(
         "copilot",
@@ -192,10 +201,14 @@ _ROWS = (
         },
         hears="start prompt before_tool after_tool tool_failed",
         context=lambda _, text: {"additional_context": text},
-        denial=lambda _, text: {"permission": "deny", "user_message": text, "agent_message": text},
+        denial=_cursors_denial,
     ),
 )
 CLIENTS = {client.name: client for client in _ROWS}
+
+VS_CODE = object.__new__(Client)
+"""VS Code's agent runs Copilot's hooks, but reads only answers that are shaped as Claude's are."""
+vars(VS_CODE).update(vars(CLIENTS["copilot"]), context=_nested, denial=_nested_denial)
 
 
 class Caller:

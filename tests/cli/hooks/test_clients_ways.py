@@ -35,7 +35,8 @@ def test_cursor_shows_a_denial_and_does_not_take_it_for_a_failure(repo, on_error
     call = cursor.call("shell", "deploy")
     answer = cursor.send(BEFORE, **call)
     assert answer["permission"] == "deny"
-    assert LESSON in answer["user_message"] == answer["agent_message"]
+    assert LESSON in answer["agent_message"]
+    assert answer["user_message"].endswith("on command:deploy")
     denied = {"error_message": ERROR, "failure_type": "permission_denied"}
     assert cursor.send("postToolUseFailure", **call, **denied) == {}
 

@@ -1,12 +1,10 @@
 """Lessons and guards on commands."""
 
-import json
-
 import pytest
 
 from hardwon.deriver.agents import background
 from hardwon.deriver.store import access
-from payloads import BEFORE, EVENTS, START, Client
+from payloads import EVENTS, START, Client
 
 LESSON = "the state bucket is shared with production"
 SUBJECT = "command:terraform destroy"
@@ -18,8 +16,7 @@ def guard(repo, statement=LESSON, subject=SUBJECT):
 
 
 def denial(client, line=LINE):
-    answer = json.dumps(client.send(BEFORE, **client.call("shell", line)))
-    return answer if '"deny"' in answer else ""
+    return client.denial("shell", line)
 
 
 @pytest.mark.parametrize("agent", EVENTS)
@@ -57,7 +54,7 @@ def test_a_guard_holds_without_the_index(repo, monkeypatch):
 @pytest.mark.parametrize("agent", ["claude", "gemini"])
 def test_a_line_too_long_to_read_is_not_taken_for_safe(repo, agent):
     guard(repo)
-    assert "guards were not checked" in Client(repo, agent).uses("shell", "a" * 60_000)
+    assert "guards were not checked" in denial(Client(repo, agent), "a" * 60_000)
 
 
 @pytest.mark.parametrize("subject", ["lib/a.sh", "topic:infra", "command:make nuke"])

@@ -95,7 +95,8 @@ def test_a_command_may_quote_or_escape_the_name(claude, typed):
     assert "oddly named" in claude.uses("shell", f"cat {typed} | head")
 
 
-def test_a_guard_holds_the_first_edit_once_and_nothing_else_does(client):
+def test_a_guard_holds_the_first_edit_once_and_nothing_else_does(client, monkeypatch):
+    monkeypatch.setattr("hardwon.deriver.agents.holds.QUIET_SECONDS", 0)
     client.repo.lesson("on b", "lib/b.sh")
     lesson = client.repo.lesson()
     client.repo.cli("knowledge", "amend", lesson.id, "--guard")
@@ -268,6 +269,7 @@ def test_only_the_events_that_may_write_records_import_a_dependency(claude):
     repo.knowledge().amend(repo.lesson("b.sh is generated", "lib/b.sh").id, guard=True)
     repo.write(".hardwon/config.toml", "recall_limit = 3")
     repo.knowledge().records()
+    claude.is_held("edit", "lib/c.sh")  # the first call after a verdict reads the guards
     make, read = claude.call("shell", "make"), claude.call("read", "lib/a.sh")
     error = "error: zorblax checksum mismatch in quarantine manifest"
     session = [

@@ -1,6 +1,5 @@
 """Hooks with no index to ask, with renames unknown, or out of time."""
 
-import json
 import os
 import sqlite3
 import subprocess
@@ -15,7 +14,7 @@ from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.locks import Lock
-from payloads import AFTER, BEFORE, END, EVENTS, PROMPT, START, Client
+from payloads import BEFORE, END, EVENTS, PROMPT, START, Client
 from support import Repo, observe_arguments
 
 LESSON = "a.sh prints the wrong word"
@@ -56,7 +55,7 @@ def guarded(repo, *more, **options):
 
 
 def is_held(client, path="lib/a.sh"):
-    return '"deny"' in json.dumps(client.send(BEFORE, **client.call("edit", path)))
+    return client.is_held("edit", path)
 
 
 def eventually(question):
@@ -168,8 +167,7 @@ def test_hooks_that_would_wait_for_ever_end_and_lose_nothing(repo):
             hook.stdin.write(payload)
             hook.stdin.flush()
         assert [(hook.wait(60), hook.stderr.read()) for hook in hooks] == [(0, "")] * 3
-    assert "guards were not checked" in hooks[1].stdout.read()
-    assert is_held(editor)
+    assert LESSON in hooks[1].stdout.read()
     eventually(lambda: not ledger.bound_to("ender").is_open())
     assert [record.statement for record in repo.waiting()] == ["a note"]
     report = repo.cli("doctor").out
@@ -181,21 +179,13 @@ def broken(*_):
     raise HardwonError("cut short")
 
 
-def test_unchecked_guards_are_told_when_the_agent_can_hear(repo, handed_over, monkeypatch):
-    client = Client(repo, "gemini")
-    monkeypatch.setattr(finding.Finder, "ask_of_guards", broken)
-    call = client.call("edit", "lib/a.sh")
-    assert client.send(BEFORE, **call) == {}
-    assert ["not checked" in client.hears(AFTER, **call) for _ in range(2)] == [True, False]
-
-
 @pytest.mark.parametrize("agent", EVENTS)
-def test_settings_that_cannot_be_read_do_not_end_guards_in_silence(repo, agent):
+def test_settings_that_cannot_be_read_leave_the_guards_standing(repo, agent):
     guarded(repo)
     (repo.root / ".hardwon/config.toml").write_text("<<<<<<< HEAD\n")
     client = Client(repo, agent)
-    assert "no lessons are served" in client.hears(START)
-    assert "guards were not checked" in client.uses("edit", "lib/a.sh")
+    assert "no other lessons are served" in client.hears(START)
+    assert [is_held(client) for _ in range(2)] == [True, False]
     assert client.uses("read", "lib/a.sh") == ""
 
 
@@ -248,7 +238,7 @@ def test_a_guard_whose_file_is_not_yet_traced_is_said_to_be_unchecked(claude, ha
     assert claude.uses("edit", "lib/b.sh") == ""
     assert handed_over == []
     rename(claude.repo)
-    assert "guards were not checked" in claude.uses("edit", "lib/z.sh")
+    assert "guards were not checked" in claude.denial("edit", "lib/z.sh")
 
 
 def test_a_scan_that_failed_is_not_cached_as_whole(repo, monkeypatch):
@@ -280,7 +270,7 @@ def test_a_partial_clone_fetches_nothing_to_trace_a_guard(repo, tmp_path, monkey
     clone = repo.clone(tmp_path / "clone", "--filter=blob:none")
     claude = Client(clone, "claude")
     monkeypatch.setattr(finding, "_SECONDS_FOR_RENAMES", 60)
-    assert "guards were not checked" in claude.hears(BEFORE, **claude.call("edit", "lib/z.sh"))
+    assert "guards were not checked" in claude.denial("edit", "lib/z.sh")
     clone.git("log", "-M", "--summary")
     assert is_held(claude, "lib/z.sh")
 

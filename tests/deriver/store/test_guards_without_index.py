@@ -2,23 +2,17 @@
 
 import pytest
 
-from hardwon.deriver.store import access, guards, lookup
-from hardwon.deriver.store.anchors import GUARDS
+from hardwon.deriver.store import guard_files, guards
 from hardwon.deriver.workspace import Workspace
 
 
-def guards_in(db):
-    patterns = db.execute("SELECT pattern FROM anchors WHERE key GLOB ?", (f"{GUARDS}*",))
-    lessons = lookup.records(db, "lesson")
-    return {pattern for (pattern,) in patterns}, [lesson for lesson in lessons if lesson.guard]
-
-
 def guarded_paths(repo):
-    workspace = Workspace(repo.root)
-    with guards.index_of_guards(workspace) as db:
-        found = guards_in(db)
-    assert found == access.ask(workspace, guards_in)
-    return found[0]
+    found, _ = guards.load(Workspace(repo.root))
+    indexed = [each for each in repo.knowledge().records() if each.guard]
+    texts = [(each.id, each.statement, each.detail, each.applies_to) for each in indexed]
+    lessons = [guard.lesson for guard in found]
+    assert [(each.id, each.statement, each.detail, each.applies_to) for each in lessons] == texts
+    return {path for guard in found for path in guard.paths}
 
 
 @pytest.mark.parametrize("statement", ["a.sh prints the wrong word", "the same in other words"])
@@ -57,7 +51,7 @@ def test_of_a_verdict_on_many_claims_only_the_guard_is_parsed(repo, monkeypatch,
     repo.knowledge().amend(lessons[7].id, guard=True)
     for path in repo.files("verdicts"):
         path.write_bytes(path.read_bytes().replace(b"\n", line_end))
-    parsed, parse = [], guards.parse
-    monkeypatch.setattr(guards, "parse", lambda *both: parsed.append(both[1]) or parse(*both))
+    parsed, parse = [], guard_files.parse
+    monkeypatch.setattr(guard_files, "parse", lambda *both: parsed.append(both[1]) or parse(*both))
     assert guarded_paths(repo) == {"lib/a.sh"}
     assert [each for each in lessons if each.digest.encode() in b"".join(parsed)] == [lessons[7]]

@@ -12,7 +12,7 @@ import pytest
 from hardwon.deriver import HardwonError
 from hardwon.deriver.model.fold import claims, fold
 from hardwon.deriver.store import access, lookup, record_files, refold, schema, writing
-from hardwon.deriver.store.guards import index_of_guards
+from hardwon.deriver.store.guards import load as load_guards
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system import files
 from support import Repo, needs_posix, observe_arguments
@@ -387,9 +387,8 @@ def test_one_verdict_on_many_claims_is_too_much_for_a_quick_question(repo, monke
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_guards_found_without_the_index_are_those_in_it(repo, seed):
-    def guards(db):
-        anchors = db.execute("SELECT * FROM anchors WHERE key LIKE '/!%' ORDER BY 1, 2, 3")
-        return anchors.fetchall(), [r for r in lookup.records(db, "lesson") if r.guard]
+    def told(lessons):
+        return {(r.digest, r.statement, r.detail, r.about, r.applies_to) for r in lessons}
 
     rng, originals, seen = random.Random(seed), {}, 0
     repo.lessons([("lib/a.sh", f"c{number}") for number in range(4)])
@@ -402,10 +401,11 @@ def test_the_guards_found_without_the_index_are_those_in_it(repo, seed):
         if step % 7 == 6:
             disturb(repo, rng, originals)
         workspace = Workspace(repo.root)
-        expected = access.ask(workspace, guards)
-        with index_of_guards(workspace) as db:
-            assert guards(db) == expected, f"after step {step}"
-        seen += len(expected[1])
+        found = told(guard.lesson for guard in load_guards(workspace)[0])
+        records = repo.knowledge().records("all")
+        in_force = ("lesson", "withheld")
+        assert found == told(r for r in records if r.guard and r.status in in_force), step
+        seen += len(found)
     assert seen
 
 

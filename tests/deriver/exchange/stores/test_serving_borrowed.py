@@ -77,7 +77,7 @@ def test_its_guards_hold_even_before_the_index_is_built(subscriber, org, monkeyp
         denial = claude.send(BEFORE, **call)["hookSpecificOutput"]
         assert denial["permissionDecision"] == "deny"
         assert "[org]" in denial["permissionDecisionReason"]
-        assert "deny" not in json.dumps(claude.send(BEFORE, **call))
+        assert not claude.is_held("edit", "Dockerfile")
         access.discard(str(subscriber.root / ".git"))
         monkeypatch.setattr(access, "QUICK_FILES", 1)
 

@@ -1,0 +1,165 @@
+"""The promise: no guarded call goes through that the model wrote before it could read the reason.
+
+1. Each thing that `guards` finds in a call is held by itself, for each reader.
+2. It is released once the model has spoken since its denial. A prompt or the end of a turn shows
+   that. So does a quiet gap between calls, since those of one reply follow each other at once.
+3. A call that cannot be checked is held in the same way, and one whose hold cannot be remembered
+   is held until a person steps in.
+
+The state is the times of a few memos, so no lock and no write to the ledger can stand in the way.
+"""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+
+from hardwon.deriver.agents.guards import Covered, Doubt, covered
+from hardwon.deriver.episodes.served import recalled_event
+from hardwon.deriver.model.light import altered
+from hardwon.deriver.recall import framing
+from hardwon.deriver.recall.flags import Flagger
+from hardwon.ledger.event_names import HELD, RELEASED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from hardwon.deriver.agents.hook import Hook
+    from hardwon.ledger.log import Line
+
+    Holds = dict[str, Covered | Doubt]
+
+QUIET_SECONDS = 2.0
+_SIGNS_OF_SPEECH = ("prompt", "pause")
+_UNCUT = 10**6
+_HELD = {
+    "edit": "This edit was held once, and not made.",
+    "shell": "This command was held once, and no part of it was run.",
+}
+_GUARDED = "A reviewer marked a lesson on it as a guard."
+_RETRY = (
+    "If it is still right, send the same call again in a later reply, and it will go through. "
+    "A try within two seconds counts as part of this reply, and is held too."
+)
+_NOT_REMEMBERED = (
+    "hardwon cannot write in .git/hardwon, so it will hold this call every time. Ask the person to "
+    "free space or mend the permissions there, to make the change, or to set HARDWON_DISABLE=1."
+)
+
+
+def keep_time(hook: Hook) -> None:
+    """Note whether the model has spoken, while some denial may be unread."""
+    if not (busy := hook.memo("busy").time()):
+        return
+    arrived, moment = hook.activity.arrived, hook.activity.moment
+    with suppress(OSError):  # a denial will say so
+        if moment in _SIGNS_OF_SPEECH:
+            hook.memo("spoke").set_time(arrived)
+        elif moment == "before_tool" and arrived - busy >= QUIET_SECONDS:
+            hook.memo("spoke").set_time(arrived - QUIET_SECONDS)
+
+
+def note_answer(hook: Hook) -> None:
+    """Restart the quiet gap. A try that came too soon does not, or a quick model never passes."""
+    if not hook.is_too_soon and (busy := hook.memo("busy")):
+        busy.set_time(time.time())
+
+
+def check(hook: Hook) -> None:
+    """Deny the call if it does something guarded whose reason the model cannot have read."""
+    if hook.activity.action in _HELD:
+        _decide(hook, covered(hook))
+
+
+def hold_unchecked(hook: Hook, *, late: bool) -> None:
+    """Hold each call that ran out of time, or the first one if guards cannot be read at all."""
+    activity = hook.activity
+    if activity.action in _HELD:
+        key = ascii((activity.command, activity.paths)) if late else "unreadable"
+        why = "that took too long" if late else "they cannot be read. See: hardwon doctor"
+        _decide(hook, [Doubt(key, why)])
+
+
+def _decide(hook: Hook, things: Iterable[Covered | Doubt]) -> None:
+    holds: Holds = {}
+    for thing in things:  # another store may guard the same claim, and ours comes first
+        holds.setdefault(_name(hook, thing), thing)
+    spoke = hook.memo("spoke").time() if holds else 0
+    unread = {name: holds[name] for name in holds if not 0 < hook.memo(name).time() <= spoke}
+    if unread:
+        _deny(hook, unread)
+    elif new := {name: holds[name] for name in holds if not hook.memo(f"{name}-released")}:
+        with suppress(OSError):  # only the count is lost
+            for name in new:
+                hook.memo(f"{name}-released").set()
+            _log(hook, RELEASED, new)
+
+
+def _deny(hook: Hook, holds: Holds) -> None:
+    told, reason = _reason(hook, holds)
+    new = {name: holds[name] for name in told if not hook.memo(name)}
+    hook.is_too_soon = not new
+    try:
+        for name in ("busy", *new) if new else ("tried",):  # either way, a write is tested
+            hook.memo(name).set_time(time.time())
+        ending = _RETRY
+    except OSError:
+        ending = _NOT_REMEMBERED
+    hook.notice = _notice(next(iter(holds.values())))
+    hook.denial = f"{_HELD[hook.activity.action]} {reason}\n{ending}"
+    _log(hook, HELD, new)
+
+
+def _reason(hook: Hook, holds: Holds) -> tuple[list[str], str]:
+    """Return the holds whose lessons fit whole, and their text. The next try is told the rest."""
+    told, doubts, lessons = [], [], []
+    texts: dict[str, None] = {}
+    for name, thing in holds.items():
+        if isinstance(thing, Doubt):
+            doubts.append(f"The guards were not checked, since {thing.why}.")
+        elif (text := _whole(hook, thing)) not in texts:
+            if texts and sum(map(len, [*texts, text])) > hook.client.longest_context:
+                continue
+            texts[text] = None
+            lessons.append(thing.lesson)
+        told.append(name)
+    guarded = [_GUARDED, framing.framed(texts, lessons)] if texts else []
+    return told, "\n".join([*guarded, *doubts])
+
+
+def _whole(hook: Hook, thing: Covered) -> str:
+    lesson = altered(Flagger(hook.workspace).flagged(thing.lesson), summary=None)
+    parts = {"detail": lesson.detail.removeprefix(lesson.statement), "the line": thing.line}
+    more = (f"  {name}: {framing.as_data(text)}" for name, text in parts.items() if text.strip())
+    return "\n".join([framing.index_line(lesson, _UNCUT), *more])
+
+
+def _notice(thing: Covered | Doubt) -> str:
+    if isinstance(thing, Doubt):
+        return f"hardwon held a call that it could not check, since {thing.why}"
+    about, digest = framing.as_data(thing.lesson.about), thing.lesson.digest[:8]
+    return f"hardwon held a call, so that the agent reads the guard {digest} on {about}"
+
+
+def _name(hook: Hook, thing: Covered | Doubt) -> str:
+    """Hash a hold with its session, so that no command's arguments are stored."""
+    from hashlib import sha256
+
+    lesson = thing.lesson.digest if isinstance(thing, Covered) else ""
+    parts = (hook.session.name, hook.reader, thing.key, lesson)
+    return sha256(ascii(parts).encode()).hexdigest()[:24]
+
+
+def _log(hook: Hook, event: str, holds: Holds) -> None:
+    """Log the holds that guards caused. The decision stands even if the ledger fails."""
+    lessons = {name: each.lesson for name, each in holds.items() if isinstance(each, Covered)}
+    lines: list[Line] = [
+        {"event": event, "hold": name, "lesson": lesson.digest, "reader": hook.reader}
+        for name, lesson in lessons.items()
+    ]
+    if lines and event == HELD:
+        shown = {lesson.digest: lesson for lesson in lessons.values()}
+        lines.append(recalled_event(list(shown.values()), "guard", hook.reader))
+    if lines:
+        hook.session.append(lines)

@@ -1,0 +1,142 @@
+"""Finding the guards in the record files, without parsing those that cannot bear on one."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import attrs
+
+from hardwon.deriver.model.documents import CANDIDATES, VERDICTS
+from hardwon.deriver.model.documents.candidate import candidate_path, digest_in
+from hardwon.deriver.model.documents.parse import parse
+from hardwon.deriver.model.documents.verdict import Verdict
+from hardwon.deriver.model.fold import fold
+from hardwon.deriver.model.fold.claims import Document, claim_of, ties, unbundled
+from hardwon.deriver.model.light import PERSONAL
+from hardwon.deriver.model.record import IN_FORCE, Record, commands_of, paths_of
+from hardwon.deriver.store import other_stores, record_files, survey
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.identity import DIGEST
+from hardwon.ledger.input.routes import is_path
+from hardwon.ledger.system.files import read_plain_file
+
+_DIGESTS = re.compile(f"-({DIGEST})".encode())
+_TARGET = re.compile(rb'^  - \{"id": ".*\}\r?\n', re.MULTILINE)
+
+
+def read(workspace: Workspace) -> dict[str, Any]:
+    """Return the `guards`, the signatures of the `files` behind them, and the `damaged` ones."""
+    found: dict[str, Any] = {"files": {}, "damaged": []}
+    lessons = [*_Store(workspace, found).records(), *other_stores.subscribed(workspace, [])]
+    if other_stores.has_personal(workspace):
+        personal = _Store(other_stores.open_personal(), found).records()
+        lessons += [attrs.evolve(lesson, store=PERSONAL) for lesson in personal]
+    guards = [
+        (attrs.asdict(lesson, recurse=False), _paths(lesson), commands_of(lesson))
+        for lesson in filter(_is_guard, lessons)
+    ]
+    return found | {"guards": guards}
+
+
+def _is_guard(record: Record) -> bool:
+    return record.guard and record.status in IN_FORCE
+
+
+def _paths(lesson: Record) -> list[str]:
+    return sorted({*paths_of(lesson), *filter(is_path, lesson.also_about)} - {"."})
+
+
+class _Store:
+    """A file's bytes say whether it could bear on a guard, and only then is it parsed."""
+
+    def __init__(self, workspace: Workspace, found: dict[str, Any]) -> None:
+        self._workspace, self._found = workspace, found
+        self._documents: dict[str, Document] = {}
+        self._tied: dict[str, set[str]] = defaultdict(set)
+        paths = survey.record_paths(workspace.repository, [VERDICTS])
+        self._verdicts = {path: self._read(path) for path in paths}
+
+    def records(self) -> list[Record]:
+        """Fold each claim that was ever guarded, and all that verdicts tie to it."""
+        for path, data in self._verdicts.items():
+            if b"guard" in data:
+                self._parse(path, data)
+        waiting = {
+            target.digest
+            for verdict in self._documents.values()
+            if isinstance(verdict, Verdict) and verdict.set.get("guard")
+            for target in verdict.targets
+        }
+        reached: set[str] = set()
+        while waiting:
+            reached |= waiting
+            for path in {path for digest in waiting for path in self._by_digest[digest]}:
+                verdict = self._verdicts.get(path)
+                self._parse(path, _shortened(verdict, reached) if verdict else self._read(path))
+            waiting = {other for digest in waiting for other in self._tied[digest]} - reached
+        documents = [_only(document, reached) for document in self._documents.values()]
+        for path in (path for document in documents for path in _files_named_by(document)):
+            self._watch(path)
+        return fold(documents).records
+
+    @cached_property
+    def _by_digest(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in survey.record_paths(self._workspace.repository, [CANDIDATES]):
+            paths[digest_in(path)].append(path)
+        for path, data in self._verdicts.items():
+            for digest in _DIGESTS.findall(data):
+                paths[digest.decode()].append(path)
+        return paths
+
+    def _parse(self, path: str, data: bytes) -> None:
+        self._watch(path)
+        try:
+            self._documents[path] = parse(path, data)
+        except ValueError:
+            if path in self._verdicts:
+                self._documents[path] = record_files.stand_in_for(self._workspace, path)
+            if path not in self._verdicts or b"guard" in data:
+                self._found["damaged"].append(path)
+            return
+        for file in unbundled([self._documents[path]]):
+            for other in ties(file) if path in self._verdicts else ():
+                self._tied[claim_of(file)].add(other)
+                self._tied[other].add(claim_of(file))
+
+    def _watch(self, path: str) -> None:
+        full_path = os.path.join(self._workspace.repository.root, path)
+        self._found["files"].setdefault(full_path, survey.signature_at(full_path))
+
+    def _read(self, path: str) -> bytes:
+        full_path = os.path.join(self._workspace.repository.root, path)
+        try:
+            return read_plain_file(full_path, self._workspace.settings.record_bytes)
+        except (ValueError, FileNotFoundError):
+            return b""
+
+
+def _files_named_by(document: Document) -> Iterator[str]:
+    """Yield the candidates that a verdict speaks of. One that is absent may yet arrive."""
+    for target in document.targets if isinstance(document, Verdict) else ():
+        yield from map(candidate_path, (target.id, *target.covers))
+
+
+def _shortened(verdict: bytes, digests: set[str]) -> bytes:
+    """Without its lines on other claims, of which a verdict may have hundreds."""
+
+    def bears(text: bytes) -> bool:
+        return any(digest.decode() in digests for digest in _DIGESTS.findall(text))
+
+    if bears(_TARGET.sub(b"", verdict)):  # as a merge's `into` does, for all of its targets
+        return verdict
+    return _TARGET.sub(lambda line: line[0] if bears(line[0]) else b"", verdict)
+
+
+def _only(document: Document, digests: set[str]) -> Document:
+    if not isinstance(document, Verdict):
+        return document
+    return attrs.evolve(document, targets=tuple(t for t in document.targets if t.digest in digests))
