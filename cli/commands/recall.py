@@ -67,7 +67,6 @@ def recall(
         include_pending=include_pending,
         strict=strict,
     )
-    width = knowledge.settings.index_line_chars
     if for_github:
         from hardwon.cli.github import publish
 
@@ -79,7 +78,7 @@ def recall(
             ],
         )
     else:
-        console.answer(found, _recall_lines(found, width, mention_pending=budget is None))
+        console.answer(found, _recall_lines(found, mention_pending=budget is None))
 
 
 def brief(budget: Budget = None) -> None:
@@ -149,9 +148,9 @@ def _risk(found: Preflight) -> str:
     return f"risk {found.risk} (score {found.score:.2f} from {lessons})"
 
 
-def _results(results: Sequence[Result], width: int) -> Iterator[Line]:
+def _results(results: Sequence[Result]) -> Iterator[Line]:
     for result in results:
-        *lesson, why = explained(result, width)
+        *lesson, why = explained(result)
         yield from lesson
         yield Styled("faint", why)
 
@@ -159,13 +158,13 @@ def _results(results: Sequence[Result], width: int) -> Iterator[Line]:
 def _preflight_lines(found: Preflight, settings: Settings) -> Iterator[Line]:
     shown = found.matches[: settings.recall_limit or None]
     yield Styled("strong", _risk(found))
-    yield from _results(shown, settings.index_line_chars)
+    yield from _results(shown)
     if more := len(found.matches) - len(shown):
         yield more_line(more, "--json has all")
 
 
-def _recall_lines(found: Recall, width: int, mention_pending: bool) -> Iterator[Line]:
-    yield from _results(found.results, width)
+def _recall_lines(found: Recall, mention_pending: bool) -> Iterator[Line]:
+    yield from _results(found.results)
     if found.omitted and isinstance(found.omitted, AtLeast):
         yield Styled("faint", f"at least {found.omitted} more (raise --limit or --budget)")
     elif found.omitted:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
     from hardwon.deriver.agents.hook import Hook
-    from hardwon.deriver.model.record import Record, Result
+    from hardwon.deriver.model.record import Record
     from hardwon.deriver.model.shell import Runs
     from hardwon.deriver.store.access import Answer, Question
     from hardwon.ledger.log import EpisodeLog, Line
@@ -226,7 +226,7 @@ def _within_budget(
     choice: Choice, settings: Settings, spent: int, via: str, most: int
 ) -> tuple[list[Record], str]:
     """Return the lessons that fit and their text, keeping room for files that are read later."""
-    total, width = settings.task_chars, settings.index_line_chars
+    total = settings.task_chars
     option = framing.BY_COMMAND if via == "command" else framing.BY_FILE
     frame = len(framing.framed_with_more([], (), choice.omitted + len(choice.lessons), option))
     room = min(total - len(_SPENT) - spent, settings.hook_chars, most) - frame
@@ -238,26 +238,16 @@ def _within_budget(
     for lesson in choice.lessons:
         is_essential = lesson.digest in choice.essential
         left = (room if is_essential else ordinary_room) - _size(texts)
-        if text := next(
-            (each for each in _forms(lesson, width, is_essential) if len(each) < left), ""
-        ):
+        if len(text := framing.line(lesson)) < left:
             lessons.append(lesson)
             texts.append(text)
     if len(choice.lessons) <= _FEW_ENOUGH_FOR_DETAILS:
-        whole = ["\n".join(framing.whole_lesson(lesson, width)) for lesson in lessons]
+        whole = [framing.with_detail(lesson) for lesson in lessons]
         texts = whole if _size(whole) <= min(ordinary_room, total // 4) else texts
     omitted = choice.omitted + sum(
         bool(each.file) for each in choice.lessons if each not in lessons
     )
     return lessons, framing.framed_with_more(texts, lessons, omitted, option)
-
-
-def _forms(lesson: Result, width: int, is_essential: bool) -> list[str]:
-    """List the ways to word a lesson, best first. One that only matches words may be cut."""
-    line = framing.index_line(lesson, width)
-    if not (lesson.file or is_essential):
-        return [line]
-    return ["\n".join(framing.whole_statement(lesson, width)), *[line] * is_essential]
 
 
 def _size(texts: list[str]) -> int:

@@ -20,7 +20,7 @@ from hardwon.deriver.model.documents import USAGE
 from hardwon.deriver.model.documents.parse import UsageFile
 from hardwon.deriver.model.documents.render import markdown_file
 from hardwon.deriver.model.record import Record
-from hardwon.deriver.recall.framing import index_line
+from hardwon.deriver.recall import framing
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.store.record_files import Unreadable, usage_files
 from hardwon.deriver.store.writing import sole_writer
@@ -175,7 +175,7 @@ def lesson_items(workspace: Workspace, tally: Tally) -> list[Item]:
             text=record.statement,
             detail=record.detail,
             summary=record.summary or record.statement,
-            line_chars=len(index_line(record, 10**6)),
+            line_chars=len(framing.line(record)),
             days=days_after(since),
             uses=sorted(use for use in uses if use[0] not in authors and use[1] >= since),
             served=record.status == "lesson",

@@ -53,7 +53,7 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing
     general.sort(key=_brief_order)
     pinned = [quick.record_at(db, number) for number in pins]
     lessons = list(map(Flagger(workspace).flagged, [*pinned, *general]))
-    lines = [framing.index_line(each, workspace.settings.index_line_chars) for each in lessons]
+    lines = [framing.line(each) for each in lessons]
     costs = [len(line) + 1 for line in lines]
 
     counts, queue, own = quick.lessons_by_topic(db), _queue(db), quick.count_own(db)

@@ -9,6 +9,7 @@ from hardwon.deriver.store.anchors import tied_to, tied_to_runs
 from hardwon.deriver.store.quick import served_as_own
 from hardwon.deriver.store.survey import existence_test
 from hardwon.ledger.system import globs
+from hardwon.ledger.system.text import shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _POOL, _LARGEST_POOL = 200, 10**6
 _COUNTED = 5000
 """While a query's words occur no more often than this, all matches are scored, and so counted."""
+_LONGEST_WHY = 300
 _FOOTER = 50
 """Characters kept back from a budget, to say how many lessons it cut."""
 
@@ -78,8 +80,7 @@ def recall(
 
     shown = [result for _, result in leading(db, flagger, wanted, limit or len(wanted))]
     if budget is not None:
-        width = workspace.settings.index_line_chars
-        costs = [len("\n".join(explained(record, width))) + 1 for record in shown]
+        costs = [len("\n".join(explained(record))) + 1 for record in shown]
         shown = shown[: framing.fitting(costs, budget - _FOOTER)]
     count = int if matches.is_whole else AtLeast
     return Recalled(shown, count(len(wanted) - len(shown)), count(len(distinct) - len(wanted)))
@@ -117,6 +118,6 @@ def file_ties(
     return ties
 
 
-def explained(record: Result, width: int) -> list[str]:
+def explained(record: Result) -> list[str]:
     why = framing.as_data("; ".join(record.why))
-    return [*framing.whole_lesson(record, width), f"  why: {why}"[:width]]
+    return [*framing.with_detail(record).split("\n"), f"  why: {shorten(why, _LONGEST_WHY)}"]

@@ -40,7 +40,7 @@ def test_a_large_store_gives_an_index_that_follows_review(repo, set_clock):
 
 
 def test_without_pins_it_stays_short_and_any_budget_holds(repo):
-    repo.lessons([(f"topic:{'long' * 9}{n}", f"Note {n} " + "x" * 600) for n in range(18)])
+    repo.lessons([(f"topic:{'long' * 9}{n}", f"Note {n} " + "x" * 200) for n in range(18)])
     assert 1000 < len(Client(repo, "claude").hears(START)) <= 1500
     for budget in (0, 100, 300, 600, 1000):
         text = repo.knowledge().brief(budget=budget).text

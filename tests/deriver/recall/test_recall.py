@@ -109,7 +109,7 @@ def test_a_budget_cuts_whole_lessons_and_counts_the_rest(repo):
     assert text.count("END") == shown == 120 - document["omitted"]
     assert text.count("long") == shown * 54
     assert f"+{120 - shown} more" in text
-    assert max(map(len, text.splitlines())) <= 300
+    assert text.count("END · asserted") == shown
 
 
 def test_forged_text_stays_inside_its_line_and_the_frame(repo):
