@@ -41,8 +41,10 @@ def came_from(record: Record | Addition) -> str:
         return f"by {record.origin}"
     if record.source.get("tool") == "hardwon":
         return f"shared from {record.source.get('repository')}"
-    tool, where = record.source.get("tool"), record.source.get("path") or record.source.get("name")
-    return f"imported from {tool} {where}" if where else f"imported from {tool}"
+    source = record.source
+    names = source.get("path") or source.get("name"), source.get("file")
+    where = ":".join(filter(None, ("/".join(filter(None, names)), source.get("line"))))
+    return f"imported from {source.get('tool')} {where}".rstrip()
 
 
 def source_lines(sources: Sequence[Source]) -> Iterator[Line]:

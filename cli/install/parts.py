@@ -21,6 +21,7 @@ from hardwon.ledger.system.text import stray_character
 _NAME = "hardwon"
 _SERVER = {"command": "hardwon", "args": ["mcp"]}
 _TABLE = tomlkit.dumps({"mcp_servers": {_NAME: _SERVER}}).strip()
+_SKILLS = {"hardwon": "SKILL.md", "hardwon-curate": "CURATE.md", "hardwon-import": "IMPORT.md"}
 _SKILL_MARK = "<!-- Written by `hardwon init`"
 _PRETTIER_LINES = (
     "# Written by `hardwon init`: exported rules and records must keep their bytes.",
@@ -150,7 +151,7 @@ class TomlServer:
 
 @frozen
 class Skill:
-    """A skill, which tells an agent when and how to observe, or how to help with curation."""
+    """A skill, which tells an agent how to observe, to help with curation, or to import."""
 
     what: ClassVar[str] = "skill"
     name: str
@@ -198,8 +199,10 @@ def parts_for(agent: str) -> tuple[Part, ...]:
     client = CLIENTS[agent]
     path = client.mcp_file
     mcp = TomlServer(path) if path.endswith(".toml") else JsonServer(path, client.mcp_states_type)
-    curating = client.skill_file.replace("/hardwon/", "/hardwon-curate/")
-    skills = Skill(client.skill_file, "SKILL.md"), Skill(curating, "CURATE.md")
+    skills = (
+        Skill(client.skill_file.replace("/hardwon/", f"/{name}/"), source)
+        for name, source in _SKILLS.items()
+    )
     return Hooks(client.hooks_file, client), mcp, *skills
 
 

@@ -1,5 +1,8 @@
 """What a format's `read(path)` yields. The pipeline does the checking and the fitting to limits."""
 
+import posixpath
+from collections.abc import Mapping
+
 from attrs import frozen
 
 
@@ -36,6 +39,16 @@ class Entry:
     """The tool that first held it, where that is not the format's own."""
     record: str = ""
     """The id that it has in a hardwon store, if it was exported from one."""
+    file: str = ""
+    """Its own file, from the source's folder, if the source is a folder."""
+    document: str = ""
+    """The path or address of what it was taken from, if the source only hands it over."""
+    line: int = 0
+    """Where it starts in a file of prose, which has no ids to know it by."""
+    text: str = ""
+    """What is written there."""
+    is_unsure: bool = False
+    """Whether the reader doubts that it found the lessons of this entry's file."""
 
 
 @frozen
@@ -44,3 +57,9 @@ class Unreadable:
 
     place: str
     message: str
+
+
+def imported_from(source: Mapping[str, str]) -> str:
+    """Return the file that a candidate's `source` names, or its folder if it names no file."""
+    where = source.get("path") or source.get("name", "")
+    return posixpath.normpath(posixpath.join(where, source.get("file", "")))

@@ -1,16 +1,19 @@
 """Fitting an entry to a note's limits. What does not fit its field is kept in the detail."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 from functools import cache
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any
 
 from attrs import asdict, evolve, frozen
 
-from hardwon.deriver.exchange.importers.entry import Entry
+from hardwon.deriver.exchange.importers.entry import Entry, imported_from
 from hardwon.deriver.exchange.importers.subject_check import SubjectCheck
+from hardwon.deriver.exchange.importers.ties import Ties
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.events import NoteImported
 from hardwon.ledger.identity import claim_digest
@@ -18,7 +21,7 @@ from hardwon.ledger.input import bar
 from hardwon.ledger.input.fields import FieldChecker
 from hardwon.ledger.input.private import without_private
 from hardwon.ledger.input.references import parse_reference
-from hardwon.ledger.input.subjects import parse_path, parse_subject
+from hardwon.ledger.input.subjects import is_outside, parse_path, parse_subject, split_position
 from hardwon.ledger.input.vocabulary import CLASS_OF_KIND, CLASSES, choice
 from hardwon.ledger.system import clock
 from hardwon.ledger.system.errors import InputError
@@ -47,7 +50,11 @@ class Fitted:
 
 class Fitter:
     def __init__(
-        self, workspace: Workspace, source: dict[str, str], allowed: tuple[str, ...]
+        self,
+        workspace: Workspace,
+        source: dict[str, str],
+        allowed: tuple[str, ...],
+        ties: Ties | None = None,
     ) -> None:
         self._settings = workspace.settings
         self._source = source
@@ -56,6 +63,8 @@ class Fitter:
         here = workspace.repository
         root = Repository(here.root, here.root, here.git_dir)
         self._subjects = SubjectCheck(root) if source["tool"] in _HANDWRITTEN else None
+        self._ties = ties
+        self._root = root
         checker = FieldChecker(root, workspace.settings)
         parsers: dict[str, Callable[[str], str]] = {
             "subject": lambda text: parse_subject(text, root),
@@ -72,18 +81,21 @@ class Fitter:
         texts = {name: _storable(value) for name, value in asdict(entry, recurse=False).items()}
         entry = Entry(**texts)
         # Whole and as given: a cut or a change of case could hide a secret.
-        bar.require_clean({n: v for n, v in texts.items() if n != "place"}, ["credential"])
+        given = {name: value for name, value in texts.items() if name not in ("place", "text")}
+        bar.require_clean(given, ["credential"])
         statement = _headline(entry.statement, self._settings.statement_chars)
         if not statement:
             raise InputError("it has no text")
         if self._subjects:
             entry = self._subjects.checked(entry)
+        source = self._source_of(entry)
+        if self._ties:
+            entry = self._ties.tied(entry, imported_from(source) if "path" in source else "")
         valid, misfits = self._sorted_out(entry)
         whole = "" if entry.statement in (statement, entry.detail) else entry.statement
         run = f"Run: {entry.run}" if entry.run else ""
         text = "\n\n".join(filter(None, (whole, entry.detail, run)))
         remarks = "\n".join((*entry.remarks, *misfits))
-        source = {"tool": entry.tool, "repository": entry.repository}
         kind = choice("kind", entry.kind, CLASS_OF_KIND)
         note = NoteImported(
             at=self._at,
@@ -95,8 +107,7 @@ class Fitter:
             key="".join(valid["key"]),
             recorded="".join(valid["date"]),
             tags=tuple(dict.fromkeys(filter(None, entry.tags))),
-            source={name: source.get(name) or usual for name, usual in self._source.items()}
-            | {"id": entry.id},
+            source=source,
             confidence=entry.confidence if 0 <= (entry.confidence or 0) <= 1 else None,
             allowed=self._allowed,
         )
@@ -109,6 +120,16 @@ class Fitter:
             notes=tuple(self._spread(note, self._with_remarks(pieces, remarks), valid)),
             says=frozenset(lines_of(pieces)),
         )
+
+    def _source_of(self, entry: Entry) -> dict[str, str]:
+        source = self._source
+        if entry.document:
+            path, _ = split_position(entry.document)
+            is_here = not is_outside(path) and self._root.exists(path)
+            where = {"path": posixpath.normpath(path)} if is_here else {"name": entry.document}
+            source = {"tool": source["tool"], "repository": Path(self._root.root).name} | where
+        own = {name: getattr(entry, name) for name in ("tool", "repository", "file", "line", "id")}
+        return source | {name: str(value) for name, value in own.items() if value}
 
     def _sorted_out(self, entry: Entry) -> tuple[dict[str, list[str]], list[str]]:
         """Return each field's valid values, and a remark for each value that is not valid."""

@@ -4,19 +4,19 @@ The candidate files are compared, not the folded records: every clone has the sa
 verdict changes them.
 """
 
-import posixpath
 from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
 
+from hardwon.deriver.exchange.importers.entry import imported_from
 from hardwon.deriver.exchange.importers.fitting import Fitted, lines_of
+from hardwon.deriver.exchange.importers.passages import Passages
 from hardwon.deriver.model.documents import CANDIDATES
 from hardwon.deriver.model.documents.candidate import Addendum, Candidate, candidate_path, digest_in
 from hardwon.deriver.store import survey
 from hardwon.deriver.store.record_files import read_or_fail
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of
-from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system.errors import HardwonError
 
 
@@ -37,12 +37,13 @@ class Holdings:
         lines = self._lines_of(fitted.digest)
         if lines is not None and fitted.says <= lines:
             return True
-        # The subject depends on the tree, which may have changed since the last import.
+        # Its subject may have changed with the tree, so look for it by its place in the source.
         note = fitted.notes[0]
-        return any(
-            fitted.says <= lines and _could_be_about(held, lines, note.subject)
-            for held, lines in self._imported.get((note.source["tool"], note.statement), ())
-        )
+        by_place, passages = self._imported
+        lines = by_place.get((*_place(note.source), note.statement))
+        if lines is not None and fitted.says <= lines:
+            return True
+        return passages.hold(imported_from(note.source), fitted.entry.text)
 
     def add(self, fitted: Fitted) -> None:
         lines = self._lines_of(fitted.digest) or set()
@@ -61,24 +62,25 @@ class Holdings:
         return [part for part in found if isinstance(part, Candidate | Addendum)]
 
     @cached_property
-    def _imported(self) -> dict[tuple[str, str], list[tuple[Candidate, set[str]]]]:
-        """Each imported candidate with the lines of its claim, by its tool and statement."""
-        imported = defaultdict(list)
+    def _imported(self) -> tuple[dict[tuple[str, ...], set[str]], Passages]:
+        """The lines of each imported claim, by its place and statement, and those with no place."""
+        by_place: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        passages = Passages()
         for digest in self._paths:
             with suppress(HardwonError):  # a damaged file of some other claim stops no import
                 parts = self._parts_of(digest)
                 lines = lines_of(part.detail for part in parts)
-                for part in parts:
-                    if isinstance(part, Candidate) and part.source:
-                        imported[part.source.get("tool", ""), part.statement].append((part, lines))
-        return imported
+                for part in (each for each in parts if isinstance(each, Candidate)):
+                    source = part.source
+                    by_place[*_place(source), part.statement] |= lines
+                    if source.get("tool") == "markdown" and "line" not in source:
+                        held = (part.statement, *lines)
+                        passages.add(imported_from(source), source.get("id", ""), held)
+        return by_place, passages
 
 
-def _could_be_about(held: Candidate, lines: set[str], subject: str) -> bool:
-    """Return whether `subject` is a topic, or a path that an imported candidate names."""
-    name = posixpath.basename(subject)
-    return (
-        not is_path(subject)
-        or any(f"/{subject}".endswith(f"/{path}") for path in (held.about, *held.applies_to))
-        or any(name in text for text in (held.statement, *lines))
+def _place(source: dict[str, str]) -> tuple[str, str]:
+    """Return a record's tool and id. In prose, where lines shift, its file stands for the id."""
+    return source.get("tool", ""), imported_from(source) if "line" in source else source.get(
+        "id", ""
     )

@@ -1,4 +1,4 @@
-"""hardwon's own JSON Lines: one record a line, as `knowledge list --json` gives it."""
+"""hardwon's own JSON Lines: one record a line, from an export or from an agent that read it."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -52,6 +52,7 @@ def _entry(place: str, record: Fields) -> Entry | Unreadable:
         return Unreadable(place, "it needs a statement, and a subject under `about`")
     source = record["source"] if isinstance(record.get("source"), dict) else {}
     status = field("status")
+    named = text(source.get("path") or source.get("url")) if source else field("source")
     return Entry(
         place=place,
         id=text(source.get("id"))
@@ -60,6 +61,8 @@ def _entry(place: str, record: Fields) -> Entry | Unreadable:
         tool=text(source.get("tool")),
         repository=text(source.get("repository")) or field("repository"),
         record=field("id"),
+        # An export's source is where another repository had it from.
+        document="" if "format" in record else named,
         subject=subject,
         statement=field("statement"),
         detail=field("detail"),

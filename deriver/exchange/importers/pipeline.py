@@ -13,16 +13,19 @@ from hardwon.deriver.episodes import boundaries
 from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
 from hardwon.deriver.exchange.importers.fitting import Fitted, Fitter
 from hardwon.deriver.exchange.importers.holdings import Holdings
+from hardwon.deriver.exchange.importers.ties import Ties
 from hardwon.deriver.model.ladder import confidence_from
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import library
 from hardwon.ledger.events import Event, NoteImported
 from hardwon.ledger.input import bar
+from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.input.vocabulary import choice
 from hardwon.ledger.system.errors import HardwonError, InputError, RefusedError
 from hardwon.ledger.system.repository import Repository
 
 _MALFORMED = "malformed"
+_TIED = ("markdown", "mulch", "amplifier")  # the other formats say what each record is about
 # Only the reader that is asked for is loaded.
 # format: (the module beside this one that has its `read(path)`, what the path names)
 FORMATS = {
@@ -54,6 +57,10 @@ class Imported:
     refusals: tuple[Refusal, ...]
     episode: str | None
     dry_run: bool
+    words_only: int = 0
+    """How many of the new lessons are tied to no file and no command."""
+    unsure: tuple[str, ...] = ()
+    """The files that may not be lists of lessons."""
 
     @property
     def is_unreadable(self) -> bool:
@@ -80,10 +87,18 @@ def import_notes(
         is_empty = path.is_file() and not path.stat().st_size  # as a failed download leaves it
         workspace.reporter.warn(f"{path} {'is empty' if is_empty else 'holds nothing to import'}")
     source = {"tool": format, "repository": _home(path)} | _whereabouts(workspace, path)
-    sound, refusals = _checked(workspace, Fitter(workspace, source, allowed), entries)
+    readable = [entry for entry in entries if isinstance(entry, Entry)]
+    ties = Ties(workspace, readable) if format in _TIED else None
+    sound, refusals = _checked(workspace, Fitter(workspace, source, allowed, ties), entries)
+    unsure = dict.fromkeys(each.entry.file or path.name for each in sound if each.entry.is_unsure)
+    for name in unsure:
+        workspace.reporter.warn(
+            f"unsure of {name}: it does not read as a list of lessons, so some may be missed or cut"
+            " wrongly; ask your agent to read it with the hardwon-import skill"
+        )
     episode = None
     if dry_run:
-        imported, _ = _unknown(workspace, sound)
+        imported, claims = _unknown(workspace, sound)
     else:
         with sole_importer(workspace):
             imported, claims = _unknown(workspace, sound)
@@ -96,7 +111,16 @@ def import_notes(
         refusals=tuple(refusals),
         episode=episode,
         dry_run=dry_run,
+        words_only=sum(all(map(_has_only_words, claim)) for claim in claims),
+        unsure=tuple(unsure),
     )
+
+
+def _has_only_words(fitted: Fitted) -> bool:
+    note = fitted.notes[0]
+    cites_a_file = any(reference.startswith("file:") for reference in note.evidence)
+    is_about_one = is_path(note.subject) or note.subject.startswith("command:")
+    return not (is_about_one or note.applies_to or cites_a_file)
 
 
 def _home(path: Path) -> str:
@@ -144,9 +168,8 @@ def _unknown(workspace: Workspace, sound: list[Fitted]) -> tuple[int, list[list[
     imported = 0
     for fitted in workspace.reporter.track(sound, "Comparing"):
         new = not holdings.has(fitted)
-        if new:
-            holdings.add(fitted)
-            imported += 1
+        holdings.add(fitted)
+        imported += new
         # A repeat within the source may still bring evidence, anchors or tags.
         if new or fitted.digest in claims:
             claims[fitted.digest].append(fitted)

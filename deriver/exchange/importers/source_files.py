@@ -4,11 +4,14 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from attrs import evolve
+
 from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
 from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.files import read_plain_file
 
 _NEVER_ENTERED = {".git", ".hardwon", ".venv", "node_modules"}
+_Reader = Callable[[Path, str], Iterable[Entry | Unreadable]]
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -30,9 +33,7 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def read_each(
-    path: Path,
-    suffixes: Sequence[str],
-    read_file: Callable[[Path, str], Iterable[Entry | Unreadable]],
+    path: Path, suffixes: Sequence[str], read_file: _Reader
 ) -> Iterator[Entry | Unreadable]:
     """Call `read_file` on a file, or on each in a folder. There, a bad file stops no other."""
     if path.is_symlink() or not path.is_dir():
@@ -49,10 +50,18 @@ def read_each(
         )
     for failure in closed:
         yield Unreadable(str(failure.filename), str(failure.strerror))
+    yield from read_files(path, files, read_file)
+
+
+def read_files(
+    folder: Path, files: Iterable[Path], read_file: _Reader
+) -> Iterator[Entry | Unreadable]:
+    """Read some of a folder's files, and note on each entry which one it came from."""
     for file in files:
-        name = file.relative_to(path).as_posix()
+        name = file.relative_to(folder).as_posix()
         try:
-            yield from read_file(file, name)
+            for found in read_file(file, name):
+                yield evolve(found, file=name) if isinstance(found, Entry) else found
         except InputError as error:
             yield Unreadable(name, error.message)
 

@@ -21,13 +21,16 @@ _TOOL_DATA = re.compile(
     r"(?:^|/)\.(?:mulch|seeds|beads)/|(?:^|/)\.(?:hardwon|taskmaster)/.*\.json$"
     r"|(?:^|/)\.[^/]+/.*(?:\.jsonl|\.db|(?:state|cache)\.json)$"  # what any tool keeps hidden
 )
+_ANY_HIDDEN_DATA = re.compile(rf"{_TOOL_DATA.pattern}|(?:^|/)\.[^/]+/.*\.json$")
 _BOOKKEEPING = {
     r"[^/]*(?:\.lockb?|\.lockfile|[.-]lock\.(?:json|ya?ml))|go\.sum": r"\block ?files?\b",
     r"(?:changelog|changes|history|news)(?:\.(?:md|rst|txt))?": r"\bchange ?log|release notes",
 }
 _NOT_CODE = re.compile(r"(?i)(?:\.md|/|^\.[^/]+/.*\.json)$")
 _PLACEHOLDER = re.compile(r"(?:^|/)(?:foo|bar|baz|example|path/to|(?:some|your|my)[-_]\w+)[/.]")
-_DECLARES = r"(?im)^\W*(?:(?:related )?files?|applies.to|paths|globs|evidence)\W*?:(?:.|\n\s*- )*?"
+_DECLARES = (
+    r"(?im)^\W*(?:(?:related )?files?|appl(?:y|ies.)to|paths|globs|evidence)\W*?:(?:.|\n\s*- )*?"
+)
 _HISTORY_SECONDS = 10
 
 
@@ -37,8 +40,13 @@ class SubjectCheck:
 
     def checked(self, entry: Entry) -> Entry:
         """Return `entry` with the paths that it is really about. The others become remarks."""
-        proposed = filter(is_path, filter(None, (entry.subject, *entry.applies_to)))
-        found = {path: self._meant(path, entry) for path in proposed}
+        proposed = list(filter(is_path, filter(None, (entry.subject, *entry.applies_to))))
+        # A list with a tool's data in it is just the files that changed, so it may have more data.
+        data = _ANY_HIDDEN_DATA if any(map(_TOOL_DATA.search, proposed)) else _TOOL_DATA
+        found = {
+            path: "" if _is_bookkeeping(path, entry.statement, data) else self._meant(path, entry)
+            for path in proposed
+        }
         anchors = tuple(filter(None, (found.get(path, path) for path in entry.applies_to)))
         dropped = (f"Path in the source: {path}" for path, meant in found.items() if not meant)
         subject = found.get(entry.subject, entry.subject)
@@ -54,8 +62,6 @@ class SubjectCheck:
 
     def _meant(self, path: str, entry: Entry) -> str:
         """Return the path as the tree has or had it, or "" if the lesson is not about it."""
-        if _is_bookkeeping(path, entry.statement):
-            return ""
         if is_outside(path) or globs.is_glob(path) or exists(path, self._repository):
             return path
         if path in self._former:
@@ -93,10 +99,10 @@ def _remoteness(path: str, statement: str) -> tuple[bool, bool]:
     return not ("." in name and name in statement), bool(_NOT_CODE.search(path))
 
 
-def _is_bookkeeping(path: str, statement: str) -> bool:
+def _is_bookkeeping(path: str, statement: str, data: re.Pattern[str]) -> bool:
     if posixpath.basename(path).lower() in statement.lower():
         return False
-    return _TOOL_DATA.search(path) is not None or any(
+    return data.search(path) is not None or any(
         re.fullmatch(f"(?i)(?:.*/)?(?:{files})", path) and not re.search(f"(?i){words}", statement)
         for files, words in _BOOKKEEPING.items()
     )

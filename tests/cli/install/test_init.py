@@ -314,9 +314,10 @@ def test_hook_commands_run_from_an_odd_folder_and_are_silent_without_hardwon(tmp
         assert run(command) == (0, ["hook", agent, event, "{}"], b"")
 
 
-def test_the_curation_skill_is_installed_and_its_commands_parse(repo):
+@pytest.mark.parametrize("name", ["hardwon-curate", "hardwon-import"])
+def test_a_skill_is_installed_and_its_commands_parse(repo, name):
     repo.cli("init", "--agent", "codex")
-    path = repo.root / ".agents/skills/hardwon-curate/SKILL.md"
+    path = repo.root / f".agents/skills/{name}/SKILL.md"
     text = path.read_text()
     assert yaml.safe_load(text.split("---")[1])["name"] == path.parent.name
     commands = re.findall(r"(?m)^ +hardwon (.*)", text)

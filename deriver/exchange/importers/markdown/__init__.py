@@ -1,4 +1,8 @@
-"""Lessons kept in Markdown. `reading` picks the files, and `lessons` splits each of them."""
+"""Lessons kept in Markdown.
+
+`reading` picks the files, `outline` parses one, `cutting` finds its lessons, `statements` words
+them, `fields` reads their labels, and `lessons` puts these together.
+"""
 
 from hardwon.deriver.exchange.importers.markdown.reading import read
 

@@ -6,6 +6,8 @@ from datetime import date
 
 from hardwon.deriver.exchange.importers.entry import Entry
 from hardwon.deriver.exchange.importers.markdown.words import PARTS, plain_words
+from hardwon.deriver.model.wording.named_paths import possible_paths
+from hardwon.ledger.input.subjects import is_outside, split_position
 
 Fields = dict[str, list[str]]
 NEARBY_DATES = "(nearby)"
@@ -22,7 +24,7 @@ _LABELS = {
     "severity": ("severity", "priority"),
     "tags": ("tags", "tag", "keywords"),
     "key": ("key", "pattern key"),
-    "files": ("files", "file", "related files", "applies to", "paths", "globs"),
+    "files": ("files", "file", "related files", "applies to", "applyto", "paths", "globs"),
     "parts": ("module", "related components"),
     "topic": ("topic", "area", "category", "module", "component"),
     "type": ("type", "problem type"),
@@ -38,28 +40,25 @@ _KINDS = {
     **dict.fromkeys(("decision", "convention"), "decision"),
     **dict.fromkeys(("project", "reference"), "fact"),
 }
-_LABELLED = re.compile(r"[ \t]*(?:[-+*][ \t]+)?[*_]{0,2}(\w[\w -]{0,24}?)[*_]{0,2}[:：](.*)")
+_LABELLED = re.compile(
+    r"[ \t]*(?:[-+*][ \t]+)?[*_]{0,2}(\w[\w -]{0,24}?)(?: ?\([^()]{1,30}\))?[*_]{0,2}[:：](.*)"
+)
 _BOLD_LINE = re.compile(r"\*\*([\w ]{1,25})\*\*(?:\n|$)")
 _DATED = re.compile(
     r"[*\[(]{0,3}\d{4}[-/.]\d\d[-/.]\d\d(?:[T ]\d\d:\d\d[\d:Z+]{0,10})?"
     r"(?:[*\])]{1,3}[\s:：|–—-]*(?:\*\*(?= ) )?|\s*[:：|–—-](?:\*\*)?\s*|\s+(?=[^a-z])|$)"
 )
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)([-/.]?)(\d\d)\2(\d\d)(?!\d)")
-# The subject is part of a lesson's digest, so paths are not found by the general finder in
-# `model/wording/named_paths.py`, which finds more and is free to improve.
 _EXTENSIONS = (
     "c|cc|cfg|cjs|cpp|cs|css|dart|ex|exs|go|gradle|h|hpp|html|ini|java|js|json|jsx|kt|lock|lua|md"
     "|mjs|mod|php|proto|ps1|py|rb|rs|scala|scss|sh|sql|svelte|swift|tf|toml|ts|tsx|txt|vue|xml"
     "|yaml|yml"
 )
 _FILE = re.compile(rf"(?:.*\w\.(?:{_EXTENSIONS})|(?:.*/)?(?:Makefile|Dockerfile))")
-_PATH = re.compile(r"[\w.*@][\w.*@+/\[\]()-]{0,250}")
-_NOT_OURS = re.compile(r"\.\./|@|[\w.-]+\.(?:com|org|net|io|dev)/|[A-Z][a-z]+\.js$")
-_MADE_UP = re.compile(r"(?:.*/)?(?:path/to/|(?:foo|bar|baz|xxx|your[-_]\w+)[./])")
+_ITEM = re.compile(r"(?:\{[^{}]{0,200}\}|[^,;，、])+")
 _NOT_CODE = re.compile(r".*\.(?:cfg|ini|json|lock|md|toml|txt|xml|ya?ml)")
 _EXAMPLES = re.compile(
-    r"(?i)(?:\b(?:such as|like|for (?:example|instance)|e\.g\.?|z\. ?b\.|zum beispiel|par exemple"
-    r"|por e[jx]emplo|например)(?!\w)|\bexample:|例如|比如|例えば)[\s,:：，*]*(?:(?:in|as|the) )?"
+    r"(?i)\b(?:such as|like|for (?:example|instance)|e\.g\.?|z\. ?b\.)[\s,:]+(?:(?:in|as|the) )?"
     r"(?:`[^`]+`|\S+)(?:(?:,? (?:or|and)|,) (?:`[^`]+`|\S+/\S+))*"
 )
 _LONGEST_SEARCHED = 2000
@@ -70,7 +69,14 @@ def label_of(line: str) -> tuple[str, str]:
     if (bold := _BOLD_LINE.match(line)) and plain_words(bold[1]) in PARTS:
         return plain_words(bold[1]), ""
     found = _LABELLED.match(line)
-    return (plain_words(found[1]), found[2].removeprefix("**").strip()) if found else ("", "")
+    return (part_named(found[1]), found[2].removeprefix("**").strip()) if found else ("", "")
+
+
+def part_named(label: str) -> str:
+    """Return a label in plain words. Any kind of fix, such as "Permanent fix", is a "fix"."""
+    name = plain_words(label)
+    kind = re.fullmatch(r"(?:\w+ ){0,2}(fix|solution|workaround)(?: \d)?", name)
+    return kind[1] if kind else name
 
 
 def labelled_fields(text: str) -> Fields:
@@ -123,7 +129,7 @@ def find_date(text: str) -> str:
 
 
 def describe(
-    place: str, statement: str, detail: str, fields: Fields, *, topic: str, id: str, story: str = ""
+    statement: str, detail: str, fields: Fields, *, topic: str, id: str, story: str = ""
 ) -> Entry:
     """Make the entry for a lesson. `topic` is its subject if it names no file and no topic."""
     file, files = _files(fields, statement, story)
@@ -132,7 +138,8 @@ def describe(
     kinds = (_KINDS.get(word) for word in (*last_words, plain_words(id).partition(" ")[0]))
     severity = plain_words(next(_values(fields, "severity"), "")).partition(" ")[0]
     return Entry(
-        place=place,
+        place="",
+        line=1,
         id=id,
         subject=file or f"topic:{topic}",
         topic=topic,
@@ -154,24 +161,22 @@ def _values(fields: Fields, meaning: str) -> Iterator[str]:
 
 
 def _listed(fields: Fields, meaning: str) -> Iterator[str]:
-    items = (item for value in _values(fields, meaning) for item in re.split("[,;，、]", value))
+    """Yield a field's items. A comma inside a glob's braces parts none."""
+    items = (item for value in _values(fields, meaning) for item in _ITEM.findall(value))
     return filter(None, (item.strip(" \t`#\"'") for item in items))
 
 
 def _files(fields: Fields, statement: str, story: str) -> tuple[str, list[str]]:
     """Return the file that a lesson is clearly about, or "", and all that it applies to."""
     # A part of a project may be `billing.invoices`, so there a dot does not make a path.
-    declared = [
-        path
-        for meaning, marks in (("files", "./*"), ("parts", "/"))
-        for value in _values(fields, meaning)
-        for path in _paths_in_list(value, marks)
-    ]
+    declared = [*_paths_in(fields, "files", "./*"), *_paths_in(fields, "parts", "/")]
     titled, cited = (_files_in(" ".join(_values(fields, m))) for m in ("heading", "evidence"))
-    stated = _files_in(statement)
-    named = list(dict.fromkeys(titled + stated)) or cited
-    if not declared and not named and len(told := _code_files_in(story)) == 1:
-        named = told
+    named = list(dict.fromkeys(titled + _files_in(statement))) or cited
+    if not declared and not named:
+        # The data files and the code in a story are not what it is about.
+        told = _files_in(re.sub(r"(?s)```.*?(?:```|$)", "", story))
+        told = [path for path in told if not _NOT_CODE.fullmatch(path)]
+        named = told if len(told) == 1 else []
     # Of several files in one sentence, none is clearly the subject.
     clear = declared or next((each for each in (titled, named) if len(each) == 1), [""])
     return clear[0], list(dict.fromkeys(declared + named))
@@ -189,34 +194,19 @@ def _key(text: str) -> str:
 
 def _files_in(text: str) -> list[str]:
     """Return the files named, but not as examples. A name with no folder needs backticks."""
-    found = []
-    for word in re.findall(r"`[^`\s]+`|[^\s`]+", _EXAMPLES.sub(" ", text[:_LONGEST_SEARCHED])):
-        path = _path(word.lstrip("`(\"'").rstrip("`)\"'.,;:!?"))
-        if _FILE.fullmatch(path) and ("/" in path or word.startswith("`")):
-            found.append(path)
-    return [path for path in dict.fromkeys(found) if not _MADE_UP.match(path)]
+    words = possible_paths(_EXAMPLES.sub(" ", text[:_LONGEST_SEARCHED]))
+    paths = (word for word in words if "/" in word or f"`{word}" in text)
+    return [_tidy(path) for path in paths if _FILE.fullmatch(path) and not is_outside(path)]
 
 
-def _code_files_in(story: str) -> list[str]:
-    """Return the source files that a story names. Its data files are not what it is about."""
-    prose = re.sub(r"(?s)```.*?(?:```|$)", "", story)
-    return [path for path in _files_in(prose) if not _NOT_CODE.fullmatch(path)]
-
-
-def _paths_in_list(value: str, marks: str) -> Iterator[str]:
+def _paths_in(fields: Fields, meaning: str, marks: str) -> Iterator[str]:
     """Yield the paths in a list. A name with no known extension needs one of `marks`."""
-    spelt_out = re.sub(
-        r"(?<![^\s,])([^\s,{]*)\{([\w.,-]{1,100})\}([^\s,]*)",
-        lambda glob: ",".join(glob[1] + choice + glob[3] for choice in glob[2].split(",")),
-        value,
-    )
-    for item in re.split("[,;，、]", spelt_out):
-        path = _path(item.strip(" \t`#\"'").partition(" (")[0].strip("`"))
-        if path.lower() != "n/a" and (_FILE.fullmatch(path) or set(marks) & set(path)):
+    for item in _listed(fields, meaning):
+        path = _tidy(split_position(item.partition(" (")[0].strip("`"))[0])
+        is_marked = _FILE.fullmatch(path) or not set(marks).isdisjoint(path)
+        if is_marked and " " not in path and path.lower() != "n/a":
             yield path
 
 
-def _path(text: str) -> str:
-    path = re.sub(r":\d[\d:-]{0,20}$", "", text).replace("\\", "/").removeprefix("./")
-    is_path = _PATH.fullmatch(path) and not _NOT_OURS.match(path) and "](" not in path
-    return path if is_path else ""
+def _tidy(path: str) -> str:
+    return path.replace("\\", "/").removeprefix("./")

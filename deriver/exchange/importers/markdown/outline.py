@@ -12,6 +12,7 @@ from markdown_it.token import Token
 _PARSER = MarkdownIt("commonmark").disable(["inline", "code", "reference"])
 _TABLE_PARSER = MarkdownIt("zero").enable("table").disable("inline")
 _PASTED_BULLET = re.compile(r"^( {0,8})[•◦▪][ \t]", re.MULTILINE)
+_DATED_LINE = re.compile(r"^(?=\d{4}-\d\d-\d\d ?[:–—-] )", re.MULTILINE)
 _CHECKBOX = re.compile(r"^\[[ xX]\] ")
 _CALLOUT = re.compile(r"(?i)> ?(?:\[!\w+\]|\*\*(?:note|tip|important|warning|caution):?\*\*:?)")
 _MARKER = re.compile(r"^\s*(?:[-+*]|\d+[.)])")
@@ -46,8 +47,6 @@ class Section:
     children: list["Section"] = Factory(list)
     body: str = ""
     """Everything under the heading, its subsections included."""
-    is_lesson: bool = False
-    """Known to be one lesson, although it has no heading."""
 
     def walk(self) -> Iterator["Section"]:
         yield self
@@ -109,8 +108,8 @@ def table_rows(block: Block) -> list[Row]:
 
 
 def _with_plain_bullets(text: str) -> str:
-    """Give a list that was pasted from a word processor Markdown's bullets and margin."""
-    text = _PASTED_BULLET.sub(r"\1- ", text)
+    """Give Markdown's bullets and margin to a log of dated lines, and to a pasted list."""
+    text = _PASTED_BULLET.sub(r"\1- ", _DATED_LINE.sub("- ", text))
     margin = min(re.findall(r"(?m)^([ \t]*)(?:[-+*]|\d+[.)]) ", text), key=len, default="")
     return (
         text.replace(f"\n{margin}", "\n").removeprefix(margin)

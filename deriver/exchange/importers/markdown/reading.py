@@ -6,18 +6,15 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
+from attrs import evolve
+
 from hardwon.deriver.exchange.claude.memory_format import INDEX, is_named_for_the_user, split_note
 from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
 from hardwon.deriver.exchange.importers.markdown.fields import Fields, front_matter_fields
-from hardwon.deriver.exchange.importers.markdown.ids import has_ids
-from hardwon.deriver.exchange.importers.markdown.lessons import (
-    as_collection,
-    as_note,
-    holds_several,
-)
-from hardwon.deriver.exchange.importers.markdown.outline import Section, outline
-from hardwon.deriver.exchange.importers.markdown.words import advises, keeps_lessons, plain_words
-from hardwon.deriver.exchange.importers.source_files import read_each, read_text
+from hardwon.deriver.exchange.importers.markdown.lessons import entries
+from hardwon.deriver.exchange.importers.markdown.outline import outline
+from hardwon.deriver.exchange.importers.markdown.words import plain_words
+from hardwon.deriver.exchange.importers.source_files import read_each, read_files, read_text
 from hardwon.deriver.model.documents import front_matter
 from hardwon.ledger.input.private import unclosed_line, without_private
 from hardwon.ledger.system.errors import InputError
@@ -25,11 +22,8 @@ from hardwon.ledger.system.errors import InputError
 _FILE_BYTES = 16 * 1024 * 1024
 _SUFFIXES = (".md", ".markdown", ".mdx", ".mdc")
 _NOT_LESSONS = {"readme", "changelog", "license", "licence", "contributing", "code_of_conduct"}
-_ONE_LESSON_KEYS = {"problem type", "module", "severity", "symptoms"}
-_NOTE_KEYS = {"name", "description", "type", *_ONE_LESSON_KEYS}
-_RULE_KEYS = {"globs", "alwaysapply", "paths"}
 _POINTER = re.compile(
-    r"^ {0,8}(?:[-+*|] +)?(?P<see>See )?[*`]{0,2}"
+    r"^ {0,8}(?:[-+*|] +)?(?:See )?[*`]{0,2}"
     r"(?:\[[^\]\n]{0,300}\]\((?:\./)?(?P<link>[^/\\:)\n]{1,250}\.md)\)|(?P<name>[\w-]{1,250}\.md)).*",
     re.MULTILINE,
 )
@@ -39,7 +33,9 @@ _FRONT_MATTER = re.compile(
     r"|\s*+.+\n\s*+(?=---[ \t]*\n\s*(?:title|name|description|type|date|module):)"
 )
 # Cursor writes globs without quotes, and to YAML a `*` starts an alias.
-_BARE_GLOBS = re.compile(r"(?m)^((?:globs|paths):[ \t]*|[ \t]*- )\[?(\*[^\n'\"]*?)\]?[ \t]*$")
+_BARE_GLOBS = re.compile(
+    r"(?m)^((?:globs|paths|applyTo):[ \t]*|[ \t]*- )\[?(\*[^\n'\"]*?)\]?[ \t]*$"
+)
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _HINT = "give a Markdown file of lessons, or a folder of them; see docs/importing.md"
 
@@ -50,16 +46,12 @@ def read(path: Path) -> Iterator[Entry | Unreadable]:
 
     def read_file(file: Path, name: str) -> Iterator[Entry | Unreadable]:
         if file == path or file.stem.lower() not in _NOT_LESSONS:
-            yield from _lessons(file, name, is_memory=indexed(file.parent).get(file.name, False))
+            yield from _lessons(file, name, is_memory=file.name in indexed(file.parent))
 
-    yield from read_each(path, _SUFFIXES, read_file)
-    if path.name == INDEX and path.is_file():
-        # The index stands for its notes.
-        for name, is_memory in indexed(path.parent).items():
-            try:
-                yield from _lessons(path.with_name(name), name, is_memory=is_memory)
-            except InputError as error:
-                yield Unreadable(name, error.message)
+    if path.name == INDEX and path.is_file():  # an index stands for its notes
+        notes = [path.with_name(name) for name in indexed(path.parent)]
+        return read_files(path.parent, [path, *notes], read_file)
+    return read_each(path, _SUFFIXES, read_file)
 
 
 def _read_markdown(file: Path) -> str:
@@ -67,16 +59,14 @@ def _read_markdown(file: Path) -> str:
     return _COLOUR.sub("", read_text(file, _FILE_BYTES).replace("\xa0", " "))
 
 
-def _indexed_notes(folder: Path) -> dict[str, bool]:
-    """Map the files in a memory index to whether each is one note. One after "See" is not."""
+def _indexed_notes(folder: Path) -> list[str]:
+    """Return the names of the files that a folder's memory index points to."""
     try:
         text = without_private(_read_markdown(folder / INDEX), keep_lines=True)
     except InputError:
-        return {}
-    names = {_target(line, folder): not line["see"] for line in _POINTER.finditer(text)}
-    return {
-        n: is_note for n, is_note in names.items() if n not in ("", INDEX) and Path(n).name == n
-    }
+        return []
+    names = dict.fromkeys(_target(line, folder) for line in _POINTER.finditer(text))
+    return [name for name in names if name not in ("", INDEX) and Path(name).name == name]
 
 
 def _target(pointer: re.Match[str], folder: Path) -> str:
@@ -100,15 +90,9 @@ def _lessons(file: Path, name: str, *, is_memory: bool) -> Iterator[Entry | Unre
     if file.name == INDEX:
         # An index line repeats its note, which may be one about the user.
         body = _POINTER.sub(lambda line: "" if _target(line, file.parent) else line[0], body)
-        root = outline(body, first_line)
-        if any(section.blocks for section in root.walk()):
-            yield from as_collection(root, name, {})
-        return
-    root = outline(body, first_line)
-    if not has_ids(root) and (is_memory or _is_note(fields, root)):
-        yield from as_note(root, name, fields, header)
-    else:
-        yield from as_collection(root, name, fields, header)
+        fields, header = {}, ""
+    for entry in entries(outline(body, first_line), file, fields, header, is_memory=is_memory):
+        yield evolve(entry, place=f"{name}:{entry.line}")
 
 
 def _split(text: str, *, is_lax: bool) -> tuple[Fields, str, str]:
@@ -134,16 +118,3 @@ def _is_about_the_user(file: Path, fields: Fields, is_memory: bool) -> bool:
     if "type" in fields:
         return "user" in map(plain_words, fields["type"])
     return is_memory and is_named_for_the_user(file.name)
-
-
-def _is_note(fields: Fields, root: Section) -> bool:
-    """Return whether a file is one lesson. A collection of them may have front matter too."""
-    if not fields or (holds_several(root) and _ONE_LESSON_KEYS.isdisjoint(fields)):
-        return False
-    blocks = [block for section in root.walk() for block in section.blocks]
-    is_list = bool(blocks) and all(block.is_item for block in blocks)
-    about = " ".join(text for key in ("title", "description") for text in fields.get(key, ()))
-    is_collection = keeps_lessons(about) or (is_list and not _RULE_KEYS.isdisjoint(fields))
-    if is_collection and len(blocks) > 1 and not advises(about):
-        return not _ONE_LESSON_KEYS.isdisjoint(fields)
-    return not is_list or not _NOTE_KEYS.isdisjoint(fields)

@@ -1,17 +1,22 @@
-"""The one line that states a lesson in Markdown: its advice, and what that needs to make sense."""
+"""The one line that states a lesson in Markdown: its title, and then its advice.
+
+The advice is what a label such as `Rule:` or `Fix:` marks, or else the paragraph that sounds like
+advice, or else the list. The title is left out only where the advice is clear without it.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from hardwon.deriver.exchange.importers.markdown import words
-from hardwon.deriver.exchange.importers.markdown.fields import label_of, without_date
+from hardwon.deriver.exchange.importers.markdown.fields import label_of, part_named, without_date
 from hardwon.deriver.exchange.importers.markdown.outline import Block, Section, outline
 from hardwon.deriver.exchange.importers.markdown.words import plain_words
 
 Parts = dict[str, str]
 """What each label or subheading of a lesson says, on one line."""
 
+LONGEST_LIST = 600
 _LONGEST_PART = 300
 _FEWEST_WORDS = 3
 _LOOKAHEAD = 20
@@ -19,18 +24,29 @@ _FILING_COLUMNS = {"id", "tag", "tags", "status", "source", "severity", "priorit
 _ONE_LINE_OF_CODE = re.compile(r"(?:```|~~~).*\n([^`\n]{1,120})\n(?:```|~~~)")
 _BOLD_LABEL = re.compile(r"(?:[-+*] )?\*\*[^*\n]{1,25}(?:\*\*[:：]|[:：]\*\*)")
 _NUMBER_OR_BRACKETS = re.compile(
-    r"^\d{1,3}(?:[.)] |(?:\.\d+)+ (?=[A-Z]))|^Lesson #?\d+ ?[-–—.:] |^\[([^\]]*)\]$"
+    r"^\d{1,3}(?:[.)] |(?:\.\d+)+ (?=[A-Z]))|^(?:Lesson|Problem|Issue|Gotcha|Q) ?#?\d* ?[-–—.:] "
+    r"|^\[([^\]]*)\]$"
 )
 _ONLY_A_STATUS = re.compile(r"(?:resolved|fixed|done|pending|none|n a|tbd|todo)?")
 
 
-def of_section(section: Section, title: str) -> str:
-    """Return the statement of a section. `title` is its heading, without an id."""
-    title = _NUMBER_OR_BRACKETS.sub(r"\1", without_date(title))
-    if title_label := label_of(title)[0]:
-        is_counter = title_label.rstrip(" 0123456789") in words.PARTS
-        title = label_of(title)[1] if is_counter else title
-    return from_parts(title, parts_of(section)) or _from_prose(title, section)
+def bare_title(heading: str) -> str:
+    """Return a heading without its date and number."""
+    return _NUMBER_OR_BRACKETS.sub(r"\1", without_date(heading))
+
+
+def of_section(title: str, section: Section) -> str:
+    return _from_parts(title, parts_of(section)) or _from_text(title, section)
+
+
+def of_note(title: str, section: Section) -> str:
+    """Return the statement of a note, whose `title` was written to stand for it."""
+    if words.advises(title):
+        return title
+    # "Solution" often tells what was done, and "Prevention" what to do.
+    parts = {name: text for name, text in parts_of(section).items() if name in words.ADVICE}
+    advising = {name: text for name, text in parts.items() if words.advises(text)}
+    return _from_parts(title, advising or parts) or _from_text(title, section)
 
 
 def of_item(block: Block) -> str:
@@ -43,16 +59,8 @@ def of_item(block: Block) -> str:
         return lead
     nested = outline(block.rest)
     title = re.sub(r"^\*\*([^*]+)\*\*$", r"\1", lead)
-    if lead.rstrip("*").endswith(":") and not parts_of(nested):
-        return _completed(lead, nested.blocks)
-    if statement := _with_advice(title, nested):
-        return statement
-    return (_is_slight(title) and _then(title, _completed("", nested.blocks))) or title
-
-
-def of_note(title: str, section: Section) -> str:
-    """Return the statement of a note whose front matter has a `title`, which may not advise."""
-    return _with_advice(title, section) or _from_prose(title, section)
+    is_unfinished = title.endswith(":") or words.length(title) < _FEWEST_WORDS
+    return of_note(title, nested) if is_unfinished or parts_of(nested) else title
 
 
 def of_row(cells: dict[str, str]) -> str:
@@ -67,67 +75,39 @@ def of_row(cells: dict[str, str]) -> str:
         return " — ".join(f"{head}: {text}" for head, text in kept.items())
     others = (text for head, text in said.items() if head not in words.PARTS)
     about = "" if _first(said, words.PROBLEM) else next(others, "")
-    return from_parts(about, said) or " — ".join(filter(None, (said or cells).values()))
+    return _from_parts(about, said) or " — ".join(filter(None, (said or cells).values()))
 
 
-def _with_advice(title: str, section: Section) -> str:
-    """Return `title` if it advises, or else with the labelled advice, or "" if there is none."""
-    if words.advises(title):
-        return title
-    parts = parts_of(section)
-    # "Solution" often tells what was done, and "Prevention" what to do.
-    advising = {name: text for name, text in parts.items() if words.advises(text)}
-    parts = advising if _first(advising, words.ADVICE) else parts
-    return _then(title, _first(parts, (*words.RULE, *words.ACTION))) or _fixed(title, parts)
-
-
-def from_parts(title: str, parts: Parts) -> str:
-    """Return the statement of a lesson whose parts are labelled, or "" if none can give it."""
-    summary, finding = _first(parts, words.SUMMARY), _first(parts, words.FINDING)
-    if words.advises(summary):
-        return summary
-    problem = _first(parts, words.PROBLEM)
-    telling_title = title if len(title.split()) > 1 or not title.isascii() else ""
-    about = summary or telling_title or problem or title
-    if rule := _first(parts, words.RULE):
-        is_terse = _is_slight(rule) and len(about.split()) > 1
-        return rule if words.stands_alone(rule) and not is_terse else _then(about, rule)
-    if action := _first(parts, words.ACTION):
-        return _then(about or finding, action)
-    return _fixed(about or finding, parts) or summary or _then(title, finding)
+def explanation(section: Section) -> str:
+    """Return the part of a lesson that says why it holds, if a label marks one."""
+    return _first(parts_of(section), (*words.FINDING, *words.REASON, *words.PROBLEM))
 
 
 def parts_of(section: Section) -> Parts:
-    parts: Parts = {}
+    said: dict[str, list[str]] = {}
     for each in section.walk():
         for label, text in _labelled(each):
             if label in words.PARTS and not _ONLY_A_STATUS.fullmatch(plain_words(text)):
-                parts.setdefault(label, _brief(text))
-    return parts
+                said.setdefault(label, []).append(_brief(text))
+    return {label: " ".join(_fitting(texts, LONGEST_LIST)) for label, texts in said.items()}
 
 
 def _labelled(section: Section) -> Iterator[tuple[str, str]]:
     blocks = section.blocks
-    if plain_words(section.heading) == "prevention":
-        # These are separate tips and not steps, and some only tell what was done.
-        tips = [block for block in blocks if block.is_item and words.advises(block.lead)]
-        if tips:
-            yield "prevention", tips[0].lead
-    if blocks and section.heading and not _BOLD_LABEL.match(blocks[0].text):
-        opening = "" if blocks[0].is_item or not blocks[0].lead else blocks[0].lead
-        yield plain_words(section.heading), _completed(opening, blocks[bool(opening) :])
+    # What is listed under "Prevention" is no row of steps, and may only tell what was done.
+    tips = [block.lead for block in blocks if block.is_item and words.advises(block.lead)]
+    if tips and plain_words(section.heading) == "prevention":
+        yield "prevention", tips[0]
+    elif blocks and section.heading and not _BOLD_LABEL.match(blocks[0].text):
+        yield part_named(section.heading), _completed("", blocks)
     for at, block in enumerate(blocks):
         lines = block.text.partition("\n\n")[0].split("\n") if block.lead else []
         for number, line in enumerate(lines):
             label, value = label_of(line)
             if label in words.PARTS:
-                wrapped = list(takewhile(_continues, lines[number + 1 : number + _LOOKAHEAD]))
+                wrapped = takewhile(_continues, lines[number + 1 : number + _LOOKAHEAD])
                 text = " ".join(" ".join([value, *wrapped]).split())
-                below = (
-                    outline(block.rest).blocks
-                    if block.is_item
-                    else blocks[at + 1 : at + _LOOKAHEAD]
-                )
+                below = outline(block.rest).blocks or blocks[at + 1 : at + _LOOKAHEAD]
                 yield label, _completed(text, below)
 
 
@@ -139,66 +119,75 @@ def _completed(text: str, below: Sequence[Block]) -> str:
     """Complete a text that is empty or ends in a colon with the steps or command below it."""
     if text and not text.rstrip("*").endswith((":", "：")):
         return text
-    steps = (block.lead.rstrip(".:。") for block in takewhile(lambda b: b.is_item, below))
-    rest = "; ".join(_fitting(filter(None, steps)))
+    rest = _steps(takewhile(lambda block: block.is_item, below))
     if below and not rest:
-        code = _ONE_LINE_OF_CODE.fullmatch(below[0].text)
-        is_prose = not text and not label_of(below[0].text)[0]
-        rest = f"`{code[1].strip()}`" if code else below[0].lead if is_prose else ""
+        if code := _ONE_LINE_OF_CODE.fullmatch(below[0].text):
+            rest = f"`{code[1].strip()}`"
+        elif not text and below[0].lead and not label_of(below[0].text)[0]:
+            rest = _completed(below[0].lead, below[1:_LOOKAHEAD])
     return f"{text} {rest}".strip() if rest else re.sub(r"(?<=\.) \w+:$|[:：]$", "", text)
 
 
-def _from_prose(title: str, section: Section) -> str:
-    """Return a heading that advises, or else join it with the advice in the text below it."""
-    is_claim = words.is_claim(title)
-    if is_claim and words.advises(title):
-        return title
-    paragraphs = list(_paragraphs(section))
-    advice = next(filter(words.advises, paragraphs), "")
-    if is_claim:
-        said = words.sentences(advice)
-        return _then(title, next(filter(words.advises, said), "")) or title
-    text = advice or next(iter(paragraphs), "")
-    if not text:
-        rest = _under_other_labels(section) or _completed("", section.blocks)
-        return _then(title, rest) or title or " ".join(section.body.split())
-    is_whole = words.advises(words.sentences(text)[0]) or _is_slight(title)
-    return text if is_whole and words.stands_alone(text) else _then(title, _brief(text))
+def _steps(blocks: Iterable[Block]) -> str:
+    steps = (block.lead.rstrip(".:。") for block in blocks if block.is_item and block.lead)
+    return "; ".join(_fitting(steps, LONGEST_LIST))
 
 
-def _paragraphs(section: Section) -> Iterator[str]:
-    for each in section.walk():
-        for at, block in enumerate(each.blocks):
-            is_prose = block.lead and not block.is_item and not block.lead.startswith("|")
-            if is_prose and not _BOLD_LABEL.match(block.lead):
-                yield _completed(block.lead, each.blocks[at + 1 : at + _LOOKAHEAD]) or block.lead
+def _from_parts(title: str, parts: Parts) -> str:
+    """Return the statement of a lesson whose parts are labelled, or "" if none can give it."""
+    summary, finding = _first(parts, words.SUMMARY), _first(parts, words.FINDING)
+    if words.advises(summary):
+        return _under(title, summary) if words.forbids(title) else summary
+    is_telling = words.length(title) > 1 or words.forbids(title)
+    about = summary or (title if is_telling else "") or _first(parts, words.PROBLEM) or title
+    if rule := _first(parts, words.RULE):
+        return _under(title, rule) if _is_clear(rule) else _then(about, rule)
+    if action := _first(parts, words.ACTION):
+        return _then(about or finding, action)
+    if fix := _first(parts, words.FIX):
+        return _then(about or finding, f"Fix: {fix}") if about or finding else fix
+    return summary or (finding and _then(title, finding))
 
 
-def _under_other_labels(section: Section) -> str:
-    """Return what follows labels that are not known, except a short status or date."""
-    leads = (block.lead for each in section.walk() for block in each.blocks)
-    labelled = (lead for lead in leads if _BOLD_LABEL.match(lead))
-    values = (value.strip() for lead in labelled for value in _BOLD_LABEL.split(lead))
-    return " ".join(_fitting(value for value in values if not _is_slight(value)))
+def _from_text(title: str, section: Section) -> str:
+    """Return the statement of a lesson in which no label marks the advice."""
+    blocks = [block for each in section.walk() for block in each.blocks]
+    paragraphs = [
+        _completed(_BOLD_LABEL.sub("", block.lead).strip(), blocks[at + 1 : at + _LOOKAHEAD])
+        for at, block in enumerate(blocks)
+        if block.lead and not block.is_item and not block.lead.startswith("|")
+    ]
+    said = [text for text in paragraphs if words.length(text) > 1]
+    advice = next(filter(words.advises, said), "")
+    text, steps = _brief(advice or " ".join(_fitting(said, _LONGEST_PART))), _steps(section.blocks)
+    if steps.partition(";")[0] not in text:
+        return _then(title, _then(text, steps))
+    if advice:
+        return _under(title, text)
+    code = _completed("", [block for block in blocks if not block.lead])
+    return _then(title, text or code) or " ".join(section.body.split())
 
 
-def _is_slight(text: str) -> bool:
-    return text.isascii() and len(text.split()) < _FEWEST_WORDS
+def _under(title: str, advice: str) -> str:
+    """Return advice alone if it is clear without its title, and otherwise both."""
+    is_needed = words.is_claim(title) or words.qualifies(
+        title, advice, is_foreign=words.is_foreign(f"{title} {advice}")
+    )
+    return advice if _is_clear(advice) and not is_needed else _then(title, advice)
+
+
+def _is_clear(advice: str) -> bool:
+    return words.stands_alone(advice) and words.length(advice) >= _FEWEST_WORDS
 
 
 def _first(parts: Parts, labels: Iterable[str]) -> str:
     return next((parts[label] for label in labels if label in parts), "")
 
 
-def _fixed(problem: str, parts: Parts) -> str:
-    fix = _first(parts, words.FIX)
-    return _then(problem, f"Fix: {fix}") if fix and problem else fix
-
-
 def _then(opening: str, advice: str) -> str:
-    """Join an opening and its advice into one line. Without advice, return ""."""
+    """Join an opening and its advice into one line. Either may be empty."""
     if not opening or not advice or plain_words(opening) in plain_words(advice):
-        return advice
+        return advice or opening
     mark = "." if re.search("[:：]", opening + advice) or words.advises(opening) else ":"
     return f"{opening}{'' if opening[-1] in '.!?:。！？：' else mark} {advice}"
 
@@ -208,15 +197,16 @@ def _brief(text: str) -> str:
     if len(text) <= _LONGEST_PART:
         return text
     said = words.sentences(text)
-    opening = _fitting(said)
+    opening = _fitting(said, _LONGEST_PART)
     start = next((at for at, each in enumerate(said) if words.advises(each)), 0)
-    return " ".join(opening if start < len(opening) else [said[0], *_fitting(said[start:])])
+    later = [said[0], *_fitting(said[start:], _LONGEST_PART)]
+    return " ".join(opening if start < len(opening) else later)
 
 
-def _fitting(texts: Iterable[str]) -> list[str]:
+def _fitting(texts: Iterable[str], room: int) -> list[str]:
     kept: list[str] = []
     for text in texts:
-        if kept and sum(map(len, kept)) + len(text) > _LONGEST_PART:
+        if kept and sum(map(len, kept)) + len(text) > room:
             break
         kept.append(text)
     return kept

@@ -1,6 +1,6 @@
 """The words by which a reader tells advice from a story, and a claim from a title.
 
-English is known best. Where a language is not, a statement keeps both its title and its text.
+English is known best. In any other language, a statement keeps its heading.
 """
 
 import re
@@ -50,13 +50,13 @@ PROBLEM = _labels(
     "what happened, what went wrong, wrong, question, q, fehler, problème, erreur, symptôme,"
     "problema, síntoma, erro, errore, проблема, ошибка, 问题, 問題, 错误, 现象, 症状, 문제, 증상"
 )
+REASON = _labels("why, cause, root cause, details, ursache, causa, причина, 原因, 원인")
 _BACKGROUND = _labels(
-    "context, details, cause, root cause, why, how to apply, metadata, evidence, kontext, ursache,"
-    "pattern, trigger, situation, impact, why it matters,"
-    "contexte, contexto, causa, contesto, контекст, причина, 背景, 原因, 상황, 원인"
+    "context, how to apply, metadata, evidence, pattern, trigger, situation, impact,"
+    "why it matters, kontext, contexte, contexto, contesto, контекст, 背景, 상황"
 )
 ADVICE = (*RULE, *ACTION, *FIX)
-PARTS = frozenset((*ADVICE, *SUMMARY, *FINDING, *PROBLEM, *_BACKGROUND))
+PARTS = frozenset((*ADVICE, *SUMMARY, *FINDING, *PROBLEM, *REASON, *_BACKGROUND))
 
 _BINDING = re.compile(
     r"\b"
@@ -101,32 +101,44 @@ _KEEPS_LESSONS = re.compile(
 )
 _SAYS_NOTHING = re.compile(
     r"(?:project )?(?:lessons?(?: learn(?:ed|t))?|learnings?|notes|memory|gotchas|errors)?[ \d]*"
-    r"|do ?s?|learnings for .*"
+    r"|do ?s?(?: and don ?t ?s)?|always|learnings for .*"
 )
 _NAMES_A_GROUP = re.compile(
-    r"(?:what|things|how|when)\b|.*\b(?:notes|tips|rules|patterns|practices|preferences|issues)$"
-    r"|(?:\w+ ){0,2}(?:notes|tips|rules|patterns|approaches) (?:on|for|from|about|that|to)\b"
-    r"|(?:always|never|do|do not|don t|avoid)(?: do| do th\w+| these| s)?$|do s? ?and don"
+    r"(?:what|things|how|working with)\b|\w+(?: \w+)? and \w+(?: \w+){0,2}$"
+    r"|(?:.* )?(?:notes|tips|rules|patterns|practices|preferences|conventions|issues)"
+    r"(?:$| (?:on|for|from|about|that|to)\b)"
 )
-_FORBIDS = re.compile(
-    r"(?:(?:things|what|patterns|practices|approaches) (?:not )?(?:to |that |we )?)?"
-    r"(?:never|do not|don ?t ?s?|avoid|(?<=not to )do|(?:do|does|did) ?n[o ]?t work|fail(?:ed)?)"
-    r"(?: do)?(?: th(?:is|ese)(?: things)?)?"
-    r"|(?:common )?anti ?patterns?|bad(?: practices)?|forbidden|prohibited|failed approaches"
-    r"|nie(?:mals)?|vermeiden|à éviter|evitar|нельзя|禁止|不要"
+_NEGATION = re.compile(
+    r"\b"
+    + _any_of(
+        r"no not never don_?t_?s? didn_t doesn_t avoid\w* anti_?patterns? bad failed forbidden"
+        r" prohibited banned nie niemals nicht kein\w* verboten vermeiden jamais pas éviter"
+        r" interdit\w* nunca evitar proh?ibido mai non vietato evitare niet nooit"
+    )
+    + r"\b"
 )
-_DENIES = re.compile(r"(?:never|do not|don t|avoid|no)\b")
-_NAMES_SLIPS = re.compile(r"\b(?:mistakes|pitfalls)\b")
+_CONDITION = re.compile(r"(?:when|if|unless|before|after|while|during|on|in|for|with) ")
+_ENGLISH = re.compile(
+    r"\b"
+    + _any_of(
+        "the and with that this not never always must use when before after from are it by into"
+        " only any each every first instead without than you them"
+    )
+    + r"\b"
+)
 _ASIDE = re.compile(
-    "timeline|what went well|action items|files (?:changed|modified)"
-    "|references|see also|links|further reading"
+    "timeline|what went well|action items|files (?:changed|modified)|(?:table of )?contents"
+    "|references|see also|links|further reading|curation rules|(?:entry|lesson) (?:format|template)"
+    "|(?:about|how to (?:use|update|maintain)) this (?:file|doc|document|log)"
 )
 _LEANS = re.compile(
-    r"(?:(?:do not|don t|never|always) )?(?:\w+ )?(?:it|them|they)\b|(?:this|that|these|those)\b"
+    r"(?:(?:do not|don t|never|always) )?(?:\w+ )?(?:it|them|they)\b"
+    r"|(?:this|that|these|those|the two|both|must|so|but|then|otherwise|instead|because)\b"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b\w\.\w\.)(?<!\bvs\.)\s+(?=[^a-z])|(?<=[。！？])")
 _LONGEST_READ = 2000
 _SENTENCE_WORDS = 7
+_ENOUGH_TO_TELL = 8
 
 
 def sentences(text: str) -> list[str]:
@@ -148,36 +160,49 @@ def advises(text: str) -> bool:
 
 def is_claim(heading: str) -> bool:
     """Return whether a heading is a sentence, and not the name of a thing or of a group."""
-    words = _read(heading)
-    is_short = len(words.split()) < 3 and not re.search("[\u3040-\u9fff]{6}", words)
-    if is_short or _NAMES_A_GROUP.match(words) or keeps_lessons(heading) or forbids(heading):
+    if length(heading) < 3 or names_a_group(heading):
         return False
-    return advises(heading) or bool(_VERB.search(words)) or len(words.split()) >= _SENTENCE_WORDS
+    has_a_verb = advises(heading) or _VERB.search(_read(heading)) is not None
+    return has_a_verb or length(heading) >= _SENTENCE_WORDS
 
 
 def keeps_lessons(heading: str) -> bool:
     return _KEEPS_LESSONS.search(_read(heading)) is not None
 
 
-def forbids(heading: str) -> bool:
-    """Return whether a heading introduces things not to do."""
-    return _FORBIDS.fullmatch(_read(heading)) is not None
+def names_a_group(heading: str) -> bool:
+    """Return whether a heading, such as "Gotchas" or "Things to avoid", announces several items."""
+    is_general = says_nothing(heading) or keeps_lessons(heading)
+    return is_general or _NAMES_A_GROUP.match(_read(heading)) is not None
 
 
-def denies(text: str) -> bool:
-    return _DENIES.match(_read(text)) is not None
+def forbids(text: str) -> bool:
+    return bool(_NEGATION.search(_read(text)) or re.search("[❌🚫⛔]", text))
 
 
-def reverses(heading: str, item: str) -> bool:
-    """Return whether an item, read without its heading, would recommend what it warns of."""
-    if forbids(heading):
-        return not denies(item)
-    is_deed = re.match(r"\w{2,}ing ", _read(item)) and not _VERB.search(_read(item))
-    return bool(is_deed and _NAMES_SLIPS.search(_read(heading))) and not advises(item)
+def is_foreign(text: str) -> bool:
+    """Return whether a text has too few of the commonest English words to be in English."""
+    count = length(text)
+    return count >= _ENOUGH_TO_TELL and len(_ENGLISH.findall(_read(text))) < count / 20
+
+
+def qualifies(heading: str, text: str, *, is_foreign: bool) -> bool:
+    """Return whether a text could mean something else without its heading.
+
+    It could under a prohibition or a condition, and in a language in which we cannot tell.
+    """
+    name, said = _read(heading), _read(text)
+    if says_nothing(heading):
+        return False
+    # A list of mistakes names what was done, as in "Using floats for money".
+    if forbids(heading) or (re.search("mistakes|pitfalls", name) and re.match(r"\w+ing ", said)):
+        return is_claim(heading) or not re.match(r"(?:never|do not|don t|avoid)\b", said)
+    is_unclear = (is_foreign or not name.isascii()) and not keeps_lessons(heading)
+    return is_unclear or _CONDITION.match(name) is not None
 
 
 def is_aside(heading: str) -> bool:
-    """Return whether a heading introduces links or a record of events, which are no lessons."""
+    """Return whether a heading introduces links, events or a file's upkeep."""
     return _ASIDE.fullmatch(plain_words(heading)) is not None
 
 
@@ -187,8 +212,14 @@ def says_nothing(heading: str) -> bool:
 
 
 def stands_alone(text: str) -> bool:
-    """Return whether a text makes sense without its heading, which "Pin it" does not."""
+    """Return whether a text makes sense without what came before it, which "Pin it" does not."""
     return not _LEANS.match(_read(text))
+
+
+def length(text: str) -> int:
+    """Count words. Chinese and Japanese have no spaces, so two characters count as one."""
+    unspaced = len(re.findall("[\u3040-\u9fff]", text[:_LONGEST_READ]))
+    return max(len(re.findall(r"(?:^|\s)[^\w\s]*+\w", text[:_LONGEST_READ])), unspaced // 2)
 
 
 def _read(text: str) -> str:

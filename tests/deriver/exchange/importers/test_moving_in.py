@@ -22,6 +22,11 @@ NOTES = {
     "| 2026-02-01 | Ran the seed twice | Truncate the tables first |\n"
     "| 2026-02-03 | Guessed the port | Read it from the settings |\n",
     "outage.md": "## Don't\n- Lock the orders\n## Action items\n- [x] Add a lint rule\n",
+    "explained.md": "# Notes\n\n## Fonts in the asset bundle\n- The packer skips\n  `.woff2`\n"
+    "- Must be added by hand\n\n## Blank chart\n\n**Symptom**: None.\n\n**Real fix**: Redraw.\n",
+    "MEMORY.md": "- [Pitfalls](pitfalls.md) — and their fixes\n",
+    "pitfalls.md": "# Pitfalls\n\n## No toolbar\n\n**Rule**: Never float the canvas.\n\n"
+    "## Uploads stall\n\n**Fix**: Send the last chunk.\n",
     "journal.md": "## 2026-01-14 - Slow basket page\n**Learning:** Caching changed nothing here.\n"
     "**Action:** Measure `lib/b.sh` before\nadding any cache.\n",
 }
@@ -127,6 +132,7 @@ def test_near_repeats_move_in_together_but_a_later_one_is_a_duplicate(repo):
     [
         ("- `a.sh` must stay free of network calls.", "lib/a.sh"),
         ("- Uploads get names such as `some-bucket/docs/sample.md`.", "topic:"),
+        ("- Pass `path/to/file.py` last.", "topic:"),
         ("- Name a script like `lib/backup.sh`, after what it does.", "topic:"),
         ("- `lib/gone.sh` must stay free of network calls.", "lib/gone.sh"),
         ("- `old/gone.sh` must not call out.\n  - Files: old/gone.sh", "old/gone.sh"),
@@ -144,6 +150,7 @@ def test_a_named_path_is_checked_against_the_tree(repo, text, about):
         ("Close the pool", ["CHANGELOG.md", ".mulch/expertise/db.jsonl"], "topic:db"),
         ("Close the pool", [".mulch/mulch.config.yaml", "lib/a.sh"], "lib/a.sh"),
         ("Close the pool", [".bot/runs.jsonl", ".bot/mail.db", ".bot/state.json"], "topic:db"),
+        ("Close the pool", [".bot/groups.json", ".bot/state.json"], "topic:db"),
         ("Close the pool", [".vscode/settings.json"], ".vscode/settings.json"),
         ("Never sort issues.jsonl", [".seeds/issues.jsonl"], ".seeds/issues.jsonl"),
         ("Add to the changelog at the top", ["CHANGELOG.md"], "CHANGELOG.md"),

@@ -98,8 +98,9 @@ def test_a_bullet_keeps_what_is_nested_in_it(read):
 
 def test_headed_entries(read):
     first, second = read(HEADED)
-    assert evolve(first, detail="") == Entry(
+    assert evolve(first, detail="", text="") == Entry(
         place="lessons.md:1",
+        line=1,
         id="ERR-20260410-001",
         subject="lib/a.sh",
         statement="The café build needs a clean tree.",
@@ -112,7 +113,10 @@ def test_headed_entries(read):
         date="2026-04-11",
     )
     assert "only an example" in first.detail
-    assert (second.statement, second.date) == ("Quote every path in scripts", "2026-04-12")
+    assert (second.statement, second.date) == (
+        "Quote every path in scripts. Spaces split it.",
+        "2026-04-12",
+    )
 
 
 def test_a_note_is_one_entry(read):
@@ -138,11 +142,11 @@ def test_a_note_is_one_entry(read):
         ("## UTF-8: files\n- One\n- Two\n", ["One", "Two"]),
         (
             "## Pin the compiler\nIt drifts.\n## Cache\nKeys lie.\n",
-            ["Pin the compiler", "Keys lie."],
+            ["Pin the compiler. It drifts.", "Cache: Keys lie."],
         ),
         (
-            "## 2026-01-02\n- **Mistake**: guessed\n- **Rule**: measure\n  first\n",
-            ["measure first"],
+            "## 2026-01-02\n- **Mistake**: guessed\n- **Rule**: measure\n  it first\n",
+            ["guessed: measure it first"],
         ),
         (
             "# Locks go stale fast\n## Problem\n- One\n## Fix\n- Two\n",
@@ -164,8 +168,8 @@ def test_text_between_lessons_is_kept(read):
 @pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
 @pytest.mark.parametrize("text", [BULLETS, HEADED, NOTE], ids=["bullets", "headed", "note"])
 def test_the_same_entries_however_it_was_saved(read, text, save):
-    expected = [evolve(entry, place="") for entry in read(text)]
-    assert [evolve(entry, place="") for entry in read(save(text))] == expected
+    expected = [evolve(entry, place="", line=0) for entry in read(text)]
+    assert [evolve(entry, place="", line=0) for entry in read(save(text))] == expected
 
 
 @pytest.mark.parametrize("given", [".", "MEMORY.md"])
@@ -184,7 +188,12 @@ def test_memory_leaves_out_the_user_and_the_index(tmp_path, given):
         (tmp_path / name).write_bytes(text.encode())
     entries = list(markdown.read(tmp_path / given))
     statements = sorted(entry.statement for entry in entries)
-    assert statements == ["Deploys need the VPN.", "Tags are signed", "Use uv", "Use uv: never pip"]
+    assert statements == [
+        "Deploys need the VPN. Even staging; Even at home",
+        "Tags are signed",
+        "Use uv",
+        "Use uv: never pip",
+    ]
     assert "Private" not in repr(entries)
 
 
@@ -244,3 +253,39 @@ def test_a_private_tag_that_hides_the_rest_is_reported(repo, ending, refused):
     done = repo.json("knowledge", "import", "markdown", "notes.md")
     assert (done["imported"], [each["place"] for each in done["refusals"]]) == (1, refused)
     assert b"Acme" not in repo.everything_written()
+
+
+@pytest.mark.parametrize(
+    ("note", "count"),
+    [
+        ("# Pitfalls\n## No toolbar\n**Rule**: Never float it.\n## Stalls\n**Fix**: Flush.\n", 2),
+        ("---\ndescription: What bit us\n---\n- Keys ignore the locale\n- Redis drops us\n", 2),
+        ("Use a real database.\n\n**Why:** mocks lie.\n\n**How to apply:**\n- Start\n- Test\n", 1),
+    ],
+)
+def test_a_memory_may_hold_many_lessons(read, tmp_path, note, count):
+    (tmp_path / "note.md").write_text(note)
+    assert [entry.file for entry in read("- [Note](note.md)\n", "MEMORY.md")] == ["note.md"] * count
+
+
+@pytest.mark.parametrize(
+    ("text", "count", "is_unsure"),
+    [
+        ("# Post-mortem\n## Events\n1. It rang\n2. We woke\n## Lessons\n- Logs rotate\n", 1, True),
+        (
+            "# Payments\n## Owners\n- Red\n- Blue\n## Routes\n- /pay\n- /status\n- /health\n",
+            5,
+            True,
+        ),
+        (
+            "# Gotchas\n## Owners\n- Red\n- Blue\n## Routes\n- /pay\n- /status\n- /health\n",
+            5,
+            False,
+        ),
+        ("The queue was slow that day.\n\n" * 100, 1, True),
+        (BULLETS, 3, False),
+    ],
+    ids=["story", "wiki page", "named for lessons", "long prose", "list"],
+)
+def test_the_reader_knows_when_a_file_is_no_list(read, text, count, is_unsure):
+    assert [entry.is_unsure for entry in read(text, "page.md")] == [is_unsure] * count

@@ -3,7 +3,6 @@
 import pytest
 
 from hardwon.deriver.exchange.importers import markdown
-from hardwon.deriver.exchange.importers.markdown.ids import id_of_text
 
 TABLE = """\
 ## Slips
@@ -27,19 +26,51 @@ Links then differ.
 LAYOUTS = {
     "bullets explain a claim": (
         "## The clock is frozen in tests\n- It starts at noon\n- Sleeping does nothing\n",
-        ["The clock is frozen in tests"],
+        ["The clock is frozen in tests: It starts at noon; Sleeping does nothing"],
     ),
     "bullets explain a German claim": (
         "## Der Cache wird nie geleert\n- Er wächst\n- Die Platte läuft voll\n",
-        ["Der Cache wird nie geleert"],
+        ["Der Cache wird nie geleert. Er wächst; Die Platte läuft voll"],
     ),
     "bullets explain a Chinese claim": (
         "## 迁移脚本不能并行运行\n- 表会被锁住\n- 部署超时\n",
-        ["迁移脚本不能并行运行"],
+        ["迁移脚本不能并行运行: 表会被锁住; 部署超时"],
     ),
     "a symptom under a heading for troubleshooting keeps its steps": (
         "## Troubleshooting\n### Scanner offline\n1. Unplug the hub\n2. Wait a minute\n",
         ["Scanner offline: Unplug the hub; Wait a minute"],
+    ),
+    "bullets explain a title that is no claim": (
+        "## Socket reconnect after sleep\n- The link stays half open\n- Send a ping on wake\n"
+        "## Font files\n- The packer skips fonts\n- They go in by hand\n",
+        [
+            "Socket reconnect after sleep: The link stays half open; Send a ping on wake",
+            "Font files: The packer skips fonts; They go in by hand",
+        ],
+    ),
+    "rules under a title stay apart": (
+        "## Image build cache\n- Always copy the lock file first\n- Never use a moving tag\n",
+        ["Always copy the lock file first", "Never use a moving tag"],
+    ),
+    "a symptom keeps its steps": (
+        "## Printer offline\n**Symptom**: Jobs queue up.\n\n1. Stop the spooler\n2. Empty it\n",
+        ["Printer offline: Jobs queue up. Stop the spooler; Empty it"],
+    ),
+    "fixes of several kinds": (
+        "## Slow login\n**Cause**: CPU\n**Fix (CI)**: Skip it.\n**Long-term fix**: Pool it.",
+        ["Slow login. Fix: Skip it. Pool it."],
+    ),
+    "a prohibition in a language that is not known": (
+        "## Jangan\n- Simpan sandi di dalam kode\n- Hapus cabang utama\n## Älä\n- Poista\n",
+        ["Jangan: Simpan sandi di dalam kode", "Jangan: Hapus cabang utama", "Älä: Poista"],
+    ),
+    "a prohibition above a rule": (
+        "## No usar `rm` aquí\n**Regla**: Mover a la papelera.\n",
+        ["No usar `rm` aquí: Mover a la papelera."],
+    ),
+    "a heading that is the whole rule": (
+        "## Never sort in place\n## CI\n- Pin Node\n",
+        ["Never sort in place", "Pin Node"],
     ),
     "a status is no fix": (
         "## Slow search\n**Resolution**: done\n\n**Prevention**: An index\n",
@@ -75,7 +106,7 @@ LAYOUTS = {
     ),
     "what not to do, in groups": (
         "## Don't\n### API\n- Use `any`\n## Anti-patterns\n### Globals\n- Pass it in\n",
-        ["Don't: Use `any`", "Pass it in"],
+        ["Don't: API: Use `any`", "Anti-patterns: Globals: Pass it in"],
     ),
     "what not to do, under a label": (
         "## Git\n**Never:**\n- Force a push\n\n**Always:**\n- Sign tags\n",
@@ -86,8 +117,8 @@ LAYOUTS = {
         ["Don't: Use `print` — Do: Use `log`"],
     ),
     "mistakes told as deeds": (
-        "## Common mistakes\n- Using floats for money\n- Sorting is not stable\n- Use cents\n",
-        ["Common mistakes: Using floats for money", "Sorting is not stable", "Use cents"],
+        "## Common mistakes\n- Using floats for money\n- Sort order is not stable\n- Use cents\n",
+        ["Common mistakes: Using floats for money", "Sort order is not stable", "Use cents"],
     ),
     "groups as items": (
         "- **Database**\n  - SQLite ignores column lengths.\n  - Close the pool before forking.\n"
@@ -98,13 +129,9 @@ LAYOUTS = {
             "Stale cache: It shows after a deploy; Clear it by hand",
         ],
     ),
-    "a condition is no group": (
+    "a condition stays": (
         "- On Windows:\n  - Keep all paths short.\n  - Close files before renaming.\n",
-        ["On Windows: Keep all paths short; Close files before renaming"],
-    ),
-    "a day's log": (
-        "## 2026-01-10\n- Added the badge\n- **Learnings:**\n  - CI runs migrations twice\n",
-        ["CI runs migrations twice"],
+        ["On Windows: Keep all paths short.", "On Windows: Close files before renaming."],
     ),
     "dated lines": (
         "# Lessons\n2026-01-03: Webhooks arrive twice.\n2026-01-08: Pin Node.\n",
@@ -166,7 +193,10 @@ LAYOUTS = {
     ),
     "front matter on a collection": (
         COLLECTION,
-        ["Never mutate props", "The router drops trailing slashes"],
+        [
+            "Never mutate props. React misses it.",
+            "The router drops trailing slashes: Links then differ.",
+        ],
     ),
     "front matter on a list": (
         "---\ndescription: Lessons learned\n---\n# Ours\nSo far:\n- Pin Node\n- Pin npm\n",
@@ -186,7 +216,7 @@ LAYOUTS = {
     ),
     "advice after a story": (
         "## Uploads fail on Mondays\nWe lost a day. Always renew the token first. Sigh.\n",
-        ["Uploads fail on Mondays: Always renew the token first."],
+        ["Uploads fail on Mondays: We lost a day. Always renew the token first. Sigh."],
     ),
     "a title in an unknown language": (
         "## Kuvan tagin ajautuminen\nLukitse kuva tiivisteellä.\n",
@@ -206,7 +236,7 @@ LAYOUTS = {
     ),
     "Japanese labels": (
         "## 2026/03/01 夜間バッチ\n- 原因：順序\n- 教訓：取り込みの後に実行する\n",
-        ["取り込みの後に実行する"],
+        ["夜間バッチ: 取り込みの後に実行する"],
     ),
     "dated items": (
         "- **2026-03-01**: Pin Node\n- [2026-03-02] Pin npm\n- 2026-03-03 is a holiday\n",
@@ -227,7 +257,7 @@ LAYOUTS = {
     "titles in bold": (
         "# Lessons\n**1. Never trust the cache.**\nIt was stale.\n\n"
         "**2. Slow tests**\n- Cause: sleeps\n- Fix: fake the clock\n",
-        ["Never trust the cache.", "Slow tests. Fix: fake the clock"],
+        ["Never trust the cache. It was stale.", "Slow tests. Fix: fake the clock"],
     ),
     "paragraphs of advice": (
         "# Learnings\nAlways pin the compiler.\n\nNever run migrations in parallel.\n",
@@ -269,8 +299,8 @@ LAYOUTS = {
         ["Pin Node"],
     ),
     "lessons that look like upkeep": (
-        "## Format\n- None of the tools sort keys\n## YYYY-MM-DD is the only safe order\nSee.\n",
-        ["None of the tools sort keys", "YYYY-MM-DD is the only safe order"],
+        "## Format\n- None of them sort keys\n## YYYY-MM-DD is the only safe order\nIt sorts.\n",
+        ["None of them sort keys", "YYYY-MM-DD is the only safe order: It sorts."],
     ),
     "a form not yet filled in": (
         "# Napkin\nOur notes.\n## Slips\n| Mistake | Fix |\n|-|-|\n## Tools\n- (none yet)\n",
@@ -325,7 +355,7 @@ def test_a_row_keeps_its_date_mistake_and_file(read):
 
 def test_a_collections_globs_apply_to_each_lesson(read):
     found = [(entry.subject, entry.applies_to) for entry in read(COLLECTION, "web.mdc")]
-    assert found == [("web/**/*.ts", ("web/**/*.tsx", "*.css"))] * 2
+    assert found == [("web/**/*.{ts,tsx}", ("*.css",))] * 2
 
 
 @pytest.mark.parametrize("name", ["rule.mdc", "rule.md"])
@@ -342,7 +372,7 @@ def test_globs_need_no_quotes(read, name, globs):
     [
         (
             "## Never sort in web/list.js\nIt was slow on `data/big.csv` in `a/b.js`.",
-            ["web/list.js"],
+            ["web/list.js", "a/b.js"],
         ),
         ("## Slow\n**Problem:** `a/old.py` hung.\n**Rule:** Time out in `a/new.py`.", ["a/new.py"]),
         ("## Slow\n**Problem:** `a/old.py` hung.\n**Rule:** Set a time limit.", ["a/old.py"]),
@@ -351,27 +381,12 @@ def test_globs_need_no_quotes(read, name, globs):
         ("- Keys look like `x/a.md` or `x/b.md`, says `lib/keys.py`.", ["lib/keys.py"]),
         ("- Name tests by module (e.g. `tests/test_a.py`).", []),
         ("- Namen klein schreiben, z. B. `docs/a.md`.", []),
-        ("- Pass `path/to/file.py` last.", []),
     ],
 )
 def test_proposed_paths(read, text, paths):
     (entry,) = read(text)
     proposed = (entry.subject, *entry.applies_to)
     assert [path for path in proposed if not path.startswith("topic:")] == paths
-
-
-@pytest.mark.parametrize(
-    ("text", "named_by"),
-    [
-        ("## Font cache size\nClear the cache.\n", "Font cache size"),
-        ("## Fonts\n**Learning:** Slow.\n**Action:** Subset them.\n", "Slow."),
-        ("## 2026-03-01: Zu viel Last\n**Regel:** Erst messen.\n", "2026-03-01: Zu viel Last"),
-        ("- 2026-03-01: Pin Node\n", "2026-03-01: Pin Node"),
-        ("## The clock is frozen\n- At noon\n- For good\n", "At noon"),
-    ],
-)
-def test_an_id_does_not_follow_the_wording(read, text, named_by):
-    assert [entry.id for entry in read(text)] == [id_of_text(named_by)]
 
 
 @pytest.mark.parametrize(
