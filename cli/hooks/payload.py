@@ -40,6 +40,7 @@ _ACTIONS = {
         *("Monitor", "run_in_terminal", "send_to_terminal"),
     ),
     "wait": ("read_bash", "read_powershell"),
+    "delegate": ("invoke_agent",),
 }
 _OUTPUTS = (
     *("llmContent", "textResultForLlm", "text_result_for_llm"),
@@ -50,6 +51,12 @@ _MOST_ROOTS = 50
 _MOST_NOTICES = 5
 _END_READ = 8000
 _TRANSCRIPT_TAIL = 512 * 1024
+# What clients write into a prompt themselves: an element with one of these names, or a banner.
+_NOTICE = (
+    r"<((?:system|task|subagent)[-_](?:reminder|notification)|(?:hook|environment)_context"
+    r"|local-command-(?:caveat|stdout|stderr)|ide_opened_file|turn_aborted|current_datetime)>"
+    r"(?:[^<]++|<(?!/?\1>))*+</\1>|(?m:^\[SYSTEM NOTIFICATION)[^<]*"
+)
 _PATCHED = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+)$"
 _EXIT_CODE = r"(?m)^Exit Code: (-?\d+)|^Signal: (\d+|SIG[A-Z]+)$|completed with exit code (-?\d+)>"
 _IN_THE_BACKGROUND = "<command started in "
@@ -105,11 +112,11 @@ class Payload(Activity):
         return CLIENTS["codex" if not named and "turn_id" in payload else "claude"]
 
     def _read_prompt(self, prompt: str) -> None:
-        if prompt.lstrip().startswith("<task-notification>"):
+        """Part what the person typed from the client's notices, which may tell of a failure."""
+        self.prompt = re.sub(_NOTICE, " ", prompt).strip() if prompt else ""
+        if "<task-notification>" in prompt:
             self.output = _failed_output(prompt)
             self.failed = bool(self.output)
-        else:  # Gemini puts our own briefing in front of what the user typed
-            self.prompt = prompt.rpartition("</hook_context>")[2]
 
     def _read_folders(self, arguments: dict[str, Any]) -> None:
         """Set `cwd` to where the tool works, and `home` to where the session does."""

@@ -37,7 +37,7 @@ class Activity:
     after_compaction = False
     prompt = ""
     action = ""
-    """What the tool does: read, edit, shell, or wait for a command in the background."""
+    """What the tool does: read, edit, shell, delegate, or wait for a command in the background."""
     paths: Sequence[str] = ()
     searches_for_paths = False
     """Given a path that does not exist, the tool takes a file whose path ends that way."""
@@ -45,6 +45,12 @@ class Activity:
     output: str | None = None
     """The two ends of what the command printed, or None until it has ended by itself."""
     failed = False
+
+    @property
+    def error(self) -> str:
+        """The end and the start of the output, where a tool says what went wrong."""
+        output = self.output or ""
+        return output if len(output) < 3000 else f"{output[-2000:]}\n{output[:1000]}"
 
 
 class Hook:

@@ -31,6 +31,11 @@ def _end(hook: Hook) -> None:
     hook.session.end()
 
 
+def _find_subagent(hook: Hook) -> None:
+    if not hook.client.names_subagents:
+        hook.reader = hook.session.subagent(hook.activity.action, hook.activity.moment)
+
+
 def _adopt_subagent(hook: Hook) -> None:
     if hook.client.subagents_have_sessions and hook.reader:
         hook.session.adopt(hook.reader)
@@ -65,8 +70,9 @@ def _learn_from_command(hook: Hook) -> None:
     from hardwon.deriver.agents import reminder, trap_watch
     from hardwon.ledger.input.private import has_private
 
-    if not has_private(hook.activity.command):  # its name or its fix would be written down
-        trap_watch.learn(hook, hook.runs)
+    if has_private(hook.activity.command):  # its name or its fix would be written down
+        return
+    if not any(trap.is_repeated for trap in trap_watch.learn(hook, hook.runs)):
         reminder.remind(hook, hook.runs)
 
 
@@ -110,8 +116,8 @@ class Responder:
     def __init__(self, hook: Hook, *, guards_only: bool = False) -> None:
         """`guards_only` is for a command outside the repository, or unreadable settings."""
         self.hook = hook
-        steps = (holds.keep_time, *_STEPS[hook.activity.moment], *_CATCHING_UP)
-        of_guards = (holds.keep_time, holds.check)
+        steps = (_find_subagent, holds.keep_time, *_STEPS[hook.activity.moment], *_CATCHING_UP)
+        of_guards = (_find_subagent, holds.keep_time, holds.check)
         self._pending = [step for step in steps if step in of_guards or not guards_only]
 
     @property

@@ -1,13 +1,16 @@
-"""The one reminder to record, which an episode gets when commands fail and nothing is observed."""
+"""The one reminder to record, which an episode gets for failures that nothing recorded explains."""
 
 from __future__ import annotations
 
 from hardwon.deriver.agents.session import has_notes
 from hardwon.deriver.model.traps.names import main_command
+from hardwon.deriver.recall.query import recall
 from hardwon.ledger.event_names import FAILED, REMINDED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import sqlite3
+
     from hardwon.deriver.agents.hook import Hook
     from hardwon.deriver.model.shell import Run
 
@@ -35,6 +38,8 @@ def remind(hook: Hook, runs: list[Run]) -> None:
     name = main_command(line, runs) if settings.learn_from_commands else ""
     if not failed and not (name and next(log.newest_first(FAILED), None)):
         return
+    if failed and _is_explained(hook):
+        return
     with log.lock:
         earlier = list(log.newest_first("command."))
         if any(event["event"] == REMINDED for event in earlier) or has_notes(log):
@@ -53,3 +58,15 @@ def remind(hook: Hook, runs: list[Run]) -> None:
             hook.tell(log, {"event": REMINDED}, _IN_GENERAL)
         else:
             log.append([{"event": FAILED} | ({"command": name} if name else {})])
+
+
+def _is_explained(hook: Hook) -> bool:
+    """Return whether a lesson, shown or not, is on the failed command or matches its output."""
+    line, error = hook.activity.command, hook.activity.error
+
+    def has_lesson(db: sqlite3.Connection) -> bool:
+        return bool(
+            recall(hook.workspace, db, error, (), command=line, limit=1, strict=True).results
+        )
+
+    return bool(hook.finder.ask(has_lesson, lambda: None))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from zlib import crc32
 
 from hardwon.ledger.event_names import (
@@ -79,14 +80,31 @@ class AgentSession:
             from hardwon.deriver.episodes.boundaries import end
 
             end(self.workspace, log)
-        folder = _memo_folder(self)
-        for name in files.names_in(folder) if os.path.isdir(folder) else ():
-            if name.startswith(_mark(self.name)):
-                files.remove(os.path.join(folder, name))
+        for path in self._memos(""):
+            files.remove(path)
+
+    def subagent(self, action: str, moment: str) -> str:
+        """Name the subagent at work, for a client that only shows a delegating call's two ends."""
+        working = self._memos(f"-{_mark('')}-delegated-")
+        if action == "delegate" and moment == "before_tool":
+            Memo(self, "", f"delegated-{time.time_ns()}").set()
+        elif action == "delegate" or moment in ("start", "prompt"):
+            # A call that was cancelled has no end, so the next prompt ends them all.
+            for path in working[:1] if action else working:
+                files.remove(path)
+        elif working:
+            return f"subagent-{working[-1].rpartition('-')[2]}"
+        return ""
 
     def bound(self) -> EpisodeLog | None:
         """Return the session's episode, open or not, if it has one yet."""
         return self.workspace.ledger.bound_to(self.name)
+
+    def _memos(self, start: str) -> list[str]:
+        folder, start = _memo_folder(self), _mark(self.name) + start
+        return sorted(
+            os.path.join(folder, n) for n in files.names_in(folder) if n.startswith(start)
+        )
 
     def _left_unbound(self) -> EpisodeLog | None:
         """Find the episode of a hook that died between beginning and binding it."""

@@ -27,8 +27,8 @@ def warn(hook: Hook, runs: list[Run]) -> None:
     _tell_fixes(hook, [trap for trap in known if trap.fix and outcome.springs(trap)])
 
 
-def learn(hook: Hook, runs: list[Run]) -> None:
-    """Learn a mistake, or the fix for one, from a command that has ended."""
+def learn(hook: Hook, runs: list[Run]) -> list[Trap]:
+    """Learn a mistake or a fix from a command that has ended, and return the traps it fell into."""
     workspace, outcome = hook.workspace, _outcome(hook, runs)
     if workspace.settings.learn_from_commands and read_traps(workspace).could_learn_from(outcome):
         from hardwon.deriver.store.own_programs import is_own_program
@@ -39,6 +39,8 @@ def learn(hook: Hook, runs: list[Run]) -> None:
         sprung = change_traps(workspace, lambda traps: traps.learn(outcome, is_own))
         _tell_fixes(hook, [trap for trap in sprung if trap.fix])
         propose(hook, only_with_a_fix=True)  # another's fix may still come before the turn ends
+        return sprung
+    return []
 
 
 def propose(hook: Hook, *, only_with_a_fix: bool = False) -> None:

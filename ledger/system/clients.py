@@ -89,6 +89,7 @@ class Client:
         hears: str = "start subagent prompt before_tool after_tool tool_failed",
         longest_context: int = 9000,  # 10,000 is cut or dropped; short notes need the rest
         subagents_have_sessions: bool = False,
+        names_subagents: bool = True,  # a payload says which subagent is acting
         context: Callable[[str, str], Json] = _nested,
         denial: Callable[[str, str, str], Json] = _nested_denial,  # event, reason, notice
     ) -> None:
@@ -103,6 +104,7 @@ class Client:
         self.hears, self.context, self.denial = hears.split(), context, denial
         self.longest_context = longest_context
         self.subagents_have_sessions = subagents_have_sessions
+        self.names_subagents = names_subagents
 
 
 _ROWS = (
@@ -158,6 +160,7 @@ _ROWS = (
         handler=lambda call: _in_either_shell(call, _SECONDS * 1000),
         longest_context=_UNLIMITED,
         hears="start prompt after_tool",
+        names_subagents=False,
         denial=_geminis_denial,
     ),
     Client(

@@ -168,15 +168,60 @@ def test_claudes_powershell_is_a_shell(repo, on_error):
     assert ON_ERROR in Client(repo, "claude").hears("PostToolUseFailure", **call, error=ERROR)
 
 
+@pytest.mark.parametrize("banner", ["", "[SYSTEM NOTIFICATION - NOT USER INPUT]\nAn event.\n"])
 @pytest.mark.parametrize("status", ["failed", "completed"])
-def test_claudes_background_command_ends_in_a_prompt_that_is_no_task(repo, on_error, status):
+def test_a_background_command_ends_in_a_prompt_that_is_no_task(repo, on_error, status, banner):
     output = repo.write("../b1.output", "noise\n" * 50_000 + ERROR)
     notice = (
-        f"<task-notification>\n<output-file>{output}</output-file>\n<status>{status}</status>\n"
+        f"{banner}<task-notification>\n<output-file>{output}</output-file>\n"
+        f"<status>{status}</status>\n"
         '<summary>Background command "build" ended</summary>\n</task-notification>'
     )
     assert (ON_ERROR in Client(repo, "claude").hears(PROMPT, prompt=notice)) == (status == "failed")
     assert b"lesson.matched" not in repo.everything_written()
+
+
+@pytest.mark.parametrize(
+    ("agent", "tag"),
+    [
+        ("claude", "system-reminder"),
+        ("codex", "subagent_notification"),
+        ("copilot", "system_notification"),
+        ("gemini", "hook_context"),
+    ],
+)
+def test_only_what_the_person_typed_is_a_prompt(repo, on_error, agent, tag):
+    repo.lesson("Archives must be encrypted before sending", "topic:backup")
+    client, notice = Client(repo, agent), f"<{tag}>\n<b>{ERROR}</b>\n</{tag}>"
+    assert client.hears(PROMPT, prompt=notice) == ""
+    heard = client.hears(PROMPT, prompt=f"{notice}\nsending encrypted archives\n{notice}")
+    assert ("Archives" in heard, ON_ERROR in heard) == (True, False)
+    assert ON_ERROR in client.hears(PROMPT, prompt=f"<{tag}> {ERROR}")
+
+
+DELEGATE = {"tool_name": "invoke_agent", "tool_input": {"agent_name": "generalist"}}
+
+
+@pytest.mark.parametrize("ending", [AFTER, PROMPT])
+def test_gemini_subagents_leave_their_parent_its_lessons(repo, ending):
+    repo.lesson(LESSON)
+    gemini = Client(repo, "gemini")
+    gemini.send(BEFORE, **DELEGATE)
+    assert LESSON in gemini.uses("read", "lib/a.sh")
+    gemini.send(BEFORE, **DELEGATE)
+    gemini.send(AFTER, **DELEGATE)
+    assert [LESSON in gemini.uses("read", "lib/a.sh") for _ in range(2)] == [True, False]
+    gemini.send(ending, **DELEGATE if ending == AFTER else {"prompt": "go on"})
+    assert [LESSON in gemini.uses("read", "lib/a.sh") for _ in range(2)] == [True, False]
+
+
+def test_a_gemini_subagent_does_not_release_its_parents_hold(repo):
+    guard(repo)
+    gemini = Client(repo, "gemini")
+    gemini.send(BEFORE, **DELEGATE)
+    assert [gemini.is_held("edit", "lib/a.sh") for _ in range(2)] == [True, False]
+    gemini.send(AFTER, **DELEGATE)
+    assert [gemini.is_held("edit", "lib/a.sh") for _ in range(2)] == [True, False]
 
 
 def test_a_codex_command_elsewhere_opens_no_episode_there(repo, tmp_path):

@@ -115,8 +115,17 @@ def test_a_failure_recalls_a_strong_match_and_many_bring_one_reminder(client):
     assert client.uses("shell", "make", tool_response="the database is locked, migrate") == ""
     assert "two workers" in client.fails("error: sqlite database is locked during migrate")
     heard = [client.fails("something else broke", f"tool{n}") for n in range(6)]
-    assert ["knowledge observe" in text for text in heard] == [False, True] + [False] * 4
+    assert ["knowledge observe" in text for text in heard] == [False, False, True] + [False] * 3
     assert client.send(STOP) == client.send(END) == {}
+
+
+@pytest.mark.parametrize("subject", ["topic:db", "command:make"])
+def test_no_reminder_comes_for_failures_that_a_lesson_explains(claude, subject):
+    claude.repo.lesson("sqlite database is locked when two workers migrate", subject)
+    error = "sqlite database is locked during migrate" if subject == "topic:db" else "2 broke"
+    heard = [claude.runs("make", error, failed=True) for _ in range(3)] + [claude.runs("make")]
+    assert "two workers" in heard[0]
+    assert "knowledge observe" not in "".join(heard)
 
 
 def test_no_reminder_comes_once_something_is_observed(claude):

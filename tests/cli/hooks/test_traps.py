@@ -171,6 +171,13 @@ def test_a_spoilt_file_only_costs_what_was_learned(repo):
     assert traps(repo)[0]["episodes"] == 1
 
 
+def test_a_known_trap_does_not_count_toward_the_reminder(repo):
+    stumble(repo), stumble(repo)
+    client = session(repo)
+    heard = [client.fails(MISSING, "pnpm run unit") for _ in range(9)]
+    assert "knowledge observe" not in "".join(heard)
+
+
 @pytest.mark.parametrize("agent", EVENTS)
 def test_the_reminder_names_a_command_that_failed_and_then_worked(repo, agent):
     client = session(repo, agent)
