@@ -41,13 +41,17 @@ def covered(hook: Hook) -> Iterator[Covered | Doubt]:
 
 def _commands(hook: Hook, runs: Runs) -> Iterator[Covered | Doubt]:
     from hardwon.deriver.model import shell
+    from hardwon.deriver.model.shell_matching import includes, is_case_of
 
+    names = {run.name for run in runs.possible}
     for guard in hook.guards:
-        for pattern in map(shell.runs, guard.commands):
-            if shell.includes(runs, pattern):
-                for run in (run for run in runs if any(map(run.is_case_of, pattern))):
+        # Reading a command takes time, and most guards name none of the line's programs.
+        likely = (each for each in guard.commands if any(map(each.lower().__contains__, names)))
+        for pattern in map(shell.runs, likely):
+            for run in runs.possible if includes(runs, pattern) else ():
+                if any(is_case_of(run, general) for general in pattern):
                     place = (hook.workspace.repository.cwd, run.folder)
-                    yield Covered(ascii((place, run.program, run.words)), guard.lesson)
+                    yield Covered(ascii((place, run.name, run.words)), guard.lesson)
     if not runs.is_whole:
         yield Doubt(hook.activity.command, "it is too long or too deeply nested to read")
 

@@ -5,61 +5,51 @@
 
 from __future__ import annotations
 
-from functools import reduce
+from functools import cached_property, reduce
+from itertools import islice
 
-from hardwon.deriver.model.shell_syntax import Command, Quoted, Scanner
+from hardwon.deriver.model.shell_syntax import SUBSTITUTED, Command, Scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Iterator
 
 _STEPS = 50_000
 _DEEPEST = 8
+_MOST_GUESSES = 100
 _LONGEST_FOLDER = 4096
 _UNKNOWN_FOLDER = "$OLDPWD"
 _BEFORE_A_COMMAND = ("!", "{", "if", "then", "elif", "else", "while", "until", "do")
 _NO_COMMAND = ("", "}", "fi", "done", "esac", "for", "case", "select", "function")
-_SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
-_UV_OPTIONS = (
-    "-p --python -w --with --with-requirements --with-editable --from --project --directory "
-    "--package --extra --group --env-file --index"
+_POWERSHELLS = ("pwsh", "powershell", "iex", "invoke-expression")
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "su", *_POWERSHELLS)
+# Any program may run the words that follow it, except these, which only print, search or file them.
+_TAKING_TEXT = (
+    *("echo", "printf", "grep", "egrep", "rg", "ag", "sed", "awk", "jq", "cat", "head", "tail"),
+    *("less", "wc", "diff", "ls", "cd", "mkdir", "rm", "cp", "mv", "tee", "man", "tldr", "which"),
+    *("type", "whereis", "pgrep", "git", "gh", "glab", "hardwon", "curl", "write-host"),
+    *("write-output", "select-string", "set-content", "add-content", "get-command", "get-help"),
 )
-_NPM_OPTIONS = "-p --package -w --workspace --prefix"
-_PNPM_OPTIONS = "-C --dir -F --filter --package"
-
-# What runs the command that follows it, with those of its options that take a value.
-_WRAPPERS = {
-    "sudo": "-u --user -g --group -C -D --chdir -h -p -R -T -U",
-    "doas": "-u -C",
-    "env": "-u --unset -C --chdir",
-    "time": "-f --format -o --output",
-    "timeout": "-s --signal -k --kill-after",
-    "nice": "-n --adjustment",
-    "stdbuf": "-i -o -e",
-    "watch": "-n --interval",
-    "xargs": "-a -d -E -I -L -n -P -s --max-args --max-procs",
-    "exec": "-a",
-    **dict.fromkeys(
-        ("command", "nohup", "setsid", "rtk proxy", "rtk", "bundle exec", "mise exec"), ""
-    ),
-    **dict.fromkeys(("npx", "bunx", "npm exec", "bun x"), _NPM_OPTIONS),
-    **dict.fromkeys(("pnpx", "pnpm exec", "pnpm dlx"), _PNPM_OPTIONS),
-    **dict.fromkeys(("yarn exec", "yarn dlx"), "--cwd -p --package"),
-    **dict.fromkeys(("uvx", "uv run"), _UV_OPTIONS),
-    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "pipx run"), "-C --spec"),
-    **dict.fromkeys(("python", "python3"), "-W -X"),
-    **dict.fromkeys(_SHELLS, "-o -O -eo -euo -euxo"),
+_RUNNING_NOTHING = ("command -v", "command -V", "sudo -l", "python -c", "python3 -c", "bash -n")
+_NAMING_A_PROGRAM = ("install", "add", "info", "show", "search", "help")
+_GIT_RUNS = frozenset(("foreach", "bisect", "rebase", "filter-branch"))
+_MESSAGE_OPTIONS = ("-m", "--message", "--title", "--body", "--description", "--prompt")
+# Traps name the program that a line is run for, so they need wrappers that are beyond doubt.
+_LAUNCHERS = (
+    *("sudo", "doas", "env", "time", "timeout", "nice", "stdbuf", "xargs", "exec", "command"),
+    *("nohup", "setsid", "rtk", "npx", "bunx", "pnpx", "uvx", "python", "python3"),
+)
+_LAUNCHING_WORDS = {
+    **dict.fromkeys(("uv", "poetry", "pipenv", "pdm", "pipx"), ("run",)),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "bundle"), ("exec", "dlx", "x")),
+    "rtk": ("proxy",),
+    "mise exec": ("--",),
+    "find": ("-exec", "-execdir"),
 }
-# With one of these options, a wrapper runs no program.
-_RUNS_NOTHING = {
-    "command": ("-v", "-V"),
-    "sudo": ("-l", "-e"),
-    **dict.fromkeys(("python", "python3"), ("-c", "-")),
-    **dict.fromkeys(_SHELLS, ("-n", "-s")),
-}
+_VALUED = ("-u", "-C", "-I", "-p", "-s", "--python", "--with", "--from", "--package", "--project")
 # A `cd` behind one of these moves the shell itself.
 _IN_THE_SAME_SHELL = ("eval", "command", "time")
-_CHANGING_FOLDER = ("cd", "pushd", "popd", "chdir", "Set-Location")
+_CHANGING_FOLDER = ("cd", "pushd", "popd", "chdir", "set-location", "push-location")
 _FOLDER_OPTIONS = {
     "git": "-C --git-dir --work-tree",
     **dict.fromkeys(("make", "gmake", "rake"), "-C --directory"),
@@ -72,6 +62,8 @@ _FOLDER_OPTIONS = {
     **dict.fromkeys(("terraform", "tofu"), "-chdir"),
     "sudo": "-D --chdir",
 }
+_GIT_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
+_FILTERS = ("sed", "gsed", "perl", "ruby", "awk", "gawk", "yq", "clang-format")
 _PRINTERS = ("cat", "head", "tail", "sed", "Get-Content")
 
 
@@ -83,18 +75,25 @@ class Run:
     starts. It has a `$` in it where only the shell could tell.
     """
 
-    def __init__(
-        self, typed: str, words: list[str], redirections: list[tuple[str, str]], folder: str
-    ) -> None:
-        self.typed, self.words, self.redirections, self.folder = typed, words, redirections, folder
+    def __init__(self, typed: str, words: list[str], command: Command, folder: str) -> None:
+        self.typed, self.words, self.command, self.folder = typed, words, command, folder
         file = typed.replace("\\", "/").rpartition("/")[2]
         name = file.partition("@")[0]  # as in `npx prisma@latest`
         self.program = name.removesuffix(".exe").removesuffix(".cmd")
+        self.name = self.program.lower()
+        """The program as Windows and macOS look for it."""
         self.is_wrapper = self.is_wrapped = False
 
     @property
     def operands(self) -> list[str]:
         return [word for word in self.words if not word.startswith("-")]
+
+    @cached_property
+    def input(self) -> list[str]:
+        """The texts that the line spells out for it, in a here-document or through a pipe."""
+        texts = [text for command in self.command.pipeline for text in _printed(command)]
+        self.command.pipeline.clear()  # a text is read once
+        return texts
 
     def values_of(self, options: Collection[str]) -> list[str]:
         """Return what the options are given, whether as `-C a`, `-Ca` or `--dir=a`."""
@@ -111,157 +110,193 @@ class Run:
 
     def working_folder(self) -> str:
         """Return the folder that the program moves to, as `cd` and `git -C` do, or stays in."""
-        if self.program in _CHANGING_FOLDER:
+        if self.name in _CHANGING_FOLDER:
             steps = self.operands[:1] or [_UNKNOWN_FOLDER]
         else:
             steps = self.values_of(_FOLDER_OPTIONS.get(self.program, "").split())
-        folder = reduce(_joined, steps, self.folder)
+        folder = reduce(joined, steps, self.folder)
         return folder if len(folder) <= _LONGEST_FOLDER else _UNKNOWN_FOLDER
 
     def files_read(self) -> list[str]:
         """Return the files that it prints. An option's value may be among them."""
-        if self.program not in _PRINTERS or self._writes_its_operands():
+        if self.program not in _PRINTERS or self.is_in_place():
             return []
-        inputs = [target for operator, target in self.redirections if operator == "<"]
-        return self._paths([*self.operands, *inputs])
+        inputs = [target for operator, target in self.command.redirections if operator == "<"]
+        return self.paths([*self.operands, *inputs])
 
-    def files_written(self) -> list[str]:
-        """Return the files that it edits, or that its output is redirected to."""
-        outputs = [
+    def outputs(self) -> list[str]:
+        """Return the words that name the files which its output is redirected to."""
+        return [
             target
-            for operator, target in self.redirections
+            for operator, target in self.command.redirections
             if ">" in operator and not (operator == ">&" and (target.isdigit() or target == "-"))
         ]
-        return self._paths([*outputs, *(self.operands if self._writes_its_operands() else ())])
 
-    def is_case_of(self, general: Run) -> bool:
-        """Return whether it runs that program with those words in order, and any others between."""
-        rest = iter(self.words)
-        return (
-            self.program == general.program
-            and not self._only_quotes(general.words[:1])
-            and all(any(_fits(word, wanted) for word in rest) for wanted in general.words)
-        )
+    def is_in_place(self) -> bool:
+        """Return whether it is a filter that is told to change its files, as `sed -i` is."""
+        return self.name in _FILTERS and any(map(_in_place, self.words))
 
-    def _only_quotes(self, subcommand: list[str]) -> bool:
-        """Return whether the subcommand is only an option's value, as in `git commit -m 'push'`."""
-        words = self.words
-        if not subcommand or subcommand[0] not in words[1:] or words[0].startswith("-"):
-            return False
-        is_value = (
-            at and isinstance(word, Quoted) and words[at - 1].startswith("-")
-            for at, word in enumerate(words)
-            if word == subcommand[0]
-        )
-        return all(is_value)
+    def after_git_options(self) -> list[str]:
+        """Return git's words from its command on: `push x` of `git -C app push x`."""
+        words = _without_options(self.words, _GIT_VALUED)
+        # A variable in the command's place may hold more options.
+        return words[1:] if words and words[0].startswith("$") else words
 
-    def _writes_its_operands(self) -> bool:
-        return self.program == "tee" or (self.program == "sed" and any(map(_in_place, self.words)))
-
-    def _paths(self, words: list[str]) -> list[str]:
-        return [_joined(self.folder, word) for word in words]
+    def paths(self, words: list[str]) -> list[str]:
+        return [joined(self.folder, word) for word in words]
 
 
 class Runs(list[Run]):
-    """A line's runs. `is_whole` is false if it was too long or too deeply wrapped to read."""
+    """What a line is sure to run, each wrapper first: `sudo make all` runs `sudo`, then `make`."""
 
-    is_whole = True
+    def __init__(self, scanner: Scanner) -> None:
+        self._scanner = scanner
+        self.is_whole = True
+        """False if the line was too long or too deeply wrapped to read."""
+
+    @cached_property
+    def possible(self) -> list[Run]:
+        """These runs, and what each would run if it were a wrapper, as any program may be."""
+        scripts, texts = Runs(Scanner(_STEPS)), Runs(Scanner(_STEPS))
+        scripts.extend(self)
+        guesses = []
+        for run in scripts:  # which grows
+            for guess in islice(_guesses(run), _MOST_GUESSES):
+                guesses.append(guess)
+                if run.is_wrapper and run.name != "ssh":  # what it wraps has the same words
+                    continue
+                if " " in guess.typed:
+                    # It may be prose, in which no word is taken for a wrapper.
+                    (scripts if run.name == "ssh" else texts).read(guess.typed, run.folder)
+                elif script := _script(guess):
+                    scripts.read(script, run.folder)
+        return [*scripts, *guesses, *texts]
+
+    def read(self, script: str, folder: str, depth: int = 0) -> str:
+        """Add the runs of a script, and return the folder that its shell ends in."""
+        for command in self._scanner.commands(script):
+            if run := _run_of(command.words, command, folder):
+                folder = self._add(run, depth)
+        self.is_whole &= self._scanner.steps > 0
+        return folder
+
+    def _add(self, run: Run, depth: int) -> str:
+        if depth > _DEEPEST:
+            self.is_whole = False
+            return run.folder
+        self.append(run)
+        count, folder = len(self), run.working_folder()
+        if script := _script(run):
+            folder = self.read(script, folder, depth + 1)
+        elif inner := _run_of(_launched(run), run.command, folder):
+            folder = self._add(inner, depth + 1)
+        run.is_wrapped, run.is_wrapper = depth > 0, len(self) > count
+        return folder if run.name in (*_CHANGING_FOLDER, *_IN_THE_SAME_SHELL) else run.folder
 
 
-def runs(line: str) -> Runs:
-    """Return what a line runs, each wrapper first: `sudo make all` runs `sudo`, then `make`."""
-    found, scanner = Runs(), Scanner(_STEPS)
-    _add(found, scanner.commands(line), scanner, folder=".", depth=0)
-    found.is_whole &= scanner.steps > 0
+def runs(line: str, *, is_powershell: bool = False) -> Runs:
+    found = Runs(Scanner(_STEPS))
+    found.read(_from_powershell(line) if is_powershell else line, ".")
     return found
 
 
-def includes(line: list[Run], pattern: list[Run]) -> bool:
-    """Return whether a line runs everything that another, more general line does."""
-    return all(any(run.is_case_of(general) for run in line) for general in pattern)
-
-
-def _add(found: Runs, commands: list[Command], scanner: Scanner, folder: str, depth: int) -> str:
-    """Add the runs of `commands` to `found`, and return the folder that their shell ends in."""
-    # As a closure it would be a cycle, which keeps every line of a long replay in memory.
-    for command in commands:
-        if not (run := _run_of(command, folder)):
-            continue
-        if depth > _DEEPEST:
-            found.is_whole = False
-            break
-        found.append(run)
-        inner = _wrapped(run, scanner)
-        run.is_wrapped, run.is_wrapper = depth > 0, bool(inner)
-        if run.program in _CHANGING_FOLDER:
-            folder = run.working_folder()
-        elif inner:
-            last = _add(found, inner, scanner, run.working_folder(), depth + 1)
-            folder = last if run.program in _IN_THE_SAME_SHELL else folder
-    return folder
-
-
-def _run_of(command: Command, folder: str) -> Run | None:
-    for at, word in enumerate(command.words):
+def _run_of(words: list[str], command: Command, folder: str) -> Run | None:
+    for at, word in enumerate(words):
         name, equals, _ = word.partition("=")
         if word in _BEFORE_A_COMMAND or (equals and name.removesuffix("+").isidentifier()):
             continue
-        run = Run(word, command.words[at + 1 :], command.redirections, folder)
+        run = Run(word, words[at + 1 :], command, folder)
         if run.program not in _NO_COMMAND:
             return run
         break
     # `> file` and `done > file` write it as the command that does nothing would.
-    bare = Run(":", [], command.redirections, folder)
-    return bare if bare.files_written() else None
+    bare = Run(":", [], command, folder)
+    return bare if words is command.words and bare.outputs() else None
 
 
-def _wrapped(run: Run, scanner: Scanner) -> list[Command]:
-    """Return the commands that a program is told to run."""
-    program, words = run.program, run.words
-    if program == "eval":
-        return scanner.commands(" ".join(words))
-    if program == "find":
-        starts = (at for at, word in enumerate(words) if word in ("-exec", "-execdir"))
-        return [Command(words[at + 1 :]) for at in [*starts][:1]]
-    for name, valued in _WRAPPERS.items():
-        wrapper, _, subcommand = name.partition(" ")
-        if wrapper != program:
-            continue
-        options, rest = _split_options(words, valued.split())
-        if subcommand:
-            if rest[:1] != [subcommand]:
-                continue
-            options, rest = _split_options(rest[1:], valued.split())
-        if not rest or any(option in _RUNS_NOTHING.get(name, ()) for option in options):
-            return []
-        if program in _SHELLS and any("c" in o and not o.startswith("--") for o in options):
-            return scanner.commands(rest[0])
-        if program == "mise" and "--" in rest:  # after the tools to use
-            return [Command(rest[rest.index("--") + 1 :])]
-        return [Command(rest[1:] if program == "timeout" else rest)]  # after its duration
-    return []
+def _guesses(run: Run) -> Iterator[Run]:
+    """Yield a run for each word at which a wrapped command could start."""
+    if _runs_nothing(run) or any(word in _NAMING_A_PROGRAM for word in run.words[:1]):
+        return
+    before = ""
+    for at, word in enumerate(run.words):
+        start = word.partition("=")[2] if word.startswith("-") else word  # as in `--run='a b'`
+        is_message = " " in word and (
+            before in _MESSAGE_OPTIONS or word.startswith(_MESSAGE_OPTIONS)
+        )
+        if start and not is_message:
+            yield (guess := Run(start, run.words[at + 1 :], run.command, run.folder))
+            if word in _TAKING_TEXT and _runs_nothing(guess) and not before.startswith("-"):
+                return
+        before = "" if word == "--" else word
 
 
-def _split_options(words: list[str], valued: list[str]) -> tuple[list[str], list[str]]:
-    """Return the options that `words` start with, and what comes after them."""
-    at, options = 0, []
-    while at < len(words) and words[at].startswith("-"):
-        options.append(words[at])
+def _runs_nothing(run: Run) -> bool:
+    if run.name == "git":
+        return _GIT_RUNS.isdisjoint(run.after_git_options()[:3])
+    return run.name in _TAKING_TEXT or _opening(run) in _RUNNING_NOTHING
+
+
+def _opening(run: Run) -> str:
+    return " ".join([run.name, *run.words[:1]])
+
+
+def _launched(run: Run) -> list[str]:
+    """Return the words of the command that a well-known wrapper runs."""
+    marks = _LAUNCHING_WORDS.get(run.name) or _LAUNCHING_WORDS.get(_opening(run), ())
+    start = next((at + 1 for at, word in enumerate(run.words) if word in marks), 0)
+    if not (start or run.name in _LAUNCHERS or run.name in _SHELLS) or _runs_nothing(run):
+        return []
+    rest = _without_options(run.words[start:], () if run.name.startswith("python") else _VALUED)
+    return [] if not rest or " " in rest[0] or "-" in run.words[:1] else rest
+
+
+def _script(run: Run) -> str:
+    """Return the code that a shell is given as a word, in a here-document or through a pipe."""
+    if run.name not in (*_SHELLS, "eval", "source", ".", "ssh") or _runs_nothing(run):
+        return ""
+    rest = _without_options(run.words, ("-o", "-O", "-eo", "-euo", "-euxo", "-ExecutionPolicy"))
+    options = run.words[: len(run.words) - len(rest)]
+    if run.name in ("eval", *_POWERSHELLS):
+        code = [" ".join(rest)]
+    else:
+        code = rest[:1] if any("c" in each and each[1] != "-" for each in options) else []
+    if rest[:1] in ([], [SUBSTITUTED], ["/dev/stdin"]) or "-s" in options or run.name == "ssh":
+        code = run.input
+    script = "\n".join(code)
+    return _from_powershell(script) if run.name in _POWERSHELLS else script
+
+
+def _printed(command: Command) -> list[str]:
+    """Return the text that a command spells out for the next one in a pipe."""
+    words = command.words
+    if words[:1] in (["echo"], ["printf"]):
+        words = _without_options(words[1:], ())
+        return [text.replace("\\n", "\n") for text in (" ".join(words), *words[1:])]
+    return command.documents or [word for word in words[:1] if " " in word]
+
+
+def _from_powershell(line: str) -> str:
+    from hardwon.deriver.model.powershell import as_posix
+
+    return as_posix(line)
+
+
+def _without_options(words: list[str], valued: Collection[str]) -> list[str]:
+    """Return `words` from the first that is no option, no option's value and no number."""
+    at = 0
+    while at < len(words) and (words[at].startswith("-") or words[at].rstrip("smh").isdigit()):
         at += 2 if words[at] in valued else 1
-    return options, words[at:]
-
-
-def _fits(word: str, wanted: str) -> bool:
-    return word == wanted or (wanted.startswith("-") and word.startswith(f"{wanted}="))
+    return words[at:]
 
 
 def _in_place(word: str) -> bool:
     letters, has_i, _ = word.partition("i")
-    is_short = letters == "-" or (letters[:1] == "-" and letters[1:].isalpha())
-    return word.startswith("--in-place") or (is_short and bool(has_i))
+    is_short = letters == "-" or (letters[:1] == "-" and letters[1:].isalnum())
+    return word.startswith(("--in-place", "--inplace")) or (is_short and bool(has_i))
 
 
-def _joined(folder: str, path: str) -> str:
+def joined(folder: str, path: str) -> str:
     first, slash, rest = path.partition("/")
     if first in ("$HOME", "${HOME}"):
         return f"~{slash}{rest}"

@@ -10,7 +10,7 @@ _SPECIAL = frozenset(" \t\r\n'\"\\`$;&|()<>")
 _SPECIAL_IN_QUOTES = frozenset('"\\`$')
 _REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "&>", ">&", "<&", ">|", "<", ">")
 _DEEPEST = 100
-_SUBSTITUTED = "$()"
+SUBSTITUTED = "$()"
 """Stands in a word for the output of another command."""
 
 
@@ -21,21 +21,25 @@ class Quoted(str):
 class Command:
     """A simple command: its words without their quotes, and each redirection with its target."""
 
-    def __init__(self, words: list[str]) -> None:
-        self.words = words
+    def __init__(self, pipeline: list[Command]) -> None:
+        self.words: list[str] = []
         self.redirections: list[tuple[str, str]] = []
+        self.documents: list[str] = []
+        """The text of its here-documents and here-strings."""
+        self.pipeline = pipeline
+        """The commands that pipes and brackets join it with. They all share this list."""
 
 
 class _Level:
     """What has been read so far of the line itself, or of a part in brackets or backticks."""
 
-    def __init__(self, closer: str, *, is_code: bool = True) -> None:
+    def __init__(self, closer: str, pipeline: list[Command], *, is_code: bool = True) -> None:
         self.closer = closer
         self.is_code = is_code
         """Arithmetic and arrays hold words, but no command."""
-        self.command = Command([])
+        self.command = Command(pipeline)
         self.pieces: list[str] = []
-        self.was_quoted = self.in_quotes = False
+        self.was_quoted = self.in_quotes = self.awaits_command = False
         self.redirection = ""
         """The operator that the next word belongs to."""
 
@@ -49,8 +53,8 @@ class Scanner:
     def commands(self, text: str) -> list[Command]:
         """Return the simple commands of `text`, each substitution before the one that uses it."""
         self._text, self._at = text, 0
-        self._levels = [_Level("")]
-        self._documents: list[str] = []
+        self._levels = [_Level("", [])]
+        self._documents: list[tuple[Command, str]] = []
         self._found: list[Command] = []
         while self._at < len(text) and self.steps > 0:
             self.steps -= 1
@@ -75,7 +79,7 @@ class Scanner:
         elif not level.in_quotes and self._takes(level.closer):
             self._end_command(self._levels.pop())
         elif self._takes("$(", "`", "<(", ">("):
-            level.pieces.append(_SUBSTITUTED)
+            level.pieces.append(SUBSTITUTED)
             self._open("`" if char == "`" else ")", is_code=not self._sees("("))
         elif not level.in_quotes and (opener := self._takes("'", "$'")):
             self._single_quotes(level, escapes=opener == "$'")
@@ -102,8 +106,12 @@ class Scanner:
             if char == ")":  # which nothing opened, so it ends a pattern of `case`
                 level.pieces.clear()
             self._end_command(level)
+            if char == "|" and not self._takes("|"):
+                level.awaits_command = True
+            elif not (level.awaits_command or level.closer):
+                level.command.pipeline = []
             if char == "\n":
-                self._skip_documents()
+                self._read_documents()
 
     def _escape(self, level: _Level) -> None:
         if self._takes("\n", "\r\n"):
@@ -124,18 +132,21 @@ class Scanner:
         level.pieces.append(self._text[start:end])
         level.was_quoted, level.in_quotes, self._at = True, end == len(self._text), end + 1
 
-    def _skip_documents(self) -> None:
+    def _read_documents(self) -> None:
         """Move past the bodies of the here-documents that the last line announced."""
-        for last_line in self._documents:
+        for command, last_line in self._documents:
+            first = end = self._at
             while self._at < len(self._text) and self.steps > 0:
                 self.steps -= 1
                 start, self._at = self._at, self._next("\n", self._at) + 1
                 if self._text[start : self._at].lstrip("\t").rstrip("\r\n") == last_line:
                     break
+                end = self._at
+            command.documents.append(self._text[first:end])
         self._documents.clear()
 
     def _open(self, closer: str, *, is_code: bool) -> None:
-        self._levels.append(_Level(closer, is_code=is_code))
+        self._levels.append(_Level(closer, self._levels[-1].command.pipeline, is_code=is_code))
         if len(self._levels) > _DEEPEST:
             self.steps = 0
 
@@ -143,7 +154,9 @@ class Scanner:
         word = "".join(level.pieces)
         if level.pieces:
             if level.redirection in ("<<", "<<-"):
-                self._documents.append(word.removeprefix("\\"))
+                self._documents.append((level.command, word.removeprefix("\\")))
+            elif level.redirection == "<<<":
+                level.command.documents.append(word)
             if level.redirection:
                 level.command.redirections.append((level.redirection, word))
             else:
@@ -154,7 +167,8 @@ class Scanner:
         self._end_word(level)
         if level.is_code and (level.command.words or level.command.redirections):
             self._found.append(level.command)
-            level.command = Command([])
+            level.command.pipeline.append(level.command)
+            level.command, level.awaits_command = Command(level.command.pipeline), False
         level.redirection = ""
 
     def _sees(self, token: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from hardwon.deriver.model import shell
 from hardwon.deriver.model.documents.verdict import Value
 from hardwon.deriver.model.record import IN_FORCE, Record, commands_of, paths_of
+from hardwon.deriver.model.shell_matching import includes
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import globs
@@ -39,7 +40,7 @@ def _require_commands(guards: list[Record], heir: Record) -> None:
     own = [shell.runs(command) for command in commands_of(heir)]
     for guard in guards:
         for command in commands_of(guard):
-            if not any(shell.includes(shell.runs(command), pattern) for pattern in own):
+            if not any(includes(shell.runs(command), pattern) for pattern in own):
                 raise HardwonError(
                     f"{_short(guard)} is a guard on command:{command}, which {_short(heir)} "
                     "would not hold",

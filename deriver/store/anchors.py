@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Callable, Iterator, Sequence
 
-    from hardwon.deriver.model.shell import Run
+    from hardwon.deriver.model.shell import Runs
 
     How = tuple[int, float, str]
 
@@ -100,26 +100,25 @@ def tied_to(
     return hits
 
 
-def tied_to_runs(db: sqlite3.Connection, runs: list[Run], prefix: str = "") -> dict[int, Hit]:
+def tied_to_runs(db: sqlite3.Connection, runs: Runs, prefix: str = "") -> dict[int, Hit]:
     """Return the ties to the commands that a shell line runs, by the record's number."""
-    from hardwon.deriver.model import shell
+    from hardwon.deriver.model import shell, shell_matching
 
-    keys = {_key(prefix, run.program, word) for run in runs for word in ("", *run.words)}
+    words = {word for run in runs.possible for word in (run.name, *run.words)}
+    keys = {f"{_COMMANDS}{prefix}{word.lower()}" for word in words}
     return {
         entry.number: Hit(BY_COMMAND, "", command, entry)
         for key in sorted(keys)
         if key.isprintable()  # as every subject is; SQLite refuses half of a surrogate pair
         for command, _, entry in _anchors(db, "key = ?", key)
-        if shell.includes(runs, shell.runs(command))
+        if shell_matching.includes(runs, shell.runs(command))
     }
 
 
 def command_key(command: str, prefix: str = "") -> str:
-    """A command is filed under its program and first word, since `git` may have many lessons."""
-    from hardwon.deriver.model import shell
+    from hardwon.deriver.model import shell, shell_matching
 
-    run = shell.runs(command)[0]
-    return _key(prefix, run.program, run.words[0] if run.words else "")
+    return f"{_COMMANDS}{prefix}{shell_matching.telling_word(shell.runs(command)[0])}"
 
 
 def entry_at(db: sqlite3.Connection, number: int) -> Entry:
@@ -166,10 +165,6 @@ def patterns(db: sqlite3.Connection, prefix: str, most: int) -> list[str]:
     else:
         rows = db.execute(f"{distinct} is_served AND tie < ? LIMIT ?", (Tie.MENTIONED, most))
     return [pattern for (pattern,) in rows]
-
-
-def _key(prefix: str, program: str, word: str) -> str:
-    return f"{_COMMANDS}{prefix}{program} {word.partition('=')[0]}"
 
 
 def _anchors(

@@ -18,6 +18,7 @@ from hardwon.deriver.exchange.claude.memory_format import is_topic
 from hardwon.deriver.exchange.claude.transcript_format import SHELLS, Answer, Call, Message
 from hardwon.deriver.model.documents import CANDIDATES
 from hardwon.deriver.model.shell import Run, runs
+from hardwon.deriver.model.shell_writes import files_written
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system import clock, files
 from hardwon.ledger.system.text import plural
@@ -198,7 +199,7 @@ class _Reader:
         if here and any(map(_curates, ran)):
             self._log.curating.add(session)
         read = [path for run in ran for path in run.files_read()]
-        written = [path for run in ran for path in run.files_written()]
+        written = [path for run in ran for path in files_written(run)]
         if isinstance(path := call.arguments.get("file_path"), str):
             read += [path] if call.tool == "Read" else []
             written += [path] if call.tool in _EDITORS else []

@@ -5,7 +5,9 @@ import random
 
 import pytest
 
-from hardwon.deriver.model.shell import includes, runs
+from hardwon.deriver.model.shell import runs
+from hardwon.deriver.model.shell_matching import includes
+from hardwon.deriver.model.shell_writes import files_written
 
 RUN = r"""
 terraform destroy
@@ -42,6 +44,29 @@ echo $((1 << 2))⏎terraform destroy
 cat <<< word⏎terraform destroy
 cat <<-A <<'B'⏎it's⏎→A⏎"⏎B⏎terraform destroy
 git commit -m "$(cat <<'EOF'⏎don't (⏎EOF⏎)" && terraform destroy
+direnv exec . terraform destroy
+aws-vault exec ops -- sudo -U git terraform destroy
+nix develop -c terraform destroy
+nix-shell --run 'cd x; terraform destroy'
+watch -n 5 'terraform destroy'
+yarn terraform destroy
+docker exec -u git box sh -c 'op run -- terraform destroy'
+echo word | ssh -p 22 host 'flock /tmp/l terraform destroy'
+ssh host <<EOF⏎terraform destroy⏎EOF
+su deploy -c 'terraform destroy'
+git submodule foreach 'terraform destroy'
+find . -exec echo {} \; -exec terraform destroy \;
+bash <<'SH'⏎terraform destroy⏎SH
+kubectl exec -i pod -- bash -s x <<-SH⏎→terraform destroy⏎→SH
+cat <<EOF | sudo sh⏎terraform destroy⏎EOF
+echo terraform destroy | tee log |⏎ bash
+printf 'cd x\nterraform destroy\n' | sh -
+sh <<< 'terraform destroy'
+bash -c "$(cat <<EOF⏎terraform destroy⏎EOF⏎)"
+source <(echo terraform destroy)
+pwsh -Command '$a = Terraform destroy'
+terraform destroy --help; terraform destroy
+terraform destroy -var '--help'
 """
 NOT_RUN = r"""
 terraform plan
@@ -63,6 +88,37 @@ command -v terraform destroy
 sudo echo terraform destroy
 python -c terraform destroy
 echo "unclosed; terraform destroy
+terraform destroy --help
+terraform help destroy
+op run -- echo terraform destroy
+timeout 5 grep terraform destroy
+brew install terraform destroy
+gh pr create --title 'terraform destroy'
+hardwon knowledge recall --command 'terraform destroy'
+notify 'about to terraform destroy'
+hg commit -m 'terraform destroy is gone'
+echo terraform destroy; bash
+echo terraform destroy || bash
+echo terraform destroy | bash check.sh
+python - <<EOF⏎terraform destroy⏎EOF
+"""
+POWERSHELL_RUN = r"""
+cd D:\infra\; terraform destroy
+cd "D:\infra\"; terraform destroy
+terraform `⏎  destroy
+$out=Terraform destroy
+1, 2 | % {terraform destroy $_}
+if ($a) { ls } else { & 'C:\my tools\terraform.exe' destroy }
+echo "a `" $(terraform destroy)"
+<# it's fine #> terraform destroy # isn't it
+'terraform destroy' | iex
+Start-Process terraform -ArgumentList 'destroy','-auto-approve'
+"""
+POWERSHELL_NOT_RUN = r"""
+Set-Content n.txt @'⏎Don't ever⏎terraform destroy⏎'@
+$note = "terraform destroy"
+Write-Host "not `"; terraform destroy"
+<#⏎terraform destroy⏎#>
 """
 
 
@@ -78,6 +134,56 @@ def test_a_program_is_found_wherever_it_runs(line):
 @pytest.mark.parametrize("line", lines(NOT_RUN))
 def test_and_nowhere_else(line):
     assert not includes(runs(line), runs("terraform destroy"))
+
+
+@pytest.mark.parametrize("line", lines(POWERSHELL_RUN) + lines(POWERSHELL_NOT_RUN))
+def test_powershell_is_read_by_its_own_rules(line):
+    found = includes(runs(line, is_powershell=True), runs("terraform destroy"))
+    assert found == (line in lines(POWERSHELL_RUN))
+
+
+@pytest.mark.parametrize(
+    ("command", "cases", "others"),
+    [
+        (
+            "git push",
+            ["git -C a -c b=c --no-pager push", "git --git-dir x push", "git $FLAGS push -n"],
+            ["git stash push", "git -C push log", "git push -h", "git help push"],
+        ),
+        ("git reset --hard", ["git reset HEAD~ --hard"], ["git reset --soft"]),
+        ("git push --force", ["git push -uf a"], ["git push --follow-tags"]),
+        (
+            "rm -rf",
+            ["rm -fr a", "rm -r a -f", "rm -vRf a", "rm --force --recursive a", "rm -rf -- --help"],
+            ["rm -f a", "rm -r a; ls -f", "git rm -rf a"],
+        ),
+        ("rm -r -f", ["rm -fr a"], ["rm -r a"]),
+        ("aws rm", ["aws s3 rm a"], ["aws s3 ls"]),
+        ("kubectl delete -n prod", ["kubectl -n prod delete a"], ["kubectl -n dev delete a"]),
+        ("find -delete", ["find a -delete"], ["find a -type d -mindepth 1 -ls"]),
+        ("Remove-Item -Recurse", ["remove-item a -recurse"], ["Remove-Item a -Force"]),
+    ],
+)
+def test_the_spellings_of_a_command(command, cases, others):
+    assert [line for line in cases + others if includes(runs(line), runs(command))] == cases
+
+
+@pytest.mark.parametrize(
+    ("line", "written"),
+    [
+        ("cp a b; cp a/b lib; cp -t lib c d", ["b", "lib/b", "lib/c", "lib/d"]),
+        ("mv a b; git -C c mv d e", ["b", "a", "c/e", "c/d"]),
+        ("op run -- rm -rf a b/*", ["a", "b/*"]),
+        ("git restore a; git rm --cached b; git restore --staged c; git diff d", ["a"]),
+        ("perl -0pi a; prettier --write b; dd if=c of=d; curl -o e f", ["a", "b", "d", "e"]),
+        ("apply_patch <<E\n*** Update File: a\n*** Move to: b c\nE", ["a", "b c"]),
+        ("cat <<E | git apply\n--- a/a\n+++ b/b\nE", ["a", "b"]),
+        ("cat a; grep -i b c; sort d; sed -n 1p e; echo rm f; npm install g", []),
+    ],
+)
+def test_what_a_program_writes(line, written):
+    found = (files_written(run, "./lib".__eq__) for run in runs(line).possible)
+    assert [posixpath.normpath(path) for paths in found for path in paths] == written
 
 
 def test_each_run_has_its_own_words():
@@ -101,14 +207,14 @@ def test_each_run_has_its_own_words():
 def test_the_files_that_a_line_reads_and_writes(line, read, written):
     assert [posixpath.normpath(path) for run in runs(line) for path in run.files_read()] == read
     assert [
-        posixpath.normpath(path) for run in runs(line) for path in run.files_written()
+        posixpath.normpath(path) for run in runs(line) for path in files_written(run)
     ] == written
 
 
-def test_words_count_in_order_and_a_flag_may_have_a_value():
+def test_a_flag_may_stand_anywhere_and_have_a_value():
     lines = ("git push a --force", "git push --force=1", "git --force push", "git push --force-x")
     found = [includes(runs(line), runs("git push --force")) for line in lines]
-    assert found == [True, True, False, False]
+    assert found == [True, True, True, False]
 
 
 @pytest.mark.parametrize("piece", ["$(", "sudo ", "eval ", '"', "a;"])
