@@ -111,6 +111,16 @@ class Payload(Activity):
             return CLIENTS["gemini"]
         return CLIENTS["codex" if not named and "turn_id" in payload else "claude"]
 
+    def reply(self) -> str:
+        """Find in the transcript Claude's message, or Codex's script, that made this call."""
+        call = _text(self._payload, "tool_use_id")
+        if not call or self.reader:  # the transcript may be that of a subagent's parent
+            return ""
+        recent = _ends_of(_text(self._payload, "transcript_path"), 0, _TRANSCRIPT_TAIL)
+        sign = '"type":"custom_tool_call"' if call.startswith("exec-") else f'"id":"{call}"'
+        line = _arguments(next((each for each in recent.split("\n")[::-1] if sign in each), ""))
+        return _text(_arguments(line.get("message") or line.get("payload")), "call_id", "id")
+
     def _read_prompt(self, prompt: str) -> None:
         """Part what the person typed from the client's notices, which may tell of a failure."""
         self.prompt = re.sub(_NOTICE, " ", prompt).strip() if prompt else ""

@@ -3,6 +3,7 @@
 1. Each thing that `guards` finds in a call is held by itself, for each reader.
 2. It is released once the model has spoken since its denial. A prompt or the end of a turn shows
    that. So does a quiet gap between calls, since those of one reply follow each other at once.
+   Where a transcript shows that a call is still of the denied one's reply, no gap releases it.
 3. A call that cannot be checked is held in the same way, and one whose hold cannot be remembered
    is held until a person steps in.
 
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
 
 QUIET_SECONDS = 2.0
 _SIGNS_OF_SPEECH = ("prompt", "pause")
-_UNCUT = 10**6
 _HELD = {
     "edit": "This edit was held once, and not made.",
     "shell": "This command was held once, and no part of it was run.",
@@ -85,10 +85,15 @@ def _decide(hook: Hook, things: Iterable[Covered | Doubt]) -> None:
     holds: Holds = {}
     for thing in things:  # another store may guard the same claim, and ours comes first
         holds.setdefault(_name(hook, thing), thing)
-    spoke = hook.memo("spoke").time() if holds else 0
-    unread = {name: holds[name] for name in holds if not 0 < hook.memo(name).time() <= spoke}
-    if unread:
-        _deny(hook, unread)
+    if not holds:
+        return
+    spoke, reply = hook.memo("spoke").time(), hook.activity.reply()
+
+    def has_read(name: str) -> bool:
+        return 0 < hook.memo(name).time() <= spoke and not hook.memo(_hash(name, reply))
+
+    if unread := {name: holds[name] for name in holds if not has_read(name)}:
+        _deny(hook, unread, reply)
     elif new := {name: holds[name] for name in holds if not hook.memo(f"{name}-released")}:
         with suppress(OSError):  # only the count is lost
             for name in new:
@@ -96,12 +101,13 @@ def _decide(hook: Hook, things: Iterable[Covered | Doubt]) -> None:
             _log(hook, RELEASED, new)
 
 
-def _deny(hook: Hook, holds: Holds) -> None:
+def _deny(hook: Hook, holds: Holds, reply: str) -> None:
     told, reason = _reason(hook, holds)
     new = {name: holds[name] for name in told if not hook.memo(name)}
     hook.is_too_soon = not new
     try:
-        for name in ("busy", *new) if new else ("tried",):  # either way, a write is tested
+        in_reply = [_hash(name, reply) for name in new if reply]
+        for name in ("busy", *new, *in_reply) if new else ("tried",):  # which tests the disk
             hook.memo(name).set_time(time.time())
         ending = _RETRY
     except OSError:
@@ -130,9 +136,12 @@ def _reason(hook: Hook, holds: Holds) -> tuple[list[str], str]:
 
 def _whole(hook: Hook, thing: Covered) -> str:
     lesson = altered(Flagger(hook.workspace).flagged(thing.lesson), summary=None)
-    parts = {"detail": lesson.detail.removeprefix(lesson.statement), "the line": thing.line}
-    more = (f"  {name}: {framing.as_data(text)}" for name, text in parts.items() if text.strip())
-    return "\n".join([framing.index_line(lesson, _UNCUT), *more])
+    lines = [framing.with_detail(lesson, room=len(lesson.detail))]
+    if thing.line:
+        lines.append(f"  the line: {framing.as_data(thing.line)}")
+    if lesson.status == "contested":
+        lines.append(f"  Reviewers disagree on its {' and '.join(lesson.contested)}.")
+    return "\n".join(lines)
 
 
 def _notice(thing: Covered | Doubt) -> str:
@@ -144,10 +153,13 @@ def _notice(thing: Covered | Doubt) -> str:
 
 def _name(hook: Hook, thing: Covered | Doubt) -> str:
     """Hash a hold with its session, so that no command's arguments are stored."""
+    lesson = thing.lesson.digest if isinstance(thing, Covered) else ""
+    return _hash(hook.session.name, hook.reader, thing.key, lesson)
+
+
+def _hash(*parts: str) -> str:
     from hashlib import sha256
 
-    lesson = thing.lesson.digest if isinstance(thing, Covered) else ""
-    parts = (hook.session.name, hook.reader, thing.key, lesson)
     return sha256(ascii(parts).encode()).hexdigest()[:24]
 
 

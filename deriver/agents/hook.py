@@ -46,6 +46,10 @@ class Activity:
     """The two ends of what the command printed, or None until it has ended by itself."""
     failed = False
 
+    def reply(self) -> str:
+        """Name the model's reply that this call is part of, or return "" if that is not known."""
+        return ""
+
     @property
     def error(self) -> str:
         """The end and the start of the output, where a tool says what went wrong."""

@@ -60,6 +60,13 @@ def _flat_denial(_event: str, reason: str, _notice: str) -> Json:
     return {"permissionDecision": "deny", "permissionDecisionReason": reason}
 
 
+def _codexs_denial(event: str, reason: str, notice: str) -> Json:
+    """Give the reason as context too, since a script may catch the denial and say nothing."""
+    denial = _nested_denial(event, reason, notice)
+    denial["hookSpecificOutput"]["additionalContext"] = reason
+    return denial
+
+
 def _geminis_denial(_event: str, reason: str, notice: str) -> Json:
     return {"decision": "deny", "reason": reason, "systemMessage": notice}
 
@@ -146,6 +153,7 @@ _ROWS = (
             "timeout": 3 if call.endswith("SessionEnd") else _SECONDS,  # it allows no more there
         },
         hears="start subagent prompt before_tool after_tool",
+        denial=_codexs_denial,
     ),
     Client(
         "gemini",

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 PORT = 8377  # free, since each client has a network of its own
 _URL = f"http://127.0.0.1:{PORT}"
@@ -115,3 +115,17 @@ CLIENTS = {
         mcp=lambda tool, **arguments: _call(f"hardwon-{tool}", **arguments),
     ),
 }
+
+
+def script(*calls):
+    """One script of Codex's that makes `calls`, and passes over any that fails."""
+    tried = (
+        f"try {{ await tools.{c['name']}({json.dumps(c['input'])}) }} catch {{}}" for c in calls
+    )
+    return {"name": "exec", "input": "\n".join(tried)}
+
+
+# With no model named, Codex takes its default, which calls every tool from a script.
+CODEX_BY_DEFAULT = replace(
+    CLIENTS["codex"], home={".codex/config.toml": _CODEX_SETTINGS.replace('model = "gpt-5.5"', "")}
+)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from agents.clients import CLIENTS
+from agents.clients import CLIENTS, CODEX_BY_DEFAULT, script
 from agents.sessions import Session
 from support import Repo, needs_pwsh, observe_arguments
 
@@ -22,6 +22,7 @@ FROM_MCP = "Fixtures load twice unless the seed flag is given"
 
 # Copilot also runs Claude's hooks, so it is tried with those installed too.
 SET_UPS = [*CLIENTS, "copilot+claude"]
+LATER = {"thought": 2.5}
 _sessions = {}
 
 
@@ -57,7 +58,7 @@ def _steps(client, repo):
         "edit": client.edit(a, "echo goodbye", "echo farewell"),
         "read guarded": client.read(b),
         "edit guarded": client.edit(b, "echo b", "echo c"),
-        "edit guarded again": client.edit(b, "echo b", "echo c"),
+        "edit guarded again": client.edit(b, "echo b", "echo c") | LATER,
         "fail": client.shell("sh fail.sh"),
         "observe": client.shell(observe),
         "mcp recall": client.mcp("recall", query="handbook screenshots"),
@@ -150,15 +151,20 @@ def test_a_teammate_without_hardwon_is_not_held_up(tmp_path, agent):
     assert session.file_after("edit guarded", "lib/b.sh") == "echo c\n"
 
 
+def _guard_deploying(repo):
+    repo.write("deploy.sh", 'echo "$1" >> deployed.txt\n')
+    repo.knowledge().amend(repo.lesson(ON_COMMAND, "command:deploy.sh prod").id, guard=True)
+
+
 @pytest.mark.parametrize("name", SET_UPS)
-def test_the_prompts_words_bring_a_lesson_and_a_guarded_command_is_held_once(tmp_path, name):
+def test_the_prompts_words_bring_a_lesson_and_no_guarded_call_of_one_reply_runs(tmp_path, name):
     agents = name.split("+")
     client, repo = CLIENTS[agents[0]], _set_up(tmp_path, agents)
-    repo.write("deploy.sh", 'echo "$1" >> deployed.txt\n')
+    _guard_deploying(repo)
     repo.lesson(BY_WORDS, "billing/sums.py")
-    repo.knowledge().amend(repo.lesson(ON_COMMAND, "command:deploy.sh prod").id, guard=True)
-    commands = {"other": "test", "held": "prod", "again": "prod"}
-    steps = {step: client.shell(f"cd . && sh deploy.sh {to}") for step, to in commands.items()}
+    test, prod = (client.shell(f"cd . && sh deploy.sh {to}") for to in ("test", "prod"))
+    held = [prod, prod, client.shell("sleep 3"), prod, client.shell("sh deploy.sh prod now")]
+    steps = {"other": test, "held": held, "again": prod | LATER}
     prompt = "fix the invoice rounding, since the currency totals differ"
     session = Session(repo, client, steps, prompt=prompt)
     assert session.before("other").count(BY_WORDS) == 1
@@ -166,6 +172,33 @@ def test_the_prompts_words_bring_a_lesson_and_a_guarded_command_is_held_once(tmp
     assert deployed == ["test\n", "test\n", "test\nprod\n"]
     assert session.times_told(ON_COMMAND, "held") >= 1
     assert session.times_told("This command was held once", "held") >= 1
+
+
+def test_codexs_default_model_hears_a_denial_that_its_script_caught(tmp_path):
+    client, repo = CODEX_BY_DEFAULT, _set_up(tmp_path, ["codex"])
+    _guard_deploying(repo)
+    prod, edit = client.shell("sh deploy.sh prod"), client.edit("lib/b.sh", "echo b", "echo c")
+    held = script(prod, prod, edit, edit)
+    held["input"] += f"\nawait new Promise(end => setTimeout(end, 3000))\n{script(prod)['input']}"
+    session = Session(repo, client, {"held": held, "again": script(prod, edit) | LATER})
+    files = [
+        session.file_after(s, f) for s in ("held", "again") for f in ("deployed.txt", "lib/b.sh")
+    ]
+    assert files == ["", "echo b\n", "prod\n", "echo c\n"]
+    assert session.times_told(ON_COMMAND, "held") and session.times_told(GUARD, "held")
+
+
+def test_claude_is_held_in_its_monitor_and_after_a_slow_tool_that_no_hook_sees(tmp_path):
+    client, repo = CLIENTS["claude"], _set_up(tmp_path, ["claude"])
+    _guard_deploying(repo)
+    prod = client.shell("sh deploy.sh prod")
+    task = _tool("Agent", description="look", prompt="look around", run_in_background=False)
+    monitor = _tool("Monitor", command="sh deploy.sh prod now", description="go", timeout_ms=5000)
+    steps = {"monitor": monitor, "held": [prod, task, prod]}
+    steps |= {"subagent waits": client.shell("sleep 3"), "subagent ends": None}
+    session = Session(repo, client, steps)
+    assert session.times_told(ON_COMMAND, "monitor") == 1
+    assert session.file_after("subagent ends", "deployed.txt") == ""
 
 
 @pytest.mark.parametrize("agent", CLIENTS)
@@ -205,7 +238,7 @@ def test_gemini_is_held_by_a_bare_name_and_heard_in_a_folder_and_after_a_signal(
     crash = "echo 'error: zorblax checksum mismatch in quarantine manifest'; kill -SEGV $$"
     repo.write("crash.sh", crash)
     edit = client.edit("b.sh", "echo b", "echo c")
-    steps = {"held": edit, "again": edit, "crash": client.shell("exec sh crash.sh")}
+    steps = {"held": edit, "again": edit | LATER, "crash": client.shell("exec sh crash.sh")}
     steps["folder"] = _tool("run_shell_command", command="cat a.sh", dir_path="lib")
     session = Session(repo, client, steps)
     edited = [session.file_after(step, "lib/b.sh") for step in ("held", "again")]
