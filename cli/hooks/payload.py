@@ -7,6 +7,7 @@ import os
 import re
 
 from hardwon.deriver.agents.hook import Activity
+from hardwon.deriver.model.diffs import Edit, edits_in_patch
 from hardwon.ledger.system.clients import CLIENTS, VS_CODE, Client
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.repository import Repository
@@ -46,6 +47,9 @@ _OUTPUTS = (
     *("llmContent", "textResultForLlm", "text_result_for_llm"),
     *("stdout", "stderr", "output", "input"),
 )
+_OLD_TEXTS = ("old_string", "old_str", "oldString")
+_NEW_TEXTS = ("new_string", "new_str", "newString", "new_source", "code", "newCode")
+_WHOLE_TEXTS = ("content", "contents", "file_text")
 _OUTPUT_READ = 20_000
 _MOST_ROOTS = 50
 _MOST_NOTICES = 5
@@ -95,6 +99,10 @@ class Payload(Activity):
         self._read_folders(arguments)
         if tool in ("read_file", "replace", "write_file"):  # Gemini's
             self.paths = [_without_mention_sign(path, self.cwd) for path in self.paths]
+        if self.action == "edit":
+            self.edits = _edits(arguments, next(iter(self.paths), ""))
+        elif "apply_patch" in self.command:
+            self.edits = list(edits_in_patch(self.command))
 
     def sender(self, named: str) -> Client:
         """Tell which client sent this. Copilot and Cursor also run the hooks named for Claude."""
@@ -271,6 +279,24 @@ def _paths(arguments: dict[str, Any]) -> list[str]:
         return [_text(_arguments(each), "filePath") for each in several]
     patch = _text(arguments, "command", "input", "patch")
     return [path.strip() for path in re.findall(_PATCHED, patch)]
+
+
+def _edits(arguments: dict[str, Any], path: str) -> list[Edit]:
+    """Return what a tool does to the file at `path`, or to the files that its parts name."""
+    if patch := _text(arguments, "command", "input", "patch"):
+        return list(edits_in_patch(patch))
+    if whole := _text(arguments, *_WHOLE_TEXTS):
+        return [Edit(path, None, whole)]
+    several = arguments.get("edits") or arguments.get("replacements")
+    return [
+        Edit(
+            _plain_path(_text(part, "filePath")) or path,
+            _text(part, *_OLD_TEXTS),
+            _text(part, *_NEW_TEXTS),
+            everywhere=bool(part.get("replace_all") or part.get("allow_multiple")),
+        )
+        for part in map(_arguments, several if isinstance(several, list) else [arguments])
+    ]
 
 
 def _text(fields: dict[str, Any], *keys: str) -> str:

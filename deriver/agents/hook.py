@@ -15,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from hardwon.deriver.model.diffs import Edit
     from hardwon.deriver.model.shell import Runs
     from hardwon.deriver.workspace import Workspace
     from hardwon.ledger.log import EpisodeLog, Line
@@ -41,6 +42,8 @@ class Activity:
     paths: Sequence[str] = ()
     searches_for_paths = False
     """Given a path that does not exist, the tool takes a file whose path ends that way."""
+    edits: Sequence[Edit] = ()
+    """What the call does to files. Like a prompt, it is never stored."""
     command = ""
     output: str | None = None
     """The two ends of what the command printed, or None until it has ended by itself."""
@@ -49,6 +52,11 @@ class Activity:
     def reply(self) -> str:
         """Name the model's reply that this call is part of, or return "" if that is not known."""
         return ""
+
+    @property
+    def written(self) -> str:
+        """The lines that the call adds to files."""
+        return "\n".join(edit.written for edit in self.edits)
 
     @property
     def error(self) -> str:

@@ -74,7 +74,8 @@ def from_git(patch: str) -> Iterator[FileDiff]:
 
 def edits_in_patch(patch: str) -> Iterator[Edit]:
     """Read the input of the `apply_patch` tool, as one edit for each hunk."""
-    parts = re.split(r"(?m)^\*\*\* (Update|Add|Delete) File: (.+)$", patch)
+    inside = patch.partition("\n*** End Patch")[0]
+    parts = re.split(r"(?m)^\*\*\* (Update|Add|Delete) File: (.+)$", inside)
     for verb, path, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
         for hunk in re.split(r"(?m)^@@.*\n", body[1:]):
             old, new = (
