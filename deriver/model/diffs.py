@@ -77,7 +77,8 @@ def edits_in_patch(patch: str) -> Iterator[Edit]:
     inside = patch.partition("\n*** End Patch")[0]
     parts = re.split(r"(?m)^\*\*\* (Update|Add|Delete) File: (.+)$", inside)
     for verb, path, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-        for hunk in re.split(r"(?m)^@@.*\n", body[1:]):
+        hunks = re.split(r"(?m)^@@.*\n", body[1:])
+        for hunk in list(filter(None, hunks)) or [""]:  # a deleted file has none
             old, new = (
                 "".join(f"{line[1:]}\n" for line in _lines(hunk) if line[:1] in ("", " ", sign))
                 for sign in "-+"
