@@ -108,12 +108,32 @@ class _Call:
 
     def _respond(self, payload: Payload, client: Client) -> None:
         home = _home_of(payload, client)
+        if self._is_held_by_the_project(payload, client, home):
+            return
         folder = _folder_for(payload.cwd, home)
-        self._folder = folder or home
+        is_elsewhere = folder is None and payload.action == "shell"
+        self._respond_in(folder or home, payload, client, guards_only=is_elsewhere)
+
+    def _is_held_by_the_project(self, payload: Payload, client: Client, home: str) -> bool:
+        """Apply the project's guards too, if the agent's shell has left its repository."""
+        folder = os.environ.get("CLAUDE_PROJECT_DIR", home)  # which four clients set
+        project = repository_at(folder) if folder != home and not payload.roots else None
+        if not project or ((here := repository_at(home)) and here.common_dir == project.common_dir):
+            return False
+        self._respond_in(folder, payload, client, guards_only=True)
+        if self._responder and not self._responder.hook.denial:
+            self._responder.hand_over(late=False)
+            self._responder = None
+        return self._responder is not None
+
+    def _respond_in(
+        self, folder: str, payload: Payload, client: Client, *, guards_only: bool
+    ) -> None:
+        self._folder = folder
         repository = Repository.find(self._folder)
         if self._named not in ("", client.name) and _has_its_own_hooks(repository, client):
             return
-        guards_only, notes = folder is None and payload.action == "shell", []
+        notes = []
         try:
             workspace = Workspace(self._folder, _Silent(), hurried=True)
         except (HardwonError, OSError) as error:

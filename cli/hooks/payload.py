@@ -87,6 +87,9 @@ class Payload(Activity):
         self._item: dict[str, Any] = {}
         if self.action in ("shell", "wait"):
             self.command = _text(arguments, "command")
+            # On Windows, only a tool named for bash uses it, and Codex's does not.
+            is_bash = tool in ("Bash", "bash", "Monitor") and "turn_id" not in payload
+            self.is_powershell = tool.lower() == "powershell" or (os.name == "nt" and not is_bash)
             if (output := self._output()) is not None:
                 self._item = self._item_in_transcript() if "turn_id" in payload else {}
                 self.failed = self._has_failed(output[-_OUTPUT_READ:])

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
+from zlib import crc32
+
+from hardwon.deriver.agents import mentions
 from hardwon.deriver.model.light import REPOSITORY
 from hardwon.deriver.recall import moves
-from hardwon.ledger.system import globs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Iterator, Sequence
 
     from hardwon.deriver.agents.hook import Hook
     from hardwon.deriver.model.record import Record
@@ -33,8 +36,10 @@ class Doubt:
 
 
 def covered(hook: Hook) -> Iterator[Covered | Doubt]:
-    if hook.guards:
-        yield from _files(hook, hook.files) if hook.runs is None else _commands(hook, hook.runs)
+    if hook.guards and hook.runs is not None:
+        yield from _commands(hook, hook.runs)
+    if any(guard.paths for guard in hook.guards) and (files := _changed(hook)):
+        yield from _files(hook, files)
     if hook.damaged:
         yield Doubt("damaged", "a record file is damaged. See: hardwon knowledge check")
 
@@ -43,6 +48,8 @@ def _commands(hook: Hook, runs: Runs) -> Iterator[Covered | Doubt]:
     from hardwon.deriver.model import shell
     from hardwon.deriver.model.shell_matching import includes, is_case_of
 
+    line = crc32(ascii(hook.activity.command).encode())
+    sure = {run for run in runs if not run.is_wrapped}
     names = {run.name for run in runs.possible}
     for guard in hook.guards:
         # Reading a command takes time, and most guards name none of the line's programs.
@@ -50,42 +57,37 @@ def _commands(hook: Hook, runs: Runs) -> Iterator[Covered | Doubt]:
         for pattern in map(shell.runs, likely):
             for run in runs.possible if includes(runs, pattern) else ():
                 if any(is_case_of(run, general) for general in pattern):
-                    place = (hook.workspace.repository.cwd, run.folder)
-                    yield Covered(ascii((place, run.name, run.words)), guard.lesson)
+                    # A wrapper, a variable or a pipe may be all that tells two targets apart.
+                    words = run.command.words
+                    is_plain = run in sure and "$" not in "".join(words)
+                    key = (hook.activity.cwd, run.folder, words if is_plain else line)
+                    yield Covered(ascii(key), guard.lesson)
     if not runs.is_whole:
         yield Doubt(hook.activity.command, "it is too long or too deeply nested to read")
 
 
+def _changed(hook: Hook) -> list[str]:
+    """Return what a call changes in the repository: a link counts with the file behind it."""
+    repository = hook.workspace.repository
+    if hook.runs is None:
+        files = hook.files
+        paths = [os.path.join(repository.root, file) for file in files]
+    else:
+        paths = mentions.paths_written(hook.runs, hook.activity.cwd, repository)
+        files = mentions.paths_inside(paths, repository)
+    behind = map(os.path.realpath, filter(str.isprintable, paths))
+    return list(dict.fromkeys([*files, *mentions.paths_inside(behind, repository)]))
+
+
 def _files(hook: Hook, files: Sequence[str]) -> Iterator[Covered | Doubt]:
+    from hardwon.deriver.agents.guarded_files import GuardedFiles
+
     repository = hook.workspace.repository
     own = (path for each in hook.guards if each.lesson.store == REPOSITORY for path in each.paths)
-    if files and not moves.are_current(repository) and any(map(hook.finder.is_gone, own)):
+    if not moves.are_current(repository) and any(map(hook.finder.is_gone, own)):
         hook.finder.scan_renames(even_if_running=True)
         if not moves.are_current(repository):
             yield Doubt("renames", "a guarded file is gone, and its new name is not known yet")
-    history, exists = moves.Moves(hook.workspace), repository.exists
+    guarded = GuardedFiles(hook)
     for file in files:
-        former_names = history.former_names(file)
-        for guard in hook.guards:
-            for path in guard.paths:
-                if _names(path, file, former_names, exists) and (
-                    # Another store's plain path means something only where there is such a file.
-                    guard.lesson.store == REPOSITORY or globs.is_glob(path) or exists(path)
-                ):
-                    yield Covered(file, guard.lesson)
-
-
-def _names(path: str, file: str, former_names: list[str], exists: Callable[[str], bool]) -> bool:
-    """Say whether a guard's `path` covers a file, or lies in a folder of that name."""
-    start = globs.fixed_part(path)
-
-    def covers(name: str) -> bool:
-        may_cover = not start or f"{name}/".startswith(f"{start}/")  # which spares most globs
-        return start.startswith(f"{name}/") or (may_cover and globs.covers(path, name, exists))
-
-    # A guard follows its file, but stays with a folder or a name that is still there.
-    return covers(file) or any(
-        name.lower() == file.lower()
-        or not exists(path if f"{name}/".startswith(f"{path}/") else start)
-        for name in filter(covers, former_names)
-    )
+        yield from (Covered(file, guard.lesson) for guard in guarded.guards_on(file))

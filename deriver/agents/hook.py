@@ -45,6 +45,9 @@ class Activity:
     edits: Sequence[Edit] = ()
     """What the call does to files. Like a prompt, it is never stored."""
     command = ""
+    is_powershell = False
+    cwd = "."
+    """The folder that the tool works in, which may be outside the repository."""
     output: str | None = None
     """The two ends of what the command printed, or None until it has ended by itself."""
     failed = False
@@ -92,7 +95,7 @@ class Hook:
             return None
         from hardwon.deriver.model.shell import runs
 
-        return runs(self.activity.command)
+        return runs(self.activity.command, is_powershell=self.activity.is_powershell)
 
     @cached_property
     def files(self) -> list[str]:

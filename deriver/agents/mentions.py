@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import os
 import re
+from itertools import islice
 
 from hardwon.ledger.input.subjects import parse_path
-from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system import files, globs
+from hardwon.ledger.system.errors import HardwonError, InputError
+from hardwon.ledger.system.repository import Repository
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from hardwon.deriver.model.shell import Run, Runs
-    from hardwon.ledger.system.repository import Repository
 
 _TEXT_READ = 20_000
 _MOST_WORDS, _MOST_FOLDERS, _MOST_NAMED = 200, 3, 20
+_MOST_GLOBS, _MOST_MATCHES = 10, 50
 # A name in quotes may hold a space or a bracket.
 _QUOTED = r"(?<!\w)(?:'([^'\n]+)'|\"([^\"\n]+)\"|`([^`\n]+)`)"
 
@@ -37,7 +40,30 @@ def files_in_command(command: str, runs: list[Run], repository: Repository) -> l
     words = _likeliest([*given, *possible_paths(command[:_TEXT_READ])])
     entered = list(dict.fromkeys(run.folder for run in runs if run.folder != "."))
     moved = [f"{folder}/{word}" for folder in entered[:_MOST_FOLDERS] for word in words]
-    return _existing([*moved, *words], repository)
+    named = _existing([*moved, *words], repository)
+    return list(dict.fromkeys([*named, *_expanded(runs, repository)]))
+
+
+def paths_written(runs: Runs, cwd: str, repository: Repository) -> list[str]:
+    """Return the absolute paths of the files, folders and globs that a shell line changes."""
+    from hardwon.deriver.model.shell_writes import files_written
+
+    def absolute(path: str) -> str:
+        # A folder that only the shell knows may be the root.
+        rest = path.rpartition("$")[2].partition("/")[2] if "$" in path else ""
+        given = os.path.join(cwd, os.path.expanduser(path))
+        is_guessed = rest and not globs.is_glob(rest) and not os.path.lexists(given)
+        return os.path.join(repository.root, rest) if is_guessed else given
+
+    paths = (
+        absolute(path)
+        for run in runs.possible
+        for written in files_written(run, lambda path: os.path.isdir(absolute(path)))
+        for path in runs.spellings(written)
+        # A filter's script is among its operands.
+        if not run.is_in_place() or globs.is_glob(path) or os.path.lexists(absolute(path))
+    )
+    return list(dict.fromkeys(paths))
 
 
 def paths_inside(paths: Iterable[str], repository: Repository) -> list[str]:
@@ -46,7 +72,7 @@ def paths_inside(paths: Iterable[str], repository: Repository) -> list[str]:
         try:
             inside.append(repository.outside_nested_worktree(parse_path(path, repository)))
         except InputError:
-            continue
+            inside += _in_another_worktree(os.path.join(repository.cwd, path), repository)
     return inside
 
 
@@ -64,8 +90,42 @@ def files_ending_in(ending: str, repository: Repository) -> list[str]:
 
 def stages(runs: Runs) -> bool:
     """Return whether a line may stage files, which is assumed of one that was too long to read."""
-    staging = (run.program == "git" and {"add", "commit"} & set(run.words) for run in runs)
+    staging = (run.program == "git" and {"add", "commit"} & set(run.words) for run in runs.possible)
     return any(staging) or not runs.is_whole
+
+
+def _in_another_worktree(path: str, repository: Repository) -> list[str]:
+    try:
+        folder = path = os.path.realpath(path[: globs.LONGEST])
+        while not os.path.isdir(folder) and folder != os.path.dirname(folder):
+            folder = os.path.dirname(folder)
+        other = Repository.find(folder)
+        return [parse_path(path, other)] if other.common_dir == repository.common_dir else []
+    except (HardwonError, OSError, ValueError):
+        return []
+
+
+def _expanded(runs: list[Run], repository: Repository) -> list[str]:
+    """Return the files that a command's globs stand for, some of each."""
+    given = (path for run in runs for path in run.globs() if path.isprintable())
+    patterns = (each for path in given for each in globs.alternatives(path[: globs.LONGEST]))
+    found = []
+    for pattern in islice(patterns, _MOST_GLOBS):
+        paths = [os.sep if os.path.isabs(pattern) else repository.cwd]
+        for part in pattern.split("/"):
+            inside = (each for folder in paths for each in _named(part, folder))
+            paths = list(islice(inside, _MOST_MATCHES))
+        found += paths_inside(filter(os.path.isfile, paths), repository)
+    return found
+
+
+def _named(part: str, folder: str) -> list[str]:
+    """Return what one part of a glob finds in a folder. As in bash, `**` is only `*`."""
+    if not globs.is_glob(part) or os.path.lexists(os.path.join(folder, part)):
+        return [os.path.join(folder, part)]
+    names = files.names_in(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
+    shown = (name for name in names if part.startswith(".") or not name.startswith("."))
+    return [os.path.join(folder, name) for name in sorted(shown) if globs.covers(part, name)]
 
 
 def _existing(words: list[str], repository: Repository) -> list[str]:

@@ -6,9 +6,9 @@
 from __future__ import annotations
 
 from functools import cached_property, reduce
-from itertools import islice
+from itertools import islice, takewhile
 
-from hardwon.deriver.model.shell_syntax import SUBSTITUTED, Command, Scanner
+from hardwon.deriver.model.shell_syntax import SUBSTITUTED, Command, Quoted, Scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -124,6 +124,11 @@ class Run:
         inputs = [target for operator, target in self.command.redirections if operator == "<"]
         return self.paths([*self.operands, *inputs])
 
+    def globs(self) -> list[str]:
+        """Return the paths among its words that the shell would expand."""
+        bare = (word for word in self.operands if not isinstance(word, Quoted))
+        return self.paths([word for word in bare if any(mark in word for mark in "*?[{")])
+
     def outputs(self) -> list[str]:
         """Return the words that name the files which its output is redirected to."""
         return [
@@ -151,6 +156,7 @@ class Runs(list[Run]):
 
     def __init__(self, scanner: Scanner) -> None:
         self._scanner = scanner
+        self._variables: dict[str, list[str]] = {"PWD": ["."]}
         self.is_whole = True
         """False if the line was too long or too deeply wrapped to read."""
 
@@ -172,9 +178,19 @@ class Runs(list[Run]):
                     scripts.read(script, run.folder)
         return [*scripts, *guesses, *texts]
 
+    def spellings(self, path: str) -> list[str]:
+        """Return a path with each value that the line gives to the last variable in it."""
+        start, sign, rest = path.rpartition("$")
+        name = "".join(takewhile(lambda char: char.isalnum() or char == "_", rest.lstrip("{")))
+        end = rest.removeprefix(f"{{{name}}}" if rest.startswith("{") else name)
+        values = self._variables.get(name, [])[:_MOST_GUESSES] if sign else []
+        folder, _, prefix = start.rpartition("/")
+        return [joined(folder, prefix + value + end) for value in values] or [path]
+
     def read(self, script: str, folder: str, depth: int = 0) -> str:
         """Add the runs of a script, and return the folder that its shell ends in."""
         for command in self._scanner.commands(script):
+            self._variables.update(_assigned(command.words))
             if run := _run_of(command.words, command, folder):
                 folder = self._add(run, depth)
         self.is_whole &= self._scanner.steps > 0
@@ -212,6 +228,14 @@ def _run_of(words: list[str], command: Command, folder: str) -> Run | None:
     # `> file` and `done > file` write it as the command that does nothing would.
     bare = Run(":", [], command, folder)
     return bare if words is command.words and bare.outputs() else None
+
+
+def _assigned(words: list[str]) -> dict[str, list[str]]:
+    """Return the values that `a=b` or `for a in b c` gives to a variable."""
+    if words[:1] == ["for"] and words[2:3] == ["in"]:
+        return {words[1]: words[3:]}
+    name, equals, value = words[-1].partition("=") if words else ("", "", "")
+    return {name: [value]} if equals and (len(words) == 1 or words[0] == "export") else {}
 
 
 def _guesses(run: Run) -> Iterator[Run]:

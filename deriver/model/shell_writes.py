@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise, takewhile
 
 from hardwon.deriver.model.shell import joined
 
@@ -17,6 +18,7 @@ _CHANGING = (
     *("remove-item", "rename-item", "new-item", "set-content", "add-content", "clear-content"),
     *("out-file", "tee-object"),
 )
+_MOST_FOLDERS = 10
 _MOVING = ("mv", "move", "move-item")
 _COPYING = ("cp", "ln", "install", "rsync", "copy", "copy-item", *_MOVING)
 _GIT_CHANGING = ("rm", "mv", "restore", "checkout")
@@ -44,8 +46,27 @@ def files_written(run: Run, is_folder: Callable[[str], bool] = lambda _: False) 
         changed += inside if is_folder(joined(folder, target)) else [target]
         changed += sources if name in _MOVING else []
     elif name in _CHANGING or (run.name == "git" and name in _GIT_CHANGING) or _rewrites(run):
-        changed += operands
+        changed += [*operands, *_handed_to(run)]
+    elif name == "find" and "-delete" in run.words:
+        changed += _found_by(run.words)
     return [*run.paths(run.outputs()), *(joined(folder, word) for word in changed if word)]
+
+
+def _handed_to(run: Run) -> list[str]:
+    """Return where the files are that `find` or `xargs` adds to a command's words."""
+    if run.command.words[0] not in ("find", "xargs"):
+        return []
+    first = [*run.command.pipeline, run.command][0].words
+    if first[:1] == ["find"]:
+        return _found_by(first[1:])
+    return [word for word in first[1:] if not word.startswith("-")]
+
+
+def _found_by(words: list[str]) -> list[str]:
+    """Return globs for what `find` looks for."""
+    folders = [*takewhile(lambda word: not word.startswith("-"), words)] or ["."]
+    names = [name for option, name in pairwise(words) if option in ("-name", "-iname")]
+    return [f"{folder}/**/{name}" for folder in folders[:_MOST_FOLDERS] for name in names or ["*"]]
 
 
 def _rewrites(run: Run) -> bool:

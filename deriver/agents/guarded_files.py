@@ -1,0 +1,119 @@
+"""Which guards are on a file, a folder or a glob that a call changes, under any of its names."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+from hardwon.deriver.model.light import REPOSITORY
+from hardwon.deriver.recall.flags import Flagger
+from hardwon.ledger.system import globs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from hardwon.deriver.agents.hook import Hook
+    from hardwon.deriver.store.guards import Guard
+
+
+class GuardedFiles:
+    """A `place` is what the call changes, and a `path` is what a guard is on."""
+
+    def __init__(self, hook: Hook) -> None:
+        self._guards, self._flagger = hook.guards, Flagger(hook.workspace)
+        self._root, self._exists = hook.workspace.repository.root, hook.workspace.repository.exists
+
+    def guards_on(self, place: str) -> Iterator[Guard]:
+        former_names, identity = self._former_names(place), self._identity(place)
+        is_several = globs.is_glob(place) or os.path.isdir(os.path.join(self._root, place))
+        for guard in self._guards:
+            if self._is_moved_here(guard, place) or any(
+                self._covers(path, place)
+                or any(self._has_followed(path, name, place) for name in former_names)
+                or (identity and identity == self._identity(path))
+                or (is_several and self._overlap(path, place))
+                for path in guard.paths
+                # Another store's plain path means something only where there is such a file.
+                if guard.lesson.store == REPOSITORY or globs.is_glob(path) or self._exists(path)
+            ):
+                yield guard
+
+    def _covers(self, path: str, file: str) -> bool:
+        may_cover = _is_within(file, globs.fixed_part(path))  # which spares most globs
+        return may_cover and globs.covers(path, file, self._exists)
+
+    def _has_followed(self, path: str, name: str, file: str) -> bool:
+        """A guard follows its file, but stays with a folder or a name that is still there."""
+        return self._covers(path, name) and (
+            name.lower() == file.lower()
+            or not self._exists(path if _is_within(name, path) else globs.fixed_part(path))
+        )
+
+    def _is_moved_here(self, guard: Guard, file: str) -> bool:
+        """Where git knows of no rename, as in a shallow clone, the file's content tells."""
+        lesson = guard.lesson
+        return lesson.about in self._lost and self._flagger.look_at(file)[1] in lesson.contents
+
+    def _overlap(self, path: str, place: str) -> bool:
+        """Say whether a folder or a shell's glob holds a file that `path` covers."""
+        if not (globs.is_glob(path) or self._exists(path)):
+            path = self._flagger.moves.present_name(path) or path
+        start, other_start = globs.fixed_part(path), globs.fixed_part(place)
+        if place == "." or _holds(place, path):
+            return True
+        may_overlap = _is_within(start, other_start) or _is_within(other_start, start)
+        return (
+            may_overlap
+            and not os.path.isfile(os.path.join(self._root, path))
+            and any(_holds(place, file) and self._covers(path, file) for file in self._files)
+        )
+
+    def _former_names(self, file: str) -> list[str]:
+        staged = [old for old, new in self._staged_renames if new == file]
+        history = self._flagger.moves
+        return [*staged, *(old for name in (file, *staged) for old in history.former_names(name))]
+
+    def _identity(self, path: str) -> tuple[int, int] | None:
+        """Return what all links to one file have in common."""
+        try:
+            status = os.stat(os.path.join(self._root, path))
+        except OSError:
+            return None
+        return (status.st_dev, status.st_ino) if status.st_ino else None
+
+    @cached_property
+    def _lost(self) -> set[str]:
+        """The guarded paths that are gone, though no commit renamed or deleted them."""
+        history = self._flagger.moves
+        own = (guard for guard in self._guards if guard.lesson.store == REPOSITORY)
+        return {
+            path
+            for path in (globs.fixed_part(path) for guard in own for path in guard.paths)
+            if not (self._exists(path) or history.present_name(path) or history.was_deleted(path))
+        }
+
+    @cached_property
+    def _staged_renames(self) -> list[tuple[str, str]]:
+        if not self._lost:
+            return []
+        from hardwon.ledger.system.git import Git
+
+        options = ("--cached", "-M", "--diff-filter=R", "--name-status", "-z")
+        fields = Git(self._root).run("diff", *options).split("\0")
+        return list(zip(fields[1::3], fields[2::3], strict=True))
+
+    @cached_property
+    def _files(self) -> list[str]:
+        from hardwon.ledger.system.git import Git
+
+        return Git(self._root).unignored()
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return not folder or f"{path}/".startswith(f"{folder}/")
+
+
+def _holds(place: str, path: str) -> bool:
+    # With a folder before it, `*.sh` stays at the top, as it does in a shell.
+    return globs.covers(f"root/{place}", f"root/{path}")
