@@ -9,6 +9,7 @@ from hardwon.ledger.system import clients, user_folders
 from hardwon.ledger.system.errors import Reporter
 from hardwon.ledger.system.repository import Repository
 from hardwon.ledger.system.settings import SETTINGS_FILE, Settings
+from hardwon.ledger.system.user_setup import Guest, is_trusted
 
 
 class Workspace:
@@ -21,11 +22,18 @@ class Workspace:
         *,
         hurried: bool = False,
         settings: Settings | None = None,
+        for_user: bool = False,
     ) -> None:
-        """A hook passes `hurried`, to use the cached renames and not wait for git."""
+        """A hook passes `hurried`, to use the cached renames and not wait for git.
+
+        The hooks and the server in a user's own settings pass `for_user`.
+        """
         self.hurried = hurried
         self.reporter = reporter or Reporter()
-        self.repository = Repository.find(folder)
+        self.host = Repository.find(folder)
+        """The clone as it really is. `repository` differs from it only for a guest."""
+        self.is_guest = for_user and not is_trusted(self.host)
+        self.repository = Guest(self.host) if self.is_guest else self.host
         self.settings = settings or Settings.load(self.repository)
         self.ledger = LedgerFiles(self.repository, self.settings.lock_seconds, self.reporter)
         self.is_personal = self.repository.root == os.path.realpath(user_folders.personal_store())

@@ -6,8 +6,8 @@ import os
 from hardwon.ledger.system import files
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.repository import Repository
+from hardwon.ledger.system.user_setup import LARGEST_SETTINGS
 
-_LIMIT = 16 * 1024 * 1024
 WHOLE_FILE = ""
 
 
@@ -26,7 +26,9 @@ class Draft:
         """The text of each place that was there but empty before hardwon filled it."""
         self.notes: list[str] = []
         try:
-            self.before = files.read_plain_file(path, _LIMIT) if os.path.lexists(path) else None
+            self.before = (
+                files.read_plain_file(path, LARGEST_SETTINGS) if os.path.lexists(path) else None
+            )
         except ValueError as error:
             raise self.unusable(f"cannot be read: {error}") from None
         self.exists = self.before is not None

@@ -14,15 +14,15 @@ from attrs import frozen
 from hardwon.cli.install.draft import Draft
 from hardwon.cli.install.json_text import JsonText, Place
 from hardwon.ledger.system import files
-from hardwon.ledger.system.clients import CLIENTS, Client
+from hardwon.ledger.system.clients import Client
 from hardwon.ledger.system.repository import Repository
 from hardwon.ledger.system.text import stray_character
 
 _NAME = "hardwon"
-_SERVER = {"command": "hardwon", "args": ["mcp"]}
-_TABLE = tomlkit.dumps({"mcp_servers": {_NAME: _SERVER}}).strip()
 _SKILLS = {"hardwon": "SKILL.md", "hardwon-curate": "CURATE.md", "hardwon-import": "IMPORT.md"}
-_SKILL_MARK = "<!-- Written by `hardwon init`"
+_MARK = "Written by `hardwon init`"
+_ONLY_IF_ASKED = " Use it only where hardwon's brief asks you to record, or the person asks for it."
+"""It ends the description of a user's own skills, which are listed in strangers' clones too."""
 _PRETTIER_LINES = (
     "# Written by `hardwon init`: exported rules and records must keep their bytes.",
     ".claude/rules/hardwon-*",
@@ -53,6 +53,10 @@ class Hooks:
             self._drop(document, event)
             if not any(self._calls(document, event)):
                 document.add(("hooks", event, -1), entry)
+            elif not all(_call(self.client) in line for _, line in self._calls(document, event)):
+                draft.notes.append(
+                    f"{draft.name}: a hook without --user serves any clone's lessons"
+                )
 
     def remove(self, draft: Draft) -> None:
         document = self._document(draft)
@@ -65,7 +69,7 @@ class Hooks:
         return JsonText(draft, None if self.client.grouped else {"version": 1})
 
     def _handler(self, event: str) -> dict[str, Any]:
-        return self.client.handler(f"hardwon hook {self.client.name} {event}")
+        return self.client.handler(_call(self.client) + event)
 
     def _entry(self, event: str) -> dict[str, Any]:
         handler = self._handler(event)
@@ -98,16 +102,17 @@ class JsonServer:
 
     what: ClassVar[str] = "MCP server"
     name: str
-    typed: bool
+    client: Client
 
     def add(self, draft: Draft) -> None:
         document = JsonText(draft)
         if _NAME not in document.get(("mcpServers",), dict):
-            document.add(("mcpServers", _NAME), ({"type": "stdio"} if self.typed else {}) | _SERVER)
+            kind = {"type": "stdio"} if self.client.mcp_states_type else {}
+            document.add(("mcpServers", _NAME), kind | _server(self.client))
 
     def remove(self, draft: Draft) -> None:
         document = JsonText(draft)
-        if _is_our_server(document.get(("mcpServers",), dict), draft):
+        if _is_our_server(document.get(("mcpServers",), dict), draft, self.client):
             document.drop(("mcpServers", _NAME))
 
 
@@ -117,30 +122,31 @@ class TomlServer:
 
     what: ClassVar[str] = "MCP server"
     name: str
+    client: Client
 
     def add(self, draft: Draft) -> None:
         if _NAME in _toml_servers(draft):
             return
         if not draft.text.strip():
-            draft.begin(_TABLE + "\n")
+            draft.begin(_table(self.client) + "\n")
             return
         # Appended as text, it can be taken out again without a trace.
         last_line_end = draft.newline if draft.text.endswith("\n") else ""
-        appended = draft.text.removesuffix(last_line_end) + _toml_block(draft) + last_line_end
+        appended = draft.text.removesuffix(last_line_end) + self._block(draft) + last_line_end
         try:
             tomllib.loads(appended)
             draft.text = appended
         except tomllib.TOMLDecodeError:  # `mcp_servers` is an inline table, which is closed
             document: Any = tomlkit.parse(draft.text)
-            document["mcp_servers"][_NAME] = _SERVER
+            document["mcp_servers"][_NAME] = _server(self.client)
             draft.text = tomlkit.dumps(document)
 
     def remove(self, draft: Draft) -> None:
-        if not _is_our_server(_toml_servers(draft), draft):
+        if not _is_our_server(_toml_servers(draft), draft, self.client):
             return
         document: Any = tomlkit.parse(draft.text)
         del document["mcp_servers"][_NAME]
-        cut, draft.text = draft.text.replace(_toml_block(draft), ""), tomlkit.dumps(document)
+        cut, draft.text = draft.text.replace(self._block(draft), ""), tomlkit.dumps(document)
         # Cutting is exact, but wrong if somebody has added keys to the table.
         with contextlib.suppress(tomllib.TOMLDecodeError):
             if tomllib.loads(cut) == tomllib.loads(draft.text):
@@ -148,23 +154,24 @@ class TomlServer:
         if not draft.text.strip():
             draft.end()
 
+    def _block(self, draft: Draft) -> str:
+        return f"\n\n{_table(self.client)}".replace("\n", draft.newline)
+
 
 @frozen
-class Skill:
-    """A skill, which tells an agent how to observe, to help with curation, or to import."""
+class WholeFile:
+    """A skill, or the plugin that stands for an agent's hooks."""
 
-    what: ClassVar[str] = "skill"
+    what: str
     name: str
-    source: str
-    """The file in this package that it is a copy of."""
+    text: str
 
     def add(self, draft: Draft) -> None:
-        if not draft.exists or _is_our_skill(draft):
-            text = resources.files("hardwon.cli.install").joinpath(self.source).read_text("utf-8")
-            draft.exists, draft.text = True, text.replace("\n", draft.newline)
+        if not draft.exists or _is_our_file(draft):
+            draft.exists, draft.text = True, self.text.replace("\n", draft.newline)
 
     def remove(self, draft: Draft) -> None:
-        if _is_our_skill(draft):
+        if _is_our_file(draft):
             draft.end()
 
 
@@ -192,18 +199,22 @@ class PrettierIgnore:
             draft.end()
 
 
-Part = Hooks | JsonServer | TomlServer | Skill | PrettierIgnore
+Part = Hooks | JsonServer | TomlServer | WholeFile | PrettierIgnore
 
 
-def parts_for(agent: str) -> tuple[Part, ...]:
-    client = CLIENTS[agent]
-    path = client.mcp_file
-    mcp = TomlServer(path) if path.endswith(".toml") else JsonServer(path, client.mcp_states_type)
-    skills = (
-        Skill(client.skill_file.replace("/hardwon/", f"/{name}/"), source)
-        for name, source in _SKILLS.items()
-    )
-    return Hooks(client.hooks_file, client), mcp, *skills
+def parts_for(client: Client) -> Iterator[Part]:
+    if client.events:
+        yield Hooks(client.hooks_file, client)
+    else:
+        plugin = _packaged(f"{client.name}.js")
+        plugin = plugin.replace(f"hardwon hook {client.name} ", _call(client))
+        yield WholeFile("plugin", client.hooks_file, plugin)
+    if path := client.mcp_file:
+        yield (TomlServer if path.endswith(".toml") else JsonServer)(path, client)
+    condition = _ONLY_IF_ASKED if client.flags else ""
+    for name, source in _SKILLS.items():
+        text = _packaged(source).replace("\n---\n", f"{condition}\n---\n", 1)
+        yield WholeFile("skill", f"{client.skills_folder}/{name}/SKILL.md", text)
 
 
 def uses_prettier(repository: Repository) -> bool:
@@ -219,8 +230,20 @@ def _names_prettier(path: str) -> bool:
         return False
 
 
-def _toml_block(draft: Draft) -> str:
-    return f"\n\n{_TABLE}".replace("\n", draft.newline)
+def _call(client: Client) -> str:
+    return " ".join(["hardwon hook", client.name, *client.flags, ""])
+
+
+def _server(client: Client) -> dict[str, Any]:
+    return {"command": "hardwon", "args": ["mcp", *client.flags]}
+
+
+def _table(client: Client) -> str:
+    return tomlkit.dumps({"mcp_servers": {_NAME: _server(client)}}).strip()
+
+
+def _packaged(name: str) -> str:
+    return resources.files("hardwon.cli.install").joinpath(name).read_text("utf-8")
 
 
 def _toml_servers(draft: Draft) -> dict[str, Any]:
@@ -234,16 +257,16 @@ def _toml_servers(draft: Draft) -> dict[str, Any]:
     return servers
 
 
-def _is_our_server(servers: dict[str, Any], draft: Draft) -> bool:
+def _is_our_server(servers: dict[str, Any], draft: Draft, client: Client) -> bool:
     if _NAME not in servers:
         return False
-    if isinstance(servers[_NAME], dict) and _SERVER.items() <= servers[_NAME].items():
+    if isinstance(servers[_NAME], dict) and _server(client).items() <= servers[_NAME].items():
         return True
     draft.notes.append(f"{draft.name}: left the {_NAME} MCP server, which was edited by hand")
     return False
 
 
-def _is_our_skill(draft: Draft) -> bool:
-    if _SKILL_MARK not in draft.text:
+def _is_our_file(draft: Draft) -> bool:
+    if _MARK not in draft.text:
         draft.notes.append(f"{draft.name}: left as it is, since it was written by hand")
-    return _SKILL_MARK in draft.text
+    return _MARK in draft.text

@@ -3,16 +3,19 @@
 import contextlib
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from pathlib import Path
 
 from attrs import frozen
 
 from hardwon.cli.install.draft import Draft, real_path
-from hardwon.cli.install.parts import PrettierIgnore, parts_for, uses_prettier
-from hardwon.ledger.system import files
+from hardwon.cli.install.parts import Part, PrettierIgnore, parts_for, uses_prettier
+from hardwon.ledger.system import files, user_folders
 from hardwon.ledger.system.clients import CLIENTS, Client
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.repository import Repository
+from hardwon.ledger.system.user_setup import for_the_user
 
 
 @frozen
@@ -24,18 +27,23 @@ class Change:
 
 
 class Plan:
-    def __init__(self, repository: Repository) -> None:
+    """The changes to a repository's agent settings or, with no repository, to the user's own."""
+
+    def __init__(self, repository: Repository | None) -> None:
         self._repository = repository
+        self.root = repository.root if repository else os.path.expanduser("~")
+        self.clients = {n: c if repository else for_the_user(c) for n, c in CLIENTS.items()}
         self._drafts: dict[str, Draft] = {}
         self._parts: dict[str, list[str]] = {}
-        self._vacated: list[str] = []
+        self._vacated: list[Draft] = []
         # Without this, `{}` could not be told from no file. Another clone does without it.
-        self._memo = os.path.join(repository.local_state, "found-empty.json")
+        state = repository.local_state if repository else user_folders.data()
+        self._memo = os.path.join(state, "found-empty.json")
         self._found_empty = _read_memo(self._memo)
 
     def install(self, names: Sequence[str]) -> None:
-        parts = [part for name in names for part in parts_for(name)]
-        if uses_prettier(self._repository) and self._path(PrettierIgnore.name):
+        parts = self._parts_of(names)
+        if self._repository and uses_prettier(self._repository) and self._path(PrettierIgnore.name):
             parts.append(PrettierIgnore())
         for part in parts:
             draft = self._draft(part.name)
@@ -45,26 +53,24 @@ class Plan:
 
     def remove(self, names: Sequence[str]) -> None:
         """Take out these agents' parts, or with no names, all that can be reached."""
-        staying = [n for n, c in CLIENTS.items() if names and n not in names and self._has(c)]
-        shared = {
-            (self._path(part.name), part.what) for name in staying for part in parts_for(name)
-        }
-        parts = [part for name in names or CLIENTS for part in parts_for(name)]
-        if not staying and self._path(PrettierIgnore.name):
+        staying = [n for n, c in self.clients.items() if names and n not in names and self._has(c)]
+        shared = {(self._path(part.name), part.what) for part in self._parts_of(staying)}
+        parts = self._parts_of(names or self.clients)
+        if self._repository and not staying and self._path(PrettierIgnore.name):
             parts.append(PrettierIgnore())
         for part in parts:
             path = self._path(part.name)
             if (path, part.what) in shared or not (path or names):
                 continue
             draft = self._draft(part.name)
-            self._vacated.append(draft.path)
+            self._vacated.append(draft)
             if "hardwon" in draft.text:  # otherwise it need not even be valid
                 before = draft.after
                 part.remove(draft)
                 self._credit(draft, part.what, before)
 
     def installed(self) -> list[str]:
-        return [name for name, client in CLIENTS.items() if self._has(client)]
+        return [name for name, client in self.clients.items() if self._has(client)]
 
     def changes(self) -> list[Change]:
         return [Change(d.name, _action(d), self._parts[d.path]) for d in self._changed()]
@@ -81,10 +87,13 @@ class Plan:
                 files.remove(draft.path)
             else:
                 files.publish([(draft.path, draft.after)])
-        for path in self._vacated:
-            self._tidy(path)
+        for draft in self._vacated:
+            self._tidy(draft)
         if self._vacated:
             self._write_memo()
+
+    def _parts_of(self, names: Iterable[str]) -> list[Part]:
+        return [part for name in names for part in parts_for(self.clients[name])]
 
     def _changed(self) -> list[Draft]:
         return [draft for draft in self._drafts.values() if draft.after != draft.before]
@@ -94,7 +103,7 @@ class Plan:
         return bool(self._path(name)) and f"hardwon hook {client.name} " in self._draft(name).text
 
     def _path(self, name: str) -> str | None:
-        return real_path(self._repository, name)
+        return real_path(self._repository, name) if self._repository else os.path.realpath(name)
 
     def _draft(self, name: str) -> Draft:
         path = self._path(name)
@@ -111,14 +120,15 @@ class Plan:
         if draft.after != before:
             self._parts.setdefault(draft.path, []).append(what)
 
-    def _tidy(self, path: str) -> None:
-        folder, name = os.path.split(path)
+    def _tidy(self, draft: Draft) -> None:
+        folder, name = os.path.split(draft.path)
         with contextlib.suppress(OSError):
             files.remove(os.path.join(folder, f".{name}{files.UNFINISHED}"))
-        while folder != self._repository.root:
-            with contextlib.suppress(OSError):  # it holds something else, or is gone already
-                os.rmdir(folder)
-            folder = os.path.dirname(folder)
+        # A folder that a variable names must stay: Codex does not start without its CODEX_HOME.
+        kept = {Path(each).absolute() for each in (self.root, *os.environ.values())}
+        for parent in takewhile(lambda p: p not in kept, Path(self.root, draft.name).parents):
+            with contextlib.suppress(OSError):  # it holds something else, or is a link, or is gone
+                parent.rmdir()
 
     def _write_memo(self) -> None:
         memo = {name: places for name, places in self._found_empty.items() if places}

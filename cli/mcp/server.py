@@ -20,6 +20,8 @@ from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import VERSION
 from hardwon.ledger.system.clients import Caller
 from hardwon.ledger.system.errors import HardwonError, InputError, Reporter
+from hardwon.ledger.system.repository import Repository
+from hardwon.ledger.system.user_setup import is_trusted
 
 _INSTRUCTIONS = (
     "hardwon keeps what this repository's people and agents learned the hard way. Use "
@@ -51,22 +53,27 @@ class _Server(MCPServer):
             raise _refusal(name, InputError(faults, "see the tool's schema")) from None
 
 
-def build(folder: str) -> MCPServer:
-    server = _Server("hardwon", instructions=_INSTRUCTIONS, version=VERSION)
-    tools: list[Callable[..., Document]] = [*RECORDING, *READING]
+def build(folder: str, *, for_user: bool = False) -> MCPServer:
+    """Make the server. A user's own offers no recording until the clone is trusted."""
+    records, reviews = not for_user, False
     # Outside a repository the server still starts, and each call says what is wrong.
     with suppress(HardwonError):
-        tools += REVIEWING if Knowledge.open(folder).settings.agents_may_review else ()
+        records = records or is_trusted(Repository.find(folder))
+        reviews = Workspace(folder, for_user=for_user).settings.agents_may_review
+    server = _Server("hardwon", instructions=_INSTRUCTIONS if records else None, version=VERSION)
+    tools: list[Callable[..., Document]] = [*RECORDING * records, *READING, *REVIEWING * reviews]
     for tool in tools:
         server.tool(
             description=" ".join(str(tool.__doc__).split()),
             annotations=ToolAnnotations(read_only_hint=tool in READING, destructive_hint=False),
             structured_output=False,
-        )(_served(tool, os.path.abspath(folder)))
+        )(_served(tool, os.path.abspath(folder), for_user))
     return server
 
 
-def _served(tool: Callable[..., Document], folder: str) -> Callable[..., CallToolResult]:
+def _served(
+    tool: Callable[..., Document], folder: str, for_user: bool
+) -> Callable[..., CallToolResult]:
     """Wrap `tool` for the SDK, which passes the request's context in place of `self`."""
 
     def call(ctx: Context, **arguments: Any) -> CallToolResult:
@@ -75,7 +82,9 @@ def _served(tool: Callable[..., Document], folder: str) -> Callable[..., CallToo
         if sent.keys() - arguments.keys():
             notes.warn(f"unknown arguments were passed over; it takes: {', '.join(arguments)}")
         try:
-            workspace = Workspace(folder, notes)
+            workspace = Workspace(folder, notes, for_user=for_user)
+            if workspace.is_guest and tool not in READING:
+                raise HardwonError("this clone is no longer trusted", "leave it unrecorded")
             workspace.callers = _callers(ctx) or workspace.callers or [Caller("mcp")]
             document = tool(Tools(Knowledge(workspace)), **arguments)
         except Exception as raised:

@@ -29,7 +29,7 @@ _ON_ONE = (
 
 def remind(hook: Hook, runs: list[Run]) -> None:
     """Count a command that failed, and remind the agent to record once enough of them have."""
-    if not hook.is_heard:
+    if not hook.is_heard or hook.workspace.is_guest:
         return
     settings, line, failed = hook.workspace.settings, hook.activity.command, hook.activity.failed
     log = hook.session.log() if failed else hook.session.bound()

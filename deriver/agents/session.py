@@ -175,7 +175,7 @@ def _has_underived_notes(log: EpisodeLog) -> bool:
 
 
 def _memo_folder(session: AgentSession) -> str:
-    return os.path.join(session.workspace.repository.local_state, "memos")
+    return os.path.join(session.workspace.host.local_state, "memos")
 
 
 def _mark(name: str) -> str:

@@ -60,7 +60,7 @@ def propose(hook: Hook, *, only_with_a_fix: bool = False) -> None:
         for trap in ready(traps):
             trap.proposed = True
 
-    if ready(read_traps(hook.workspace)):
+    if not hook.workspace.is_guest and ready(read_traps(hook.workspace)):
         change_traps(hook.workspace, record)
 
 

@@ -61,6 +61,8 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing
 
     traps = framed_traps(current_traps(workspace, db))
 
+    closing = "" if workspace.is_guest else _HOW_TO_RECORD
+
     def text(shown: int, *, index: bool = True) -> str:
         body = lines[:shown]
         if shown < all_pins:
@@ -73,7 +75,7 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing
         body += queue
         parts = [framing.framed(body, lessons[:shown])] if body else []
         parts += [traps] * bool(traps and index)
-        return "\n".join([*parts, *[_HOW_TO_ASK] * bool(total + own), _HOW_TO_RECORD])
+        return "\n".join([*parts, *[_HOW_TO_ASK] * bool(total + own), closing]).rstrip()
 
     # Pins have the whole budget, and the rest has a smaller one of its own.
     room = min(budget, _UNPINNED_CHARS + sum(costs[: len(pins)])) - 1
@@ -83,7 +85,7 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing
         for index in ((True, False) if shown <= len(pins) else (True,))
         if len(said := text(shown, index=index)) <= room
     )
-    shown, said = next(fitting, (0, _HOW_TO_RECORD if len(_HOW_TO_RECORD) <= room else ""))
+    shown, said = next(fitting, (0, closing if len(closing) <= room else ""))
     return Briefing(said, lessons[:shown])
 
 

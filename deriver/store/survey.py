@@ -7,6 +7,7 @@ import os
 from hardwon.deriver.model.documents import CANDIDATES, VERDICTS
 from hardwon.ledger import STORE
 from hardwon.ledger.system.files import UNFINISHED, names_in
+from hardwon.ledger.system.user_setup import Guest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -105,7 +106,7 @@ def sparse_warnings(repository: Repository) -> list[str]:
 
 
 def are_records_left_out(repository: Repository) -> bool:
-    return bool(_left_out(repository, STORE))
+    return not isinstance(repository, Guest) and bool(_left_out(repository, STORE))
 
 
 def existence_test(workspace: Workspace) -> Callable[[str], bool]:

@@ -9,6 +9,7 @@ from zlib import crc32
 from hardwon.deriver.model.traps.learning import Traps
 from hardwon.deriver.model.traps.trap import Mistake, Trap
 from hardwon.deriver.store.quick import statuses_with_key
+from hardwon.ledger.episodes import LedgerFiles
 from hardwon.ledger.event_names import TRAPPED
 from hardwon.ledger.system import files
 
@@ -37,7 +38,8 @@ def read_traps(workspace: Workspace) -> Traps:
 
 
 def change_traps(workspace: Workspace, change: Callable[[Traps], Answer]) -> Answer:
-    with workspace.ledger.lock("traps"):
+    ledger = LedgerFiles(workspace.host, workspace.settings.lock_seconds, workspace.reporter)
+    with ledger.lock("traps"):
         traps = _decoded(before := _stored(workspace))
         answer = change(traps)
         if (after := _encoded(traps)) != before:
@@ -101,4 +103,4 @@ def _encoded(traps: Traps) -> bytes:
 
 
 def _path(workspace: Workspace) -> str:
-    return os.path.join(workspace.repository.shared_state, "traps.json")
+    return os.path.join(workspace.host.shared_state, "traps.json")

@@ -26,7 +26,9 @@ def _powershell_line(call: str) -> str:
 
 
 def _cmd_line(call: str) -> str:
-    return f'cmd /c "{call} 2>nul & exit 0"'
+    # cmd looks for a program in the current folder first, which may be a stranger's clone.
+    only_on_path = "set NoDefaultCurrentDirectoryInExePath=1& " if "--user" in call else ""
+    return f'cmd /c "{only_on_path}{call} 2>nul & exit 0"'
 
 
 def _sh_or_powershell_line(call: str, *, piped: bool = False) -> str:
@@ -76,6 +78,9 @@ def _cursors_denial(_event: str, reason: str, notice: str) -> Json:
 
 
 class Client:
+    flags: tuple[str, ...] = ()
+    """What its hooks and its server pass to hardwon. Only a user's own have any."""
+
     def __init__(
         self,
         name: str,
@@ -84,15 +89,19 @@ class Client:
         variables: tuple[str, str],  # one holds its session's id, the other only shows the agent
         signs: tuple[str, ...],  # paths that show a repository to be used with it
         programs: tuple[str, ...],
-        approval: str,  # what it asks of the user before any of this runs
-        skill_file: str = ".agents/skills/hardwon/SKILL.md",
+        approval: str,  # what it asks of the user before a repository's hooks run
+        user_approval: str = "",
+        user_folder: str,
+        user_files: tuple[str, str, str],  # for hooks, the server and skills, from that folder
+        skills_folder: str = ".agents/skills",
         mcp_file: str = ".mcp.json",
         mcp_states_type: bool = False,
         hooks_file: str,
-        events: str,
+        also_runs: tuple[str, ...] = (),  # the other clients whose hooks it runs
+        events: str = "",  # none if its hooks are a plugin
         matchers: dict[str, str] | None = None,  # the tools that an event is limited to
         grouped: bool = True,  # handlers stand under a matcher; if not, the file states a version
-        handler: Callable[[str], Json],
+        handler: Callable[[str], Json] = lambda _: {},
         hears: str = "start subagent prompt before_tool after_tool tool_failed",
         longest_context: int = 9000,  # 10,000 is cut or dropped; short notes need the rest
         subagents_have_sessions: bool = False,
@@ -103,8 +112,10 @@ class Client:
         """`hears` is the moments whose context reaches the model; nothing is spent at others."""
         self.name, self.title, self.approval = name, title, approval
         self.session_variable, self.marker_variable = variables
+        self.user_approval, self.also_runs = user_approval, also_runs
+        self.user_folder, self.user_files = user_folder, user_files
         self.signs, self.programs = signs, programs
-        self.skill_file, self.hooks_file = skill_file, hooks_file
+        self.skills_folder, self.hooks_file = skills_folder, hooks_file
         self.mcp_file, self.mcp_states_type = mcp_file, mcp_states_type
         self.events = dict.fromkeys(events.split(), "") | (matchers or {})
         self.grouped, self.handler = grouped, handler
@@ -123,7 +134,9 @@ _ROWS = (
         signs=(".claude", "CLAUDE.md"),
         programs=("claude",),
         approval="asks you to trust the folder, and once to approve the hardwon MCP server",
-        skill_file=".claude/skills/hardwon/SKILL.md",
+        user_folder="${CLAUDE_CONFIG_DIR:-~/.claude}",
+        user_files=("settings.json", "${CLAUDE_CONFIG_DIR:-~}/.claude.json", "skills"),
+        skills_folder=".claude/skills",
         hooks_file=".claude/settings.json",
         events="SessionStart SubagentStart UserPromptSubmit PreToolUse PostToolUse "
         "PostToolUseFailure Stop PreCompact SessionEnd",
@@ -141,6 +154,9 @@ _ROWS = (
         signs=(".codex",),
         programs=("codex",),
         approval="runs no hook until you trust the project and approve each one in /hooks",
+        user_approval="runs no hook until you approve each one in /hooks",
+        user_folder="${CODEX_HOME:-~/.codex}",
+        user_files=("hooks.json", "config.toml", "~/.agents/skills"),
         mcp_file=".codex/config.toml",
         hooks_file=".codex/hooks.json",
         events="SessionStart SubagentStart UserPromptSubmit PreToolUse PostToolUse "
@@ -162,6 +178,8 @@ _ROWS = (
         signs=(".gemini", "GEMINI.md"),
         programs=("gemini",),
         approval="asks you to trust the folder, and warns once of the new hooks",
+        user_folder="${GEMINI_CLI_HOME:-~}/.gemini",
+        user_files=("settings.json", "settings.json", "../.agents/skills"),
         mcp_file=".gemini/settings.json",
         hooks_file=".gemini/settings.json",
         events="SessionStart BeforeAgent BeforeTool AfterTool AfterAgent PreCompress SessionEnd",
@@ -178,7 +196,10 @@ _ROWS = (
         signs=(".github/copilot-instructions.md", ".github/instructions", ".github/hooks"),
         programs=("copilot",),
         approval="asks you to trust the folder",
+        user_folder="${COPILOT_HOME:-~/.copilot}",
+        user_files=("hooks/hardwon.json", "mcp-config.json", "~/.agents/skills"),
         hooks_file=".github/hooks/hardwon.json",
+        also_runs=("claude",),
         events="sessionStart subagentStart userPromptSubmitted preToolUse postToolUse "
         "postToolUseFailure agentStop preCompact sessionEnd",
         grouped=False,
@@ -200,9 +221,12 @@ _ROWS = (
         signs=(".cursor", ".cursorrules"),
         programs=("cursor", "cursor-agent"),
         approval="runs hooks only in a trusted workspace, and may ask you to enable the MCP server",
+        user_folder="~/.cursor",
+        user_files=("hooks.json", "mcp.json", "~/.agents/skills"),
         mcp_file=".cursor/mcp.json",
         mcp_states_type=True,
         hooks_file=".cursor/hooks.json",
+        also_runs=("claude",),
         events="sessionStart beforeSubmitPrompt preToolUse postToolUse postToolUseFailure "
         "stop preCompact sessionEnd",
         grouped=False,

@@ -8,8 +8,12 @@ _DATA = ("XDG_DATA_HOME", "Library/Application Support/hardwon", "hardwon", ".lo
 _CACHE = ("XDG_CACHE_HOME", "Library/Caches/hardwon", "hardwon/Cache", ".cache/hardwon")
 
 
+def data() -> str:
+    return _folder(*_DATA)
+
+
 def personal_store() -> str:
-    return os.path.join(_folder(*_DATA), "personal")
+    return os.path.join(data(), "personal")
 
 
 def store_copies() -> str:
