@@ -47,6 +47,7 @@ _KNOWLEDGE_SECTIONS = {
     "Verify": {
         "evidence": "verification:evidence",
         "feedback": "verification:feedback",
+        "recheck": "verification:recheck",
         "verify": "verification:verify",
         "gate": "verification:gate",
         "tiers": "verification:tiers",

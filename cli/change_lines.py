@@ -17,6 +17,7 @@ _TITLES = {
     "withheld": "Withheld until a file is mended",
     "promoted": "Promoted to lessons",
     "reworded": "Reworded",
+    "rechecked": "Checked against the code, and said to hold",
     "retired": "Retired",
     "archived": "Archived",
     "merged": "Merged",

@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from hardwon.deriver.maintenance.overview import Overview as Overview
     from hardwon.deriver.maintenance.problems import Problem as Problem
     from hardwon.deriver.maintenance.purge import Purge as Purge
+    from hardwon.deriver.maintenance.recheck import Doubt as Doubt
+    from hardwon.deriver.maintenance.recheck import Doubted as Doubted
+    from hardwon.deriver.maintenance.recheck import Recheck as Recheck
     from hardwon.deriver.model.changes import Change as Change
     from hardwon.deriver.model.record import Addition as Addition
     from hardwon.deriver.model.record import Record as Record
@@ -64,6 +67,8 @@ _HOMES = {
     "Curation": "deriver.curation.reports",
     "DailyLimitError": "ledger.system.errors",
     "Derivation": "deriver.episodes.derivation",
+    "Doubt": "deriver.maintenance.recheck",
+    "Doubted": "deriver.maintenance.recheck",
     "Episode": "deriver.episodes.handle",
     "EpisodeSummary": "deriver.episodes.listing",
     "Exported": "deriver.exchange.exports.updating",
@@ -83,6 +88,7 @@ _HOMES = {
     "Proposal": "deriver.curation.proposals",
     "Purge": "deriver.maintenance.purge",
     "Recall": "deriver.recall.answers",
+    "Recheck": "deriver.maintenance.recheck",
     "Record": "deriver.model.record",
     "Refusal": "deriver.review.verdict_files",
     "RefusedError": "ledger.system.errors",

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.maintenance.overview import Overview
     from hardwon.deriver.maintenance.problems import Problem
     from hardwon.deriver.maintenance.purge import Purge
+    from hardwon.deriver.maintenance.recheck import Recheck
     from hardwon.deriver.model.record import Addition, Record, Step
     from hardwon.deriver.recall.answers import Brief, Preflight, Recall
     from hardwon.deriver.recall.groups import Groups
@@ -361,6 +362,18 @@ class Knowledge(Recorder):
         from hardwon.deriver.verification.support import add_feedback
 
         return add_feedback(self._workspace, ref, feedback, reason, allow)
+
+    def recheck(self, *, limit: int = 20) -> Recheck:
+        """List the lessons most likely to be wrong, with the reasons. A `limit` of 0 gives all."""
+        from hardwon.deriver.maintenance.recheck import recheck
+
+        return recheck(self._workspace, limit)
+
+    def holds(self, *refs: str) -> Review:
+        """Note that lessons were read against the code as it is now, and are still true."""
+        from hardwon.deriver.verification.support import note_holding
+
+        return note_holding(self._workspace, refs)
 
     def verify(
         self,

@@ -8,12 +8,13 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from hardwon.cli.commands.options import Allow, Reason, Ref, open_knowledge
+from hardwon.cli.commands.options import Allow, Limit, Reason, Ref, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.deriver import Shift, Verification
+from hardwon.cli.rendering import more_line, record_line
+from hardwon.deriver import Doubted, InputError, Shift, Verification
 from hardwon.deriver.model import ladder
 from hardwon.ledger.identity import digest_of
-from hardwon.ledger.system.text import shorten
+from hardwon.ledger.system.text import plural, shorten
 
 Timeout = Annotated[
     float | None, Option(min=0, metavar="SECONDS", help="For each command; by default 300.")
@@ -49,6 +50,42 @@ def feedback(
         hardwon knowledge feedback 3f9c2a71 helpful
     """
     _report_shift(open_knowledge().feedback(ref, verdict, reason=reason, allow=allow or ()))
+
+
+def recheck(
+    refs: Annotated[
+        list[str] | None, Argument(metavar="[REF]...", help="With --holds, the lessons.")
+    ] = None,
+    holds: Annotated[bool, Option("--holds", help="They were checked, and are true.")] = False,
+    limit: Limit = None,
+) -> None:
+    """List the lessons most likely to be wrong, worst first, with the reasons.
+
+    --holds clears the doubts that came from changed code, until the code changes again.
+
+    Examples:
+        hardwon knowledge recheck --limit 5
+        hardwon knowledge recheck --holds 3f9c2a71 77b0e5d2
+    """
+    if holds:
+        review = open_knowledge().holds(*refs or ())
+        done = f"noted that {len(review.records)} held; commit .hardwon to tell the team"
+        console.answer(review, [*map(record_line, review.records), done])
+        return
+    if refs:
+        raise InputError("lessons are named only with --holds", "add it, or leave them out")
+    found = open_knowledge().recheck(limit=20 if limit is None else limit)
+    lines = [line for lesson in found.lessons for line in _doubted_lines(lesson)]
+    if found.omitted:
+        lines.append(more_line(found.omitted, "--limit 0 shows all"))
+    if found.lessons:
+        lines.append("for each that is still true: hardwon knowledge recheck --holds REF")
+    if found.unseen:
+        lines.append(
+            f"{plural(len(found.unseen), 'lesson')} could not be compared with the code, because "
+            "this clone is shallow; run: git fetch --unshallow"
+        )
+    console.answer(found, lines or ["no doubt was found, though a lesson can be wrong without one"])
 
 
 def verify(
@@ -150,6 +187,19 @@ def _report_shift(shift: Shift) -> None:
     )
     known = Styled("faint", "" if shift.recorded else "  (already counted)")
     console.answer(shift, [(Styled("id", record.digest[:8]), scales, known)])
+
+
+def _doubted_lines(lesson: Doubted) -> Iterator[Line]:
+    yield Styled("id", lesson.digest[:8]), f"  {lesson.moved_to or lesson.about}"
+    yield f"  {lesson.statement}"
+    yield from (f"  | {line}" for line in lesson.detail.splitlines())
+    for doubt in lesson.doubts:
+        yield Styled("bad", f"  {doubt.kind}: "), doubt.text
+        for line in doubt.lines:
+            yield Styled("faint", f"    {line.path}")
+            yield Styled("faint", "      then "), line.then
+            yield Styled("faint", "      now  "), line.now or "(nothing like it)"
+    yield ""
 
 
 def _result_lines(result: Verification) -> Iterator[Line]:

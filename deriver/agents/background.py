@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _SECONDS_BETWEEN_FAILURES = 60
 _SECONDS_FOR_RENAMES = 600
+_SECONDS_FOR_DOUBTS = 120
 _LOCK_PATIENCE = 0.2
 """A hook that asks whether a build is running holds its lock for a moment."""
 _OWN_HIDDEN_CONSOLE = 0x08000000
@@ -32,7 +33,7 @@ _OWN_HIDDEN_CONSOLE = 0x08000000
 
 
 class Build:
-    """The making of a cache, `index` or `renames`. Its process holds a lock while it lives."""
+    """The making of one of the caches in `BUILDS`. Its process holds a lock while it lives."""
 
     def __init__(self, repository: Repository, name: str) -> None:
         self._repository = repository
@@ -115,7 +116,18 @@ def _renames(workspace: Workspace) -> None:
     moves.scan(workspace.repository, _SECONDS_FOR_RENAMES)
 
 
-BUILDS: dict[str, Callable[[Workspace], None]] = {"index": _index, "renames": _renames}
+def _doubts(workspace: Workspace) -> None:
+    from hardwon.deriver.store import lookup
+    from hardwon.deriver.verification.drift import drifts
+
+    drifts(workspace, access.ask(workspace, lambda db: lookup.records(db, "lesson"), report=False))
+
+
+BUILDS: dict[str, Callable[[Workspace], None]] = {
+    "index": _index,
+    "renames": _renames,
+    "doubts": _doubts,
+}
 _STEPS = {"recover": AgentSession.recover, "derive": AgentSession.derive, "end": AgentSession.end}
 
 
@@ -132,4 +144,8 @@ def main(job: str, *caller: str) -> None:
 
 if __name__ == "__main__":
     gc.disable()  # records hold no cycles
+    if sys.argv[1] == "doubts":  # nobody asked for it, so it must not run on in a huge repository
+        import faulthandler
+
+        faulthandler.dump_traceback_later(_SECONDS_FOR_DOUBTS, exit=True)
     main(*sys.argv[1:])

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import time
 
-from hardwon.deriver.recall import moves
+from hardwon.deriver.recall import flags, moves
 from hardwon.deriver.store import anchors
 from hardwon.deriver.store.access import ask_quickly
+from hardwon.deriver.store.packing import read_cache
 from hardwon.ledger.system import globs
 
 TYPE_CHECKING = False
@@ -76,6 +77,15 @@ class Finder:
         ):
             time.sleep(0.005)
         return True
+
+    def refresh_marks(self, *, only_if_any: bool = False) -> None:
+        """Have the lessons compared with the code again, if either has changed since."""
+        last, stamp = (
+            read_cache(flags.marks_path(self._repository)),
+            flags.drift_stamp(self._repository),
+        )
+        if stamp != last.get("stamp", "") and (last.get("gone") or not only_if_any):
+            self._wanted.add("doubts")
 
     def start_builds(self) -> None:
         for name in sorted(self._wanted):

@@ -82,8 +82,20 @@ def _propose_traps(hook: Hook) -> None:
     trap_watch.propose(hook)
 
 
+def _refresh_marks(hook: Hook) -> None:
+    # Within a session it is done only so that no mark outlives its truth.
+    hook.finder.refresh_marks(only_if_any=hook.activity.moment != "start")
+
+
 _STEPS: dict[str, tuple[Step, ...]] = {
-    "start": (_recover, _open_episode, serving.note_compaction, serving.brief, _warn_if_sparse),
+    "start": (
+        _recover,
+        _open_episode,
+        serving.note_compaction,
+        serving.brief,
+        _warn_if_sparse,
+        _refresh_marks,
+    ),
     "subagent": (_adopt_subagent, serving.brief),
     "prompt": (_open_episode, serving.on_prompt, serving.on_failure),
     "before_tool": (
@@ -95,7 +107,7 @@ _STEPS: dict[str, tuple[Step, ...]] = {
     ),
     "after_tool": (serving.after_call, serving.on_failure, _learn_from_command),
     "tool_failed": (serving.after_call, serving.on_failure, _learn_from_command),
-    "pause": (_propose_traps, _derive),
+    "pause": (_propose_traps, _derive, _refresh_marks),
     "compaction": (serving.note_compaction, _derive),
     "end": (_propose_traps, _end),
 }

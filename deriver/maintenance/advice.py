@@ -94,7 +94,12 @@ def _lesson(case: Case) -> Iterator[Advice]:
         found.append(_added_to(case))
     if case.usage and case.usage.observed_days and not case.usage.uses:
         found.append(_unused(case, case.usage.observed_days))
-    yield from found or [Advice("Nothing casts doubt on it.", [_retire(case, "no longer true")])]
+    yield from found or [
+        Advice(
+            "It has no flag; `knowledge recheck` looks further.",
+            [_retire(case, "no longer true")],
+        )
+    ]
 
 
 def _failing(case: Case) -> Advice:
@@ -132,10 +137,9 @@ def _missing(case: Case) -> Advice:
 
 
 def _changed(case: Case) -> Advice:
-    return Advice(
-        f"Its file has changed since it was confirmed on {case.record.confirmed_on}.",
-        [_confirm(case), _retire(case, "its file has changed")],
-    )
+    holds = case.remedy("If it is still true", "recheck --holds")
+    reason = f"What it names no longer exists: {', '.join(case.record.gone)}."
+    return Advice(reason, [holds, _retire(case, "what it names is gone")])
 
 
 def _stale(case: Case) -> Advice:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 
 from hardwon.deriver.agents import failures
 from hardwon.deriver.agents.background import BUILDS, Build
@@ -13,9 +14,11 @@ from hardwon.deriver.maintenance.problems import (
     lost_lessons,
     lost_verdicts,
 )
+from hardwon.deriver.recall.flags import many_in_doubt
 from hardwon.deriver.store import access, survey
 from hardwon.deriver.store.quick import absences, waiting_summary
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.git import OLDEST_VERSION, Git
 from hardwon.ledger.system.settings import SETTINGS_FILE
 from hardwon.ledger.system.text import plural
@@ -37,6 +40,7 @@ def doctor(workspace: Workspace) -> list[Problem]:
         lost_lessons,
         lost_verdicts,
         _forgotten_episodes,
+        _many_in_doubt,
         _failed_hooks,
         _failed_builds,
     )
@@ -47,6 +51,13 @@ def _long_queue(workspace: Workspace, db: sqlite3.Connection) -> Iterator[Proble
     count, days, sentence = waiting_summary(db)
     if count > workspace.settings.queue_size or days > workspace.settings.queue_days:
         yield Problem("warning", "queue", None, sentence, "run: hardwon knowledge review")
+
+
+def _many_in_doubt(workspace: Workspace) -> Iterator[Problem]:
+    with suppress(HardwonError):  # `recheck` says why, and the other probes must still be heard
+        BUILDS["doubts"](workspace)
+    if sentence := many_in_doubt(workspace.repository):
+        yield Problem("warning", "doubts", None, sentence, "run: hardwon knowledge recheck")
 
 
 def _old_git(workspace: Workspace) -> Iterator[Problem]:

@@ -134,9 +134,8 @@ def _advice(workspace: Workspace, facts: Overview) -> dict[str, list[Advice]]:
 
 def _subject_is_gone(workspace: Workspace, record: Record) -> bool:
     place = record.moved_to or record.about
-    was_a_file = bool(record.contents)
     return is_path(place) and not workspace.repository.exists(
-        place if was_a_file else globs.fixed_part(place) or "."
+        place if record.is_file else globs.fixed_part(place) or "."
     )
 
 

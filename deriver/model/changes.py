@@ -8,7 +8,7 @@ from hardwon.deriver.model.record import IN_FORCE, Record, attribute, paths_of
 
 ORDER = (
     *("store", "guard", "pin", "check", "contested", "withheld", "promoted", "reworded"),
-    *("retired", "archived", "merged", "rejected", "removed", "added", "repeated"),
+    *("rechecked", "retired", "archived", "merged", "rejected", "removed", "added", "repeated"),
 )
 """The kinds of change as they are listed: those that act on agents or run in CI come first."""
 _STANDING = (*IN_FORCE, "contested", "retired", "archived", "merged", "candidate", "rejected")
@@ -68,6 +68,8 @@ def _of_claim(old: list[Record], new: list[Record]) -> Iterator[tuple[str, list[
     else:
         if was and now and (notes := list(_rewordings(was, now))):
             yield "reworded", notes
+        elif was and now and was.checked_by != now.checked_by:
+            yield "rechecked", []
         known = {record.id for record in old}
         # A repeat with a lower id comes to stand for the lesson, and is a repeat all the same.
         arrived = {record.status for record in new if record.id not in known}

@@ -136,7 +136,15 @@ class Record:
     recurred: int = 0
     """In how many episodes it was seen again although the lesson had been shown."""
     contents: tuple[str, ...] = ()
-    """Marks of what its file held whenever the lesson was confirmed."""
+    """The checksums of its file that the verdicts of earlier releases hold."""
+    is_file: bool = False
+    """Whether its subject was a file, and no folder or glob, when the lesson was confirmed."""
+    checked_by: str | None = None
+    """The last verdict that held it against the code. Promoting an import does not."""
+    checked_commit: str | None = None
+    """The commit that this verdict saw, unless there was uncommitted work."""
+    gone: tuple[str, ...] = ()
+    """With the flag `changed`, the identifiers and paths in its words that no longer exist."""
     flags: tuple[str, ...] = ()
     moved_to: str | None = None
     store: str = REPOSITORY

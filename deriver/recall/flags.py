@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
-from zlib import crc32
+import re
 
 from hardwon.deriver.model.light import PERSONAL, REPOSITORY, altered
 from hardwon.deriver.recall.moves import Moves
+from hardwon.deriver.store.packing import read_cache
+from hardwon.ledger import STORE
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import clock, files, globs
 
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 FLAGS = ("missing", "changed", "stale", "failing", "unbacked", "muted")
 
 _LARGEST = 16 * 1024 * 1024
+_MANY = 5
 
 
 class Flagger:
@@ -38,7 +41,8 @@ class Flagger:
         self._gone: GonePaths | None = None
         self._passes: Passes | None = None
         self.moves = Moves(workspace)
-        self._seen: dict[str, tuple[str | None, str]] = {}
+        self._places: dict[str, str | None] = {}
+        self._marks: dict[str, dict[str, str]] | None = None
 
     def flagged(self, record: Shape) -> Shape:
         """Give a lesson its `flags`, `moved_to` after a rename, and the `enforced` rung."""
@@ -53,13 +57,13 @@ class Flagger:
         if record.store != REPOSITORY:  # its files and its CI are not the ones here
             return altered(record, flags=(*record.flags, *stale))
         flags = list(record.flags)
-        place, content = self.look_at(record.about)
+        place, gone = self._place(record.about), self._still_gone(record)
         if self._is_missing(record, place):
             flags.append("missing")
-        elif content and record.contents and content not in record.contents:
+        elif gone:
             flags.append("changed")
         moved_to = None if place == record.about else place
-        record = altered(record, flags=(*flags, *stale), moved_to=moved_to)
+        record = altered(record, flags=(*flags, *stale), moved_to=moved_to, gone=gone)
         holding = record.rung == "gated" and "failing" not in flags
         if holding and (file := self.enforcer(record.verified_by or "")):
             return altered(record, rung="enforced", enforced_by=file)
@@ -68,7 +72,7 @@ class Flagger:
     def for_review(self, record: Shape) -> Shape:
         """Flag a lesson as `flagged` does, and a candidate as `missing` if its file is gone."""
         is_about_here = record.status == "candidate" and not self._workspace.is_personal
-        if is_about_here and self._is_missing(record, self.look_at(record.about)[0]):
+        if is_about_here and self._is_missing(record, self._place(record.about)):
             return altered(record, flags=(*record.flags, "missing"))
         return self.flagged(record)
 
@@ -80,13 +84,28 @@ class Flagger:
             self._enforcers = Enforcers(self._workspace)
         return self._enforcers.running(command)
 
-    def look_at(self, subject: str) -> tuple[str | None, str]:
-        """Where a subject is now, and a mark of its content if it is a file."""
-        if subject not in self._seen:
-            place = self._place_of(subject)
-            content = _content(self._repository, place) if place and is_path(place) else ""
-            self._seen[subject] = place, content
-        return self._seen[subject]
+    def is_file(self, subject: str) -> bool:
+        place = self._place(subject) or ""
+        return is_path(place) and os.path.isfile(os.path.join(self._repository.root, place))
+
+    def _place(self, subject: str) -> str | None:
+        if subject not in self._places:
+            self._places[subject] = self._place_of(subject)
+        return self._places[subject]
+
+    def _still_gone(self, lesson: Record) -> tuple[str, ...]:
+        """Return the names that the last comparison found gone, less those that are back."""
+        if self._marks is None:
+            self._marks = read_cache(marks_path(self._repository)).get("gone", {})
+        marks = self._marks.get(mark_key(lesson), {})
+        return tuple(name for name, path in marks.items() if not self._is_back(name, path))
+
+    def _is_back(self, name: str, path: str) -> bool:
+        try:
+            data = files.read_plain_file(os.path.join(self._repository.root, path), _LARGEST)
+        except (OSError, ValueError):
+            return False
+        return name == path or bool(re.search(rb"(?<!\w)%b(?!\w)" % name.encode(), data))
 
     def _last_pass(self, lesson: Shape) -> str:
         if self._passes is None:
@@ -96,7 +115,7 @@ class Flagger:
         return self._passes.last(lesson)
 
     def _is_missing(self, record: Shape, place: str | None) -> bool:
-        was_a_file = bool(record.contents) and globs.may_be_literal(record.about)
+        was_a_file = record.is_file and globs.may_be_literal(record.about)
         is_gone = place is None or (was_a_file and not self._repository.exists(place))
         return is_gone or self._names_only_gone_paths(record.statement, place or "")
 
@@ -121,13 +140,23 @@ class Flagger:
         return None if moved is None else moved + subject[len(start) :]
 
 
-def _content(repository: Repository, path: str) -> str:
-    """Return a checksum that shows an edit. Line endings differ by clone, so do not count."""
-    full_path = os.path.realpath(os.path.join(repository.root, path))
-    if not full_path.startswith(os.path.join(repository.root, "")):
-        return ""
-    try:
-        data = files.read_plain_file(full_path, _LARGEST).replace(b"\r\n", b"\n")
-    except (OSError, ValueError):
-        return ""
-    return f"{crc32(data):08x}"
+def marks_path(repository: Repository) -> str:
+    """Return where the last comparison of lessons with their code left what hooks need of it."""
+    return os.path.join(repository.local_state, "marks")
+
+
+def mark_key(lesson: Record) -> str:
+    """Name a lesson's mark, so that it ends when anyone checks the lesson again."""
+    return f"{lesson.digest} {lesson.checked_by}"
+
+
+def drift_stamp(repository: Repository) -> str:
+    """Return text that changes with HEAD, the depth of the clone and the set of verdicts."""
+    verdicts = files.names_in(os.path.join(repository.root, STORE, "verdicts"))
+    return f"{repository.head_stamp()} {repository.depth_stamp()} {len(verdicts)}" * bool(verdicts)
+
+
+def many_in_doubt(repository: Repository) -> str:
+    """Return a sentence if the last comparison found much of the code gone under many lessons."""
+    count: int = read_cache(marks_path(repository)).get("in_doubt", 0)
+    return f"{count} lessons were in doubt when last compared with the code" * (count >= _MANY)

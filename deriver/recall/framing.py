@@ -34,7 +34,6 @@ _HOSTS_TAG = r"(?i)/[\w:-]*>|\||/?(?:hardwon|system|hook|user|assistant|function
 _WORRIES = {
     "failing": "check failing, last confirmed",
     "missing": "file missing, last confirmed",
-    "changed": "file changed since",
     "stale": "stale since",
 }
 
@@ -76,6 +75,8 @@ def marker(record: Record) -> str:
     """The one thing most worth knowing about how far to trust it."""
     if record.status != "lesson":
         return "in doubt" if record.status == "withheld" else "unreviewed"
+    if "changed" in record.flags and "failing" not in record.flags:
+        return f"`{shorten(as_data(record.gone[0]), _LONGEST_SUBJECT)}` no longer exists"
     worry = next((_WORRIES[flag] for flag in _WORRIES if flag in record.flags), "")
     day = as_data(record.verified_on or record.confirmed_on or "")
     told = f"{worry or record.rung} {day}".strip()

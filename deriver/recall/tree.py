@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _MANY = 3
 _USUAL_FOLDERS = {"src", "lib", "app", "scripts", "test", "tests", "docs", "tools", "packages"}
 _OUTPUT_FOLDERS = {"dist", "build", "out", "target", "coverage", "node_modules", "vendor", "tmp"}
-_PLACEHOLDERS = {"foo", "bar", "baz", "example", "path", "file", "xxx"}
+_PLACEHOLDERS = {"foo", "bar", "baz", "example", "path", "file", "xxx", "X", "Y", "Foo", "NAME"}
 _DEEP = 3
 _MOST_PATHS = 30
 _LONGEST_EXTENSION = 6
@@ -126,7 +126,8 @@ class GonePaths:
         # A dot in a folder's name marks a host, a list such as `a.ts/b.ts`, or some tool's files.
         if any(sign in path for sign in "*?{}<>$@%") or "." in "".join(folders):
             return False
-        if _OUTPUT_FOLDERS.intersection(folders) or _PLACEHOLDERS.intersection([*folders, stem]):
+        parts = [*folders, stem.partition(".")[0]]
+        if _OUTPUT_FOLDERS.intersection(folders) or _PLACEHOLDERS.intersection(parts):
             return False
         if folders[0] in _USUAL_FOLDERS or self._repository.exists(folders[0]):
             return True

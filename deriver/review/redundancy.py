@@ -1,7 +1,7 @@
 """The capture bar's classes that look beyond the text: duplicate and derivable."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -94,7 +94,7 @@ class Duplicates:
 
     def admit(self, id_: str, statement: str) -> None:
         """Count a promoted statement as a lesson, with a note if it contradicts one."""
-        if old := self._contradicted(statement):
+        if old := self.contradicted(statement):
             self._reporter.warn(
                 f"{id_} may contradict lesson {old}; if it replaces that, run: "
                 f"hardwon knowledge retire {old} --by {id_} --reason WHY"
@@ -102,9 +102,11 @@ class Duplicates:
         self._by_words.admit((id_, statement))
         self._by_topic.admit((id_, statement))
 
-    def _contradicted(self, statement: str) -> str | None:
+    def contradicted(self, statement: str, among: Callable[[str], bool] = bool) -> str | None:
+        """Return the id of the closest lesson that says the opposite, `among` those of some ids."""
         for alike in (self._by_words, self._by_topic):
-            for (id_, other), _ in islice(alike.closest(statement), _MOST_COMPARED):
+            others = (lesson for lesson, _ in alike.closest(statement) if among(lesson[0]))
+            for id_, other in islice(others, _MOST_COMPARED):
                 if opposed(statement, other) and not of_different_commands(statement, other):
                     return id_
         return None

@@ -159,10 +159,13 @@ def _is_clean(text: str) -> bool:
 def _verdicts(
     workspace: Workspace, verdict: Verdict, planned: Sequence[PlannedTarget]
 ) -> Iterator[Verdict]:
-    flagger = Flagger(workspace)
+    flagger, git = Flagger(workspace), Git(workspace.repository.root)
     for start in range(0, len(planned), _TARGETS_PER_FILE):
         some = planned[start : start + _TARGETS_PER_FILE]
         targets = tuple(_target(workspace, verdict, each, flagger) for each in some)
+        if verdict.holds or any(map(verdict.confirms, targets)):
+            commit = verdict.commit or git.head()
+            verdict = evolve(verdict, commit=commit, dirty=bool(git.uncommitted_work()))
         yield evolve(verdict, id=f"{new_id()}-{verdict.verb}", targets=targets)
 
 
@@ -188,13 +191,16 @@ def _target(
     registers = set(verdict.registers(target))
     if any(covers.values()) or registers.intersection(ADDABLE):
         registers.add(ADDITIONS)
+    after = {name for register in registers for name in _overridden(register, each.steps)}
+    if verdict.holds and record.checked_by:  # so that it is the later, whatever the clocks say
+        after.add(record.checked_by)
     subject = str(verdict.set.get("about", record.about))
     statement = str(verdict.set.get("statement", record.statement))
     return evolve(
         target,
-        after=tuple(sorted({name for r in registers for name in _overridden(r, each.steps)})),
+        after=tuple(sorted(after)),
         summarises=fingerprint(statement) if "summary" in verdict.set else "",
-        content=flagger.look_at(subject)[1] if verdict.confirms(target) else "",
+        is_file=verdict.confirms(target) and flagger.is_file(subject),
     )
 
 

@@ -11,9 +11,12 @@ from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.ladder import FEEDBACK_STEPS
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.recall.answers import flagged
+from hardwon.deriver.review import picking
 from hardwon.deriver.review.verdict_files import (
     PlannedTarget,
+    Review,
     as_target,
+    blank,
     record_verdict,
     signed,
     with_grounds,
@@ -55,10 +58,9 @@ def add_evidence(
     fallen = record.rung == "asserted" and "failing" in record.flags and not workspace.callers
     if fallen and any(reference.partition(":")[0] in RECEIPTS for reference in new):
         target = evolve(target, rung="observed")
-    # A person may stand behind what an agent gave, or say that it holds of the file as it is now.
-    seconded = not workspace.callers and (
-        "changed" in record.flags
-        or not any(s.origin != "agent" and counted <= set(s.evidence) for s in target.steps)
+    # A person may stand behind what an agent gave.
+    seconded = not workspace.callers and not any(
+        step.origin != "agent" and counted <= set(step.evidence) for step in target.steps
     )
     is_news = new or set(draft.evidence) - set(record.evidence) or (counted and seconded)
     return _shift(workspace, target, draft if is_news else None)
@@ -75,6 +77,18 @@ def add_feedback(
     if draft.feedback == "helpful" and not repeated:
         note_served(workspace, [target.record], "feedback")
     return _shift(workspace, target, None if repeated else draft)
+
+
+def note_holding(workspace: Workspace, refs: Sequence[str]) -> Review:
+    """Record that lessons were read against the code as it is now, and hold."""
+    if not refs:
+        raise InputError("no lessons were named", "give the id of each one that you checked")
+    planned = access.ask(workspace, lambda db: [as_target(db, r) for r in picking.claims(db, refs)])
+    for each in planned:
+        picking.require_status(each.record, "recheck", ["lesson"])
+    draft = evolve(blank("verify"), holds=True, reason="read against the code, and it holds")
+    with spending(workspace, 1) if workspace.callers else nullcontext():
+        return record_verdict(workspace, draft, planned)
 
 
 def flagged_target(workspace: Workspace, ref: str) -> PlannedTarget:

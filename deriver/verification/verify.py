@@ -22,6 +22,7 @@ from hardwon.deriver.review.verdict_files import (
 )
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.store.passes import note_passes
+from hardwon.deriver.verification.drift import baselines
 from hardwon.deriver.verification.outcomes import Verification, consequence
 from hardwon.deriver.verification.running import Shell
 from hardwon.deriver.workspace import Workspace
@@ -73,7 +74,7 @@ def verify(
         # `enforced` is laid over the fold by the work tree, so the most that is stored is `gated`.
         rung = min(after, "gated", key=height)
         checked.append((evolve(each, rung=rung, result=results[command]), report))
-    for id_ in _record(workspace, checked, commit) if record else ():
+    for id_ in _record(workspace, checked, commit, changed) if record else ():
         reports[id_] = evolve(reports[id_], recorded=True)
     return list(reports.values())
 
@@ -83,7 +84,7 @@ def _lessons(workspace: Workspace, refs: Sequence[str], changed: bool) -> list[P
         found = picking.claims(db, refs) if refs else lookup.records(db, "lesson")
         records = flagged(workspace, found)
         if changed:
-            records = [r for r in records if r.moved_to or {"changed", "missing"} & set(r.flags)]
+            records = _with_changed_files(workspace, records)
         # What is due goes by the recorded day, and not by the one that this clone shows.
         recorded = {r.id: r.verified_on for r in found}
         return [
@@ -93,6 +94,17 @@ def _lessons(workspace: Workspace, refs: Sequence[str], changed: bool) -> list[P
         ]
 
     return access.ask(workspace, find)
+
+
+def _with_changed_files(workspace: Workspace, lessons: list[Record]) -> list[Record]:
+    """Keep the lessons whose file differs from when they were last checked, or may do so."""
+    commits, since = baselines(workspace, lessons), cache(Git(workspace.repository.root).changed)
+
+    def has_changed(lesson: Record) -> bool:
+        commit = commits.get(lesson.id, "HEAD")
+        return lesson.is_file and (not commit or lesson.about in (since(commit) or ()))
+
+    return [r for r in lessons if r.moved_to or r.gone or "missing" in r.flags or has_changed(r)]
 
 
 def _may_run(record: Record) -> bool:
@@ -115,7 +127,10 @@ def _unrun(record: Record) -> Verification:
 
 
 def _record(
-    workspace: Workspace, checked: list[tuple[PlannedTarget, Verification]], commit: str
+    workspace: Workspace,
+    checked: list[tuple[PlannedTarget, Verification]],
+    commit: str,
+    changed: bool,
 ) -> list[str]:
     """Write the results that are news, and give their lessons' ids."""
 
@@ -126,7 +141,7 @@ def _record(
             # A failure that costs no rung must still undo a pass that came between.
             return each.result == "failed" and "failing" not in each.record.flags
         due = clock.days_since(each.record.verified_on) >= workspace.settings.refresh_days
-        return due or bool({"changed", "failing"} & set(each.record.flags))
+        return due or changed or bool({"changed", "failing"} & set(each.record.flags))
 
     news = {each.record.id for each, report in checked if is_news(each, report)}
     # Every pass goes in a file that is written anyway, so that all fall due again together.

@@ -2,7 +2,9 @@
 
 import os
 import subprocess
+import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import IO, NamedTuple
 
 from hardwon.ledger import STORE
@@ -133,6 +135,44 @@ class Git:
             if (old_mode if deleted else new_mode).startswith("100"):
                 yield Change(commit, path, old if deleted else new, deleted)
 
+    def days_of_commits(self, *options: str) -> dict[str, str]:
+        """Return the day, in UTC, of each commit that leads to HEAD, newest first."""
+        listing = self.run("rev-list", "--topo-order", "--timestamp", *options, "HEAD", "--")
+        pairs = map(str.split, listing.splitlines())
+        return {commit: time.strftime("%Y-%m-%d", time.gmtime(int(at))) for at, commit in pairs}
+
+    def additions_to(self, path: str) -> Iterator[tuple[str, str]]:
+        """Yield each commit that changed a file or folder, oldest first, with its new lines."""
+        options = ("--reverse", "--date-order", "--full-history", "-U0", "--format=%x00%H")
+        for entry in self._names("log", *options, "--", f":(literal){path}"):
+            commit, *lines = entry.split("\n")
+            yield commit, "\n".join(line for line in lines if line.startswith("+"))
+
+    def steps_through(self, commits: Sequence[str]) -> list[dict[str, str]]:
+        """Return the first commit's files with their blobs, then what differs in each next one.
+
+        A file that is deleted, a link or a submodule has an empty blob.
+        """
+        empty = self.run("hash-object", "-t", "tree", "--stdin").strip()
+        pairs = "".join(f"{new} {old}\n" for old, new in pairwise(commits))
+        output = self.run("diff-tree", "-r", "-z", empty, commits[0])
+        output += self.run("diff-tree", "-r", "-z", "--stdin", "--always", stdin=pairs)
+        steps: list[dict[str, str]] = [{}]
+        for field in (fields := filter(None, output.split("\0"))):
+            if field.startswith(":"):
+                _, mode, _, blob, _ = field.split()
+                steps[-1][next(fields)] = blob if mode.startswith("100") else ""
+            else:
+                steps.append({})
+        return steps
+
+    def sizes(self, blobs: Collection[str]) -> dict[str, int]:
+        """Return the size of each blob. A partial clone that lacks one raises HardwonError."""
+        answer = self.run("cat-file", "--batch-check", stdin="".join(f"{b}\n" for b in blobs))
+        if " missing\n" in answer:
+            raise _not_fetched("cat-file")
+        return {blob: int(size) for blob, _, size in map(str.split, answer.splitlines())}
+
     def commits(self, revisions: Collection[str]) -> dict[str, str]:
         """Return the full name of each revision that is a commit."""
         if not revisions:
@@ -158,9 +198,9 @@ class Git:
         """Return where HEAD's history left `revision`'s; empty if that is not known."""
         return self.run("merge-base", revision, "HEAD", fine=(0, 1, 128)).strip()
 
-    def commit_before(self, time: str) -> str:
-        """Return where this branch stood at `time`; empty if that is not known."""
-        options = ("-1", "--first-parent", f"--before={time}")
+    def commit_before(self, moment: str) -> str:
+        """Return where this branch stood at `moment`; empty if that is not known."""
+        options = ("-1", "--first-parent", f"--before={moment}")
         return self.run("rev-list", *options, "HEAD", "--", fine=(0, 128)).strip()
 
     def commits_touching(self, paths: Sequence[str], since: str, most: int) -> list[str]:

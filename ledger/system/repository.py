@@ -58,6 +58,14 @@ class Repository:
         """Return text that changes when a shallow clone gains or loses history."""
         return _stamp(os.path.join(self.common_dir, "shallow"))
 
+    def shallow_commits(self) -> set[str]:
+        """Return the commits at which a shallow clone's history is cut off."""
+        try:
+            with open(os.path.join(self.common_dir, "shallow"), encoding="ascii") as file:
+                return set(file.read().split())
+        except FileNotFoundError:
+            return set()
+
     def tracked_stamp(self) -> str:
         """Return text that changes at least whenever git tracks other files."""
         return _stamp(os.path.join(self.git_dir, "index"))

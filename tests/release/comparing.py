@@ -12,7 +12,8 @@ _TYPES = {
 
 def lost_keys(old, new):
     """The keys at any depth that are gone, or whose value has another type."""
-    return sorted(set(_keys(old)) - set(_keys(new)))
+    lost = set(_keys(old)) - set(_keys(new))
+    return sorted(key for key in lost if ".contents[]" not in key)  # new verdicts add none
 
 
 def _keys(value, path=""):

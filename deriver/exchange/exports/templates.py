@@ -94,8 +94,7 @@ def _entry(lesson: Record) -> list[str]:
 
 def scope(record: Record) -> list[str]:
     """Return a lesson's paths as globs that every agent reads alike; none if it has no path."""
-    # Only a file has content to be confirmed with, so the records show that it is no glob.
-    file = record.about if record.contents else None
+    file = record.about if record.is_file else None
     found = (glob for path in paths_of(record) for glob in _globs(path, is_file=path == file))
     return list(dict.fromkeys(found))
 

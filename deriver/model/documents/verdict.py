@@ -19,7 +19,7 @@ class Target:
     """`after` is the verdicts that this one overrides, of those that its author saw.
 
     `saw` is the further records that a `retire` or `restore` covers. `status` is where a `restore`
-    leads. `content` marks what the subject's file held, where the verdict confirms the claim.
+    leads. `is_file` says that the subject was a file; older verdicts say so by a `content`.
     """
 
     id: str
@@ -27,6 +27,7 @@ class Target:
     after: tuple[str, ...] = ()
     saw: tuple[str, ...] = ()
     status: str = ""
+    is_file: bool = False
     content: str = ""
     rung: str = ""
     """Where a check, or a receipt after it, leaves the lesson. With it go the next two."""
@@ -57,6 +58,10 @@ class Verdict:
     mute: bool = False
     feedback: str = ""
     commit: str = ""
+    dirty: bool = False
+    """Whether the work tree differed from `commit`."""
+    holds: bool = False
+    """On a `verify`, that someone read the lessons against the code, and ran no check."""
     breaker: str = ""
     set: dict[str, Value] = field(factory=dict)
     allowed: tuple[str, ...] = ()

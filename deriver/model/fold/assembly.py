@@ -8,6 +8,7 @@ import attrs
 
 from hardwon.deriver.model.documents.candidate import Candidate, Provenance
 from hardwon.deriver.model.documents.hashes import PROVENANCE, Part, name_of, value_of
+from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.fold.claims import Claim, Member, VerdictStep, standing
 from hardwon.deriver.model.fold.content import Content, as_recorded, first, union
 from hardwon.deriver.model.fold.coverage import Coverage
@@ -82,6 +83,7 @@ def assemble(
     fields |= weigh(grounds, thresholds)
     fields["flags"] += ("muted",) * state.muted
     confirming = [step for step in claim.steps if step.verdict.confirms(step.target)]
+    checked = _last_checked(claim, is_imported=bool(fields["source"]))
     promotions = (step.verdict.at for step in claim.steps if step.status == "lesson")
     record = Record(
         id=born.id,
@@ -104,6 +106,9 @@ def assemble(
         promoted=max(promotions, default=None) if stands_for_claim else None,
         contested=tuple(outcome.contested) if state.status == "contested" else (),
         contents=tuple(sorted({step.target.content for step in confirming} - {""})),
+        is_file=any(step.target.is_file or step.target.content for step in confirming),
+        checked_by=checked.id if checked else None,
+        checked_commit=checked.commit if checked and checked.commit and not checked.dirty else None,
         confirmed_on=max((step.verdict.at[:10] for step in confirming), default=None),
         **fields,
     )
@@ -112,6 +117,15 @@ def assemble(
     if record.status == "lesson" and (claim.in_doubt or (lost_scope and not paths_of(record))):
         return attrs.evolve(record, status="withheld")
     return record
+
+
+def _last_checked(claim: Claim, *, is_imported: bool) -> Verdict | None:
+    """Return the last verdict that held the claim against the code. Imports are promoted unread."""
+    for step in reversed(_oldest_first(claim.steps)):
+        is_unread = is_imported and step.verdict.verb in ("promote", "restore")
+        if step.verdict.holds or (step.verdict.confirms(step.target) and not is_unread):
+            return step.verdict
+    return None
 
 
 def _only(part: SomePart, fields: frozenset[str], coverage: Coverage) -> SomePart:

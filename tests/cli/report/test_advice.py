@@ -52,7 +52,12 @@ def contest(repo, record):
 
 
 def edit(repo, _):
-    repo.write("lib/a.sh", "echo goodbye all\n")
+    repo.write("lib/a.sh", "echo hello\n")
+    repo.knowledge().recheck()
+
+
+def naming(repo):
+    return repo.lesson("the script says `goodbye` too soon")
 
 
 def delete(repo, _):
@@ -83,10 +88,9 @@ CASES = [
     (Repo.observe, contest, SOON, "2026-12-28 disagree on its status", "promote reject"),
     (Repo.observe, verdict("reject"), SOON, "was rejected", "restore"),
     (Repo.lesson, verdict("retire"), SOON, "last verdict was on 2026-12-28", "restore"),
-    (Repo.lesson, nothing, SOON, "Nothing casts doubt", "retire"),
+    (Repo.lesson, nothing, SOON, "It has no flag", "retire"),
     (checked, fail_once, SOON, "12-28, and last passed on 2026-12-25", "verify amend retire"),
-    (Repo.lesson, edit, SOON, "changed since it was confirmed on 2026-12-25", "evidence retire"),
-    (checked, edit, SOON, "changed since it was confirmed on 2026-12-25", "verify retire"),
+    (naming, edit, SOON, "no longer exists: goodbye", "recheck retire"),
     (Repo.lesson, delete, SOON, "subject is gone", "amend retire"),
     (on_a_topic, delete, SOON, "names only paths that are gone", "amend retire"),
     (Repo.lesson, nothing, LATE, "Nobody has confirmed it since 2026-12-25", "evidence retire"),

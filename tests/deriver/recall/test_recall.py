@@ -136,10 +136,6 @@ def test_a_lesson_follows_its_file_and_is_flagged_when_it_moves_on(repo):
         repo.commit()
         repo.knowledge().recall(files=[new])
     assert state("scripts/greet.sh") == ((), "scripts/greet.sh")
-    repo.write("scripts/greet.sh", "echo hello\n")
-    assert state("scripts/greet.sh") == (("changed",), "scripts/greet.sh")
-    repo.knowledge().promote(lesson.id, evidence=["user:checked"])
-    assert state("scripts/greet.sh")[0] == ()
     (repo.root / "scripts/greet.sh").unlink()
     assert repo.json("knowledge", "show", lesson.id)["flags"] == ["missing"]
 

@@ -127,6 +127,7 @@ def test_changed_picks_the_lessons_whose_files_changed(repo):
     run(repo)
     repo.write("lib/b.sh", "edited")
     assert [result.id for result in repo.knowledge().verify(changed=True, run=True)] == [on_b]
+    repo.commit()
     assert repo.knowledge().verify(changed=True) == []
 
 

@@ -1,0 +1,183 @@
+"""Comparing the code that each lesson speaks of, as it was when last checked and as it is now."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+from functools import cache
+
+from attrs import frozen
+
+from hardwon.deriver.model.documents import VERDICTS
+from hardwon.deriver.model.drift import (
+    TOKEN,
+    CodeIndex,
+    Lines,
+    is_code,
+    lines_of,
+    names_in,
+    share_gone,
+)
+from hardwon.deriver.model.record import Record, paths_of
+from hardwon.deriver.model.wording.named_paths import is_said_to_exist, path_like
+from hardwon.deriver.recall import flags
+from hardwon.deriver.recall.moves import Moves
+from hardwon.deriver.store.packing import read_cache, write_cache
+from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import STORE, VERSION
+from hardwon.ledger.system import files
+from hardwon.ledger.system.git import Git
+
+_LARGEST = 1024 * 1024
+_DATA = (".jsonl", ".lock", "-lock.json", "-lock.yaml", ".map", ".svg")
+_TIME_TO_COMMIT = timedelta(days=2)
+_MOSTLY = 0.5
+
+Spoken = tuple[dict[str, str], Lines, Lines]
+"""The names and paths that a lesson has, each with a file; the lines round them; lines like it."""
+
+
+@frozen
+class Drift:
+    """What has gone since `commit` of the code that a lesson speaks of."""
+
+    commit: str
+    names: dict[str, str]
+    """The identifiers and paths that are gone, each with the file that it was in."""
+    lines: Lines
+    share: float
+
+
+def drifts(workspace: Workspace, lessons: Sequence[Record]) -> dict[str, Drift | None]:
+    """Compare all the lessons, and leave the result for hooks. None means that history is lacking.
+
+    A lesson is left out if it was checked against work that is still not committed.
+    """
+    repository, stamp = workspace.repository, flags.drift_stamp(workspace.repository)
+    commits = baselines(workspace, lessons)
+    spoken = _spoken_of(workspace, [each for each in lessons if commits.get(each.id)], commits)
+    lines: set[str] = set()
+    code: set[str] = set()
+    for path in filter(_is_source, Git(repository.root).unignored()) if spoken else ():
+        with suppress(OSError, ValueError):  # deleted, a link or a submodule
+            data = files.read_plain_file(f"{repository.root}/{path}", 16 * _LARGEST)
+            (code if is_code(path) else lines).update(lines_of(_text(data)))
+    lines |= code
+    tokens = {token for line in code for token in TOKEN.findall(line)}
+    moves = Moves(workspace)
+
+    def exists(name: str, path: str) -> bool:
+        if name != path:
+            return name in tokens
+        return repository.exists(path) or bool(moves.present_name(path))
+
+    found: dict[str, Drift | None] = dict.fromkeys(commits)
+    marks: dict[str, dict[str, str]] = {}
+    many = 0
+    for lesson in (each for each in lessons if each.id in spoken):
+        names, around, alike = spoken[lesson.id]
+        gone = {name: path for name, path in names.items() if not exists(name, path)}
+        lost = {line: path for line, path in (alike | around).items() if line not in lines}
+        share = share_gone((around, alike), lines)
+        found[lesson.id] = Drift(commits[lesson.id], gone, lost, share)
+        marks |= {flags.mark_key(lesson): gone} if gone else {}
+        many += bool(gone) or share >= _MOSTLY
+    write_cache(flags.marks_path(repository), {"stamp": stamp, "gone": marks, "in_doubt": many})
+    return found
+
+
+def baselines(workspace: Workspace, lessons: Sequence[Record]) -> dict[str, str]:
+    """Find the commit at which each lesson was last checked. It is empty if this clone lacks it."""
+    git = Git(workspace.repository.root)
+    if not git.head():
+        return {}
+    cut, days = workspace.repository.shallow_commits(), git.days_of_commits()
+    adding = {each.path: each.commit for each in git.changes_in(VERDICTS) if not each.deleted}
+    additions = cache(lambda source: [*git.additions_to(source)])
+    mainline = git.days_of_commits("--first-parent")
+
+    def when_written(lesson: Record) -> str:
+        # The commit that brought an entry also has the work that it describes.
+        signs = [lesson.statement[:40], f'"{lesson.source.get("id")}"']
+        history = additions(lesson.source["path"]) if "path" in lesson.source else ()
+        first = next((c for c, text in history if signs[1] in text or signs[0] in text), "")
+        latest = str(date.fromisoformat(lesson.date[:10]) + _TIME_TO_COMMIT)
+        if first and days[first] <= latest:
+            return "" if first in cut else first
+        named = filter(days.__contains__, (ref.removeprefix("commit:") for ref in lesson.evidence))
+        before = (commit for commit, day in mainline.items() if day <= lesson.date[:10])
+        return next(named, "") or next(before, "" if cut else first or [*mainline][-1])
+
+    found = {}
+    for lesson in lessons:
+        if lesson.checked_commit in days:
+            found[lesson.id] = str(lesson.checked_commit)
+        elif not lesson.checked_by:
+            found[lesson.id] = when_written(lesson)
+        # The work was not committed yet, or was squashed since, so the verdict came in with it.
+        elif commit := adding.get(f"{VERDICTS}/{lesson.checked_by}.md"):
+            found[lesson.id] = "" if commit in cut else commit
+    place = {commit: number for number, commit in enumerate(days)}
+    return dict(sorted(found.items(), key=lambda item: place.get(item[1], 0)))
+
+
+def _spoken_of(
+    workspace: Workspace, lessons: Sequence[Record], commits: dict[str, str]
+) -> dict[str, Spoken]:
+    """Find what each lesson spoke of at its commit. That never changes, so it is cached."""
+    path = f"{workspace.repository.local_state}/spoken"
+    keys = {
+        each.id: f"{VERSION} {commits[each.id]} {each.about} {_words(each)}" for each in lessons
+    }
+    known: dict[str, Spoken] = read_cache(path)
+    due = defaultdict(list)
+    for lesson in (each for each in lessons if keys[each.id] not in known):
+        due[commits[lesson.id]].append(lesson)
+    if due:
+        order = [commit for commit in dict.fromkeys(commits.values()) if commit in due]
+        index = CodeIndex(_words(each) for some in due.values() for each in some)
+        for commit in _visit(workspace, order, index):
+            known |= {keys[each.id]: _spoken(each, index) for each in due[commit]}
+        write_cache(path, {key: known[key] for key in keys.values()})
+    return {id_: known[key] for id_, key in keys.items()}
+
+
+def _visit(workspace: Workspace, commits: Sequence[str], index: CodeIndex) -> Iterator[str]:
+    """Take the index to each commit in turn, reading only the files that differ from the last."""
+    git = Git(workspace.repository.root)
+    steps = {
+        commit: {path: blob for path, blob in step.items() if _is_source(path)}
+        for commit, step in zip(commits, git.steps_through(commits), strict=True)
+    }
+    blobs = [blob for step in steps.values() for blob in step.values() if blob]
+    small = {blob for blob, size in git.sizes(set(blobs)).items() if size <= _LARGEST}
+    contents = git.contents([blob for blob in blobs if blob in small])
+    for commit in workspace.reporter.track(commits, "Reading the history"):
+        for path, blob in steps[commit].items():
+            index.put(path, _text(next(contents)) if blob in small else None)
+        yield commit
+
+
+def _spoken(lesson: Record, index: CodeIndex) -> Spoken:
+    text, own = _words(lesson), [lesson.about, *paths_of(lesson)]
+    uses = {name: index.uses(name, own) for name in names_in(text)}
+    names = {name: next(iter(lines.values())) for name, lines in uses.items() if lines}
+    paths = [lesson.about, *(path for path in path_like(text) if is_said_to_exist(path, text))]
+    names |= {path: path for path in paths if path in index.files}
+    around = index.around({line: path for lines in uses.values() for line, path in lines.items()})
+    return names, around, index.alike(text, own)
+
+
+def _words(lesson: Record) -> str:
+    # An import's detail may be only its source's `name: value` bookkeeping.
+    is_bookkeeping = lesson.source and re.match(r"[a-z_]+: ", lesson.detail)
+    return lesson.statement if is_bookkeeping else f"{lesson.statement}\n{lesson.detail}"
+
+
+def _is_source(path: str) -> bool:
+    return not (path.startswith(f"{STORE}/") or path.endswith(_DATA))
+
+
+def _text(data: bytes) -> str:
+    return "" if b"\0" in data else data.decode("utf-8-sig", "replace")

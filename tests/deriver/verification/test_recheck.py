@@ -1,0 +1,171 @@
+"""Finding the lessons that have gone wrong, and noting those that hold."""
+
+import pytest
+
+from hardwon.deriver.model.traps.trap import Trap
+from hardwon.deriver.model.traps.usage_errors import SCRIPT
+from hardwon.deriver.store.trap_file import change_traps
+from hardwon.deriver.workspace import Workspace
+from support import jsonl, observe_arguments
+
+RUNNER = """function spawnRun(job) {
+  const child = fork(job.script);
+  child.on("exit", releaseLock);
+  return child;
+}
+"""
+OTHER = "".join(f"const colour{n} = palette({n});\n" for n in range(30))
+SAYS = "Call spawnRun to fork a job, or the child keeps the lock"
+
+
+@pytest.fixture
+def lesson(repo):
+    repo.write("lib/run.js", RUNNER + OTHER)
+    repo.commit()
+    lesson = repo.lesson(SAYS, "topic:jobs")
+    repo.commit()
+    return lesson.id
+
+
+def kinds(repo):
+    found = repo.json("knowledge", "recheck", "--limit", "0")["lessons"]
+    return [[doubt["kind"] for doubt in each["doubts"]] for each in found]
+
+
+def flags(repo):
+    return [record.flags for record in repo.knowledge().recall("spawnRun").results]
+
+
+def rename(repo):
+    repo.write("lib/run.js", RUNNER.replace("spawnRun", "startRun") + OTHER)
+    repo.commit()
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"lib/run.js": RUNNER + OTHER.replace("colour29", "shade")}, []),
+        ({"lib/run.js": OTHER, "lib/new.js": RUNNER.replace("\n", "\r\n\t")}, []),
+        ({"lib/run.js": RUNNER.replace("releaseLock", "noop") + OTHER}, [["changed"]]),
+        ({"lib/run.js": OTHER, "CHANGELOG.md": "Removed spawnRun\n"}, [["gone", "changed"]]),
+    ],
+    ids=["elsewhere in the file", "moved", "beside the name", "named only in prose"],
+)
+def test_only_the_code_that_a_lesson_speaks_of_counts(repo, lesson, files, expected):
+    assert kinds(repo) == []
+    for path, text in files.items():
+        repo.write(path, text)
+    assert kinds(repo) == expected
+
+
+def test_the_reader_gets_the_name_and_the_lines_then_and_now(repo, lesson):
+    rename(repo)
+    [found] = repo.knowledge().recheck().lessons
+    gone, changed = found.doubts
+    assert gone.text == "`spawnRun` no longer exists; it was in lib/run.js"
+    assert (changed.lines[0].then, changed.lines[0].now) == (
+        "function spawnRun(job) {",
+        "function startRun(job) {",
+    )
+
+
+def test_a_mark_ends_as_soon_as_the_name_is_back(repo, lesson):
+    rename(repo)
+    assert flags(repo) == [()]
+    kinds(repo)
+    assert flags(repo) == [("changed",)]
+    assert "· `spawnRun` no longer exists" in repo.cli("knowledge", "recall", "fork").out
+    repo.write("lib/run.js", RUNNER)
+    assert flags(repo) == [()]
+
+
+def test_holds_clears_the_doubts_of_code_for_everyone_until_it_changes_again(
+    repo, lesson, tmp_path
+):
+    repo.knowledge().feedback(lesson, "wrong", reason="it hung")
+    rename(repo)
+    [before] = repo.knowledge().recheck().lessons
+    [after] = repo.knowledge().holds(lesson).records
+    assert (after.confidence, after.confirmed_on) == (before.confidence, before.confirmed_on)
+    assert flags(repo) == [()]
+    assert [change.change for change in repo.knowledge().changes().changes] == ["rechecked"]
+    repo.commit()
+    assert kinds(repo.clone(tmp_path / "mate")) == [["wrong"]]
+    repo.write("lib/run.js", OTHER)
+    assert kinds(repo) == [["wrong", "changed"]]
+
+
+def test_a_lesson_is_compared_with_the_work_that_was_committed_with_it(repo):
+    repo.write("lib/run.js", RUNNER + OTHER)
+    repo.lesson(SAYS, "lib/run.js")
+    repo.commit()
+    assert kinds(repo) == []
+    rename(repo)
+    assert kinds(repo) == [["gone", "changed"]]
+
+
+def test_an_import_is_compared_with_the_commit_that_wrote_it(repo):
+    entries = [{"type": "convention", "content": text} for text in ("Tag on Mondays", SAYS)]
+    repo.write("lib/run.js", RUNNER + OTHER)
+    repo.write(".mulch/expertise/jobs.jsonl", jsonl(*entries))
+    repo.commit()
+    rename(repo)
+    repo.cli("knowledge", "import", "mulch", ".mulch")
+    repo.cli("knowledge", "promote", "--all", "--reason", "bulk")
+    assert kinds(repo) == [["gone", "changed"]]
+    repo.write(".mulch/expertise/jobs.jsonl", jsonl(entries[1]))
+    assert kinds(repo) == [["gone", "changed"], ["left"]]
+
+
+def test_a_shallow_clone_says_what_it_could_not_see(repo, lesson, tmp_path):
+    rename(repo)
+    repo.git("clone", "-q", "--depth=1", f"file://{repo.root}", str(tmp_path / "shallow"))
+    shallow = type(repo)(tmp_path / "shallow")
+    assert shallow.json("knowledge", "recheck")["unseen"] == [lesson]
+    said = shallow.cli("knowledge", "recheck").out
+    assert "1 lesson could not be compared" in said and "no doubt" not in said
+
+
+def test_a_failing_check_comes_before_a_newer_opposite(repo):
+    repo.lesson("Always run the migrations inside a database transaction", "topic:db")
+    repo.cli("knowledge", "amend", repo.lesson().id, "--verified-by", "false", "--pin")
+    repo.cli("knowledge", "verify", "--run", code=8)
+    repo.commit()
+    later = {"HARDWON_NOW": "2027-02-01T00:00:00Z"}
+    opposite = "Never run the migrations inside a database transaction"
+    repo.cli(*observe_arguments(opposite, "topic:db"), env=later)
+    repo.cli("knowledge", "promote", "--all", "--reason", "true", env=later)
+    assert kinds(repo) == [["failing"], ["opposed"]]
+
+
+def test_a_promoted_trap_whose_command_has_worked_is_in_doubt(repo):
+    repo.lesson(
+        "`npm run lint` does not exist here", "command:npm run lint", key="trap:npm/run/lint"
+    )
+    assert kinds(repo) == []
+
+    def disprove(traps):
+        traps.add(Trap("npm run lint", SCRIPT))
+        traps.forget("npm run lint", "2027-01-01")
+
+    change_traps(Workspace(repo.root), disprove)
+    assert kinds(repo) == [["works"]]
+
+
+def test_doctor_says_when_many_are_in_doubt(repo, lesson):
+    for word in ("alpha bravo", "cedar delta", "ember fjord", "gamma hotel"):
+        repo.lesson(f"spawnRun needs {word}", "topic:jobs")
+    repo.commit()
+    assert "in doubt" not in repo.cli("doctor").out
+    rename(repo)
+    assert "5 lessons were in doubt" in repo.cli("doctor").out
+
+
+def test_an_example_path_is_not_missing(repo):
+    repo.lesson("Tests for a module go in test/X.test.ts", "topic:tests")
+    assert [record.flags for record in repo.knowledge().recall("module").results] == [()]
+
+
+@pytest.mark.parametrize("arguments", [["--holds"], ["3f9c2a71"]])
+def test_holds_and_lessons_go_together(repo, arguments):
+    repo.cli("knowledge", "recheck", *arguments, code=2)
