@@ -39,8 +39,8 @@ _HELD = {
 }
 _GUARDED = "A reviewer marked a lesson on it as a guard."
 _RETRY = (
-    "If it is still right, send the same call again in a later reply, and it will go through. "
-    "A try within two seconds counts as part of this reply, and is held too."
+    "If it is still right, send the same call again in a later reply, at least two seconds from "
+    "now."
 )
 _NOT_REMEMBERED = (
     "hardwon cannot write in .git/hardwon, so it will hold this call every time. Ask the person to "
