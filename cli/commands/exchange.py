@@ -91,8 +91,8 @@ def _import_lines(result: "Imported") -> Iterator[Line]:
     done = "would be imported" if result.dry_run else "imported"
     yield f"{result.imported} {done}, {result.known} known, {result.refused} refused"
     if result.imported:
-        have = "has" if result.words_only == 1 else "have"
-        yield f"{result.words_only} of the new lessons {have} nothing but words to be found by"
+        share = f"{result.words_only} of {result.imported}"
+        yield f"lessons with nothing but words to bring them up: {share}"
     if result.is_unreadable:
         yield Styled("faint", "hint: check the format, or correct the source, and import again")
     if result.episode:

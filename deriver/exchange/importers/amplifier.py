@@ -81,8 +81,11 @@ def _exported_rows(file: Path) -> Iterator[Row]:
     except InputError as error:
         raise error.within(file.name) from None
     except ValueError as error:
-        hint = stray_character(getattr(error, "doc", ""), error) or _HINT
-        raise InputError(f"{file} is neither an SQLite database nor UTF-8 JSON", hint) from None
+        line = getattr(error, "lineno", 1)
+        message = f"{file} is neither an SQLite database nor UTF-8 JSON, by line {line}"
+        raise InputError(
+            message, stray_character(getattr(error, "doc", ""), error) or _HINT
+        ) from None
     tables = [t for t in _TABLES if isinstance(export, dict) and isinstance(export.get(t), list)]
     if not tables:
         raise InputError(f"{file} has no list of lessons or decisions", _HINT)

@@ -179,7 +179,7 @@ def _read_report(tree: Tree, file: Path, name: str) -> Iterator[Entry | Unreadab
         if tests.setdefault(identity, case) is not case:
             tests[identity].problems += case.problems
     for case in tests.values():
-        yield _entry(case, _test_file(case, tree, file), f"{name}:{case.line}", run)
+        yield _entry(case, _test_file(case, tree), f"{name}:{case.line}", run)
 
 
 def _lasting(report: _Report) -> list[_Case]:
@@ -250,11 +250,11 @@ def _steady(text: str) -> str:
     return shorten(text, _LONGEST_REASON)
 
 
-def _test_file(case: _Case, tree: Tree, report: Path) -> str:
+def _test_file(case: _Case, tree: Tree) -> str:
     """Return the path of a test's file, or "" if no file fits or several do."""
     stated = [path.replace("\\", "/").removeprefix("./") for path in _stated_paths(case) if path]
     function = re.split(r"[\[(]", case.name)[0]
-    searches = (tree.named(path, function, report) for path in chain(stated, _likely_paths(case)))
+    searches = (tree.named(path, function) for path in chain(stated, _likely_paths(case)))
     in_go = tree.declaring(case.go_function, case.group) if case.go_function else []
     files = next(filter(None, chain([in_go], searches)), None)
     if not files and case.group == case.name:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path, PurePosixPath
@@ -24,7 +24,7 @@ class Tree:
     def __init__(self, root: Path) -> None:
         self._root = root
 
-    def named(self, path: str, test: str, report: Path) -> list[str]:
+    def named(self, path: str, test: str) -> list[str]:
         """Find `path`, which may start in a subfolder, or be absolute on another machine."""
         parts = PurePosixPath(path).parts
         files = self._by_name.get(parts[-1], []) if parts else []
@@ -36,9 +36,6 @@ class Tree:
             return []
         if len(files) > 1:
             files = _best(files, lambda file: test in self._text(file))
-            # A report is usually written inside the project whose tests it lists.
-            near = report.resolve().parts
-            files = _best(files, lambda file: _shared((self._root / file).parts, near))
         return [path] if path in files else files
 
     def declaring(self, function: str, package: str) -> list[str]:
@@ -95,9 +92,5 @@ def _best(files: Sequence[str], score: Callable[[str], int]) -> list[str]:
 
 
 def _shared_end(one: str, other: str) -> int:
-    return _shared(reversed(one.split("/")), reversed(other.split("/")))
-
-
-def _shared(one: Iterable[str], other: Iterable[str]) -> int:
-    same = [a == b for a, b in zip(one, other, strict=False)]
-    return [*same, False].index(False)
+    pairs = zip(reversed(one.split("/")), reversed(other.split("/")), strict=False)
+    return [*(a == b for a, b in pairs), False].index(False)

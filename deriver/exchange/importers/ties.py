@@ -30,12 +30,9 @@ _FORBIDDING = re.compile(
     r"|`(?P<first>[^`]+)` (?:is (?:forbidden|banned|not allowed)|(?:must|should) n(?:ot|ever) be)"
 )
 _COMMAND = re.compile(r"[a-z][\w-]*(?: [\w./:=@~-]+)*(?=$| [<$\[])")
+_WORD = re.compile(r"`?[\w/-]+[`.(]?")
 # In mixed case, with an underscore, called, or a capitalised word in backticks.
-_IDENTIFIER = re.compile(
-    r"(?<![\w/-])(?:[A-Za-z]*[a-z][A-Z]\w*|_?[A-Za-z]\w*_\w+|\w{4,}(?=\()|(?<=`)[A-Z]\w{3,}(?=[`.]))"
-    r"(?![\w/-])",
-    re.ASCII,
-)
+_IDENTIFIER = re.compile(r"[a-z][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|\w{4}\($|^`[A-Z]\w{3,}[`.]$")
 _DEFINITION = re.compile(
     r"\s*(?:[a-z()]+ )*?(?:def|class|function|func(?: \([^()]*\))?|fn|fun|interface|struct|enum"
     r"|trait|module|type(?= \w+[ <](?!as |}))) (?:self\.)?(\w+)"
@@ -112,4 +109,5 @@ def forbidden_command(statement: str) -> str:
 
 
 def _identifiers(text: str) -> list[str]:
-    return _IDENTIFIER.findall(text[:_LONGEST_READ])
+    words = filter(_IDENTIFIER.search, _WORD.findall(text[:_LONGEST_READ]))
+    return [name for word in words if (name := word.strip("`.(")).isidentifier()]

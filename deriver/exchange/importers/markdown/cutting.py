@@ -62,9 +62,7 @@ def cut(section: Section, above: tuple[str, ...] = ()) -> Iterator[Piece | str]:
         if not section.body and section.level > 1:
             yield section.heading
     for block in blocks:
-        if group := _as_group(block, section):
-            yield from cut(group, above)
-        elif block.is_item:
+        if block.is_item:
             yield Piece(block, above)
         elif rows := _rows(block, section):
             yield from (Piece(row, above) for row in rows)
@@ -143,7 +141,7 @@ def _is_blank(block: Block) -> bool:
 def _with_implied_headings(section: Section) -> Section:
     """Start a subsection at each line in bold, or wherever the first label comes round again."""
     blocks = [block for block in section.blocks if not _is_blank(block)]
-    if written_id(section) or words.is_claim(title_of(section)):
+    if section.level == _BELOW_HEADINGS or written_id(section) or words.is_claim(title_of(section)):
         return evolve(section, blocks=blocks)
     labels = _labels(blocks)
     first = next((at for at, label in enumerate(labels) if label in words.PARTS), len(blocks))
@@ -180,27 +178,11 @@ def _with_implied_items(section: Section) -> list[Block]:
         if re.match(r"\*\*[^*]+ [^*]+\*\*", lead := blocks[at].lead)
         or (is_general and words.advises(lead) and words.stands_alone(lead))
     ]
-    is_list = len(starts) > max(1, len(prose) / 2) and not words.is_claim(section.heading)
-    if not is_list or any(block.is_item for block in blocks):
+    if len(starts) <= max(1, len(prose) / 2) or any(block.is_item for block in blocks):
         return blocks
     runs = (blocks[start:end] for start, end in pairwise([*starts, len(blocks)]))
     items = (evolve(run[0], is_item=True, rest=_text(run[1:])) for run in runs)
     return [*blocks[: starts[0]], *items]
-
-
-def _as_group(item: Block, parent: Section) -> Section | None:
-    """Return an item as a section, if it only names the sentences under it, as "Database" does."""
-    name = item.lead.strip("*_: ")
-    if (
-        not item.rest
-        or parent.level == _BELOW_HEADINGS
-        or not 0 < words.length(name) < _TITLE_WORDS
-    ):
-        return None
-    nested = outline(item.rest, item.line + 1).blocks
-    group = Section(_BELOW_HEADINGS, item.line, name, nested, body=item.rest)
-    are_sentences = all(b.is_item and words.length(b.lead) > _TITLE_WORDS for b in nested)
-    return group if are_sentences and not _is_one_lesson(group, ()) else None
 
 
 def _rows(block: Block, section: Section) -> list[Row]:

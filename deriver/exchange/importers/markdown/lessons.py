@@ -46,14 +46,15 @@ def entries(
     tops = [child for child in root.children if child.level == 1 and child.body]
     whole = tops[0] if len(tops) == 1 else root
     title = whole.heading
-    pieces = [header, *cut(_without_title(root, whole))]
+    shared = shared_fields(fields)
+    pieces = ["" if fields == shared else header, *cut(_without_title(root, whole))]
     found = [piece for piece in pieces if isinstance(piece, Piece)]
     is_reference = any(map(INSTRUCTIONS.fullmatch, (file.name, title)))
     is_prose = not (found or is_reference or root.children) and any(pieces)
     if is_prose or ((fields or is_memory) and _is_note(whole, fields, found)):
         return _note(root, title_of(whole), file, fields, header)
 
-    shared, is_foreign = shared_fields(fields), words.is_foreign(root.body)
+    is_foreign = words.is_foreign(root.body)
     made = [_entry(piece, file, shared, is_foreign) for piece in found]
     made = [
         evolve(entry, detail=_joined(entry.detail, *texts))
@@ -86,7 +87,8 @@ def _without_title(root: Section, whole: Section) -> Section:
 
 
 def _is_a_title(top: Section) -> bool:
-    is_lesson = [piece.lesson for piece in cut(top) if isinstance(piece, Piece)][:1] == [top]
+    first = next((piece for piece in cut(top) if isinstance(piece, Piece)), None)
+    is_lesson = first is not None and not first.above
     is_needed = words.qualifies(top.heading, "", is_foreign=words.is_foreign(top.body))
     return not (is_lesson or (is_needed and not top.children))
 

@@ -71,7 +71,7 @@ def of_row(cells: dict[str, str]) -> str:
         if plain_words(head) not in _FILING_COLUMNS and re.search(r"[^\W\d]", without_date(text))
     }
     said = {plain_words(head): text for head, text in kept.items()}
-    if any(map(words.forbids, kept)) and not _first(said, words.RULE):
+    if any(map(words.forbids, kept)):
         return " — ".join(f"{head}: {text}" for head, text in kept.items())
     others = (text for head, text in said.items() if head not in words.PARTS)
     about = "" if _first(said, words.PROBLEM) else next(others, "")
@@ -102,13 +102,13 @@ def _labelled(section: Section) -> Iterator[tuple[str, str]]:
         yield part_named(section.heading), _completed("", blocks)
     for at, block in enumerate(blocks):
         lines = block.text.partition("\n\n")[0].split("\n") if block.lead else []
+        below = outline(block.rest).blocks if block.rest else blocks[at + 1 : at + _LOOKAHEAD]
         for number, line in enumerate(lines):
             label, value = label_of(line)
             if label in words.PARTS:
                 wrapped = takewhile(_continues, lines[number + 1 : number + _LOOKAHEAD])
                 text = " ".join(" ".join([value, *wrapped]).split())
-                below = outline(block.rest).blocks or blocks[at + 1 : at + _LOOKAHEAD]
-                yield label, _completed(text, below)
+                yield label, _completed(text, below[:_LOOKAHEAD])
 
 
 def _continues(line: str) -> bool:
@@ -135,17 +135,18 @@ def _steps(blocks: Iterable[Block]) -> str:
 
 def _from_parts(title: str, parts: Parts) -> str:
     """Return the statement of a lesson whose parts are labelled, or "" if none can give it."""
-    summary, finding = _first(parts, words.SUMMARY), _first(parts, words.FINDING)
+    summary = _first(parts, words.SUMMARY)
     if words.advises(summary):
-        return _under(title, summary) if words.forbids(title) else summary
-    is_telling = words.length(title) > 1 or words.forbids(title)
+        return summary
+    is_telling = words.length(title) > 1
     about = summary or (title if is_telling else "") or _first(parts, words.PROBLEM) or title
     if rule := _first(parts, words.RULE):
         return _under(title, rule) if _is_clear(rule) else _then(about, rule)
     if action := _first(parts, words.ACTION):
-        return _then(about or finding, action)
+        return _then(about, action)
     if fix := _first(parts, words.FIX):
-        return _then(about or finding, f"Fix: {fix}") if about or finding else fix
+        return _then(about, f"Fix: {fix}")
+    finding = _first(parts, words.FINDING)
     return summary or (finding and _then(title, finding))
 
 

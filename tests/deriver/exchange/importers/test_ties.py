@@ -55,7 +55,9 @@ def test_a_name_that_one_file_defines_ties_a_lesson_to_it(repo):
         "`TillState` is only imported.": ("topic:notes",),
         "`lib/a.sh` calls priceBasket.": ("lib/a.sh",),
     }
-    imported(repo, "notes.md", "".join(f"- {statement}\n" for statement in wanted))
+    listed = "".join(f"- {statement}\n" for statement in wanted)
+    imported(repo, "notes.md", f"{listed}- Only its detail names it.\n\n  See openDoor.")
+    wanted["Only its detail names it."] = ("pay/Vault.java",)
     assert {r.statement: (r.about, *r.applies_to) for r in repo.waiting()} == wanted
 
 
@@ -82,7 +84,7 @@ def test_a_journal_keeps_its_file_and_explanation_and_the_import_counts_the_unti
         "## 2026-01-14 - Slow page\n**Action:** Cache the rows.\n**Learning:** It asks per row.\n"
         "## 2026-01-15 - Slow CI\n**Learning:** It reseeds.\n**Action:** Never run `seed-db`.\n",
     )
-    assert "1 of the new lessons has nothing but words" in repo.cli(*IMPORT, ".jules").out
+    assert "nothing but words to bring them up: 1 of 2" in repo.cli(*IMPORT, ".jules").out
     [record] = (each for each in repo.waiting() if each.about == "topic:slow-page")
     assert record.detail.startswith("It asks per row.\n\n")
     assert "imported from markdown .jules/bolt.md:1" in repo.cli("knowledge", "show", record.id).out

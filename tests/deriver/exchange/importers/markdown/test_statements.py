@@ -120,19 +120,27 @@ LAYOUTS = {
         "## Common mistakes\n- Using floats for money\n- Sort order is not stable\n- Use cents\n",
         ["Common mistakes: Using floats for money", "Sort order is not stable", "Use cents"],
     ),
-    "groups as items": (
-        "- **Database**\n  - SQLite ignores column lengths.\n  - Close the pool before forking.\n"
-        "- Stale cache\n  - It shows after a deploy.\n  - Clear it by hand.\n",
-        [
-            "SQLite ignores column lengths.",
-            "Close the pool before forking.",
-            "Stale cache: It shows after a deploy; Clear it by hand",
-        ],
+    "sentences nested in a name": (
+        "- **Database**\n  - SQLite ignores lengths.\n  - Close the pool.\n"
+        "- On Windows:\n  - Keep paths short.\n",
+        ["Database: SQLite ignores lengths; Close the pool", "On Windows: Keep paths short"],
     ),
     "a condition stays": (
-        "- On Windows:\n  - Keep all paths short.\n  - Close files before renaming.\n",
-        ["On Windows: Keep all paths short.", "On Windows: Close files before renaming."],
+        "## On Windows\n- Keep paths short.\n",
+        ["On Windows: Keep paths short."],
     ),
+    "a plain line that forbids": ("## Git\nNever:\n- Force a push\n", ["Never: Force a push"]),
+    "a sign that forbids": ("## 🚫 Git\n- Force a push\n", ["🚫 Git: Force a push"]),
+    "a title that forbids": ("# Avoid\n- Globals\n", ["Avoid: Globals"]),
+    "a long list under a title": (
+        "## Mobile browser rendering\n" + "".join(f"- The {item}\n" for item in "ABCDEFG"),
+        [f"The {item}" for item in "ABCDEFG"],
+    ),
+    "only a finding": (
+        "## Slow page\n**Context:** Mondays.\n**Learning:** It asks per row.\n",
+        ["Slow page: It asks per row."],
+    ),
+    "only a command": ("## Port in use\n```\nmake stop\n```\n", ["Port in use: `make stop`"]),
     "dated lines": (
         "# Lessons\n2026-01-03: Webhooks arrive twice.\n2026-01-08: Pin Node.\n",
         ["Webhooks arrive twice.", "Pin Node."],
