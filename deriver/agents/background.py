@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _SECONDS_BETWEEN_FAILURES = 60
 _SECONDS_FOR_RENAMES = 600
 _SECONDS_FOR_DOUBTS = 120
+_SECONDS_IN_A_DAY = 24 * 3600
 _LOCK_PATIENCE = 0.2
 """A hook that asks whether a build is running holds its lock for a moment."""
 _OWN_HIDDEN_CONSOLE = 0x08000000
@@ -51,6 +52,13 @@ class Build:
             if 0 <= age < _SECONDS_BETWEEN_FAILURES:
                 return None
         return hand_over(self._repository, self.name)
+
+    def start_daily(self) -> None:
+        """Start the build if a day has passed since it was last started, or first asked for."""
+        open(self._lock_path, "ab").close()
+        if abs(time.time() - os.path.getmtime(self._lock_path)) > _SECONDS_IN_A_DAY:
+            os.utime(self._lock_path)
+            self.start()
 
     def run(self, workspace: Workspace) -> None:
         """Make the cache in this process, unless another is at it."""
@@ -112,6 +120,11 @@ def _index(workspace: Workspace) -> None:
         raise HardwonError("the index is locked, or cannot be written")
 
 
+def _reindex(workspace: Workspace) -> None:
+    access.rebuild(workspace)
+    _index(workspace)
+
+
 def _renames(workspace: Workspace) -> None:
     moves.scan(workspace.repository, _SECONDS_FOR_RENAMES)
 
@@ -125,6 +138,7 @@ def _doubts(workspace: Workspace) -> None:
 
 BUILDS: dict[str, Callable[[Workspace], None]] = {
     "index": _index,
+    "reindex": _reindex,
     "renames": _renames,
     "doubts": _doubts,
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import closing, suppress
 
 from hardwon.deriver.store import NotReadyError, schema, sources, survey
 from hardwon.deriver.store.packing import unpack
@@ -66,14 +67,34 @@ def ask_quickly(
 
 def ask_in_memory(workspace: Workspace, question: Question[Answer]) -> Answer:
     """Answer from another checkout's own records, and leave no trace there."""
-    from contextlib import closing
-
     from hardwon.deriver.store import refold
 
     with closing(connect(":memory:", patience=0)) as db:
         db.execute("BEGIN")
         refold.changed_files(workspace, db, None)
         return question(db)
+
+
+def rebuild(workspace: Workspace) -> None:
+    """Read every record afresh, which ends any damage that no question would notice.
+
+    Other processes go on reading the old tables meanwhile.
+    """
+    from hardwon.deriver.store import refold
+
+    git_dir = workspace.repository.git_dir
+    if not os.path.exists(index_path(git_dir)):
+        return
+    try:
+        with closing(connect(index_path(git_dir), patience=2)) as db:
+            db.execute("BEGIN IMMEDIATE")
+            schema.create_tables(workspace, db)
+            refold.changed_files(workspace, db, None)
+            db.execute("COMMIT")
+    except FAULTS as fault:
+        if _code(fault) not in _BUSY:
+            with suppress(OSError):
+                discard(git_dir)
 
 
 def index_path(git_dir: str) -> str:
@@ -118,8 +139,6 @@ def _code(fault: Exception) -> int:
 
 def _is_sound(path: str) -> bool:
     """Read the whole index, to tell damage from a bug in a question."""
-    from contextlib import closing
-
     try:
         with closing(connect(path, patience=0.1)) as db:
             for table in schema.TABLES:

@@ -542,3 +542,11 @@ def test_reading_from_any_folder_leaves_nothing_behind(repo, lesson):
             repo.cli("knowledge", *command, cwd=name)
     assert repo.git("status", "--porcelain", "--ignored") == ""
     assert work_tree() == before
+
+
+@pytest.mark.parametrize("command", [("knowledge", "check"), ("doctor",)])
+def test_damage_that_raises_no_error_is_ended_by_a_check(repo, lesson, command):
+    running("DELETE FROM anchors")(index_file(repo))
+    assert not repo.knowledge().recall(files=["lib/a.sh"], strict=True).results
+    repo.cli(*command)
+    assert repo.knowledge().recall(files=["lib/a.sh"], strict=True).results
