@@ -296,6 +296,7 @@ class Knowledge(Recorder):
             self._workspace,
             query,
             answers.files_meant(self._workspace, files, diff),
+            edits=answers.edits_meant(self._workspace, diff),
             command=command,
             limit=self._workspace.settings.recall_limit if limit is None else limit,
             budget=None if budget is None else int(budget),
@@ -320,7 +321,9 @@ class Knowledge(Recorder):
         from hardwon.deriver.recall import answers
 
         paths = answers.files_meant(self._workspace, files, diff)
-        found = answers.preflight(self._workspace, task, paths)
+        found = answers.preflight(
+            self._workspace, task, paths, answers.edits_meant(self._workspace, diff)
+        )
         note_served(
             self._workspace, found.matches[: self.settings.recall_limit or None], "preflight"
         )

@@ -22,6 +22,8 @@ class LessonMatched(Event):
 
     name = event_names.MATCHED
     scores: dict[str, float]
+    due: tuple[str, ...] = ()
+    """Those that are served as soon as there is room."""
 
 
 @frozen(kw_only=True)

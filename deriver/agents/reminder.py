@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.deriver.agents.session import has_notes
 from hardwon.deriver.model.traps.names import main_command
-from hardwon.deriver.recall.query import recall
+from hardwon.deriver.recall.task import choose_for_command, choose_for_error
 from hardwon.ledger.event_names import FAILED, REMINDED
 
 TYPE_CHECKING = False
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import sqlite3
 
     from hardwon.deriver.agents.hook import Hook
-    from hardwon.deriver.model.shell import Run
+    from hardwon.deriver.model.shell import Runs
 
 _HOW = (
     'it can be kept with: hardwon knowledge observe --kind workaround --subject {} "what to know"'
@@ -27,7 +27,7 @@ _ON_ONE = (
 )
 
 
-def remind(hook: Hook, runs: list[Run]) -> None:
+def remind(hook: Hook, runs: Runs) -> None:
     """Count a command that failed, and remind the agent to record once enough of them have."""
     if not hook.is_heard or hook.workspace.is_guest:
         return
@@ -38,7 +38,7 @@ def remind(hook: Hook, runs: list[Run]) -> None:
     name = main_command(line, runs) if settings.learn_from_commands else ""
     if not failed and not (name and next(log.newest_first(FAILED), None)):
         return
-    if failed and _is_explained(hook):
+    if failed and _is_explained(hook, runs):
         return
     with log.lock:
         earlier = list(log.newest_first("command."))
@@ -60,13 +60,12 @@ def remind(hook: Hook, runs: list[Run]) -> None:
             log.append([{"event": FAILED} | ({"command": name} if name else {})])
 
 
-def _is_explained(hook: Hook) -> bool:
+def _is_explained(hook: Hook, runs: Runs) -> bool:
     """Return whether a lesson, shown or not, is on the failed command or matches its output."""
-    line, error = hook.activity.command, hook.activity.error
+    workspace, error = hook.workspace, hook.activity.error
 
     def has_lesson(db: sqlite3.Connection) -> bool:
-        return bool(
-            recall(hook.workspace, db, error, (), command=line, limit=1, strict=True).results
-        )
+        on_command = choose_for_command(workspace, db, runs, set)
+        return bool(on_command.lessons or choose_for_error(workspace, db, error, ()).lessons)
 
     return bool(hook.finder.ask(has_lesson, lambda: None))

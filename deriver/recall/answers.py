@@ -11,8 +11,10 @@ from hardwon.deriver.model.light import altered, in_full
 from hardwon.deriver.model.record import Record, Result, Step
 from hardwon.deriver.model.wording.words import distinctive
 from hardwon.deriver.recall import brief as briefing
+from hardwon.deriver.recall import diffs
 from hardwon.deriver.recall import query as querying
 from hardwon.deriver.recall.flags import Flagger
+from hardwon.deriver.recall.matching import Query
 from hardwon.deriver.recall.ranking import rank
 from hardwon.deriver.store import OWN_NOTES, lookup, survey
 from hardwon.deriver.store.access import ask
@@ -25,6 +27,8 @@ from hardwon.ledger.system.errors import InputError
 LEVELS = ("low", "medium", "high", "critical")
 _POOL = 500
 _FREQUENT = 5
+_BY_AN_EDIT = 0.5
+"""The overlap of a lesson that the added lines match strongly: as much as a glob's."""
 _UNDOUBTED = 0.5
 """The confidence that a claim starts with."""
 
@@ -91,7 +95,9 @@ def brief(workspace: Workspace, budget: int | None) -> Brief:
     )
 
 
-def preflight(workspace: Workspace, task: str, files: Sequence[str]) -> Preflight:
+def preflight(
+    workspace: Workspace, task: str, files: Sequence[str], edits: Sequence[str]
+) -> Preflight:
     """Judge how likely a task is to repeat a known mistake.
 
     The score is the heaviest match's. A sum would measure the store, since the more lessons there
@@ -100,7 +106,7 @@ def preflight(workspace: Workspace, task: str, files: Sequence[str]) -> Prefligh
     matches, absent, damaged = ask(
         workspace,
         lambda db: (
-            _risks(workspace, db, task, files),
+            _risks(workspace, db, task, files, edits),
             absent_stores(db),
             lookup.damaged_files(db),
         ),
@@ -142,6 +148,11 @@ def files_meant(workspace: Workspace, typed: Sequence[str], diff: str | None) ->
     return list(dict.fromkeys(files))
 
 
+def edits_meant(workspace: Workspace, diff: str | None) -> list[str]:
+    """Return the text that `--diff` adds to each file."""
+    return [] if diff is None else [e.written for e in diffs.since(workspace, diff) if e.written]
+
+
 def changed_files(workspace: Workspace, revision: str) -> list[str]:
     from hardwon.ledger.input.references import is_revision
     from hardwon.ledger.system.git import Git
@@ -156,21 +167,25 @@ def changed_files(workspace: Workspace, revision: str) -> list[str]:
 
 
 def _risks(
-    workspace: Workspace, db: sqlite3.Connection, task: str, files: Sequence[str]
+    workspace: Workspace,
+    db: sqlite3.Connection,
+    task: str,
+    files: Sequence[str],
+    edits: Sequence[str],
 ) -> list[Result]:
     """Return the reviewed lessons that bear on a task, heaviest first."""
     settings = workspace.settings
     flagger = Flagger(workspace)
     words = distinctive(task)
     ties = querying.file_ties(workspace, db, files, flagger)
-    by_words = rank(db, workspace, task, {}, strict=False, pool=_POOL)
-    by_files = rank(db, workspace, "", ties, strict=True, pool=_POOL)
+    by_words = rank(db, workspace, Query(task), {}, strict=False, pool=_POOL)
+    by_files = rank(db, workspace, None, ties, strict=True, pool=_POOL, edits=edits)
     matches: list[Result] = []
     reviewed = {m.number: m for m in (*by_words, *by_files) if m.entry.source != OWN_NOTES}
     for match in reviewed.values():
         record = record_at(db, match.number)
         worded = _shared_words(words, record)
-        overlap = max(worded, match.hit.weight if match.hit else 0)
+        overlap = max(worded, match.hit.weight if match.hit else 0, _BY_AN_EDIT * match.is_strong)
         if overlap >= settings.preflight_overlap:
             trust = record.confidence * record.weight
             if worded >= settings.preflight_overlap:

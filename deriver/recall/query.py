@@ -47,6 +47,7 @@ def recall(
     query: str,
     files: Sequence[str],
     *,
+    edits: Sequence[str] = (),
     command: str = "",
     limit: int,
     budget: int | None = None,
@@ -54,6 +55,8 @@ def recall(
     include_pending: bool = False,
 ) -> Recalled:
     """Find the lessons on a query, files from the root or a command. A `limit` of 0 is none."""
+    from hardwon.deriver.recall.matching import Query
+
     flagger = Flagger(workspace)
     ties = file_ties(workspace, db, files, flagger)
     if command:
@@ -66,13 +69,14 @@ def recall(
     matches = rank(
         db,
         workspace,
-        query,
+        Query(query) if query else None,
         ties,
         strict=strict,
         pool=pool,
         floor=floor,
         whole_up_to=_COUNTED,
         candidates=True,
+        edits=edits,
     )
     twins = served_as_own(db) if workspace.settings.serve_own else ()
     distinct = [match for match in matches if match.number not in twins]

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from hardwon.deriver.model.record import Result
     from hardwon.deriver.recall.flags import Flagger
+    from hardwon.deriver.recall.matching import Query
     from hardwon.deriver.store.anchors import Entry, Hit
     from hardwon.deriver.store.search import Found
     from hardwon.deriver.workspace import Workspace
@@ -23,21 +24,25 @@ if TYPE_CHECKING:
 NO_FILE = ""
 """The key of a command's ties, in a mapping from files to their ties."""
 _TRUST_WEIGHT = 0.3
-_FEW = 3
+_FEW, _BEST = 3, 40
 _MISSING_WEIGHT, _MOST_IN_RESERVE = 0.5, 20
 _TERMS_NAMED = 6
+_FOLDER_WEIGHT, _PATHS_BESIDE_WORDS = 0.6, 0.45
+_MOST_PATH_TERMS, _MOST_EDITS = 200, 100
 
 
 class Match:
     """A record that a recall found."""
 
-    __slots__ = ("entry", "hit", "number", "score", "terms")
+    __slots__ = ("entry", "hit", "is_strong", "number", "score", "terms")
 
     def __init__(self, entry: Entry) -> None:
         self.entry, self.number = entry, entry.number
         self.score = 0.0
         self.hit: Hit | None = None
         self.terms: dict[str, float] = {}
+        self.is_strong = False
+        """Whether its words alone are reason enough to serve it. `best_matches` sets it."""
 
     @property
     def why(self) -> list[str]:
@@ -62,7 +67,7 @@ class Ranking(list[Match]):
 def rank(
     db: sqlite3.Connection,
     workspace: Workspace,
-    query: str,
+    query: Query | None,
     ties: Mapping[str, Mapping[int, Hit]],
     *,
     strict: bool,
@@ -70,22 +75,19 @@ def rank(
     floor: float = 0,
     whole_up_to: int = 0,
     candidates: bool = False,
+    edits: Sequence[str] = (),
 ) -> Ranking:
     """Return the matches, best first, down to `floor` of the best score.
 
-    `ties` holds each file's tied records. Waiting candidates are left out unless asked for.
+    `ties` holds each file's tied records, and `edits` the text that a change adds to each file.
+    Waiting candidates are left out unless asked for.
     """
     ranking = Ranking()
     matches = _by_anchor(ties, candidates)
-    words: list[str] = []
-    if query:
-        from hardwon.deriver.recall.weights import words_of
-
-        words = words_of(query)
+    words = query.terms if query else []
     # With no words to weigh, a strict recall is by anchors alone: hooks take this short way.
     files = [file for file in ties if file != NO_FILE]
     if words or (files and not strict):
-        from hardwon.deriver.recall.weights import is_strong, path_weights
         from hardwon.deriver.store.search import search
 
         weights = path_weights(files, bool(words)) | dict.fromkeys(words, 1.0)
@@ -100,29 +102,81 @@ def rank(
             candidates=candidates,
         )
         ranking.is_whole, ranking.found = found.is_whole, found
+        least = workspace.settings.strong_match
         for number, terms in found.scores.items():
-            if (
-                strict
-                and number not in matches
-                and not is_strong(db, workspace.settings, number, words, found)
-            ):
+            must_be_strong = strict and number not in matches
+            if query and must_be_strong and closeness(db, query, found, number) < least:
                 continue
             match = matches[number] = matches.get(number) or Match(entry_at(db, number))
             match.terms = terms
             match.score += sum(terms.values())
+    _add_edits(db, workspace, edits, matches)
     borrowed = [number for number, match in matches.items() if match.entry.is_borrowed]
     foreign = not_for_here(db, borrowed, existence_test(workspace))
     ordered = [match for match in matches.values() if match.number not in foreign]
     for match in ordered:
         match.score *= 1 + _TRUST_WEIGHT * match.entry.priority
     ordered.sort(key=lambda m: (-m.score, m.entry.source != REPOSITORY, m.number))
-    own = {m.number for m in ordered if m.entry.is_served and _closeness(m) == ON_THE_FILE[0]}
+    own = {m.number for m in ordered if m.entry.is_served and _tie_rank(m) == ON_THE_FILE[0]}
     if strict:
-        ordered.sort(key=lambda match: -_closeness(match))
-    elif not words and len(ties) == 1 and len(own) <= _FEW:  # among many, the score decides
+        ordered.sort(key=lambda match: -_tie_rank(match))
+    elif (
+        not (words or edits) and len(ties) == 1 and len(own) <= _FEW
+    ):  # among many, the score decides
         ordered.sort(key=lambda match: match.number not in own)
     ranking.extend(_without_the_weak(ordered, floor))
     return ranking
+
+
+def best_matches(db: sqlite3.Connection, workspace: Workspace, query: Query) -> list[Match]:
+    """Return the lessons that match a text best, and mark those that match it strongly."""
+    ranking = rank(db, workspace, query, {}, strict=False, pool=_BEST)
+    least = workspace.settings.strong_match
+    for match in ranking[:_BEST]:
+        match.is_strong = closeness(db, query, ranking.found, match.number) >= least
+    return ranking[:_BEST]
+
+
+def edit_matches(
+    db: sqlite3.Connection, workspace: Workspace, written: str, best: float
+) -> list[Match]:
+    """Match the text of an edit. It counts as much as the task, whose `best` score is given."""
+    from hardwon.deriver.recall.matching import Code
+
+    matches = best_matches(db, workspace, Code(written))
+    scale = best / matches[0].score if best and matches else 1
+    for match in matches:
+        match.score *= scale
+    return matches
+
+
+def closeness(db: sqlite3.Connection, query: Query, found: Found, number: int) -> float:
+    """Say how close a record is to a query, by its statement alone or with its detail."""
+    from hardwon.deriver.store.search import lengths
+
+    shared = query.telling.intersection(found.scores[number])
+    if len(shared) < query.fewest_shared:
+        return 0
+    stated, in_all = lengths(db, number)
+    return max(
+        query.closeness(shared & found.stated[number], stated, found.rarity),
+        query.closeness(shared, in_all, found.rarity),
+    )
+
+
+def path_weights(files: Sequence[str], beside_words: bool) -> dict[str, float]:
+    """Return the terms in the names of files and of their folders, with their weights."""
+    from hardwon.deriver.model.wording.words import path_terms
+
+    # The more files a change has, the less each one's name says of it.
+    share = _PATHS_BESIDE_WORDS / max(len(files), 1) ** 0.25 if beside_words else 1.0
+    weights: dict[str, float] = {}
+    for file in files:
+        for terms, weight in zip(path_terms(file), (1.0, _FOLDER_WEIGHT), strict=True):
+            for term in terms:
+                if len(weights) < _MOST_PATH_TERMS:
+                    weights[term] = max(weights.get(term, 0), weight * share)
+    return weights
 
 
 def leading(
@@ -148,6 +202,21 @@ def leading(
     return found[:count]
 
 
+def _add_edits(
+    db: sqlite3.Connection, workspace: Workspace, edits: Sequence[str], matches: dict[int, Match]
+) -> None:
+    """Raise each match by the edit that it fits best, and add those that fit one strongly."""
+    best = max((match.score for match in matches.values()), default=0)
+    found = [m for text in edits[:_MOST_EDITS] for m in edit_matches(db, workspace, text, best)]
+    counted = (m for m in found if m.is_strong or m.number in matches)
+    for edit in {
+        m.number: m for m in sorted(counted, key=lambda m: (m.is_strong, m.score))
+    }.values():
+        match = matches.setdefault(edit.number, Match(edit.entry))
+        match.score += edit.score
+        match.terms, match.is_strong = edit.terms | match.terms, edit.is_strong
+
+
 def _by_anchor(ties: Mapping[str, Mapping[int, Hit]], candidates: bool) -> dict[int, Match]:
     matches: dict[int, Match] = {}
     for hits in ties.values():
@@ -163,10 +232,10 @@ def _by_anchor(ties: Mapping[str, Mapping[int, Hit]], candidates: bool) -> dict[
     return matches
 
 
-def _closeness(match: Match) -> int:
+def _tie_rank(match: Match) -> int:
     return match.hit.rank if match.hit else 0
 
 
 def _without_the_weak(ordered: list[Match], floor: float) -> list[Match]:
     best = max((match.score for match in ordered if match.entry.is_served), default=0)
-    return [m for m in ordered if m.score >= floor * best or _closeness(m)]
+    return [m for m in ordered if m.score >= floor * best or _tie_rank(m)]

@@ -1,105 +1,181 @@
-"""What to serve unasked, now that some files are in play, ranked by the task in hand."""
+"""What to serve unasked: the lessons on a prompt, on files and edits, on a command or an error."""
 
 from __future__ import annotations
 
 from hardwon.deriver.recall.flags import Flagger
+from hardwon.deriver.recall.framing import BY_COMMAND, BY_FILE
 from hardwon.deriver.recall.query import file_ties
-from hardwon.deriver.recall.ranking import NO_FILE, Match, leading, rank
+from hardwon.deriver.recall.ranking import (
+    NO_FILE,
+    Match,
+    best_matches,
+    edit_matches,
+    leading,
+    path_weights,
+    rank,
+)
+from hardwon.deriver.store import quick
 from hardwon.deriver.store.anchors import entry_at, tied_to_runs
-from hardwon.deriver.store.quick import lesson_numbers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Callable, Collection, Mapping, Sequence
+    from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
     from hardwon.deriver.model.record import Result
-    from hardwon.deriver.model.shell import Run
+    from hardwon.deriver.model.shell import Runs
+    from hardwon.deriver.recall.matching import Prompt
+    from hardwon.deriver.store.anchors import Hit
     from hardwon.deriver.workspace import Workspace
 
 _POOL = 200
+_NEARLY_THE_BEST = 0.5
 
 
 class Task:
     """What a prompt matched, by digest. It holds none of the prompt's words."""
 
-    def __init__(self, scores: Mapping[str, float], strong: Collection[str] = ()) -> None:
+    def __init__(self, scores: Mapping[str, float], due: Sequence[str] = ()) -> None:
         self.scores = scores
-        self.strong = strong
-        """The lessons that match well enough to be served with no file in play."""
+        self.due = due
+        """The lessons to serve as soon as there is room, whatever files are in play."""
 
 
 class Choice:
-    """`lessons` are best first, and `omitted` more are tied to the files."""
+    """`lessons` are best first, and `omitted` more are tied to the files or the command."""
 
-    def __init__(self, lessons: list[Result], essential: set[str], omitted: int) -> None:
+    def __init__(self, lessons: list[Result], omitted: int) -> None:
         self.lessons, self.omitted = lessons, omitted
-        self.essential = essential
-        """The digests of the lessons that may use the last of the task's budget."""
+        self.own: set[str] = set()
+        """The digests of the lessons on the very file, command or error."""
+        self.is_of_an_edit = False
+        self.option = BY_FILE
+        """How `recall` is asked for the omitted ones."""
+
+
+def task_of(workspace: Workspace, db: sqlite3.Connection, prompt: Prompt) -> Task:
+    """Match a prompt, and find the lessons of the small topics that it names.
+
+    One strong match shows that the prompt is about this repository, which vouches for those that
+    score nearly as well. Without it, each waits for a file or an edit that confirms it.
+    """
+    matches = best_matches(db, workspace, prompt)
+    digests = {match.number: quick.digest_at(db, match.number) for match in matches}
+    due = {digests[match.number] for match in matches if match.is_strong}
+    if due:
+        least = _NEARLY_THE_BEST * matches[0].score
+        due.update(digests[match.number] for match in matches if match.score >= least)
+    due.update(_of_named_topics(db, prompt, workspace.settings.recall_limit))
+    return Task({digests[match.number]: round(match.score, 3) for match in matches}, sorted(due))
 
 
 def choose(
     workspace: Workspace,
     db: sqlite3.Connection,
     files: Sequence[str],
-    error: str,
+    written: str,
     task: Task,
     shown: Collection[str],
 ) -> Choice:
-    """From the lessons on `files`, those that match `error` strongly, and the task's."""
-    settings, flagger = workspace.settings, Flagger(workspace)
-    ties = file_ties(workspace, db, files, flagger)
-    found = rank(db, workspace, error, ties, strict=True, pool=_POOL)
-    matches = {match.number: match for match in found}
-    numbers = lesson_numbers(db, {*task.scores, *shown})
-    scores = {numbers[digest]: task.scores[digest] for digest in task.scores.keys() & numbers}
+    """Choose among the lessons on `files`, the task's, and those on the text of an edit."""
+    flagger, few = Flagger(workspace), workspace.settings.recall_limit or _POOL
+    numbers = quick.lesson_numbers(db, {*task.scores, *task.due, *shown})
     seen = {numbers[digest] for digest in shown if digest in numbers}
+    scores = {numbers[digest]: task.scores[digest] for digest in task.scores.keys() & numbers}
+    wanted = {numbers[digest] for digest in task.due if digest in numbers}
+    places = few + len(wanted)
+    wanted |= _sharing_a_word(workspace, db, files, scores.keys() - seen)
+    best = max(scores.values(), default=0)
+    for match in edit_matches(db, workspace, written, best) if written else ():
+        if match.is_strong or match.number in scores:
+            wanted.add(match.number)
+            scores[match.number] = scores.get(match.number, 0) + match.score
 
-    # A file with few lessons needs no task to choose among them, and they come first.
-    few = settings.recall_limit or _POOL
-    closest = (
-        [n for n, hit in hits.items() if hit.entry.is_served and hit.rank] for hits in ties.values()
-    )
-    own = {number for close in closest if len(close) <= few for number in close}
-    essential = own | {number for number in matches if error or number in scores}
-    strong = {numbers[digest] for digest in task.strong if digest in numbers}
-    waiting = scores.keys() - matches.keys() - seen - strong
-    for number in strong | _sharing_a_word(workspace, db, files, waiting):
-        matches.setdefault(number, Match(entry_at(db, number)))
-    ordered = [match for match in matches.values() if match.number not in seen]
-    if scores:
-        for match in ordered:
-            match.score += scores.get(match.number, 0)
-        ordered.sort(key=lambda match: (match.number not in own, -match.score))
-
-    places = few + len(strong)
-    chosen = leading(db, flagger, ordered, places)
-    return Choice(
-        [lesson for _, lesson in chosen],
-        {lesson.digest for match, lesson in chosen if match.number in essential},
-        sum(bool(match.hit or match.terms) for match in ordered[places:]),
-    )
+    ties = file_ties(workspace, db, files, flagger)
+    tied = rank(db, workspace, None, ties, strict=True, pool=_POOL)
+    # That a lesson only mentions a file is no reason to give it, unless it bears on the task too.
+    supported = {n for n in scores if scores[n] >= workspace.settings.recall_floor * best}
+    weak = {m.number for m in tied if m.hit and m.hit.is_mention} - supported
+    matches = {match.number: match for match in tied if match.number not in weak}
+    matches |= {number: Match(entry_at(db, number)) for number in wanted - matches.keys()}
+    for number, match in matches.items():
+        match.score += scores.get(number, 0)
+    ordered = sorted(matches.values(), key=lambda match: (-match.score, match.number))
+    own = _own(ties, ordered, few)
+    unseen = [match for match in ordered if match.number not in seen]
+    unseen.sort(key=lambda match: own.get(match.number, _POOL))
+    chosen = leading(db, flagger, unseen, places)
+    choice = Choice([lesson for _, lesson in chosen], sum(bool(m.hit) for m in unseen[places:]))
+    choice.own = {lesson.digest for match, lesson in chosen if match.number in own}
+    choice.is_of_an_edit = bool(written)
+    return choice
 
 
 def choose_for_command(
-    workspace: Workspace, db: sqlite3.Connection, runs: list[Run], shown: Callable[[], set[str]]
+    workspace: Workspace, db: sqlite3.Connection, runs: Runs, shown: Callable[[], set[str]]
 ) -> Choice:
-    """The lessons on what a shell line runs. All are essential, whatever the task."""
-    settings, flagger = workspace.settings, Flagger(workspace)
-    found = rank(db, workspace, "", {NO_FILE: tied_to_runs(db, runs)}, strict=True, pool=_POOL)
-    seen = set(lesson_numbers(db, shown()).values()) if found else ()  # most commands have none
+    """Choose the lessons on what a shell line runs, whatever the task."""
+    found = rank(db, workspace, None, {NO_FILE: tied_to_runs(db, runs)}, strict=True, pool=_POOL)
+    # Most commands have no lesson, and then the episode's log need not be read.
+    choice = _unseen(workspace, db, found, shown() if found else ())
+    choice.own, choice.option = {lesson.digest for lesson in choice.lessons}, BY_COMMAND
+    return choice
+
+
+def choose_for_error(
+    workspace: Workspace, db: sqlite3.Connection, output: str, shown: Collection[str]
+) -> Choice:
+    """Choose the lessons that match a failed command's output strongly."""
+    from hardwon.deriver.recall.matching import Code
+
+    strong = [match for match in best_matches(db, workspace, Code(output)) if match.is_strong]
+    choice = _unseen(workspace, db, strong, shown)
+    choice.own, choice.omitted = {best.digest for best in choice.lessons[:1]}, 0
+    return choice
+
+
+def _unseen(
+    workspace: Workspace, db: sqlite3.Connection, found: list[Match], shown: Collection[str]
+) -> Choice:
+    seen = set(quick.lesson_numbers(db, shown).values())
     new = [match for match in found if match.number not in seen]
-    lessons = [lesson for _, lesson in leading(db, flagger, new, settings.recall_limit or _POOL)]
-    return Choice(lessons, {lesson.digest for lesson in lessons}, len(new) - len(lessons))
+    chosen = leading(db, Flagger(workspace), new, workspace.settings.recall_limit or _POOL)
+    return Choice([lesson for _, lesson in chosen], len(new) - len(chosen))
+
+
+def _of_named_topics(db: sqlite3.Connection, prompt: Prompt, few: int) -> Iterator[str]:
+    """Yield the digests of the lessons of each topic that has only a `few` and that is named.
+
+    A name that more lessons use outside the topic than in it, as they may `cli`, does not count.
+    """
+    from hardwon.deriver.model.wording.words import query_terms
+    from hardwon.deriver.store.search import count_holding
+
+    for subject, count in quick.lessons_by_topic(db).items():
+        words = query_terms(subject[6:]) if subject.startswith("topic:") and count <= few else []
+        if words and all(map(prompt.has, words)) and count_holding(db, words) <= 2 * count:
+            yield from quick.digests_about(db, subject)
+
+
+def _own(ties: Mapping[str, Mapping[int, Hit]], ordered: list[Match], few: int) -> dict[int, int]:
+    """Find the lessons about the very files, each with the number that its file has.
+
+    Of a file with more than a `few`, only the best is taken. The others compete like any lesson.
+    """
+    own: dict[int, int] = {}
+    for hits in ties.values():
+        about = [m.number for m in ordered if m.number in hits and hits[m.number].rank]
+        for number in about if len(about) <= few else about[:1]:
+            own[number] = min(len(about), own.get(number, _POOL - 1))
+    return own
 
 
 def _sharing_a_word(
     workspace: Workspace, db: sqlite3.Connection, files: Sequence[str], numbers: set[int]
 ) -> set[int]:
-    """Those of the task's lessons that have a word of a file's name, or of its folder's."""
+    """Return those of the task's lessons that have a word of a file's name, or of its folder's."""
     if not numbers or not (present := list(filter(workspace.repository.exists, files))):
         return set()
-    from hardwon.deriver.recall.weights import path_weights
     from hardwon.deriver.store.search import holding_any
 
     return holding_any(db, path_weights(present, beside_words=False), numbers)

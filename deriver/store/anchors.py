@@ -65,10 +65,15 @@ class Hit:
         self.file, self.pattern, self.entry = file, pattern, entry
 
     @property
+    def is_mention(self) -> bool:
+        """Whether the record is not about the file, and only has its name in the text."""
+        return self.wording == NAMES_IT[2]
+
+    @property
     def is_by_name(self) -> bool:
         """Whether the text only gives an ending of the file's path, which others may share."""
         is_whole_path = "/" in self.pattern and self.pattern == self.file
-        return self.wording == NAMES_IT[2] and not is_whole_path
+        return self.is_mention and not is_whole_path
 
     @property
     def why(self) -> str:

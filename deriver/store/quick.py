@@ -32,6 +32,11 @@ def digest_at(db: sqlite3.Connection, number: int) -> str:
     return str(db.execute("SELECT digest FROM records WHERE number = ?", (number,)).fetchone()[0])
 
 
+def digests_about(db: sqlite3.Connection, subject: str) -> list[str]:
+    query = "SELECT digest FROM records WHERE about = ? AND is_served AND status = 'lesson'"
+    return [digest for (digest,) in db.execute(query, (subject,))]
+
+
 def lesson_numbers(db: sqlite3.Connection, digests: Iterable[str]) -> dict[str, int]:
     """Find the record that is served for each claim. Another store's is the last choice."""
     query = f"""SELECT digest, number FROM records WHERE digest = ? AND is_served

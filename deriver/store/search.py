@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from math import log
 
-from hardwon.deriver.model.wording.words import UNSPACED
+from hardwon.deriver.model.wording.words import COMMON, UNSPACED
 from hardwon.deriver.store.quick import BORROWED
 
 TYPE_CHECKING = False
@@ -14,22 +14,21 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Mapping
 
 _BM25 = "bm25(search, 1.0, 1.0, 0.3, 1.0)"  # statement, body, paths, tags
+_IN_THE_STATEMENT = "bm25(search, 1.0, 0, 0, 0) < 0"
 _MOST_TERMS = 48
 
 
 class Found:
-    """What a search found. `rarity` is of every term asked for, found or not."""
+    """What a search found. A term that no record has gets the `rarity` of the rarest."""
 
     def __init__(self, counts: Mapping[str, int], total: int) -> None:
-        self.total = total
-        self.rarity = {term: self.rarity_at(count) for term, count in counts.items()}
+        self.rarity = {term: log((total + 1) / (max(n, 1) + 0.5)) for term, n in counts.items()}
         self.scores: dict[int, dict[str, float]] = {}
         """By record number: what each term that it holds is worth there."""
+        self.stated: dict[int, set[str]] = {}
+        """By record number: the terms that are in its statement."""
         self.is_whole = True
         """Whether every record that holds a term was scored."""
-
-    def rarity_at(self, count: int) -> float:
-        return log(1 + (self.total - count + 0.5) / (count + 0.5))
 
 
 def search(
@@ -50,8 +49,7 @@ def search(
     `borrowed` and `candidates` say whether other stores' lessons and waiting candidates are drawn.
     """
     total = db.execute("SELECT value FROM meta WHERE name = 'searchable'").fetchone()[0]
-    counting = "SELECT count(*) FROM search WHERE search MATCH ?"
-    counts = {term: db.execute(counting, (_quoted(term),)).fetchone()[0] for term in weights}
+    counts = {term: count_holding(db, [term]) for term in weights}
     found = Found(counts, total)
     present = sorted(filter(counts.__getitem__, counts), key=counts.__getitem__)[:_MOST_TERMS]
     if not present:
@@ -79,10 +77,25 @@ def search(
         # FTS5's own rarity is all but zero for a word that half of a small store has: swap it.
         its_own = max(log((total - counts[term] + 0.5) / (counts[term] + 0.5)), 0) or 1e-6
         scale = -weights[term] * found.rarity[term] / its_own
-        scoring = f"SELECT rowid, {_BM25} FROM search WHERE search MATCH ? AND {chosen}"
-        for number, score in db.execute(scoring, (_quoted(term),)):
+        scoring = f"""SELECT rowid, {_BM25}, {_IN_THE_STATEMENT} FROM search
+                      WHERE search MATCH ? AND {chosen}"""
+        for number, score, is_stated in db.execute(scoring, (_quoted(term),)):
             found.scores.setdefault(number, {})[term] = score * scale
+            found.stated.setdefault(number, set()).update([term] * is_stated)
     return found
+
+
+def count_holding(db: sqlite3.Connection, terms: Collection[str]) -> int:
+    """Count the records that hold all of `terms`."""
+    counting = "SELECT count(*) FROM search WHERE search MATCH ?"
+    return int(db.execute(counting, (" ".join(map(_quoted, terms)),)).fetchone()[0])
+
+
+def lengths(db: sqlite3.Connection, number: int) -> tuple[int, int]:
+    """Count a record's different words, common ones aside: in its statement, and in all."""
+    row = db.execute("SELECT statement, body FROM search WHERE rowid = ?", (number,)).fetchone()
+    statement, body = (set(text.lower().split()) - COMMON for text in row)
+    return len(statement), len(statement | body)
 
 
 def holding_any(db: sqlite3.Connection, terms: Collection[str], among: Collection[int]) -> set[int]:
@@ -94,6 +107,7 @@ def holding_any(db: sqlite3.Connection, terms: Collection[str], among: Collectio
 
 
 def _quoted(term: str) -> str:
-    """A term holds no punctuation; the quotes keep `NOT` and `NEAR` from being syntax."""
+    """Quote a term, so that `NOT` and `NEAR` are no syntax. A star at its end makes it a prefix."""
     in_pairs = not term.isascii() and re.fullmatch(rf"[{UNSPACED}]\W*", term)  # one such letter
-    return f'"{term}"*' if in_pairs else f'"{term}"'
+    word = term.rstrip("*")
+    return f'"{word}"*' if in_pairs or word != term else f'"{word}"'

@@ -70,7 +70,7 @@ class Settings:
     daily_warning: int = 10
     daily_captures: int = 50
     hook_chars: int = 4000
-    task_chars: int = 4500
+    task_chars: int = 6000
     reminder_failures: int = 3
     learn_from_commands: bool = True
 

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from string import ascii_lowercase
 
 import pytest
 
@@ -12,6 +13,9 @@ from support import PROJECT, jsonl
 
 RETRIES = "Webhook retries need an idempotency key, or customers are charged twice"
 TOPICS = "apples bridges candles drums engines forests guitars harbours islands jackets".split()  # noqa: SIM905
+
+RAMBLE = " ".join(f"ramble{letter}x" for letter in ascii_lowercase) + " and"
+"""So much else that one shared word is a weak match."""
 
 
 @pytest.fixture
@@ -67,7 +71,7 @@ def test_the_prompt_ranks_a_busy_files_lessons_until_the_next_task(claude):
     for session, word in enumerate(TOPICS):
         claude.session = str(session)
         assert claude.hears(PROMPT, prompt="something about pelicans") == ""
-        assert claude.hears(PROMPT, prompt=f"something about {word}") == ""
+        assert claude.hears(PROMPT, prompt=f"{RAMBLE} {word}") == ""
         claude.send(PROMPT, prompt="yes, go ahead")
         assert served(claude.uses("read", "lib/a.sh"))[0] == f"mind the {word}"
 
@@ -75,7 +79,7 @@ def test_the_prompt_ranks_a_busy_files_lessons_until_the_next_task(claude):
 def test_a_weak_match_waits_for_a_file_that_bears_it_out(claude):
     claude.repo.write("pay/webhook.py", "")
     claude.repo.lesson(RETRIES, "topic:billing")
-    assert claude.hears(PROMPT, prompt="Why is each customer listed last?") == ""
+    assert claude.hears(PROMPT, prompt=f"{RAMBLE} customers") == ""
     assert claude.uses("read", "lib/a.sh") == ""
     assert served(claude.uses("read", "pay/webhook.py")) == [RETRIES]
 
@@ -88,25 +92,85 @@ def test_lessons_already_shown_take_no_place(claude):
     assert len({*answers[0], *answers[1]}) == 7
 
 
-def test_a_task_has_one_budget_and_guards_are_outside_it(claude):
+def test_a_task_has_one_budget_and_a_files_own_lessons_and_guards_are_outside_it(claude):
     repo = claude.repo
     busy(repo, count=40, padding="and more " * 20)
     repo.cli("knowledge", "amend", repo.lesson("b.sh is generated", "lib/b.sh").id, "--guard")
     repo.lessons([(f"docs/{word}.md", f"on the {word} " + "and more " * 20) for word in TOPICS])
     claude.send(START)
-    heard = [claude.uses("read", "lib/a.sh") for _ in range(8)]
-    heard += [claude.uses("read", f"docs/{word}.md") for word in TOPICS]
-    assert "on the apples" in "".join(heard), "a busy file left no room for a quiet one"
-    assert 4000 < sum(map(len, heard)) <= 4500
-    assert "".join(heard).count("no room for more") == 1
-    assert "is generated" in json.dumps(
-        claude.send("PreToolUse", **claude.call("edit", "lib/b.sh"))
-    )
+    heard = "".join(claude.uses("read", "lib/a.sh") for _ in range(8))
+    assert 5000 < len(heard) <= 6000
+    assert heard.count("no room for more") == 1
+    for word in TOPICS:
+        assert f"on the {word}" in claude.uses("read", f"docs/{word}.md")
+    assert "is generated" in claude.denial("edit", "lib/b.sh")
 
     claude.send(PROMPT, prompt="ok, continue")
     assert claude.uses("read", "lib/a.sh") == ""
     claude.send(PROMPT, prompt="now rename the pelican")
     assert served(claude.uses("read", "lib/a.sh"))
+
+
+def test_a_spent_budget_still_has_room_for_a_busy_files_best_and_a_commands_lesson(claude):
+    claude.repo.write(".hardwon/config.toml", "task_chars = 1")
+    busy(claude.repo)
+    claude.repo.lesson("make needs LANG", "command:make")
+    claude.send(PROMPT, prompt=f"{RAMBLE} drums")
+    heard = claude.uses("read", "lib/a.sh")
+    assert served(heard) == ["mind the drums"]
+    assert "+9 more" in heard
+    assert served(claude.runs("make")) == ["make needs LANG"]
+
+
+def test_files_with_few_lessons_come_first(claude):
+    busy(claude.repo, count=4)
+    claude.repo.write("lib/z.sh", "")
+    claude.repo.lesson("z.sh is run by cron", "lib/z.sh")
+    assert served(claude.runs("cat lib/a.sh lib/z.sh"))[0] == "z.sh is run by cron"
+
+
+def test_a_lesson_that_only_mentions_a_file_needs_the_tasks_support(claude):
+    claude.repo.write("docs/guide.md", "")
+    claude.repo.lesson("Release notes are copied into docs/guide.md by hand", "topic:shipping")
+    assert claude.uses("read", "docs/guide.md") == ""
+    assert claude.hears(PROMPT, prompt=f"{RAMBLE} release") == ""
+    assert "by hand" in claude.uses("read", "docs/guide.md")
+
+
+def test_the_text_of_an_edit_or_a_diff_is_a_query_and_is_not_stored(claude):
+    repo, naive = claude.repo, "datetime.utcnow() gives naive timestamps, which break the export"
+    repo.lessons([("topic:time", naive), ("topic:billing", RETRIES)])
+    repo.commit()
+
+    def edit(text):
+        given = {"file_path": str(repo.root / "job.py"), "content": text}
+        return served(claude.hears("PreToolUse", tool_name="Write", tool_input=given))
+
+    assert edit("def export(rows):\n    return sorted(rows)\n") == []
+    text = "def stamp(xylophone):\n    xylophone.created = datetime.utcnow()\n"
+    assert edit(text) == [naive]
+    assert b"xylophone" not in repo.everything_written()
+    repo.write("job.py", text)
+    assert [each.statement for each in repo.knowledge().recall(diff="HEAD").results] == [naive]
+    assert [each.statement for each in repo.knowledge().preflight(diff="HEAD").matches] == [naive]
+
+
+def test_a_lesson_that_found_no_room_at_the_prompt_comes_with_an_edit(claude):
+    claude.repo.write(".hardwon/config.toml", "task_chars = 1600")
+    claude.repo.lessons([("topic:sms", f"{word} " + "and more " * 40) for word in TOPICS[:2]])
+    first = served(claude.hears(PROMPT, prompt="the customer gets an SMS"))
+    given = {"file_path": str(claude.repo.root / "job.py"), "content": "pass"}
+    then = served(claude.hears("PreToolUse", tool_name="Write", tool_input=given))
+    assert (len(first), len({*first, *then})) == (1, 2)
+
+
+def test_a_commands_lesson_is_given_again_when_it_fails_but_only_once(claude):
+    advice = "The sandbox database must be seeded before the loader starts"
+    claude.repo.lesson(advice, "command:loader")
+    assert served(claude.hears(PROMPT, prompt="seed the sandbox database")) == [advice]
+    assert claude.runs("loader") == ""
+    assert served(claude.runs("loader", "boom", failed=True)) == [advice]
+    assert served(claude.runs("loader", "boom", failed=True)) == []
 
 
 def test_the_prompt_leaves_half_of_the_budget_for_the_files_that_are_read_later(claude):
@@ -122,33 +186,35 @@ def test_the_prompt_leaves_half_of_the_budget_for_the_files_that_are_read_later(
 
 def test_a_compaction_keeps_the_task_and_a_subagent_shares_it(claude):
     busy(claude.repo)
-    claude.send(PROMPT, prompt="something about jackets")
+    claude.send(PROMPT, prompt=f"{RAMBLE} jackets")
     claude.uses("read", "lib/a.sh")
     claude.send(COMPACT)
     for reader in ("", "helper"):
         assert served(claude.uses("read", "lib/a.sh", agent_id=reader))[0] == "mind the jackets"
 
 
-def test_a_few_lessons_come_with_their_details_and_many_in_one_line_each(claude):
-    claude.repo.lesson("b.sh needs care", "lib/b.sh", detail="Set LANG first.")
+def test_details_take_only_the_room_that_the_statements_leave(claude):
+    claude.repo.write(".hardwon/config.toml", "hook_chars = 900")
     for word in TOPICS[:3]:
-        claude.repo.lesson(f"mind the {word}", detail="Set LANG first.")
-    assert "Set LANG" in claude.uses("read", "lib/b.sh")
-    assert "Set LANG" not in claude.uses("read", "lib/a.sh")
+        claude.repo.lesson(f"mind the {word}", detail="Set LANG first. " * 20)
+    heard = claude.uses("read", "lib/a.sh")
+    assert len(served(heard)) == 3
+    assert (heard.count("Set LANG"), heard.count("see hardwon knowledge show")) == (20, 2)
 
 
-def test_a_name_that_many_files_share_ties_a_lesson_to_none(claude):
-    repo = claude.repo
+def test_a_name_that_many_files_share_ties_a_lesson_to_none(repo):
+    def is_tied(path):
+        return bool(repo.knowledge().recall(files=[path], strict=True).results)
+
     for path in ("a/handler.py", "b/handler.py", "a/router.py"):
         repo.write(path, "")
     repo.lesson("handler.py and router.py must not block", "topic:speed")
     repo.commit()
-    assert "must not block" in claude.uses("read", "a/handler.py")
+    assert is_tied("a/handler.py")
     repo.write("c/handler.py", "")
     repo.commit()
-    claude.session = "later"
-    assert claude.uses("read", "a/handler.py") == ""
-    assert "must not block" in claude.uses("read", "a/router.py")
+    assert not is_tied("a/handler.py")
+    assert is_tied("a/router.py")
 
 
 def test_a_file_in_a_nested_worktree_gets_its_lessons_and_its_guard(claude):
@@ -174,6 +240,6 @@ def test_the_replay_benchmark_counts_what_reaches_the_model(tmp_path):
     case = {"query": "fix: webhook retries", "files": ["pay/webhook.py"]}
     cases = [case | {"relevant": [id_]} for id_ in records]
     (store / "cases.jsonl").write_text(jsonl(*cases))
-    command = [sys.executable, PROJECT / "benchmarks/replay.py", tmp_path]
+    command = [sys.executable, PROJECT / "benchmarks/replay.py", tmp_path, tmp_path]
     table = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert re.search(r"\| all \| 2 \| 0.50 \| 0.50 \| [\d,]+ \| 0.0% of 16 \|", table)
+    assert re.search(r"\| all commits \| 2 \| 0.50 \| [\d,]+ \|\n0.0% of 16 ", table)
