@@ -48,22 +48,29 @@ def paths_written(runs: Runs, cwd: str, repository: Repository) -> list[str]:
     """Return the absolute paths of the files, folders and globs that a shell line changes."""
     from hardwon.deriver.model.shell_writes import files_written
 
+    makes_a_folder = any(run.name == "mktemp" for run in runs)
+
     def absolute(path: str) -> str:
-        # A folder that only the shell knows may be the root.
-        rest = path.rpartition("$")[2].partition("/")[2] if "$" in path else ""
         given = os.path.join(cwd, os.path.expanduser(path))
-        is_guessed = rest and not globs.is_glob(rest) and not os.path.lexists(given)
-        return os.path.join(repository.root, rest) if is_guessed else given
+        rest = path.rpartition("$")[2].partition("/")[2]
+        if "$" not in path or not rest or os.path.lexists(given):
+            return given
+        # A folder that only the shell knows is taken for the root, unless it seems temporary.
+        is_temporary = makes_a_folder or "$TMP" in path.replace("{", "").upper()
+        return "" if is_temporary or rest.startswith("*") else os.path.join(repository.root, rest)
+
+    def is_folder(path: str) -> bool:
+        return path.isprintable() and any(map(os.path.isdir, map(absolute, runs.spellings(path))))
 
     paths = (
         absolute(path)
         for run in runs.possible
-        for written in files_written(run, lambda path: os.path.isdir(absolute(path)))
-        for path in runs.spellings(written)
+        for written in files_written(run, is_folder)
+        for path in filter(str.isprintable, runs.spellings(written))
         # A filter's script is among its operands.
         if not run.is_in_place() or globs.is_glob(path) or os.path.lexists(absolute(path))
     )
-    return list(dict.fromkeys(paths))
+    return list(dict.fromkeys(filter(None, paths)))
 
 
 def paths_inside(paths: Iterable[str], repository: Repository) -> list[str]:

@@ -20,7 +20,7 @@ _MOST_GUESSES = 100
 _LONGEST_FOLDER = 4096
 _UNKNOWN_FOLDER = "$OLDPWD"
 _BEFORE_A_COMMAND = ("!", "{", "if", "then", "elif", "else", "while", "until", "do")
-_NO_COMMAND = ("", "}", "fi", "done", "esac", "for", "case", "select", "function")
+_NO_COMMAND = ("", "}", "fi", "done", "esac", "for", "case", "select")
 _POWERSHELLS = ("pwsh", "powershell", "iex", "invoke-expression")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "su", *_POWERSHELLS)
 # Any program may run the words that follow it, except these, which only print, search or file them.
@@ -29,11 +29,13 @@ _TAKING_TEXT = (
     *("less", "wc", "diff", "ls", "cd", "mkdir", "rm", "cp", "mv", "tee", "man", "tldr", "which"),
     *("type", "whereis", "pgrep", "git", "gh", "glab", "hardwon", "curl", "write-host"),
     *("write-output", "select-string", "set-content", "add-content", "get-command", "get-help"),
+    *("[", "[[", ":"),
 )
 _RUNNING_NOTHING = ("command -v", "command -V", "sudo -l", "python -c", "python3 -c", "bash -n")
 _NAMING_A_PROGRAM = ("install", "add", "info", "show", "search", "help")
 _GIT_RUNS = frozenset(("foreach", "bisect", "rebase", "filter-branch"))
-_MESSAGE_OPTIONS = ("-m", "--message", "--title", "--body", "--description", "--prompt")
+_CODE_OPTIONS = ("-c", "--command", "--run", "--exec")
+_MESSAGE_OPTIONS = ("-m", "-k", "-p", "--message", "--title", "--body", "--description", "--prompt")
 # Traps name the program that a line is run for, so they need wrappers that are beyond doubt.
 _LAUNCHERS = (
     *("sudo", "doas", "env", "time", "timeout", "nice", "stdbuf", "xargs", "exec", "command"),
@@ -167,15 +169,17 @@ class Runs(list[Run]):
         scripts.extend(self)
         guesses = []
         for run in scripts:  # which grows
+            is_code = run.name == "ssh" or any(word in _CODE_OPTIONS for word in run.words)
             for guess in islice(_guesses(run), _MOST_GUESSES):
                 guesses.append(guess)
                 if run.is_wrapper and run.name != "ssh":  # what it wraps has the same words
                     continue
                 if " " in guess.typed:
-                    # It may be prose, in which no word is taken for a wrapper.
-                    (scripts if run.name == "ssh" else texts).read(guess.typed, run.folder)
+                    # What may be prose counts only where it starts with the command.
+                    (scripts if is_code else texts).read(guess.typed, run.folder)
                 elif script := _script(guess):
                     scripts.read(script, run.folder)
+        self.is_whole &= scripts.is_whole
         return [*scripts, *guesses, *texts]
 
     def spellings(self, path: str) -> list[str]:
@@ -189,12 +193,16 @@ class Runs(list[Run]):
 
     def read(self, script: str, folder: str, depth: int = 0) -> str:
         """Add the runs of a script, and return the folder that its shell ends in."""
+        folders: dict[tuple[int, ...], str] = {(): folder}
         for command in self._scanner.commands(script):
             self._variables.update(_assigned(command.words))
-            if run := _run_of(command.words, command, folder):
-                folder = self._add(run, depth)
+            shell = command.brackets
+            while shell not in folders:
+                shell = shell[:-1]
+            if run := _run_of(command.words, command, folders[shell]):
+                folders[command.brackets] = self._add(run, depth)
         self.is_whole &= self._scanner.steps > 0
-        return folder
+        return folders[()]
 
     def _add(self, run: Run, depth: int) -> str:
         if depth > _DEEPEST:
@@ -271,21 +279,22 @@ def _launched(run: Run) -> list[str]:
     start = next((at + 1 for at, word in enumerate(run.words) if word in marks), 0)
     if not (start or run.name in _LAUNCHERS or run.name in _SHELLS) or _runs_nothing(run):
         return []
-    rest = _without_options(run.words[start:], () if run.name.startswith("python") else _VALUED)
+    rest = _without_options(run.words[start:], ("-W", "-X") if "python" in run.name else _VALUED)
     return [] if not rest or " " in rest[0] or "-" in run.words[:1] else rest
 
 
 def _script(run: Run) -> str:
     """Return the code that a shell is given as a word, in a here-document or through a pipe."""
-    if run.name not in (*_SHELLS, "eval", "source", ".", "ssh") or _runs_nothing(run):
+    if run.name == "sudo" and not _launched(run):  # as `sudo -i` starts a shell
+        return "\n".join(run.input)
+    if run.name not in (*_SHELLS, "ssh", "eval", "source", ".") or _runs_nothing(run):
         return ""
     rest = _without_options(run.words, ("-o", "-O", "-eo", "-euo", "-euxo", "-ExecutionPolicy"))
     options = run.words[: len(run.words) - len(rest)]
-    if run.name in ("eval", *_POWERSHELLS):
-        code = [" ".join(rest)]
-    else:
-        code = rest[:1] if any("c" in each and each[1] != "-" for each in options) else []
-    if rest[:1] in ([], [SUBSTITUTED], ["/dev/stdin"]) or "-s" in options or run.name == "ssh":
+    has_c = run.name != "ssh" and any("c" in each and each[1] != "-" for each in options)
+    code = [" ".join(rest)] if run.name in ("eval", *_POWERSHELLS) else rest[:1] if has_c else []
+    is_login = run.name in ("ssh", "su") and "-c" not in run.words
+    if rest[:1] in ([], [SUBSTITUTED], ["/dev/stdin"]) or "-s" in options or is_login:
         code = run.input
     script = "\n".join(code)
     return _from_powershell(script) if run.name in _POWERSHELLS else script

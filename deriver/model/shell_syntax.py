@@ -21,23 +21,25 @@ class Quoted(str):
 class Command:
     """A simple command: its words without their quotes, and each redirection with its target."""
 
-    def __init__(self, pipeline: list[Command]) -> None:
+    def __init__(self, pipeline: list[Command], brackets: tuple[int, ...]) -> None:
         self.words: list[str] = []
         self.redirections: list[tuple[str, str]] = []
         self.documents: list[str] = []
         """The text of its here-documents and here-strings."""
         self.pipeline = pipeline
         """The commands that pipes and brackets join it with. They all share this list."""
+        self.brackets = brackets
+        """Where each bracket round it opens. Each pair starts a shell of its own."""
 
 
 class _Level:
     """What has been read so far of the line itself, or of a part in brackets or backticks."""
 
-    def __init__(self, closer: str, pipeline: list[Command], *, is_code: bool = True) -> None:
+    def __init__(self, closer: str, command: Command, *, is_code: bool = True) -> None:
         self.closer = closer
         self.is_code = is_code
         """Arithmetic and arrays hold words, but no command."""
-        self.command = Command(pipeline)
+        self.command = command
         self.pieces: list[str] = []
         self.was_quoted = self.in_quotes = self.awaits_command = False
         self.redirection = ""
@@ -53,7 +55,7 @@ class Scanner:
     def commands(self, text: str) -> list[Command]:
         """Return the simple commands of `text`, each substitution before the one that uses it."""
         self._text, self._at = text, 0
-        self._levels = [_Level("", [])]
+        self._levels = [_Level("", Command([], ()))]
         self._documents: list[tuple[Command, str]] = []
         self._found: list[Command] = []
         while self._at < len(text) and self.steps > 0:
@@ -146,7 +148,9 @@ class Scanner:
         self._documents.clear()
 
     def _open(self, closer: str, *, is_code: bool) -> None:
-        self._levels.append(_Level(closer, self._levels[-1].command.pipeline, is_code=is_code))
+        outer = self._levels[-1].command
+        first = Command(outer.pipeline, (*outer.brackets, self._at))
+        self._levels.append(_Level(closer, first, is_code=is_code))
         if len(self._levels) > _DEEPEST:
             self.steps = 0
 
@@ -168,7 +172,8 @@ class Scanner:
         if level.is_code and (level.command.words or level.command.redirections):
             self._found.append(level.command)
             level.command.pipeline.append(level.command)
-            level.command, level.awaits_command = Command(level.command.pipeline), False
+            level.command = Command(level.command.pipeline, level.command.brackets)
+            level.awaits_command = False
         level.redirection = ""
 
     def _sees(self, token: str) -> bool:

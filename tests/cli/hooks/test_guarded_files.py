@@ -12,6 +12,7 @@ echo x >> "lib/a.sh"
 cd lib && date | sudo tee -a ./a.sh
 cp /tmp/a.sh lib
 mv lib/a.sh /tmp
+(cd /tmp && ls) && rm lib/a.sh
 git mv lib src
 rm -rf lib/
 rm lib/*.sh
@@ -36,6 +37,7 @@ find . -name '*.pyc' -delete
 cd /tmp && rm -rf lib
 cd $TMP && rm -rf *
 f=/tmp/x; rm -rf $f/lib
+f=$(mktemp -d); echo > $f/lib/a.sh
 echo 'rm lib/a.sh'
 git rm --cached lib/a.sh
 """

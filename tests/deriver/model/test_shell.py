@@ -54,6 +54,10 @@ docker exec -u git box sh -c 'op run -- terraform destroy'
 echo word | ssh -p 22 host 'flock /tmp/l terraform destroy'
 ssh host <<EOF⏎terraform destroy⏎EOF
 su deploy -c 'terraform destroy'
+su - deploy <<E⏎terraform destroy⏎E
+sudo -i <<E⏎terraform destroy⏎E
+flock /tmp/l -c 'op run -- terraform destroy'
+function f { terraform destroy; }
 git submodule foreach 'terraform destroy'
 find . -exec echo {} \; -exec terraform destroy \;
 bash <<'SH'⏎terraform destroy⏎SH
@@ -95,6 +99,8 @@ timeout 5 grep terraform destroy
 brew install terraform destroy
 gh pr create --title 'terraform destroy'
 hardwon knowledge recall --command 'terraform destroy'
+pytest -k 'terraform destroy'
+[ "$a" = 'terraform destroy' ]
 notify 'about to terraform destroy'
 hg commit -m 'terraform destroy is gone'
 echo terraform destroy; bash
@@ -201,6 +207,7 @@ def test_each_run_has_its_own_words():
         ("> x; for a in b; do :; done >> y; (ls) &> z", [], ["x", "y", "z"]),
         ("cat <<EOF > x\ncat y > z\nEOF", [], ["x"]),
         ("cd a; cat $HOME/x /y; cd ~; tee z", ["~/x", "/y"], ["~/z"]),
+        ("(cd a; cat x); (cat $(cd b) y); tee z", ["a/x", "$()", "y"], ["z"]),
         ("echo 'cat x > y' >&2", [], []),
     ],
 )
