@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from itertools import islice
+
+from hardwon.deriver.model.light import REPOSITORY
 from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.framing import framed_traps
 from hardwon.deriver.store import anchors, quick
 from hardwon.deriver.store.trap_file import current_traps
+from hardwon.ledger.event_names import RECALLED
 from hardwon.ledger.system.text import plural, shorten
 
 TYPE_CHECKING = False
@@ -18,6 +23,10 @@ if TYPE_CHECKING:
     from hardwon.deriver.workspace import Workspace
 
 _UNPINNED_CHARS = 1500
+_WITH_UNUSED_CHARS = 1100
+"""A large store's lessons on commands that nobody ran lately may fill the brief only this far."""
+_DETAIL_CHARS = 200
+_RECENT_SESSIONS = 30
 _FEW = 20
 """Of more lessons than this, the handful that fit would be an arbitrary choice."""
 _SHORTEST_LINE = 25
@@ -49,44 +58,62 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing
     numbers = dict.fromkeys(twins.get(entry.number, entry.number) for entry in filed)
     pins = [number for number in numbers if number not in foreign]
     all_pins = anchors.count_on(db, anchors.PINS) - len(filed) + len(pins)
-    general = [quick.record_at(db, e.number) for e in wide if e.number not in {*pins, *foreign}]
-    general.sort(key=_brief_order)
-    pinned = [quick.record_at(db, number) for number in pins]
-    lessons = list(map(Flagger(workspace).flagged, [*pinned, *general]))
-    lines = [framing.line(each) for each in lessons]
-    costs = [len(line) + 1 for line in lines]
-
+    listed = dict.fromkeys(e.number for e in wide if e.number not in {*pins, *foreign})
     counts, queue, own = quick.lessons_by_topic(db), _queue(db), quick.count_own(db)
-    total = sum(counts.values())
-
-    traps = framed_traps(current_traps(workspace, db))
-
+    used, unused = _on_commands(workspace, db) if quick.ON_COMMANDS in counts else ([], [])
+    lessons = {n: quick.record_at(db, n) for n in (*pins, *used, *listed, *unused)}
+    lessons = dict(zip(lessons, map(Flagger(workspace).flagged, lessons.values()), strict=True))
+    lines = {number: framing.with_detail(each, _DETAIL_CHARS) for number, each in lessons.items()}
+    others = sorted((n for n in lessons if n not in pins), key=lambda n: _brief_order(lessons[n]))
+    total, traps = sum(counts.values()), framed_traps(current_traps(workspace, db))
     closing = "" if workspace.is_guest else _HOW_TO_RECORD
 
-    def text(shown: int, *, index: bool = True) -> str:
-        body = lines[:shown]
-        if shown < all_pins:
-            body.append(f"+{all_pins - shown} more pinned, which did not fit.")
-        reviewed = sum(each.status == "lesson" for each in lessons[:shown])
+    def text(shown: list[int], *, index: bool = True) -> str:
+        body, records = [lines[n] for n in shown], [lessons[n] for n in shown]
+        if left_out := all_pins - len({*shown} & {*pins}):
+            body.append(f"+{left_out} more pinned, which did not fit.")
+        if index and (left_out := len({*others} - {*shown})):
+            body.append(f"+{left_out} more, which did not fit.")
+        reviewed = sum(each.status == "lesson" for each in records)
         if index and reviewed < total:
             body += _index(counts)
-        if index and shown - reviewed < own:
+        if index and len(shown) - reviewed < own:
             body.append(f"{plural(own, 'unreviewed note')} from this clone can be recalled.")
         body += queue
-        parts = [framing.framed(body, lessons[:shown])] if body else []
+        parts = [framing.framed(body, records)] if body else []
         parts += [traps] * bool(traps and index)
         return "\n".join([*parts, *[_HOW_TO_ASK] * bool(total + own), closing]).rstrip()
 
+    def fill(shown: list[int], numbers: list[int], room: int, *, index: bool = True) -> list[int]:
+        """Add the lessons that fit. All may fit where fewer do not, since they need no index."""
+        for more in (numbers, *([number] for number in numbers)):
+            if len(text(tried := [*dict.fromkeys(shown + more)], index=index)) < room:
+                shown = tried
+        return shown
+
     # Pins have the whole budget, and the rest has a smaller one of its own.
-    room = min(budget, _UNPINNED_CHARS + sum(costs[: len(pins)])) - 1
-    fitting = (
-        (shown, said)
-        for shown in range(framing.fitting(costs, room), -1, -1)
-        for index in ((True, False) if shown <= len(pins) else (True,))
-        if len(said := text(shown, index=index)) <= room
-    )
-    shown, said = next(fitting, (0, closing if len(closing) <= room else ""))
-    return Briefing(said, lessons[:shown])
+    shown = fill([], pins, budget, index=False)
+    pinned, wanted = sum(len(lines[n]) + 1 for n in shown), {*used, *listed}
+    room = min(budget, pinned + _UNPINNED_CHARS)
+    shown = fill(shown, [n for n in others if n in wanted], room)
+    shown = fill(shown, others, min(budget, pinned + _WITH_UNUSED_CHARS))
+    choices = (text(shown), text(shown, index=False), closing, "")
+    said = next(each for each in choices if len(each) < room or not each)
+    return Briefing(said, [lessons[number] for number in shown])
+
+
+def _on_commands(workspace: Workspace, db: sqlite3.Connection) -> tuple[list[int], list[int]]:
+    """Return the command lessons by how many recent sessions were given them, and by trust."""
+    sessions: Counter[str] = Counter()
+    for log in islice(workspace.ledger.newest_first(), _RECENT_SESSIONS):
+        served = [event for event in log.newest_first(RECALLED) if event.get("via") != "brief"]
+        sessions.update({lesson["id"] for event in served for lesson in event["lessons"]})
+        sessions.update({digest for event in served for digest in event.get("borrowed", ())})
+    found = quick.lessons_on_commands(db, anchors.WIDE)
+    uses = {n: sessions[id if source == REPOSITORY else digest] for n, source, id, digest in found}
+    used = sorted(filter(uses.get, uses), key=lambda number: -uses[number])
+    # Another store's command may be one that nobody runs here.
+    return used[:_FEW], [number for number, source, *_ in found if source == REPOSITORY][:_FEW]
 
 
 def briefable(db: sqlite3.Connection) -> int:
@@ -95,9 +122,9 @@ def briefable(db: sqlite3.Connection) -> int:
 
 
 def _brief_order(record: Record) -> tuple[bool, ...]:
-    """Sort first the lessons that nothing but the brief would bring up: those about `.`."""
-    about = record.about
-    return record.status != "lesson", about.startswith(quick.ON_COMMANDS), about != "."
+    """Sort first what nothing else would bring in time: lessons on `.`, then on commands."""
+    is_late = record.about.startswith(quick.ON_COMMANDS) and not record.guard
+    return record.status != "lesson", record.about != ".", not is_late
 
 
 def _index(counts: dict[str, int]) -> list[str]:

@@ -65,6 +65,15 @@ def not_for_here(
     return lacking.union(local_twins(db, borrowed))
 
 
+def lessons_on_commands(db: sqlite3.Connection, key: str) -> list[tuple[int, str, str, str]]:
+    """Return the command lessons that are filed under `key`, the most trusted first."""
+    query = """SELECT number, records.source, id, digest
+               FROM anchors CROSS JOIN records USING (number)
+               WHERE anchors.key = ? AND status = 'lesson' AND about GLOB ?
+               ORDER BY priority DESC, number"""
+    return db.execute(query, (key, f"{ON_COMMANDS}*")).fetchall()
+
+
 def served_as_own(db: sqlite3.Connection) -> set[int]:
     """Find the waiting candidates that say what one of this clone's served notes does."""
     twins = """SELECT number FROM records WHERE digest IN

@@ -1,6 +1,6 @@
 """The brief, and the pins that open it."""
 
-from payloads import START, Client
+from payloads import PROMPT, START, Client
 
 
 def topics(repo, count):
@@ -46,6 +46,37 @@ def test_without_pins_it_stays_short_and_any_budget_holds(repo):
         text = repo.knowledge().brief(budget=budget).text
         assert len(text) <= budget
         assert ("knowledge observe" in text) == (budget >= 300)
+
+
+def test_a_lesson_too_long_for_the_brief_is_counted_and_comes_later(repo):
+    long = "thumbnail worker leaks handles " * 30 + "so call release_image"
+    repo.lesson(long, ".")
+    repo.lesson("CI runs on dash", "topic:ci", detail="Write POSIX sh.")
+    claude = Client(repo, "claude")
+    brief = claude.hears(START)
+    assert "thumbnail" not in brief
+    assert "+1 more, which did not fit." in brief
+    assert "CI runs on dash · asserted 2026-12-25\n  detail: Write POSIX sh." in brief
+    assert long in claude.hears(PROMPT, prompt="the thumbnail worker leaks handles")
+
+
+def test_a_long_pin_is_whole(repo):
+    pin = "drop the schema when it has drifted, " * 25 + "but NEVER in production"
+    repo.knowledge().amend(repo.lesson(pin, "topic:db").id, pinned=True)
+    assert f"{pin} · asserted" in repo.knowledge().brief().text
+
+
+def test_the_most_used_lessons_on_commands_come_first(repo):
+    repo.lessons([(f"command:tool{n}", f"tool{n} needs care " + "x" * 90) for n in range(40)])
+    fresh = repo.knowledge().brief()
+    assert fresh.lessons
+    assert len(fresh.text) <= 1100
+    for session, command in enumerate(["tool7", "tool31 --token=x", "tool31"]):
+        client = Client(repo, "claude", f"s{session}")
+        client.send(START)
+        client.runs(command)
+    first = [lesson.about for lesson in repo.knowledge().brief().lessons[:2]]
+    assert first == ["command:tool31", "command:tool7"]
 
 
 def test_a_pinned_lesson_comes_first_whatever_it_is_about(repo):
