@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from hardwon.cli.console import Elastic, Line, Pieces, Styled, console
 from hardwon.deriver.model.light import REPOSITORY
+from hardwon.ledger.identity import digest_of
 
 if TYPE_CHECKING:
     from hardwon.deriver import Addition, Derivation, Group, Record, Refusal, Source, Step
@@ -31,8 +32,11 @@ def claim_line(record: Record, times: int = 1) -> Pieces:
     """A row of the queue, under a heading that gives the subject or the topic."""
     missing = Styled("bad", "  (missing)" if "missing" in record.flags else "")
     repeats = Styled("faint", f"  (x{times})" if times > 1 else "")
+    old = Styled(
+        "note", f"  (replaces {digest_of(record.replaces)[:8]})" if record.replaces else ""
+    )
     text = Elastic(f"  {record.kind}  {record.statement}")
-    return "  ", Styled("id", record.digest[:8]), text, missing, repeats
+    return "  ", Styled("id", record.digest[:8]), text, missing, old, repeats
 
 
 def came_from(record: Record | Addition) -> str:
@@ -79,6 +83,15 @@ def detail_lines(record: Record) -> Iterator[Line]:
         yield Styled("faint", "  evidence "), reference, Styled("faint", void)
 
 
+def replaced_lines(old: Record | None) -> Iterator[Line]:
+    """The text that a correction replaces, to be read beside its own."""
+    if old:
+        duties = {"guard": old.guard, "pin": old.pinned, "check": old.verified_by}
+        held = "".join(f", with a {name}" for name, has in duties.items() if has)
+        yield Styled("note", "replaces "), f"{old.digest[:8]} ({old.status}{held})  {old.about}"
+        yield from (f"  - {line}" for line in (old.statement, *old.detail.splitlines()))
+
+
 def addition_lines(addition: Addition, lesson: Record) -> Iterator[Line]:
     how = "an edit after its review" if addition.edited else f"a repeat {came_from(addition)}"
     yield Styled("note", "  unreviewed"), Styled("faint", f"  {addition.date}  {how}")
@@ -106,6 +119,7 @@ def repeat_lines(repeats: Sequence[Record]) -> Iterator[Line]:
             "applies to": ", ".join(repeat.applies_to),
             "severity": repeat.severity,
             "key": repeat.key,
+            "replaces": repeat.replaces,
             "tags": ", ".join(repeat.tags),
             "proposed check": repeat.proposed_check,
         }

@@ -6,6 +6,8 @@ time that a command takes.
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.deriver.curation.outcomes import Counts as Counts
+    from hardwon.deriver.curation.outcomes import Outcomes as Outcomes
     from hardwon.deriver.curation.proposals import Approval as Approval
     from hardwon.deriver.curation.proposals import Proposal as Proposal
     from hardwon.deriver.curation.reports import Applied as Applied
@@ -64,6 +66,7 @@ _HOMES = {
     "Capture": "deriver.episodes.capture",
     "Change": "deriver.model.changes",
     "Changes": "deriver.maintenance.changes",
+    "Counts": "deriver.curation.outcomes",
     "Curation": "deriver.curation.reports",
     "DailyLimitError": "ledger.system.errors",
     "Derivation": "deriver.episodes.derivation",
@@ -82,6 +85,7 @@ _HOMES = {
     "Knowledge": "deriver.knowledge",
     "KnownTrap": "deriver.maintenance.known_traps",
     "Offer": "deriver.recall.groups",
+    "Outcomes": "deriver.curation.outcomes",
     "Overview": "deriver.maintenance.overview",
     "Preflight": "deriver.recall.answers",
     "Problem": "deriver.maintenance.problems",

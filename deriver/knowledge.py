@@ -255,6 +255,12 @@ class Knowledge(Recorder):
 
         return showing.repeats(self._workspace, ref)
 
+    def replaced(self, record: Record) -> Record | None:
+        """Return the lesson that a correction replaces, if this branch has it."""
+        from hardwon.deriver.review import showing
+
+        return self._ask(lambda db: showing.replaced(db, record))
+
     def settle(self, ref: str, *, verdict: str) -> Review:
         """Settle a contested claim for one side, named by the `verdict` of its step in `show`."""
         from hardwon.deriver.review import verbs
@@ -460,9 +466,9 @@ class Knowledge(Recorder):
 
     def usage(self) -> dict[str, Usage]:
         """Return each lesson's use and observed days, by digest."""
-        from hardwon.deriver.curation.usage import usage
+        from hardwon.deriver.curation.usage import count, usage
 
-        return usage(self._workspace)
+        return usage(self._workspace, count(self._workspace)[0])
 
     # Carrying records in and out.
 
@@ -619,7 +625,7 @@ class Knowledge(Recorder):
         """Return every record and history, and what needs attention. It does not count as use."""
         from hardwon.deriver.maintenance.overview import overview
 
-        return overview(self._workspace, self.usage())
+        return overview(self._workspace)
 
     def purge(self, ref: str, *, dry_run: bool = False) -> Purge:
         """Remove a leaked claim from the records, the verdicts, the ledger and the index."""

@@ -21,6 +21,7 @@ FAILED = "command.failed"
 REMINDED = "command.reminded"
 WARNED = "command.warned"
 RAN = "command.ran"
+SUMMED_UP = "turn.summarised"
 
 CHECKED = "repository.checked"
 DERIVED = "knowledge.derived"

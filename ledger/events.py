@@ -71,6 +71,7 @@ class ObservationRecorded(Note):
     kind: str
     statement: str
     proposed_check: str = ""
+    replaces: str = ""
 
 
 @frozen(kw_only=True)
@@ -78,6 +79,7 @@ class DecisionRecorded(Note):
     name = event_names.DECIDED
     statement: str
     because: str
+    replaces: str = ""
 
 
 @frozen(kw_only=True)

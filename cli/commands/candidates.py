@@ -53,13 +53,16 @@ def candidates(
     if count:
         counts = {"count": groups.waiting, "subjects": len(groups) + groups.omitted}
         counts |= {"contested": len(groups.contested), "additions": len(groups.additions)}
+        counts |= {"challenged": len(groups.challenged)}
         console.answer(counts, [str(groups.waiting)])
         return
     document: dict[str, object] = {"groups": groups, "omitted": groups.omitted}
     document |= {"contested": groups.contested, "additions": groups.additions}
+    document |= {"challenged": groups.challenged}
     most = None if whole else _CLAIMS_SHOWN
     lines = [
         *_contest_lines(groups.contested, most),
+        *_challenge_lines(groups.challenged, most),
         *(_across_lines if across else _lines)(groups, most),
         *_offer_lines(groups.additions, most),
     ]
@@ -82,6 +85,13 @@ def _contest_lines(contested: Sequence[Record], most: int | None) -> Iterator[Li
             on = Styled("faint", f"  (on its {', '.join(record.contested)})")
             yield "  ", Styled("id", record.digest[:8]), Elastic(f"  {record.statement}"), on
         yield from _rest(contested, most)
+
+
+def _challenge_lines(lessons: Sequence[Record], most: int | None) -> Iterator[Line]:
+    if lessons:
+        yield Styled("bad", "called wrong"), ": retire each, or promote it again to keep it"
+        yield from (claim_line(lesson, lesson.wrong_votes) for lesson in lessons[:most])
+        yield from _rest(lessons, most)
 
 
 def _offer_lines(offers: Sequence[Offer], most: int | None) -> Iterator[Line]:
@@ -204,7 +214,7 @@ def review(*, filters: options.Filters) -> None:
     """Go through the queue in a terminal, one key for each decision.
 
     It opens with the topics, each of which can be promoted whole, skipped or entered.
-    Contested claims come first, then the most recurrent, then what repeats would add to lessons.
+    Contested claims and lessons called wrong come first, and last what repeats would add.
     Each decision is saved as it is made.
 
     Examples:

@@ -15,6 +15,7 @@ from hardwon.cli.rendering import (
     no_match_line,
     record_line,
     repeat_lines,
+    replaced_lines,
     step_line,
 )
 from hardwon.deriver import Addition, Record, Step
@@ -68,9 +69,11 @@ def show(ref: options.Ref) -> None:
     # Another store's history and additions stay there.
     additions = knowledge.additions(record.id) if record.status in IN_FORCE and history else []
     repeats = knowledge.repeats(record.id) if record.status == "candidate" else []
+    old = knowledge.replaced(record)
+    beside = {"history": history, "additions": additions, "repeats": repeats, "replaced": old}
     console.answer(
-        plain(record) | {"history": history, "additions": additions, "repeats": repeats},
-        [*_whole(record, history), *repeat_lines(repeats), *_offers(record, additions)],
+        plain(record) | beside,
+        [*_whole(record, old, history), *repeat_lines(repeats), *_offers(record, additions)],
     )
 
 
@@ -86,9 +89,10 @@ def _none_line(status: str, is_filtered: bool) -> Line:
     return "no records" if status == "all" else f"no records have the status {status}"
 
 
-def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
+def _whole(record: Record, old: Record | None, history: list[Step]) -> Iterator[Line]:
     yield Styled("strong", record.statement)
     yield from detail_lines(record)
+    yield from replaced_lines(old)
     facts = {
         "id": record.id,
         "store": "" if record.store == REPOSITORY else record.store,
@@ -114,6 +118,7 @@ def _whole(record: Record, history: list[Step]) -> Iterator[Line]:
         "verified by": record.verified_by,
         "last passed": record.verified_on,
         "recurred": f"{record.recurred}x although it was shown" if record.recurred else "",
+        "called wrong": f"{record.wrong_votes}x, awaiting review" if record.wrong_votes else "",
         "flags": ", ".join(record.flags),
         "file": record.path if record.store == REPOSITORY or console.personal else "",
     }

@@ -45,6 +45,9 @@ VerifiedBy = Annotated[
     str | None,
     Option(metavar="CMD", help="Propose a shell command that checks it, for review to adopt."),
 ]
+Replaces = Annotated[
+    str | None, Option(metavar="REF", help="A lesson that this corrects. Promotion retires it.")
+]
 Stdin = Annotated[
     bool, Option("--stdin", help="Read JSON Lines with these keys; all are checked first.")
 ]
@@ -61,6 +64,7 @@ def observe(
     applies_to: AppliesTo = None,
     key: Key = None,
     verified_by: VerifiedBy = None,
+    replaces: Replaces = None,
     stdin: Stdin = False,
     allow: Allow = None,
     episode: EpisodeId = None,
@@ -73,7 +77,7 @@ def observe(
         hardwon knowledge observe --stdin < observations.jsonl
     """
     values = (statement, kind, subject, evidence, detail, severity, applies_to, key, verified_by)
-    typed = _typed_fields(values, stdin)
+    typed = _typed_fields(values, stdin, replaces=replaces)
     recorder = open_recorder(episode)
     if not stdin:
         _acknowledge(recorder.observe(**typed, allow=allow or ()))
@@ -98,6 +102,7 @@ def decide(
     because: Annotated[str, Option(metavar="WHY", help="The reason.")],
     evidence: Evidence = None,
     key: Key = None,
+    replaces: Replaces = None,
     allow: Allow = None,
     episode: EpisodeId = None,
 ) -> None:
@@ -112,6 +117,7 @@ def decide(
         because=because,
         evidence=evidence or (),
         key=key,
+        replaces=replaces,
         allow=allow or (),
     )
     _acknowledge(captured)
@@ -142,10 +148,10 @@ def answer(
     _acknowledge(captured)
 
 
-def _typed_fields(values: tuple[object, ...], stdin: bool) -> dict[str, Any]:
+def _typed_fields(values: tuple[object, ...], stdin: bool, **more: object) -> dict[str, Any]:
     """An observation's options by name. Beside --stdin there must be none."""
     names = ("statement", "kind", "subject", "evidence", "detail", "severity", "applies_to", "key")
-    typed = dict(zip((*names, "verified_by"), values, strict=True))
+    typed = dict(zip((*names, "verified_by"), values, strict=True)) | more
     if stdin and (given := [name for name in typed if typed[name]]):
         raise InputError(f"--stdin takes no {given[0]}", "put that key on each line instead")
     return typed

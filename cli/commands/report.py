@@ -46,6 +46,7 @@ def report(
         "recurring": len(overview.recurring),
         "stale": len(overview.stale),
         "unused": len(overview.unused),
+        "outcomes": overview.outcomes,
         "opened": opened,
     }
     console.answer(

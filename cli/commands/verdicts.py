@@ -225,6 +225,7 @@ def _lines(review: Review) -> Iterator[Line]:
     yield from map(record_line, shown)
     if len(review.records) > len(shown):
         yield more_line(len(review.records) - len(shown))
+    yield from (("replaces ", *record_line(old)) for old in review.retired)
     yield from refusal_lines(review.refused)
     counts = {"already so": review.unchanged, "refused": review.refused}
     others = "".join(f", {len(items)} {name}" for name, items in counts.items() if items)

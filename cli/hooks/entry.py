@@ -158,6 +158,8 @@ class _Call:
             _say(self._client.denial(self._event, hook.denial, hook.notice))
         elif hook.texts and hook.is_heard:
             _say(self._client.context(self._event, "\n".join(hook.texts)))
+        elif hook.notice:  # any other key could make the model go on
+            _say({"systemMessage": hook.notice})
 
     def _attempt(self, step: Callable[[], None]) -> BaseException | None:
         try:

@@ -20,10 +20,12 @@ _BRIEFLY = (
     "about",
     "statement",
     "key",
+    "replaces",
     "standing",
     "rung",
     "frequency",
     "flags",
+    "wrong_votes",
     "store",
 )
 _GROUPS, _CLAIMS, _MATCHES, _RESULT_CHARS = 10, 5, 10, 12_000
@@ -46,13 +48,14 @@ class Tools:
         applies_to: Texts = (),
         key: str = "",
         verified_by: str = "",
+        replaces: str = "",
     ) -> Document:
         """Record trouble that would cost time again. kind: friction, workaround, defect, drift or
         repetition. subject: a path, glob, topic:NAME or
         command:NAME. statement: one line that stands alone. evidence: file:PATH, test:PATH (seen to
         pass), commit:SHA, doc:URL; without a receipt it is only a claim. key: reuse one for a known
-        mistake. severity: info, warning or error. verified_by: a shell check, for review. It is
-        recorded only if an id comes back."""
+        mistake. severity: info, warning or error. verified_by: a shell check, for review.
+        replaces: the lesson that it corrects. It is recorded only if an id comes back."""
         captured = self._knowledge.observe(
             kind=kind,
             subject=subject,
@@ -63,6 +66,7 @@ class Tools:
             applies_to=applies_to,
             key=key,
             verified_by=verified_by,
+            replaces=replaces,
         )
         return dict(plain(captured))
 
@@ -156,4 +160,5 @@ def _shifted(shift: Shift) -> Document:
 def _reviewed(review: Review) -> Document:
     if review.refused:
         raise HardwonError(review.refused[0].message, review.refused[0].hint)
-    return {"records": [_briefly(record) for record in (*review.records, *review.unchanged)]}
+    records = (*review.records, *review.unchanged, *review.retired)
+    return {"records": [_briefly(record) for record in records]}

@@ -62,6 +62,7 @@ def _document(overview: Overview) -> dict[str, Any]:
         },
         "additions": [_filled(plain(each), "hashes", "path") for each in overview.additions],
         "usage": {digest: plain(use) for digest, use in overview.usage.items()},
+        "outcomes": plain(overview.outcomes),
         "subjects": plain(overview.subjects),
         "waiting_days": overview.waiting_days,
         "lists": {

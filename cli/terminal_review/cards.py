@@ -15,6 +15,7 @@ from hardwon.cli.rendering import (
     group_heading,
     record_line,
     repeat_lines,
+    replaced_lines,
     step_line,
 )
 from hardwon.deriver import Addition, Group, Groups, Record, Step
@@ -24,6 +25,7 @@ from hardwon.ledger.system.text import one_line, plural
 _KEYS = "p promote  r reject  m merge  e edit  s skip  u undo  q quit  ? more"
 _CONTEST_KEYS = "1-9 take that side  {}s skip  u undo  q quit"
 _ADDITION_KEYS = "a accept the additions  r drop them  s skip  u undo  q quit"
+_CHALLENGE_KEYS = "k keep it  r retire it  s skip  u undo  q quit"
 HELP = """p  promote          P  promote though the capture bar objects
 r  reject           x  reject, and mute later repeats
 w  reject, saying why                R  reject the rest of this group
@@ -49,6 +51,10 @@ class Card:
     additions: Sequence[Addition] = ()
     repeats: Sequence[Record] = ()
     """The claim's other waiting records, where they say something else."""
+    replaced: Record | None = None
+    """The lesson that promoting it would retire."""
+    challenges: Sequence[Step] = ()
+    """The feedback that called this lesson wrong."""
 
 
 def ref_of(record: Record) -> str:
@@ -57,7 +63,7 @@ def ref_of(record: Record) -> str:
 
 
 def stack(groups: Groups) -> list[Card]:
-    cards = [Card(record) for record in groups.contested]
+    cards = [Card(record) for record in (*groups.contested, *groups.challenged)]
     for group in groups:
         times = Counter(record.digest for record in group.candidates)
         first = {record.digest: record for record in reversed(group.candidates)}
@@ -74,7 +80,8 @@ def whole_text_lines(record: Record) -> Iterator[Line]:
 
 def card_lines(card: Card, columns: int) -> Iterator[Line]:
     record = card.record
-    state = Styled("note", "lesson") if card.additions else Styled("bad", "contested")
+    trouble = "called wrong" if card.challenges else "contested"
+    state = Styled("note", "lesson") if card.additions else Styled("bad", trouble)
     yield group_heading(card.group) if card.group else (state, f"  about {record.about}")
     seen = f"  {record.kind}  seen {record.frequency}x  {record.date}  {came_from(record)}"
     yield Styled("id", record.digest[:8]), Styled("faint", seen)
@@ -94,12 +101,21 @@ def card_lines(card: Card, columns: int) -> Iterator[Line]:
         yield from lines[:_DETAIL_LINES]
         if (more := len(lines) - _DETAIL_LINES) > 0:
             yield Styled("faint", f"  +{plural(more, 'line')} (d shows all)")
+    yield from replaced_lines(card.replaced)
     if check := adoptable(record):
         yield Styled("note", "  proposed check, which p adopts: "), check
     yield from repeat_lines(card.repeats)
+    yield from _choice_lines(card)
+
+
+def _choice_lines(card: Card) -> Iterator[Line]:
     if card.additions:
-        yield from (line for each in card.additions for line in addition_lines(each, record))
+        yield from (line for each in card.additions for line in addition_lines(each, card.record))
         yield Styled("note", _ADDITION_KEYS)
+        return
+    if card.challenges:
+        yield from map(step_line, card.challenges)
+        yield Styled("note", _CHALLENGE_KEYS)
         return
     if card.similar:
         yield Styled("faint", "similar lessons")

@@ -13,14 +13,14 @@ from attrs import define, evolve
 from hardwon.cli.console import Styled, console
 from hardwon.cli.rendering import detail_lines
 from hardwon.cli.terminal_review.cards import HELP, Card, card_lines, ref_of, whole_text_lines
-from hardwon.deriver import Knowledge, Record
+from hardwon.deriver import Knowledge, Record, Review
 from hardwon.deriver.model.record import RECORDED, adoptable, attribute
 from hardwon.ledger.input.bar import OVERRIDABLE
 from hardwon.ledger.system.errors import HardwonError, RefusedError
 from hardwon.ledger.system.text import one_line
 
 _NOT_KEPT = "not kept in review"
-_SHOWN = tuple(map(attribute, RECORDED))
+_SHOWN = (*map(attribute, RECORDED), "replaces")
 
 
 @define
@@ -65,11 +65,16 @@ class CardReview:
         elif record.digest in self._settled:
             self._card = evolve(self._contests[record.digest], record=record)
         elif record.status == "candidate" and card.group:
-            similar = self._knowledge.similar_lessons(record)
+            old = self._knowledge.replaced(record)
+            similar = [
+                r for r in self._knowledge.similar_lessons(record) if r.id != record.replaces
+            ]
             repeats = self._knowledge.repeats(record.id)
-            self._card = Card(record, card.group, similar, repeats=repeats)
+            self._card = Card(record, card.group, similar, repeats=repeats, replaced=old)
         elif card.additions and (additions := self._knowledge.additions(record.id)):
             self._card = Card(record, additions=additions)
+        elif record.wrong_votes and not card.group:
+            self._card = Card(record, challenges=[s for s in history if s.vote[:1] == ("wrong",)])
         else:
             self._position += 1
             return False
@@ -121,6 +126,8 @@ class CardReview:
             return actions | self._contest_actions()
         if self._card.additions:
             return actions | {"a": self._accept_additions, "r": self._drop_additions}
+        if self._card.challenges:
+            return actions | {"k": self._keep, "r": self._retire}
         similar = self._card.similar
         actions |= {str(n): partial(self._merge, into) for n, into in enumerate(similar, 1)}
         return actions | {
@@ -150,29 +157,35 @@ class CardReview:
         return {key: partial(self._settle, way) for key, way in ways.items()}
 
     def _promote(self, allow: tuple[str, ...] = ()) -> None:
-        self._write_promotion(allow)
-        self._decided("promoted", undo=partial(self._undo_promotion, self._card.record))
+        retired = [record.id for record in self._write_promotion(allow).retired]
+        self._decided("promoted", undo=partial(self._undo_promotion, self._card.record, retired))
 
-    def _undo_promotion(self, record: Record) -> None:
+    def _undo_promotion(self, record: Record, retired: list[str]) -> None:
         if adoptable(record):
             self._knowledge.amend(record.id, verified_by="", reason="undone")
-        self._knowledge.restore(record.digest, reason="undone")
+        self._knowledge.restore(*retired, record.digest, reason="undone")
 
-    def _write_promotion(self, allow: tuple[str, ...] = ()) -> None:
+    def _write_promotion(self, allow: tuple[str, ...] = ()) -> Review:
         ref, reason, check = self._card.record.id, "kept in review", adoptable(self._card.record)
         promote = partial(self._knowledge.promote, ref, reason=reason, shown_check=check)
-        refused = promote(dry_run=bool(allow)).refused
-        if allow:
-            # Only the classes that object are overridden, since the verdict records which.
-            waived: list[str] = []
-            while refused and refused[0].class_ in allow:
-                waived.append(refused[0].class_)
-                refused = promote(allow=waived, dry_run=True).refused
-            refused = promote(allow=waived).refused
-        if refused:
-            first = refused[0]
+        # Only the classes that object are overridden, since the verdict records which.
+        waived: list[str] = []
+        while (review := promote(allow=waived)).refused and review.refused[0].class_ in allow:
+            waived.append(review.refused[0].class_)
+        if review.refused:
+            first = review.refused[0]
             hint = "P promotes it anyway" if first.class_ in OVERRIDABLE else first.hint
             raise RefusedError(first.class_, first.message, hint)
+        return review
+
+    def _keep(self) -> None:
+        self._knowledge.promote(self._card.record.id, reason="kept in review")
+        self._decided("kept", undo=None)
+
+    def _retire(self) -> None:
+        ref = self._card.record.id
+        self._knowledge.retire(ref, reason="called wrong, and not kept in review")
+        self._decided("retired", undo=partial(self._knowledge.restore, ref, reason="undone"))
 
     def _accept_additions(self) -> None:
         self._knowledge.amend(self._card.record.id, accept_additions=True)
@@ -234,7 +247,7 @@ class CardReview:
 
     def _undo(self) -> None:
         if self._decisions:
-            if self._decisions[-1].outcome in ("accepted", "dropped"):
+            if self._decisions[-1].outcome in ("accepted", "dropped", "kept"):
                 console.write([Styled("note", "that stands; `amend` can change the lesson")])
                 return
             if undo := self._decisions[-1].undo:

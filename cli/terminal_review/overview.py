@@ -35,20 +35,24 @@ class Topic:
 
     @property
     def can_be_promoted(self) -> bool:
-        """Whether one key may promote it whole. Contests and additions need a decision each."""
-        return all(card.group for card in self.cards)
+        """Whether one key may promote it whole. What bears on a lesson needs a decision each."""
+        return all(card.group and not card.record.replaces for card in self.cards)
 
 
 def by_topic(cards: Sequence[Card]) -> list[Topic]:
-    """Group the cards: contests, then topics by recurrence and size, then additions."""
+    """Group the cards: what bears on lessons, topics by recurrence and size, then additions."""
     named: dict[str, list[Card]] = {}
     # A tag such as `author:ann` says where a record is from, and not what it is about.
     tags = Counter(tag for card in cards for tag in card.record.tags if ":" not in tag)
     for card in cards:
-        if card.group:
+        if card.group and not card.record.replaces:
             named.setdefault(_topic_of(card.record, tags), []).append(card)
     topics = [
-        Topic("contested claims", [c for c in cards if not (c.group or c.additions)]),
+        Topic("contested claims", [card for card in cards if card.record.contested]),
+        Topic(
+            "lessons called wrong", [c for c in cards if c.record.wrong_votes and not c.additions]
+        ),
+        Topic("corrections", [card for card in cards if card.group and card.record.replaces]),
         *sorted((Topic(*each) for each in named.items()), key=_weight, reverse=True),
         Topic("additions to lessons", [card for card in cards if card.additions]),
     ]
@@ -120,6 +124,7 @@ class Overview:
 
     def _take_a_key(self, topic: Topic) -> None:
         waiting = self._waiting(topic)
+        may_promote = waiting and topic.can_be_promoted
         place = f"--- topic {self._position + 1} of {len(self._topics)} ---"
         count = len(waiting) if topic.can_be_promoted else len(topic.cards)
         records = waiting if topic.can_be_promoted else [card.record for card in topic.cards]
@@ -129,7 +134,7 @@ class Overview:
                 Styled("faint", place),
                 (Styled("strong", topic.name), f"  {count} waiting"),
                 *map(claim_line, records[:_CLAIMS_SHOWN]),
-                Styled("note", _KEYS.format("p promote all  " if waiting else "")),
+                Styled("note", _KEYS.format("p promote all  " if may_promote else "")),
             ]
         )
         actions: dict[str, Callable[[], None]] = {
@@ -141,7 +146,7 @@ class Overview:
             "g": self._go_to,
             "u": self._undo,
         }
-        if waiting:
+        if may_promote:
             actions["p"] = lambda: self._promote(topic, waiting)
         while (key := typer.getchar()) not in actions:
             if key == "q":

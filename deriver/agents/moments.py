@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.deriver.agents import holds, mentions, serving
+from hardwon.deriver.agents import holds, mentions, serving, turns
 from hardwon.deriver.store import survey
 from hardwon.ledger.system.text import plural
 
@@ -114,7 +114,7 @@ _STEPS: dict[str, tuple[Step, ...]] = {
     ),
     "after_tool": (serving.after_call, serving.on_failure, _learn_from_command),
     "tool_failed": (serving.after_call, serving.on_failure, _learn_from_command),
-    "pause": (_propose_traps, _derive, _refresh_marks),
+    "pause": (_propose_traps, turns.sum_up, _derive, _refresh_marks),
     "compaction": (serving.note_compaction, _derive),
     "end": (_propose_traps, _end),
 }

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from hardwon.deriver.curation.proposals import Approval, Approver, Item, propose, workable
 from hardwon.deriver.curation.reports import Applied, Curation, save_report, start_report
-from hardwon.deriver.curation.usage import ADOPTED, count, lesson_items, memory_items, share
+from hardwon.deriver.curation.usage import ADOPTED, count, lesson_items, memory_items
 from hardwon.deriver.episodes.handle import held_episode
 from hardwon.deriver.exchange.claude import memory
 from hardwon.deriver.exchange.instructions import elevation
@@ -35,12 +35,12 @@ def curate(
     approve: Approver | None,
     report: Path | None,
 ) -> Curation:
-    counted = count(workspace)  # before any record is read
+    of_lessons, of_memories = count(workspace)  # before any record is read
     if lessons:
         access.ask(workspace, lookup.require_all_read)
     by_store = [
-        lesson_items(workspace, counted) if lessons else [],
-        list(memory_items(workspace, counted)) if memories else [],
+        lesson_items(workspace, of_lessons) if lessons else [],
+        list(memory_items(workspace, of_memories)) if memories else [],
     ]
     everything = [item for items in by_store for item in items]
     refs = [nominate] if isinstance(nominate, str) else nominate
@@ -54,19 +54,17 @@ def curate(
     chosen = start_report(workspace, curation, report) if report else None
     approved = approve(curation.proposals) if approve else None
     applied: list[Applied] = []
-    shared: list[str] = []
     try:
         if approved is not None:
             require_reviewer(workspace)
             for approval in workable(approved, workspace.reporter):
                 applied += _carry_out(workspace, approval)
-            shared = share(workspace, counted)
     except BaseException:
         for step in applied:  # no answer will say so
             workspace.reporter.warn(f"{step.verdict} was applied; undo with: {step.undo}")
         raise
     finally:
-        paths = dict.fromkeys([*(path for step in applied for path in step.paths), *shared])
+        paths = dict.fromkeys(path for step in applied for path in step.paths)
         curation = evolve(curation, applied=tuple(applied), paths=tuple(paths))
         curation = evolve(curation, report=save_report(workspace, curation, chosen))
     return curation

@@ -35,6 +35,7 @@ class Item:
     detail: str = ""
     days: Sequence[str] = ()
     uses: Sequence[tuple[str, str]] = ()
+    times_served: int = 0
     served: bool = True
     checked: bool = False
     has_command: bool = False
@@ -103,7 +104,8 @@ def _long(item: Item, settings: Settings) -> str | None:
 
 
 def _unused(item: Item, settings: Settings) -> str | None:
-    if item.uses or item.relied_on or len(item.days) < settings.archive_days:
+    # An agent that is served a lesson and simply follows it leaves no sign of use.
+    if item.uses or item.times_served or item.relied_on or len(item.days) < settings.archive_days:
         return None
     return f"no evidence of use in {plural(len(item.days), 'observed day')}"
 

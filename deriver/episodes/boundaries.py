@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from hardwon.deriver.episodes import tally
 from hardwon.deriver.episodes.current import (
     is_abandoned,
     is_here,
@@ -70,6 +71,7 @@ def end(
         if closing:
             with suppress(OSError):  # a convenience, not worth failing an end that is done
                 workspace.ledger.set_latest(log.episode)
+    tally.share(workspace, log, derivation.written)
     return derivation
 
 

@@ -115,7 +115,8 @@ def _known_like(workspace: Workspace, note: Note) -> dict[str, Any]:
     )
     if found is None:
         return {"skipped": ("similar",)}
-    records, named = found
+    similar, named = found
+    records = [record for record in similar if record.id != getattr(note, "replaces", "")]
     close = likeness.closest_keys(note.key or statement, named, workspace.settings.key_overlap)
     keys = dict.fromkeys([*(record.key for record in records), *(key for key, _ in close)])
     names = ("id", "status", "about", "statement", "key")

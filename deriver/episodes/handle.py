@@ -43,11 +43,13 @@ class Recorder:
         applies_to: Sequence[str] = (),
         key: str | None = None,
         verified_by: str | None = None,
+        replaces: str | None = None,
         allow: Sequence[str] = (),
     ) -> Capture:
         """Record something that was run into. It is durable when this returns.
 
         `verified_by` proposes a command that checks it, which only a reviewer can adopt.
+        `replaces` names a lesson that this corrects, and that its promotion will retire.
         """
         from hardwon.ledger.events import ObservationRecorded
 
@@ -63,6 +65,7 @@ class Recorder:
             applies_to=applies_to,
             key=key,
             verified_by=verified_by,
+            replaces=replaces,
         )
 
     def observe_many(
@@ -86,12 +89,13 @@ class Recorder:
         because: str,
         evidence: Sequence[str] = (),
         key: str | None = None,
+        replaces: str | None = None,
         allow: Sequence[str] = (),
     ) -> Capture:
         """Record a decision, which becomes a convention once it is reviewed."""
         from hardwon.ledger.events import DecisionRecorded
 
-        said = {"statement": statement, "because": because}
+        said = {"statement": statement, "because": because, "replaces": replaces}
         return self._record(
             DecisionRecorded, allow, subject=subject, evidence=evidence, key=key, **said
         )

@@ -1,12 +1,15 @@
 """From what a user typed to the event that records it."""
 
 import io
+import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import IO, TypeVar, cast
 
 import attrs
 
-from hardwon.deriver.model.rules import apply_rule
+from hardwon.deriver.model.record import REVIEWABLE
+from hardwon.deriver.model.rules import apply_rule, note_digest
+from hardwon.deriver.store import access, lookup
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.events import DecisionRecorded, Note, ObservationRecorded, QuestionResolved
 from hardwon.ledger.input import bar, json_lines, references, subjects
@@ -66,6 +69,9 @@ class NoteMaker:
             joined = f"{note.question.rstrip('?: ')}: {note.answer}"
             statement = self._checker.line("statement", apply_rule(note).statement)
             bar.require_clean({"the answer": [statement, joined]}, allow=self._allowed)
+        if isinstance(note, ObservationRecorded | DecisionRecorded) and (ref := note.replaces):
+            replaced = access.ask(self._workspace, lambda db: _replaced(db, ref, note_digest(note)))
+            return attrs.evolve(note, replaces=replaced)
         return note
 
     def many(self, source: Iterable[Typed] | IO[bytes]) -> list[Note]:
@@ -92,6 +98,26 @@ class NoteMaker:
             except HardwonError as error:
                 raise error.within(place) from None
         return notes
+
+
+def _replaced(db: sqlite3.Connection, ref: str, digest: str) -> str:
+    """Return the id of the lesson that a correction names. `digest` is the correction's claim."""
+    old = lookup.claim_head(db, ref)
+    old = lookup.claim_head(db, old.counts_toward) if old.counts_toward else old
+    if old.status not in REVIEWABLE:
+        raise InputError(f"{old.digest[:8]} is {old.status} already", "leave out --replaces")
+    if old.digest == digest:
+        raise InputError(
+            f"{digest[:8]} has this very kind, subject and statement, so it would replace itself",
+            "put what is different in the statement; a reviewer can also run: "
+            f"hardwon knowledge amend {digest[:8]} --detail TEXT",
+        )
+    if any(same.status in ("lesson", "archived", "merged") for same in lookup.of_claim(db, digest)):
+        raise InputError(
+            f"{digest[:8]} says this already, so it would not wait for review",
+            f"to have the old one retired: hardwon knowledge feedback {old.digest[:8]} wrong",
+        )
+    return old.id
 
 
 def as_typed(note: Note) -> Typed:

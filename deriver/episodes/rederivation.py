@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from attrs import evolve
 
-from hardwon.deriver.episodes import recovery
+from hardwon.deriver.episodes import recovery, tally
 from hardwon.deriver.episodes.current import current_episode, named_episode, open_here
 from hardwon.deriver.episodes.derivation import Derivation, derive_episode
 from hardwon.deriver.model.documents import VERDICTS
@@ -27,7 +27,10 @@ def derive_now(workspace: Workspace, episode: str | None, *, dry_run: bool) -> D
     if log is None:
         return Derivation()
     with log.lock:
-        return derive_episode(workspace, log, read_events(log), dry_run=dry_run)
+        derivation = derive_episode(workspace, log, read_events(log), dry_run=dry_run)
+    if derivation.written and not dry_run:
+        tally.share(workspace, log, derivation.written)
+    return derivation
 
 
 def _name_agents_episodes(workspace: Workspace) -> None:

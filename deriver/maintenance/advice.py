@@ -88,11 +88,13 @@ def _sighting(case: Case) -> Iterator[Advice]:
 
 def _lesson(case: Case) -> Iterator[Advice]:
     found = [doubt(case) for flag, doubt in DOUBTS.items() if flag in case.record.flags]
+    if case.record.wrong_votes:
+        found.append(_challenged(case))
     if case.record.recurred:
         found.append(_recurring(case))
     if case.additions:
         found.append(_added_to(case))
-    if case.usage and case.usage.observed_days and not case.usage.uses:
+    if case.usage and case.usage.observed_days and not (case.usage.uses or case.usage.served):
         found.append(_unused(case, case.usage.observed_days))
     yield from found or [
         Advice(
@@ -147,6 +149,11 @@ def _stale(case: Case) -> Advice:
     since = passed or case.record.confirmed_on
     lack = "Its check has not been seen to pass" if passed else "Nobody has confirmed it"
     return Advice(f"{lack} since {since}.", [_confirm(case), _retire(case, "out of date")])
+
+
+def _challenged(case: Case) -> Advice:
+    keep = case.verdict("If it still holds", "promote", "checked, and still true")
+    return Advice("Feedback called it wrong.", [keep, _retire(case, "feedback was right")])
 
 
 def _recurring(case: Case) -> Advice:

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 
 from attrs import evolve, field, frozen
 
-from hardwon.deriver.curation.usage import Usage
+from hardwon.deriver.curation.outcomes import Outcomes, summarise
+from hardwon.deriver.curation.usage import Usage, count, usage
 from hardwon.deriver.maintenance.advice import DOUBTS, Advice, Case, advise
 from hardwon.deriver.model.record import Addition, Record, Step, paths_of
 from hardwon.deriver.recall.answers import flagged
@@ -61,6 +62,7 @@ class Overview:
     advice: dict[str, list[Advice]] = field(factory=dict)
     """By the id of each claim."""
     usage: Mapping[str, Usage]
+    outcomes: Outcomes
     subjects: list[Subject]
     """Most episodes first."""
     waiting: list[str]
@@ -73,7 +75,9 @@ class Overview:
     """Lessons with no evidence of use, on days when use would have been seen."""
 
 
-def overview(workspace: Workspace, usage: Mapping[str, Usage]) -> Overview:
+def overview(workspace: Workspace) -> Overview:
+    tally = count(workspace)[0]
+    used = usage(workspace, tally)
     found, histories, additions, subjects, counted, days = ask(
         workspace,
         lambda db: (
@@ -92,7 +96,7 @@ def overview(workspace: Workspace, usage: Mapping[str, Usage]) -> Overview:
     recurring = sorted((r for r in lessons if r.recurred), key=lambda record: -record.recurred)
     stale = [record for record in lessons if DOUBTS.keys() & record.flags]
     stale.sort(key=lambda record: ("failing" not in record.flags, "missing" not in record.flags))
-    idle = {digest: use.observed_days for digest, use in usage.items() if not use.uses}
+    idle = {digest: use.observed_days for digest, use in used.items() if not use.uses}
     unused = sorted((r for r in lessons if idle.get(r.digest)), key=lambda r: -idle[r.digest])
     facts = Overview(
         repository=os.path.basename(workspace.repository.root),
@@ -101,7 +105,8 @@ def overview(workspace: Workspace, usage: Mapping[str, Usage]) -> Overview:
         histories=histories,
         additions=additions,
         claims=_claims_of(records, counted),
-        usage=usage,
+        usage=used,
+        outcomes=summarise(tally.outcomes, records),
         subjects=subjects,
         waiting=[record.id for record in waiting],
         waiting_days=days,

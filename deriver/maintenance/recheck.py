@@ -11,7 +11,7 @@ from attrs import asdict, evolve, frozen
 from hardwon.deriver.exchange.importers.entry import Entry
 from hardwon.deriver.exchange.importers.pipeline import read_source
 from hardwon.deriver.model.drift import TOKEN, lines_of
-from hardwon.deriver.model.record import Record, Step
+from hardwon.deriver.model.record import Record
 from hardwon.deriver.model.wording.words import jaccard
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.review.redundancy import Duplicates
@@ -72,14 +72,12 @@ def recheck(workspace: Workspace, limit: int = 0) -> Recheck:
     """Return the lessons that have a doubt, worst first: `limit` of them, or with 0 all."""
     if limit < 0:
         raise InputError("the limit is negative", "give 0 for all")
-    lessons, histories = access.ask(
-        workspace, lambda db: (lookup.records(db, "lesson"), lookup.histories(db))
-    )
+    lessons = access.ask(workspace, lambda db: lookup.records(db, "lesson"))
     compared, others = drifts(workspace, lessons), _OtherDoubts(workspace, lessons)
     ranked = []
     for lesson in flagged(workspace, lessons):
         drift = compared.get(lesson.id)
-        doubts = [*others.of(lesson, histories.get(lesson.digest, ())), *_of_code(drift)]
+        doubts = [*others.of(lesson), *_of_code(drift)]
         weight = sum(_WEIGHTS.get(kind, 0) for kind in {doubt.kind for doubt in doubts})
         if doubts:
             ranked.append((weight + (drift.share if drift else 0), lesson, doubts, drift))
@@ -143,14 +141,11 @@ class _OtherDoubts:
         self._alike = Duplicates(workspace, worded, [each.statement for each in lessons])
         self._entries = cache(self._read_entries)
 
-    def of(self, lesson: Record, history: Sequence[Step]) -> Iterator[Doubt]:
+    def of(self, lesson: Record) -> Iterator[Doubt]:
         if "failing" in lesson.flags:
             yield Doubt("failing", f"its check fails: {lesson.verified_by}")
-        reworded = max(
-            (at for at, step in enumerate(history) if "statement" in step.set), default=0
-        )
-        if votes := {step.vote for step in history[reworded:] if step.vote[:1] == ("wrong",)}:
-            yield Doubt("wrong", f"feedback called it wrong {plural(len(votes), 'time')}")
+        if lesson.wrong_votes:
+            yield Doubt("wrong", f"feedback called it wrong {plural(lesson.wrong_votes, 'time')}")
         trigger = lesson.about.removeprefix("command:")
         is_trap = (lesson.key or "").startswith("trap:") and trigger not in self._traps.known
         if is_trap and (day := self._traps.day_forgotten(trigger)) >= lesson.date[:10]:

@@ -6,6 +6,7 @@ from attrs import evolve
 
 from hardwon.deriver.model.documents.candidate import (
     ADDENDUM_FIELDS,
+    REPLACES,
     Addendum,
     Candidate,
     Provenance,
@@ -71,6 +72,7 @@ def _candidate(episode: str, origin: str, note: Note, served: Iterable[Served]) 
     if isinstance(note, NoteImported):
         at = note.recorded or at
         given["confidence"] = note.confidence
+    corrected = [REPLACES + old] if (old := getattr(note, "replaces", "")) else []
     shown = {
         lesson.id
         for lesson in served
@@ -90,7 +92,7 @@ def _candidate(episode: str, origin: str, note: Note, served: Iterable[Served]) 
         date=at[:10],
         at=at,
         origin=note.origin or origin,
-        provenance=Provenance((f"session:{episode}",)),
+        provenance=Provenance((f"session:{episode}", *corrected)),
         shown=tuple(sorted(shown)),
         allowed=note.allowed,
         **given,

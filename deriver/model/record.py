@@ -23,6 +23,8 @@ IN_FORCE = ("lesson", "withheld")
 """With these statuses a guard holds. A withheld lesson's advice waits until a file is mended."""
 REVIEWED = (*IN_FORCE, "archived", "retired", "contested")
 """With these statuses, a claim that was ever promoted shows only what its verdicts covered."""
+REVIEWABLE = ("candidate", *IN_FORCE, "archived", "contested")
+"""With these statuses, a claim can be retired, archived or corrected."""
 
 ADDITIONS = "additions"
 """In a step's `set`, whether it `accepted` or `dropped` them."""
@@ -119,6 +121,8 @@ class Record:
     episodes: tuple[str, ...] = ()
     counts_toward: str | None = None
     """For a sighting or a merged record, the record that stands for it."""
+    replaces: str | None = None
+    """For a correction, the id of the lesson that its promotion retires."""
     superseded_by: str | None = None
     promoted: str | None = None
     contested: tuple[str, ...] = ()
@@ -133,8 +137,11 @@ class Record:
     confirmed_on: str | None = None
     """The last day on which a verdict vouched for it."""
     enforced_by: str | None = None
+    wrong_votes: int = 0
+    """How often feedback has called the lesson wrong since a reviewer last decided on it."""
     recurred: int = 0
     """In how many episodes it was seen again although the lesson had been shown."""
+    recurred_in: tuple[str, ...] = ()
     contents: tuple[str, ...] = ()
     """The checksums of its file that the verdicts of earlier releases hold."""
     is_file: bool = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from hardwon.deriver.model.light import REPOSITORY
-from hardwon.ledger.system.text import one_line, shorten
+from hardwon.ledger.system.text import one_line, plural, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,6 +75,8 @@ def marker(record: Record) -> str:
     """The one thing most worth knowing about how far to trust it."""
     if record.status != "lesson":
         return "in doubt" if record.status == "withheld" else "unreviewed"
+    if record.wrong_votes:
+        return f"called wrong {plural(record.wrong_votes, 'time')}, awaiting review"
     if "changed" in record.flags and "failing" not in record.flags:
         return f"`{shorten(as_data(record.gone[0]), _LONGEST_SUBJECT)}` no longer exists"
     worry = next((_WORRIES[flag] for flag in _WORRIES if flag in record.flags), "")

@@ -55,6 +55,8 @@ class Groups(list[Group]):
     waiting: int = 0
     """How many candidates wait, in all the groups."""
     contested: tuple[Record, ...] = ()
+    challenged: tuple[Record, ...] = ()
+    """The lessons that feedback called wrong, and that no reviewer has decided on since."""
     additions: tuple[Offer, ...] = ()
 
 
@@ -73,6 +75,7 @@ def find_groups(
     groups.omitted = len(counts) - len(groups)
     groups.waiting = sum(counts.values())
     groups.contested = tuple(sieve.sift(queue.contested()))
+    groups.challenged = tuple(sieve.sift(queue.challenged()))
     groups.additions = tuple(
         Offer(lesson=lesson, additions=tuple(lookup.additions(db, lesson.digest)))
         for lesson in sieve.sift(queue.lessons_with_additions())

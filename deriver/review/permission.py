@@ -139,7 +139,7 @@ def _repeat(record: Record) -> Record:
 
 
 def _step(step: Step) -> Step:
-    if step.origin != "agent" or step.verb not in ("evidence", "feedback"):
+    if step.verb != "feedback" and (step.origin, step.verb) != ("agent", "evidence"):
         return step
     return evolve(step, reason=WITHHELD if step.reason or step.evidence else "", evidence=())
 

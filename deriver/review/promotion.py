@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from attrs import evolve
 
 from hardwon.deriver.model.record import Record, adoptable, how_to_adopt
-from hardwon.deriver.review import picking
+from hardwon.deriver.review import corrections, picking
 from hardwon.deriver.review.carrying import warn_of_idle_guards
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.screening import Screener
@@ -67,12 +67,17 @@ def promote(
     due = [each for each in planned if each.record.status != "lesson"]
     screener = Screener(workspace, lessons, [p.record.statement for p in due], draft.allowed)
     admitted, refused, skipped = _screen(workspace, screener, due, one_per_key=bool(select))
-    # A lesson is promoted again only to add what is new to it.
-    if draft.set or evidence:
-        admitted, done = admitted + done, []
+    # A lesson is promoted again only to add what is new to it, or to keep it against feedback.
+    admitted += [each for each in done if draft.set or evidence or each.record.wrong_votes]
+    done = [each for each in done if not (draft.set or evidence or each.record.wrong_votes)]
     if shown_check and len(refs) == 1 and [adoptable(p.record) for p in admitted] == [shown_check]:
         draft = evolve(draft, set={**draft.set, "verified_by": shown_check})
+    corrected = corrections.corrected_by(workspace, admitted, draft)
     review = record_verdict(workspace, draft, admitted, dry_run)
+    review = corrections.retire(workspace, review, corrected, draft)
+    corrections.mention_unreplaced(
+        workspace, [each.record for each in (*admitted, *done)], corrected
+    )
     if "verified_by" not in draft.set:
         _mention_unadopted(workspace, [each.record for each in (*admitted, *done)])
     if not dry_run:
@@ -106,7 +111,7 @@ def _screen(
         if one_per_key and record.key in keys:
             continue  # it becomes a sighting of the one before it
         texts = {"statement": record.statement, "subject": record.about, "detail": record.detail}
-        texts |= {"proposed check": record.proposed_check or ""}
+        texts |= {"proposed check": record.proposed_check or "", "replaces": record.replaces or ""}
         screening = screener.screen(texts | {"evidence": record.evidence}, record.id, record)
         skipped.update(screening.skipped)
         if found := screening.refusal:
@@ -125,7 +130,7 @@ def _screen(
             if excused and (twin := screener.duplicates.find(record.statement)):
                 alike.append((record.digest, digest_of(twin[0])))
             keys.update(filter(None, [record.key]))
-            screener.duplicates.admit(record.id, record.statement)
+            screener.duplicates.admit(record.id, record.statement, but=record.replaces)
     _mention_near_repeats(workspace, alike)
     return admitted, tuple(refused), tuple(sorted(skipped))
 

@@ -83,18 +83,24 @@ class Duplicates:
             fewest=2,
         )
 
-    def find(self, statement: str, outside: str = "") -> tuple[str, float] | None:
-        """The id and overlap of the closest lesson that says the same, `outside` an episode."""
+    def find(
+        self, statement: str, outside: str = "", but: str | None = None
+    ) -> tuple[str, float] | None:
+        """The id and overlap of the closest lesson that says the same, `outside` an episode.
+
+        `but` is the lesson that the statement corrects, which does not count.
+        """
         alike = self._by_words.closest(statement)
         others = (each for each in alike if not each[0][0].startswith(f"{outside}-"))
         for (id_, other), overlap in islice(others, _MOST_COMPARED):
-            if not (opposed(statement, other) or of_different_commands(statement, other)):
+            is_same = not (opposed(statement, other) or of_different_commands(statement, other))
+            if is_same and id_ != but:
                 return id_, overlap
         return None
 
-    def admit(self, id_: str, statement: str) -> None:
+    def admit(self, id_: str, statement: str, but: str | None = None) -> None:
         """Count a promoted statement as a lesson, with a note if it contradicts one."""
-        if old := self.contradicted(statement):
+        if (old := self.contradicted(statement)) and old != but:
             self._reporter.warn(
                 f"{id_} may contradict lesson {old}; if it replaces that, run: "
                 f"hardwon knowledge retire {old} --by {id_} --reason WHY"

@@ -80,14 +80,16 @@ class Screener:
         refusals = {name: bar.refusal(name, fields) for name in bar.TEXT_CLASSES}
         allowed = record.allowed if record else ()
         moving_in = record.episode if record and record.source.get("tool") in _LESSON_STORES else ""
-        repeated = self.duplicates.find(fields["statement"], outside=moving_in)
+        replaced = fields.get("replaces")
+        repeated = self.duplicates.find(fields["statement"], outside=moving_in, but=replaced)
         if repeated:
             refusals["duplicate"] = RefusedError(
                 "duplicate",
                 f"refused as duplicate: {repeated[1]:.0%} word overlap with lesson {repeated[0]}",
                 f"hardwon knowledge merge {ref} --into {repeated[0]} (or add --allow duplicate)",
             )
-        places = self._places.get(fields["statement"], {})
+        # A correction shares its words with the old lesson's source and exported copies.
+        places = {} if replaced else self._places.get(fields["statement"], {})
         if files := outside_its_source(self._root, record, places) if record else list(places):
             refusals["derivable"] = RefusedError(
                 "derivable",

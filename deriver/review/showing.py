@@ -46,6 +46,12 @@ def repeats(workspace: Workspace, ref: str) -> list[Record]:
     return others
 
 
+def replaced(db: sqlite3.Connection, record: Record) -> Record | None:
+    """Return the lesson that a correction names, as it stands now, if this branch has it."""
+    is_here = record.replaces and lookup.by_ids(db, [record.replaces])
+    return lookup.claim_head(db, str(record.replaces)) if is_here else None
+
+
 def additions(workspace: Workspace, ref: str | None) -> list[Addition]:
     found = access.ask(
         workspace, lambda db: lookup.additions(db, ref and lookup.claim_head(db, ref).digest)
@@ -57,4 +63,4 @@ def additions(workspace: Workspace, ref: str | None) -> list[Addition]:
 
 
 def _says(record: Record) -> str:
-    return repr([getattr(record, attribute(name)) for name in HASHED])
+    return repr([getattr(record, attribute(name)) for name in (*HASHED, "replaces")])

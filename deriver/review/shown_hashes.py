@@ -89,6 +89,13 @@ def as_shown(
     return covers
 
 
+def replaces_as_shown(workspace: Workspace, record: Record, paths: Sequence[str]) -> bool:
+    """Whether the files that a promotion would cover name the lesson that `record` replaces."""
+    covers = as_shown(workspace, record, (), paths)
+    seen = [_part(workspace, path) for path in paths if PurePosixPath(path).stem in covers]
+    return any(part.provenance.replaces == record.replaces for part in seen)
+
+
 def was_reviewed(record: Record, steps: Sequence[Step]) -> bool:
     """Whether its claim already has a text that a promotion covered."""
     in_its_claim = record.status == "sighting" and digest_of(str(record.counts_toward))

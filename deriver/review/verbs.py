@@ -7,7 +7,15 @@ from functools import partial
 from attrs import evolve
 
 from hardwon.deriver.model.documents.verdict import Verdict
-from hardwon.deriver.model.record import AMENDABLE, IN_FORCE, Record, Step, attribute, paths_of
+from hardwon.deriver.model.record import (
+    AMENDABLE,
+    IN_FORCE,
+    REVIEWABLE,
+    Record,
+    Step,
+    attribute,
+    paths_of,
+)
 from hardwon.deriver.review import amendments, picking, shown_hashes
 from hardwon.deriver.review.carrying import has_a_duty, inheritance, warn_of_idle_guards
 from hardwon.deriver.review.permission import require_reviewer
@@ -28,8 +36,6 @@ from hardwon.ledger.system.errors import HardwonError, InputError
 from hardwon.ledger.system.text import plural
 
 Plan = Callable[[sqlite3.Connection, Record], PlannedTarget | None]
-
-_REVIEWABLE = ("candidate", *IN_FORCE, "archived", "contested")
 
 
 def reject(
@@ -63,7 +69,7 @@ def merge(
 ) -> Review:
     draft = with_grounds(workspace, "merge", reason, allow)
     end = access.ask(workspace, lambda db: lookup.claim_head(db, into))
-    picking.require_status(end, "merge into", (*_REVIEWABLE, "merged"))
+    picking.require_status(end, "merge into", (*REVIEWABLE, "merged"))
 
     def plan(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
         if record.digest == end.digest or record.id == end.counts_toward:
@@ -95,7 +101,7 @@ def retire(
             raise InputError(f"{record.id} cannot replace itself", "name another with --by")
         if record.status == "retired" and not successor:
             return None
-        picking.require_status(record, "retire", (*_REVIEWABLE, "retired"))
+        picking.require_status(record, "retire", (*REVIEWABLE, "retired"))
         return retiring(db, record)
 
     draft = evolve(draft, by=successor.id if successor else "")
@@ -123,7 +129,7 @@ def archive(
         return picking.lessons(workspace, db, select) if select else picking.claims(db, refs)
 
     def plan(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
-        picking.require_status(record, "archive", _REVIEWABLE)
+        picking.require_status(record, "archive", REVIEWABLE)
         return None if record.status == "archived" else as_target(db, record)
 
     return _apply(workspace, draft, pick, plan, dry_run)
@@ -293,7 +299,7 @@ def _to_reject(named: list[Record]) -> list[Record]:
     """Return the named records that wait. If none does, return all, which ends a lesson."""
     if waiting := picking.waiting_among(named):
         return waiting
-    picking.require_status(named[0], "reject", (*_REVIEWABLE, "rejected", "merged"))
+    picking.require_status(named[0], "reject", (*REVIEWABLE, "rejected", "merged"))
     return named
 
 

@@ -29,6 +29,8 @@ from hardwon.ledger.system.git import Git
 _TARGETS_PER_FILE = 500
 _LATEST_LISTED = 8
 """How many of a field's earlier verdicts are listed, so that a revert leaves the rest in order."""
+_ANSWERS_FEEDBACK = {"status", "statement", "detail", "about"}
+"""A verdict that sets one of these has decided on the feedback that called the lesson wrong."""
 _NEEDS = {
     "test": "; give a file that git does not ignore, or a test's name and PASS",
     "doc": "; git ignores that file, so no teammate has it",
@@ -53,6 +55,8 @@ class Review:
     verb: str
     records: tuple[Record, ...] = ()
     unchanged: tuple[Record, ...] = ()
+    retired: tuple[Record, ...] = ()
+    """The lessons that promoted corrections replaced."""
     refused: tuple[Refusal, ...] = ()
     skipped: tuple[str, ...] = ()
     """Classes of the capture bar that could not run."""
@@ -192,6 +196,8 @@ def _target(
     if any(covers.values()) or registers.intersection(ADDABLE):
         registers.add(ADDITIONS)
     after = {name for register in registers for name in _overridden(register, each.steps)}
+    if registers & _ANSWERS_FEEDBACK:
+        after |= {step.verdict for step in each.steps if step.vote[:1] == ("wrong",)}
     if verdict.holds and record.checked_by:  # so that it is the later, whatever the clocks say
         after.add(record.checked_by)
     subject = str(verdict.set.get("about", record.about))

@@ -63,9 +63,11 @@ def stand_in_for(workspace: Workspace, path: str) -> Document:
     return stand_in(path, data)
 
 
-def usage_files(workspace: Workspace) -> Iterator[tuple[str, UsageFile | Unreadable]]:
+def usage_files(
+    workspace: Workspace, since: str = ""
+) -> Iterator[tuple[str, UsageFile | Unreadable]]:
     for name in sorted(names_in(workspace.repository.path(USAGE))):
-        if name.endswith(".md") and not name.startswith("."):
+        if name >= since and name.endswith(".md") and not name.startswith("."):
             yield f"{USAGE}/{name}", _read(workspace, f"{USAGE}/{name}", parse_usage)
 
 

@@ -87,6 +87,10 @@ class Queue:
     def contested(self) -> list[Record]:
         return self._also("status = 'contested'")
 
+    def challenged(self) -> list[Record]:
+        noted = "SELECT digest FROM remarks WHERE kind = 'challenged'"
+        return self._also(f"digest IN ({noted}) AND +status = 'lesson'")
+
     def lessons_with_additions(self) -> list[Record]:
         return self._also("digest IN (SELECT digest FROM additions) AND +status = 'lesson'")
 

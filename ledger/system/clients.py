@@ -105,6 +105,7 @@ class Client:
         hears: str = "start subagent prompt before_tool after_tool tool_failed",
         longest_context: int = 9000,  # 10,000 is cut or dropped; short notes need the rest
         subagents_have_sessions: bool = False,
+        shows_notices: bool = True,  # a `systemMessage` at the end of a turn, to the person alone
         names_subagents: bool = True,  # a payload says which subagent is acting
         context: Callable[[str, str], Json] = _nested,
         denial: Callable[[str, str, str], Json] = _nested_denial,  # event, reason, notice
@@ -120,7 +121,7 @@ class Client:
         self.events = dict.fromkeys(events.split(), "") | (matchers or {})
         self.grouped, self.handler = grouped, handler
         self.hears, self.context, self.denial = hears.split(), context, denial
-        self.longest_context = longest_context
+        self.longest_context, self.shows_notices = longest_context, shows_notices
         self.subagents_have_sessions = subagents_have_sessions
         self.names_subagents = names_subagents
 
@@ -213,6 +214,7 @@ _ROWS = (
         subagents_have_sessions=True,
         context=lambda _, text: {"additionalContext": text},
         denial=_flat_denial,
+        shows_notices=False,
     ),
     Client(
         "cursor",
@@ -237,6 +239,7 @@ _ROWS = (
         hears="start prompt before_tool after_tool tool_failed",
         context=lambda _, text: {"additional_context": text},
         denial=_cursors_denial,
+        shows_notices=False,
     ),
 )
 CLIENTS = {client.name: client for client in _ROWS}

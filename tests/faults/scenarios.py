@@ -231,7 +231,7 @@ class Curate(Scenario):
 
     def check_done(self, repo):
         assert statuses(repo) == [(KEPT, "archived")]
-        assert (len(repo.files("verdicts")), len(repo.files("usage"))) == (2, 1)
+        assert len(repo.files("verdicts")) == 2
 
 
 class Export(Scenario):

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from attrs import frozen
 
-from hardwon.deriver.episodes import recovery
+from hardwon.deriver.episodes import recovery, tally
 from hardwon.deriver.exchange.exports import copies, outputs
 from hardwon.deriver.exchange.exports.updating import shown
 from hardwon.deriver.exchange.instructions import block, elevation
@@ -91,6 +91,7 @@ class _Removal:
         rests = {path: cleaner.rest(path, on_disk[path]) for path in on_disk if VERDICTS in path}
         self.records = {path: b"" for path in sorted(filed) if digest_of(filed[path]) == digest}
         self.records |= {path: rest for path, rest in rests.items() if rest != on_disk[path]}
+        self.records |= tally.files_without(workspace, digest)
         self._committed |= history & self.records.keys()
         self._redaction = redaction.Redaction(digest, text.prose, text.triggers, cleaner.rest)
         self.elevated = elevation.holders(workspace, digest)

@@ -76,7 +76,7 @@ class Redaction:
     def _without(self, line: Line, own: set[str]) -> Line | None:
         command = str(line.get("trigger") or line.get("command"))
         is_of_the_trap = line["event"] in (WARNED, FAILED) and command in self.triggers
-        if _note_digest(line) == self.digest or is_of_the_trap:
+        if _note_digest(line) == self.digest or is_of_the_trap or line.get("lesson") == self.digest:
             return None
         if verdict := _verdict(line):
             rest = self.rest_of_verdict(*verdict)

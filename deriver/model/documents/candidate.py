@@ -1,6 +1,7 @@
 """What a candidate's file holds, and what an addendum to it does."""
 
 import json
+from collections.abc import Sequence
 
 from attrs import field, frozen
 
@@ -8,12 +9,19 @@ from hardwon.deriver.model.documents import CANDIDATES
 from hardwon.ledger.identity import digest_of, fingerprint
 
 ADDENDUM_FIELDS = ("detail", "evidence", "severity", "applies_to", "key")
+REPLACES = "replaces:"
 
 
 @frozen
 class Provenance:
     derived_from: tuple[str, ...]
-    """The session, then the references that resolved."""
+    """The session, then any lesson that it corrects, then the references that resolved."""
+
+    @property
+    def replaces(self) -> str:
+        """The id of the lesson that it corrects. Every release hashes it here, in addenda too."""
+        named = (item for item in self.derived_from if item.startswith(REPLACES))
+        return next(named, "").removeprefix(REPLACES)
 
 
 @frozen(kw_only=True)
@@ -73,6 +81,11 @@ class Addendum:
     def path(self) -> str:
         content = [self.provenance.derived_from, *(getattr(self, f) for f in ADDENDUM_FIELDS)]
         return candidate_path(f"{self.adds_to}.{fingerprint(json.dumps(content))[:8]}")
+
+
+def replaced_by(parts: Sequence[Candidate | Addendum]) -> str | None:
+    """Return the id of the lesson that a record's files correct. The last to name one decides."""
+    return next(filter(None, (part.provenance.replaces for part in reversed(parts))), None)
 
 
 def candidate_path(name: str) -> str:

@@ -23,19 +23,27 @@ _USE = re.compile(f"{DIGEST} [0-9a-z-]+ {_DAY.pattern}")
 _ANY_DIGEST = re.compile(f"(?<![0-9a-f]){DIGEST}(?![0-9a-f])")
 _CONFLICT = re.compile(r"^<{7}( |\r?$)", re.MULTILINE)
 
+OUTCOMES = ("briefed", "served", "opened", "held", "released", "uses")
 LARGEST_SEARCHED = 64_000_000
 """The most bytes of an unreadable verdict that are searched for the claims that it names."""
 
 
 @frozen(kw_only=True)
 class UsageFile:
-    """The days that were observed, and the uses on them. A team's counts are the union of these.
+    """The days that were observed, and the outcomes on them. A team's counts are their union.
 
-    Each use is `DIGEST OCCASION DAY`, where an occasion stands for an episode and names nobody.
+    Each is `DIGEST OCCASION DAY`, where an occasion stands for an episode and names nobody.
+    Earlier releases wrote `days` and `uses`, which did not tell served from opened.
     """
 
     format: int
     id: str
+    observed: tuple[str, ...] = ()
+    briefed: tuple[str, ...] = ()
+    served: tuple[str, ...] = ()
+    opened: tuple[str, ...] = ()
+    held: tuple[str, ...] = ()
+    released: tuple[str, ...] = ()
     days: tuple[str, ...] = ()
     uses: tuple[str, ...] = ()
 
@@ -79,9 +87,11 @@ def parse_usage(path: str, data: bytes) -> UsageFile:
     usage = structure(_values(data), UsageFile)
     if usage.path != path:
         raise ValueError("its content does not match its name")
-    if not all(map(_USE.fullmatch, usage.uses)) or not all(map(_DAY.fullmatch, usage.days)):
+    rows = [row for kind in OUTCOMES for row in getattr(usage, kind)]
+    days = (*usage.observed, *usage.days)
+    if not all(map(_USE.fullmatch, rows)) or not all(map(_DAY.fullmatch, days)):
         raise ValueError("it holds a day or a use that is malformed")
-    _require_times(*usage.days, *{use[-10:] for use in usage.uses})
+    _require_times(*days, *{row[-10:] for row in rows})
     return usage
 
 
@@ -104,7 +114,7 @@ def _values(data: bytes) -> dict[str, Any]:
 
 def _candidate(values: dict[str, Any]) -> Candidate:
     candidate = structure(values, Candidate)
-    _require_ids(candidate.id)
+    _require_ids(candidate.id, *filter(None, [candidate.provenance.replaces]))
     _require_inside(candidate.about, *candidate.applies_to)
     _require_times(candidate.date, candidate.at or candidate.date)
     digest = claim_digest(candidate.kind, candidate.about, candidate.statement)
@@ -115,7 +125,7 @@ def _candidate(values: dict[str, Any]) -> Candidate:
 
 def _addendum(values: dict[str, Any]) -> Addendum:
     addendum = structure(values, Addendum)
-    _require_ids(addendum.adds_to)
+    _require_ids(addendum.adds_to, *filter(None, [addendum.provenance.replaces]))
     _require_inside(*addendum.applies_to)
     _require_times(addendum.at)
     return addendum

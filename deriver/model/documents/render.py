@@ -58,6 +58,8 @@ def _paragraphs(document: Candidate | Addendum) -> Iterator[str]:
             yield f"**Proposed check:** {code(document.proposed_check)}"
     else:
         yield f"# Addendum to {code(document.adds_to)}"
+    if document.provenance.replaces:
+        yield f"**Replaces:** {code(document.provenance.replaces)}"
     if document.detail:
         yield "# Detail"
         yield block(document.detail)

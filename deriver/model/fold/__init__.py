@@ -94,5 +94,7 @@ def _note_the_unreviewed(
     for name, fields in coverage.edited.items():
         message = f"its {' and '.join(fields)} changed after it was reviewed"
         state.remarks.append((record.digest, "edited", candidate_path(name), message))
+    if record.wrong_votes:
+        state.remarks.append((record.digest, "challenged", record.path, "feedback called it wrong"))
     if record.status in IN_FORCE:
         state.additions += offered(record, members, coverage)

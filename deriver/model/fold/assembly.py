@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 import attrs
 
-from hardwon.deriver.model.documents.candidate import Candidate, Provenance
+from hardwon.deriver.model.documents.candidate import Candidate, Provenance, replaced_by
 from hardwon.deriver.model.documents.hashes import PROVENANCE, Part, name_of, value_of
 from hardwon.deriver.model.documents.verdict import Verdict
-from hardwon.deriver.model.fold.claims import Claim, Member, VerdictStep, standing
+from hardwon.deriver.model.fold.claims import Claim, Member, VerdictStep, overridden_by, standing
 from hardwon.deriver.model.fold.content import Content, as_recorded, first, union
 from hardwon.deriver.model.fold.coverage import Coverage
 from hardwon.deriver.model.fold.statuses import Status
@@ -102,6 +102,8 @@ def assemble(
         frequency=len(members) + (waiting - 1 if state.status == "candidate" else 0),
         episodes=tuple(sorted({episode_of(record.id) for _, record in members})),
         counts_toward=state.head,
+        replaces=replaced_by(own),
+        wrong_votes=_open_wrong_votes(claim) if state.status == "lesson" else 0,
         superseded_by=first(step.verdict.by for step in outcome.named.get(born.id, ())) or None,
         promoted=max(promotions, default=None) if stands_for_claim else None,
         contested=tuple(outcome.contested) if state.status == "contested" else (),
@@ -126,6 +128,12 @@ def _last_checked(claim: Claim, *, is_imported: bool) -> Verdict | None:
         if step.verdict.holds or (step.verdict.confirms(step.target) and not is_unread):
             return step.verdict
     return None
+
+
+def _open_wrong_votes(claim: Claim) -> int:
+    answered = overridden_by(claim.steps)
+    verdicts = (step.verdict for step in claim.steps if step.verdict.id not in answered)
+    return len({verdict.vote for verdict in verdicts if verdict.feedback == "wrong"})
 
 
 def _only(part: SomePart, fields: frozenset[str], coverage: Coverage) -> SomePart:

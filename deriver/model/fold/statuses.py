@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from hardwon.deriver.model.documents.candidate import Candidate
+from hardwon.deriver.model.documents.candidate import Candidate, replaced_by
 from hardwon.deriver.model.fold.claims import Claim
 from hardwon.deriver.model.fold.coverage import brought_by
 from hardwon.ledger.identity import digest_of
@@ -35,7 +35,9 @@ def statuses_of(claims: dict[str, Claim], ends: dict[str, str]) -> dict[str, Sta
     for claim in present:
         for record in claim.records:
             if statuses[record.id] is _WAITING:
-                keyed = (owners[key] for key in _keys_of(claim, record) if key in owners)
+                # A correction may well keep the key of the lesson that it corrects.
+                keys = [] if replaced_by(claim.parts_of(record.id)) else _keys_of(claim, record)
+                keyed = (owners[key] for key in keys if key in owners)
                 if head := retired_with.get(record.id) or next(keyed, None):
                     statuses[record.id] = Status("sighting", head)
     # The end of a merge may just have become a sighting itself.

@@ -79,12 +79,14 @@ def weigh(grounds: Grounds, thresholds: Thresholds) -> dict[str, Any]:
     authors = (step.verdict.origin for step in standing(grounds.claim.on("verified_by")))
     if origins <= {"agent"} and not (passed and any(origin != "agent" for origin in authors)):
         move(min(confidence, thresholds.agent_ceiling), "at most, while only agents vouch for it")
+    recurred_in = tuple(sorted({episode_of(record) for record in echoes}))
     return checks | {
         "standing": name,
         "confidence": confidence,
         "weight": weight,
         "reckoning": tuple(reckoning),
-        "recurred": len({episode_of(record) for record in echoes}),
+        "recurred": len(recurred_in),
+        "recurred_in": recurred_in,
     }
 
 

@@ -137,6 +137,21 @@ def test_each_deciding_key_and_its_undo(repo, start):
     assert record(repo, repo.observe("claim 0")).flags == ("muted",)
 
 
+def test_a_lesson_called_wrong_and_its_correction_each_get_a_card(repo, start):
+    old = lesson(repo, WORDY)
+    repo.knowledge().feedback(old.id, "wrong", reason="it keeps the cache")
+    new = repo.observe(f"{WORDY} twice", replaces=old.id)
+    terminal = start(cards=False)
+    assert "p promote all" not in terminal.card() + terminal.card("s")
+    assert "it keeps the cache" in terminal.card("a")
+    assert f"- {WORDY}\n" in terminal.card("k")
+    assert record(repo, old).wrong_votes == 0
+    terminal.press("p", "That was the last")
+    assert (record(repo, old).status, record(repo, new).status) == ("retired", "lesson")
+    terminal.card("u")
+    assert (record(repo, old).status, record(repo, new).status) == ("lesson", "candidate")
+
+
 def test_the_keys_that_ask_for_a_line(repo, start):
     edited, rejected, merged, _ = queue(repo, "topic:a", "topic:b", "topic:c", "topic:d")
     terminal = start()

@@ -22,13 +22,16 @@ def on_day(set_clock):
 
 @pytest.fixture
 def work(repo, on_day):
-    """An episode on each of these days after the promotion, in which `use` is recalled."""
+    """An episode on each of these days after the promotion, in which `use` is looked up."""
 
-    def work(days, use=None, place=repo):
+    def work(days, use=None, opens=True):
         for day in days:
             on_day(day)
-            with place.knowledge().session():
-                assert not use or place.knowledge().recall(use).results
+            with repo.knowledge().session():
+                found = repo.knowledge().recall(use).results if use else ()
+                assert found or not use
+                for result in found if opens else ():
+                    repo.knowledge().show(result.id, as_use=True)
 
     return work
 
@@ -105,22 +108,13 @@ def test_authoring_review_briefs_and_curation_are_not_use(repo, on_day):
     assert knowledge.usage()[captured.digest].uses == 2
 
 
-def test_two_clones_usage_adds_up_once_and_a_fresh_clone_sees_it(repo, tmp_path, work):
+def test_a_lesson_that_is_only_served_is_neither_elevated_nor_archived(repo, work):
+    repo.write(".hardwon/config.toml", "archive_days = 2\nelevate_days = 2")
     lesson = repo.lesson()
-    repo.commit()
-    other = repo.clone(tmp_path / "other")
-    for place, days in ((repo, [1, 2]), (other, [2, 3, 4])):
-        work(days, use="wrong word", place=place)
-        for _ in range(2):
-            place.cli("knowledge", "curate", "--apply", "archive")
-        place.commit()
-    repo.git("pull", "-q", "--no-rebase", "--no-edit", str(other.root))
-    for place in (repo, repo.clone(tmp_path / "fresh")):
-        usage = place.knowledge().usage()[lesson.digest]
-        assert (usage.uses, usage.observed_days, len(place.files("usage"))) == (5, 4, 2)
-    assert not any(b"tester" in path.read_bytes() for path in repo.files("usage"))
-    repo.files("usage")[0].write_text("---\nformat: 1\n---\n")
-    assert repo.files("usage")[0].name in repo.cli("knowledge", "check", code=1).out
+    work([1, 9], use="wrong word", opens=False)
+    usage = repo.knowledge().usage()[lesson.digest]
+    assert (usage.uses, usage.served, usage.observed_days) == (0, 2, 2)
+    assert repo.json("knowledge", "curate")["proposals"] == []
 
 
 @pytest.mark.parametrize(
