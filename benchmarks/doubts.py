@@ -10,32 +10,55 @@ import csv
 import json
 import subprocess
 import sys
-import time
+from functools import partial
 from pathlib import Path
 
-from harness import HARDWON, hardwon, scratch
+from harness import HARDWON, Job, compare, hardwon, race, repository, scratch
+from stores import as_jsonl, drop_index, observations
 
 COMMITS = {"overstory": "00f6673", "burrow": "c19c475", "mulch": "35249cd"}
+KNOWLEDGE = [HARDWON, "knowledge"]
+
+
+def import_all(clone: Path) -> int:
+    hardwon(clone, "knowledge", "import", "mulch", ".mulch")
+    # A refused record gives an exit code, and the others are promoted all the same.
+    promote = [*KNOWLEDGE, "promote", "--all", "--reason", "bulk", "--allow", "duplicate"]
+    subprocess.run(promote, cwd=clone, capture_output=True)
+    return len(json.loads(hardwon(clone, "knowledge", "list", "--limit", "0", "--json"))["records"])
 
 
 def ranks_in(clone: Path) -> dict[str, float]:
     """Each doubted entry's place, from 1 for the first down toward 0, among all of its store."""
-    hardwon(clone, "knowledge", "import", "mulch", ".mulch")
-    # One record is refused, which is an exit code of its own.
-    subprocess.run(
-        [HARDWON, "knowledge", "promote", "--all", "--reason", "bulk"],
-        cwd=clone,
-        capture_output=True,
+    total = import_all(clone)
+    found = json.loads(hardwon(clone, "knowledge", "recheck", "--limit", "0", "--json"))["lessons"]
+    print(f"{clone.name}: {len(found)} of {total} lessons have a doubt")
+    return {each["source"]["id"]: 1 - at / total for at, each in enumerate(found)}
+
+
+def cost(clone: Path, other: Path) -> None:
+    """Time a store that is doubled, with each record again in other words, on its own history."""
+    lines = [line for file in clone.glob(".mulch/expertise/*.jsonl") for line in file.open()]
+    again = [json.loads(line) for line in lines if line.strip()]
+    for record in again:
+        for name in record.keys() & {"content", "description", "rationale"}:
+            record[name] = f"Again: {record[name]}"
+    (clone / ".mulch/expertise/again.jsonl").write_bytes(as_jsonl(again))
+    total = import_all(clone)
+    hardwon(
+        repository(other), "knowledge", "observe", "--stdin", stdin=as_jsonl(observations(10_000))
     )
-    total = len(
-        json.loads(hardwon(clone, "knowledge", "list", "--limit", "0", "--json"))["records"]
-    )
-    for run in ("first", "second"):
-        started = time.perf_counter()
-        found = json.loads(hardwon(clone, "knowledge", "recheck", "--limit", "0", "--json"))
-        print(f"{clone.name}, {run} run: {time.perf_counter() - started:.1f} s")
-    print(f"{clone.name}: {len(found['lessons'])} of {total} lessons have a doubt")
-    return {each["source"]["id"]: 1 - at / total for at, each in enumerate(found["lessons"])}
+    recheck = partial(Job, [*KNOWLEDGE, "recheck"], clone, expect=b"no longer exists")
+    jobs = {
+        "index": Job(
+            [*KNOWLEDGE, "candidates", "--count"], other, before=partial(drop_index, other)
+        ),
+        "first": recheck(before=(clone / ".git/hardwon/spoken").unlink),
+        "second": recheck(),
+    }
+    times = race(jobs, rounds=3)
+    for run, target in (("first", 3), ("second", None)):
+        compare(f"{run} `recheck` of {total} / a cold index", times[run], times["index"], target)
 
 
 def main(clones: Path) -> None:
@@ -45,6 +68,7 @@ def main(clones: Path) -> None:
             subprocess.run(["git", "clone", "-qn", clones / name, home / name], check=True)
             subprocess.run(["git", "checkout", "-q", commit], cwd=home / name, check=True)
             ranks[name] = ranks_in(home / name)
+        cost(home / "overstory", home / "other")
     scores: dict[str, list[float]] = {"wrong": [], "right": []}
     with Path(__file__).with_name("doubts_labels.csv").open() as labels:
         for row in csv.DictReader(labels):

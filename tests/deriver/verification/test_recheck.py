@@ -2,10 +2,12 @@
 
 import pytest
 
+from hardwon.deriver.agents import background
 from hardwon.deriver.model.traps.trap import Trap
 from hardwon.deriver.model.traps.usage_errors import SCRIPT
 from hardwon.deriver.store.trap_file import change_traps
 from hardwon.deriver.workspace import Workspace
+from payloads import START, Client
 from support import jsonl, observe_arguments
 
 RUNNER = """function spawnRun(job) {
@@ -77,6 +79,18 @@ def test_a_mark_ends_as_soon_as_the_name_is_back(repo, lesson):
     assert "· `spawnRun` no longer exists" in repo.cli("knowledge", "recall", "fork").out
     repo.write("lib/run.js", RUNNER)
     assert flags(repo) == [()]
+
+
+def test_a_session_has_the_marks_worked_out_once_for_each_commit(repo, lesson, monkeypatch):
+    started = []
+    monkeypatch.setattr(background, "hand_over", lambda _, job: started.append(job))
+    rename(repo)
+    Client(repo, "claude").send(START)
+    assert started == ["doubts"]
+    background.Build(Workspace(repo.root).repository, "doubts").run(Workspace(repo.root))
+    assert flags(repo) == [("changed",)]
+    Client(repo, "claude").send(START)
+    assert started == ["doubts"]
 
 
 def test_holds_clears_the_doubts_of_code_for_everyone_until_it_changes_again(
