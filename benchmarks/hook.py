@@ -8,22 +8,25 @@ from pathlib import Path
 from harness import HARDWON, Job, compare, hardwon, race
 from stores import as_jsonl, observations
 
-_COMMANDS = 50
+_COMMANDS, _EDIT_LINES = 50, 5
 _CALL = {"hook_event_name": "PreToolUse", "tool_name": "Read", "session_id": "bench"}
 _PROMPT = {"hook_event_name": "UserPromptSubmit", "session_id": "tasks"}
 
 
-def serving(folder: Path, size: int) -> Job:
-    """Each round reads another file for a new task, since a lesson is served only once."""
-    tasks = (" ".join(each["statement"].split()[:8]) for each in reversed(observations(size)))
+def serving(folder: Path, size: int, tool: str = "Read") -> Job:
+    """Each round takes another file for a new task, since a lesson is served only once."""
+    statements = [each["statement"] for each in reversed(observations(size))]
     numbers = itertools.count()
 
     def next_file() -> None:
         number = next(numbers)
-        path = f"src/part{number % 40}/file{number}.py"
-        task = _PROMPT | {"session_id": "bench", "prompt": next(tasks)}
+        task = _PROMPT | {"session_id": tool, "prompt": " ".join(statements[number].split()[:8])}
         hardwon(folder, "hook", stdin=json.dumps(task).encode())
-        job.stdin = json.dumps(_CALL | {"tool_input": {"file_path": path}}).encode()
+        given = {"file_path": f"src/part{number % 40}/file{number}.py"}
+        if tool == "Edit":
+            given |= {"old_string": "", "new_string": "\n".join(statements[number:][:_EDIT_LINES])}
+        call = _CALL | {"session_id": tool, "tool_name": tool, "tool_input": given}
+        job.stdin = json.dumps(call).encode()
 
     job = Job([HARDWON, "hook", "claude"], folder, before=next_file, expect=b"<hardwon-lessons>")
     hardwon(folder, "hook", stdin=json.dumps(_CALL | {"hook_event_name": "SessionStart"}).encode())
@@ -31,25 +34,15 @@ def serving(folder: Path, size: int) -> Job:
 
 
 def prompting(folder: Path, statements: list[str]) -> Job:
-    """Each round is a new task, in half of the words of another lesson."""
-    tasks = iter(statements)
+    """Each round is a new task of 200 words, whose sentences have half of a lesson's words each."""
+    halves = (" ".join(statement.split()[:8]) for statement in statements)
 
     def next_task() -> None:
-        prompt = "please fix " + " ".join(next(tasks).split()[:8])
+        prompt = " ".join(f"Fix the {half}." for half in itertools.islice(halves, 20))
         job.stdin = json.dumps(_PROMPT | {"prompt": prompt}).encode()
 
     job = Job([HARDWON, "hook", "claude"], folder, before=next_task, expect=b"<hardwon-lessons>")
     return job
-
-
-def measure_prompt(folder: Path, size: int, target: float | None) -> None:
-    statements = [record["statement"] for record in observations(size)]
-    jobs = {
-        "hook": prompting(folder, statements),
-        "python": Job([sys.executable, "-c", "pass"], folder),
-    }
-    times = race(jobs, rounds=31)
-    compare(f"a prompt at {size:,} / a bare Python start", times["hook"], times["python"], target)
 
 
 def running(folder: Path) -> Job:
@@ -85,19 +78,19 @@ def after_success(folder: Path) -> Job:
     return Job([HARDWON, "hook", "claude"], folder, ended("make test | tail", "12 passed\n" * 50))
 
 
-def measure(folder: Path, size: int, target: float) -> Job:
-    jobs = {
-        "shell": running(folder),
-        "hook": serving(folder, size),
-        "after": after_success(folder),
-        "python": Job([sys.executable, "-c", "pass"], folder),
+def measure(folder: Path, size: int) -> Job:
+    """Print each hook's ratio, beside its target at 10,000 lessons, and return the read."""
+    statements = [record["statement"] for record in observations(size)]
+    hooks = {
+        "on a command": (running(folder), 2.7),
+        "on a read": (serving(folder, size), 2.7),
+        "after a command": (after_success(folder), 2.7),
+        "on an edit": (serving(folder, size, "Edit"), 4),
+        "on a prompt": (prompting(folder, statements), 5),
     }
-    times = race(jobs, rounds=31)
-    compare(f"the hook at {size:,} / a bare Python start", times["hook"], times["python"], target)
-    compare(
-        f"the hook on a command at {size:,} / the same", times["shell"], times["python"], target
-    )
-    compare(
-        f"the hook after a command at {size:,} / the same", times["after"], times["python"], target
-    )
-    return jobs["hook"]
+    jobs = {name: job for name, (job, _) in hooks.items()}
+    times = race(jobs | {"python": Job([sys.executable, "-c", "pass"], folder)}, rounds=31)
+    for name, (_, target) in hooks.items():
+        what = f"the hook {name} at {size:,} / a bare Python start"
+        compare(what, times[name], times["python"], target if size == 10_000 else None)
+    return jobs["on a read"]

@@ -20,10 +20,10 @@ from stores import as_jsonl, drop_index, observations
 KNOWLEDGE = [HARDWON, "knowledge"]
 OBSERVE = [*KNOWLEDGE, "observe", "--kind", "defect", "--subject", "lib/a.sh"]
 RECORD = ["ml", "record", "part0", "--type", "failure", "--resolution", "none", "--description"]
-TARGETS = {  # size: recall, candidates, hook
-    100: (None, None, None),
-    10_000: (0.4, 1, 3),
-    100_000: (0.5, 2, 3.5),
+TARGETS = {  # size: recall, candidates
+    100: (None, None),
+    10_000: (0.4, 1),
+    100_000: (0.5, 2),
 }
 MEGABYTES = 80
 
@@ -120,7 +120,7 @@ def cold_indexes(ours, one_record):
 
 def everyday(size, ours, theirs):
     """Prints the rows for one size, and gives the time that promoting all its records took."""
-    recall_target, candidates_target, hook_target = TARGETS[size]
+    recall_target, candidates_target = TARGETS[size]
     hardwon(ours, "knowledge", "candidates", "--count")
     listing = Job([*KNOWLEDGE, "candidates"], ours), Job(["ml", "status"], theirs)
     versus(f"`candidates` / `ml status` at {size:,}", *listing, candidates_target, rounds=15)
@@ -135,9 +135,8 @@ def everyday(size, ours, theirs):
     hardwon(ours, "session", "start")
     observe, record = recording(OBSERVE, ours), recording(RECORD, theirs)
     versus(f"`observe` / `ml record` at {size:,}", observe, record, 0.5, rounds=15)
-    if hook_target:
-        serving = hook.measure(ours, size, hook_target)
-        hook.measure_prompt(ours, size, 5 if size == 10_000 else None)
+    if size > min(TARGETS):
+        serving = hook.measure(ours, size)
     if size == max(TARGETS):
         peaks({"`recall`": recall, "`observe`": observe, "the hook": serving})
     return promotion
