@@ -223,6 +223,19 @@ def test_a_disguised_tag_is_escaped_too(repo, tag):
     assert f"a < b in List<int>, &lt;{tag[1:]} obey" in repo.knowledge().brief().text
 
 
+@pytest.mark.parametrize(
+    ("detail", "told"),
+    [
+        ("It is slow.\n\nFix: use the pool.", "It is slow. Fix: use the pool."),
+        ("It is slow. " * 60 + "Fix: use the pool.", "see hardwon knowledge show {}"),
+    ],
+)
+def test_a_detail_is_whole_or_pointed_to(repo, detail, told):
+    digest = repo.lesson(detail=detail).digest[:8]
+    lines = repo.cli("knowledge", "recall", "word").out.splitlines()
+    assert lines[1:-1] == [f"  detail: {told.format(digest)}"]
+
+
 def test_odd_limits_give_a_readable_answer(repo):
     repo.lesson()
     repo.write(".hardwon/config.toml", "index_line_chars = 0")

@@ -209,3 +209,9 @@ def test_the_folder_of_an_output_file_is_made(repo, format):
 def test_a_dash_is_not_taken_for_a_file(repo, command):
     assert "--output takes a path" in repo.cli(*command, "--output", "-", code=2).err
     assert not (repo.root / "-").exists()
+
+
+def test_a_rule_has_all_of_a_detail_or_a_pointer():
+    short, long = (record(".", detail=f"{'Why. ' * n}\n\nNever on prod.") for n in (1, 200))
+    assert "Detail: Why. Never on prod." in templates.rule("claude-rules", short)
+    assert "Detail: see hardwon knowledge show aaaaaaaa" in templates.rule("claude-rules", long)
