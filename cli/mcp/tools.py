@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from pydantic import WithJsonSchema
 
 from hardwon.deriver import Knowledge, Record, Review, Shift
+from hardwon.deriver.recall import framing
 from hardwon.ledger.structure import plain
 from hardwon.ledger.system.errors import HardwonError
-from hardwon.ledger.system.text import shorten
 
 Document = dict[str, Any]
 # The SDK quotes a value that it refuses, which may be a secret: so the library does the checking.
@@ -147,10 +147,8 @@ REVIEWING = (Tools.promote, Tools.reject, Tools.merge, Tools.retire)
 
 
 def _briefly(record: Record) -> Document:
-    fields = {name: getattr(record, name) for name in _BRIEFLY}
-    return {name: value for name, value in fields.items() if value} | (
-        {"detail": shorten(record.detail, 300)} if record.detail else {}
-    )
+    fields = {name: getattr(record, name) for name in _BRIEFLY} | {"detail": framing.detail(record)}
+    return {name: value for name, value in fields.items() if value}
 
 
 def _shifted(shift: Shift) -> Document:

@@ -28,8 +28,6 @@ _TRAP_OPENING = "<hardwon-traps>\nUsage errors seen here before: unreviewed data
 _TRAP_CLOSING = "</hardwon-traps>"
 _LONGEST_SUBJECT = 80
 _DETAIL_CHARS = 600
-_BOOKKEEPING = r"Under: |[a-z_]+: "
-"""How an import's paragraphs begin that only give its headings, or its source's other fields."""
 _HOSTS_TAG = r"(?i)/[\w:-]*>|\||/?(?:hardwon|system|hook|user|assistant|function_|tool_)"
 _WORRIES = {
     "failing": "check failing, last confirmed",
@@ -48,27 +46,25 @@ def line(record: Record) -> str:
 
 def with_detail(record: Record, room: int = _DETAIL_CHARS) -> str:
     """Word a lesson's line, and under it the whole detail, or where to read one over `room`."""
-    text = as_data(detail(record, room))
+    text = "" if record.summary else as_data(detail(record, room))
     return f"{line(record)}\n  detail: {text}" if text else line(record)
 
 
 def detail(record: Record, room: int = _DETAIL_CHARS) -> str:
     """Return all that a lesson's detail adds to its statement, or the command that shows it."""
-    if record.summary:
-        return ""
-    paragraphs = record.detail.split("\n\n")
-    if record.source:
-        paragraphs = [each for each in paragraphs if not re.match(_BOOKKEEPING, each)]
-    text = "\n\n".join(paragraphs).removeprefix(record.statement).strip()
+    parts = record.detail.split("\n\n")
+    if record.source:  # an import also keeps the headings above it, and its source's other fields
+        parts = [each for each in parts if not each.startswith("Under: ")]
+        if parts and record.source.get("tool") != "markdown" and re.match("[a-z_]+: ", parts[-1]):
+            del parts[-1]
+    said = _words(f"{record.about} {record.statement}")
+    start = next((at for at, each in enumerate(parts) if _words(each) not in said), len(parts))
+    text = "\n\n".join(parts[start:]).removeprefix(f"{record.statement} ").strip()
     return text if len(text) <= room else f"see hardwon knowledge show {record.digest[:8]}"
 
 
-def index_line(record: Record, width: int) -> str:
-    return line(record)
-
-
-def whole_lesson(record: Record, width: int) -> list[str]:
-    return with_detail(record).split("\n")
+def _words(text: str) -> str:
+    return " ".join(["", *re.findall(r"\w+", text.casefold()), ""])
 
 
 def marker(record: Record) -> str:

@@ -68,6 +68,12 @@ def test_review_tools_appear_only_when_the_team_allows_them(repo):
     assert len(json.dumps([tool.model_dump(exclude_none=True) for tool in tools])) < 6000
 
 
+def test_recall_does_not_cut_a_detail_before_its_fix(repo):
+    repo.lesson(detail=(detail := "It is slow. " * 40 + "Fix: use the pool."))
+    _, [found] = talk(build(str(repo.root)), ("recall", {"files": ["lib/a.sh"]}))
+    assert found.structured_content["results"][0]["detail"] == detail
+
+
 def test_arguments_as_models_really_send_them(repo):
     calls = (
         ("observe", NOTE | {"detail": None, "severity": None}),

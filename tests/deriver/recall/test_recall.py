@@ -236,6 +236,16 @@ def test_a_detail_is_whole_or_pointed_to(repo, detail, told):
     assert lines[1:-1] == [f"  detail: {told.format(digest)}"]
 
 
+def test_a_detail_that_only_repeats_a_heading_is_left_out(repo):
+    text = "# Gotchas\n\n## Workers\n\n### Never reuse a pooled handle\n\n- It leaks: close it.\n"
+    repo.write("notes.md", text + "\n## Billing\n\n- Never retry a charge without its key.\n")
+    repo.cli("knowledge", "import", "markdown", "notes.md")
+    out = repo.cli("knowledge", "recall", "never", "--include-pending").out
+    assert out.count("Never reuse a pooled handle") == out.count("Never retry") == 1
+    assert "close it" in out
+    assert "Under:" not in out
+
+
 def test_odd_limits_give_a_readable_answer(repo):
     repo.lesson()
     repo.write(".hardwon/config.toml", "index_line_chars = 0")
