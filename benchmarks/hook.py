@@ -1,12 +1,15 @@
-"""The per-tool-call hook, serving a lesson, against a bare Python start."""
+"""The per-tool-call hook, against a bare Python start. Run alone, it times what guards cost."""
 
 import itertools
 import json
+import shutil
 import sys
 from pathlib import Path
 
-from harness import HARDWON, Job, compare, hardwon, race
+from harness import HARDWON, Job, commit, compare, hardwon, race, repository, scratch
 from stores import as_jsonl, observations
+
+from hardwon.deriver import Knowledge
 
 _COMMANDS, _EDIT_LINES = 50, 5
 _CALL = {"hook_event_name": "PreToolUse", "tool_name": "Read", "session_id": "bench"}
@@ -94,3 +97,34 @@ def measure(folder: Path, size: int) -> Job:
         what = f"the hook {name} at {size:,} / a bare Python start"
         compare(what, times[name], times["python"], target if size == 10_000 else None)
     return jobs["on a read"]
+
+
+def measure_guards(folder: Path) -> None:
+    """Time calls that no guard holds, with the same 100 lessons as plain ones and as guards."""
+    files = [f"secrets/key{n}.pem" for n in range(25)]
+    plain = repository(folder / "plain", files)
+    (plain / "lib/a.py").write_text("".join(f"value{n} = compute({n})\n" for n in range(500)))
+    whole = [*files, *(f"command:deploy target{n}" for n in range(25))]
+    patterns = [rf"\b(old|legacy)_call{n}\s*\(" for n in range(50)]
+    subjects = [*whole, *["lib/**/*.py"] * len(patterns)]
+    records = [r | {"subject": s} for r, s in zip(observations(100), subjects, strict=True)]
+    digests = [each.digest for each in Knowledge.open(plain).observe_many(records)]
+    hardwon(plain, "knowledge", "promote", "--all", "--reason", "benchmark")
+    commit(plain)
+    guarded = shutil.copytree(plain, folder / "guarded")
+    for digest, pattern in zip(digests, [None] * len(whole) + patterns, strict=True):
+        Knowledge.open(guarded).amend(digest, guard=True, when_added=pattern)
+    edit = {"file_path": "lib/a.py", "old_string": "compute(7)", "new_string": "compute(7) + 1"}
+    for tool, given in (("Edit", edit), ("Bash", {"command": "git status && make test | tail"})):
+        call = json.dumps(_CALL | {"tool_name": tool, "tool_input": given}).encode()
+        jobs = {
+            each.name: Job([HARDWON, "hook", "claude"], each, call) for each in (plain, guarded)
+        }
+        times = race(jobs, rounds=61)
+        what = f"an unguarded {tool} call, with 50 guards and 50 patterns / with none"
+        compare(what, times["guarded"], times["plain"], 1.15)
+
+
+if __name__ == "__main__":
+    with scratch() as home:
+        measure_guards(home)

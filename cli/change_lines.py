@@ -11,6 +11,7 @@ from hardwon.ledger.system.text import inert, one_line
 _TITLES = {
     "store": "Subscribed stores",
     "guard": "Guards",
+    "pattern": "Patterns",
     "pin": "Pins",
     "check": "Checks that CI may run",
     "contested": "Contested",
@@ -26,7 +27,7 @@ _TITLES = {
     "added": "Added, and waiting for review",
     "repeated": "Seen again",
 }
-_REACHING_AGENTS = ("store", "guard", "pin", "check", "promoted", "reworded")
+_REACHING_AGENTS = ("store", "guard", "pattern", "pin", "check", "promoted", "reworded")
 _CHARS, _KEPT_FOR_ANY_SECTION = 18_000, 1000
 
 Entry = Callable[[str, str, list[str]], list[str]]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from hardwon.cli import change_lines
-from hardwon.deriver import Change, Result
+from hardwon.deriver import Change, MatchedLine, Result
 from hardwon.deriver.model.documents.render import code
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import globs
@@ -16,12 +16,16 @@ _SUMMARISED = 200
 _LONGEST_NOTICE = 500
 
 
-def publish(title: str, results: Sequence[Result], omitted: int) -> list[str]:
+def publish(
+    title: str, results: Sequence[Result], omitted: int, lines: Sequence[MatchedLine]
+) -> list[str]:
     """Add to the step summary, where there is one, and give the lines for the log."""
-    _add_to_summary(_summary(title, results, omitted))
-    rest = len(results[_ANNOTATIONS:]) + omitted
-    closing = f"{title}: {len(results[:_ANNOTATIONS])} shown" + (f", {rest} more" if rest else "")
-    return [*map(_annotation, results[:_ANNOTATIONS]), closing]
+    placed = {line.digest for line in lines}
+    found: list[Result | MatchedLine] = [*lines, *(r for r in results if r.digest not in placed)]
+    _add_to_summary(_summary(title, found, omitted))
+    rest = len(found[_ANNOTATIONS:]) + omitted
+    closing = f"{title}: {len(found[:_ANNOTATIONS])} shown" + (f", {rest} more" if rest else "")
+    return [*map(_annotation, found[:_ANNOTATIONS]), closing]
 
 
 def publish_changes(changes: Sequence[Change], remarks: Sequence[str]) -> list[str]:
@@ -52,9 +56,11 @@ def _notice(change: Change) -> str:
     return f"::notice file={_property(change.path)},title={title}::{_message(text)}"
 
 
-def _annotation(result: Result) -> str:
+def _annotation(result: Result | MatchedLine) -> str:
     properties = {"title": f"Lesson {result.digest[:8]}"}
-    if file := result.file or _own_file(result):
+    if isinstance(result, MatchedLine):
+        properties = {"file": result.file, "line": str(result.line)} | properties
+    elif file := result.file or _own_file(result):
         properties = {"file": file} | properties
     listed = ",".join(f"{name}={_property(value)}" for name, value in properties.items())
     return f"::warning {listed}::{_message(result.statement)}"
@@ -65,10 +71,14 @@ def _own_file(result: Result) -> str | None:
     return path if is_path(path) and path != "." and not globs.is_glob(path) else None
 
 
-def _summary(title: str, results: Sequence[Result], omitted: int) -> str:
+def _place(result: Result | MatchedLine) -> str:
+    return f"{result.file}:{result.line}" if isinstance(result, MatchedLine) else result.about
+
+
+def _summary(title: str, results: Sequence[Result | MatchedLine], omitted: int) -> str:
     # As code, in which no markup, link or @mention is live.
     rows = [
-        f"- {code(result.digest[:8])} {code(result.about)}: {code(result.statement)}"
+        f"- {code(result.digest[:8])} {code(_place(result))}: {code(result.statement)}"
         for result in results[:_SUMMARISED]
     ]
     rest = len(results) - len(rows) + omitted

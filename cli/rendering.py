@@ -8,9 +8,19 @@ from typing import TYPE_CHECKING
 from hardwon.cli.console import Elastic, Line, Pieces, Styled, console
 from hardwon.deriver.model.light import REPOSITORY
 from hardwon.ledger.identity import digest_of
+from hardwon.ledger.system.text import shorten
 
 if TYPE_CHECKING:
-    from hardwon.deriver import Addition, Derivation, Group, Record, Refusal, Source, Step
+    from hardwon.deriver import (
+        Addition,
+        Derivation,
+        Group,
+        MatchedLine,
+        Record,
+        Refusal,
+        Source,
+        Step,
+    )
 
 _PATHS_SHOWN = 10
 
@@ -142,6 +152,10 @@ def derivation_lines(derivation: Derivation) -> Iterator[Line]:
 
 def no_match_line(what: str) -> Line:
     return f"no {what} match the selection"
+
+
+def matched_line(found: MatchedLine) -> str:
+    return f"{found.commit or ''} {found.file}:{found.line}: {shorten(found.text, 200)}".lstrip()
 
 
 def more_line(count: int, how: str = "") -> Line:

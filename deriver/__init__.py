@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     from hardwon.deriver.recall.answers import Brief as Brief
     from hardwon.deriver.recall.answers import Preflight as Preflight
     from hardwon.deriver.recall.answers import Recall as Recall
+    from hardwon.deriver.recall.backtest import Backtest as Backtest
+    from hardwon.deriver.recall.backtest import MatchedLine as MatchedLine
     from hardwon.deriver.recall.groups import Group as Group
     from hardwon.deriver.recall.groups import Groups as Groups
     from hardwon.deriver.recall.groups import Offer as Offer
@@ -62,6 +64,7 @@ _HOMES = {
     "Addition": "deriver.model.record",
     "Applied": "deriver.curation.reports",
     "Approval": "deriver.curation.proposals",
+    "Backtest": "deriver.recall.backtest",
     "Brief": "deriver.recall.answers",
     "Capture": "deriver.episodes.capture",
     "Change": "deriver.model.changes",
@@ -84,6 +87,7 @@ _HOMES = {
     "InputError": "ledger.system.errors",
     "Knowledge": "deriver.knowledge",
     "KnownTrap": "deriver.maintenance.known_traps",
+    "MatchedLine": "deriver.recall.backtest",
     "Offer": "deriver.recall.groups",
     "Outcomes": "deriver.curation.outcomes",
     "Overview": "deriver.maintenance.overview",

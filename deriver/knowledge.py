@@ -127,6 +127,8 @@ class Knowledge(Recorder):
         evidence: Sequence[str] = (),
         class_: str | None = None,
         guard: bool = False,
+        when_added: str | None = None,
+        unless_near: str | None = None,
         pinned: bool | None = None,
         shown_check: str | None = None,
         select: Selection | None = None,
@@ -146,7 +148,12 @@ class Knowledge(Recorder):
             reason=reason,
             evidence=evidence,
             class_=class_,
-            flags={"guard": guard or None, "pinned": pinned},
+            flags={
+                "guard": guard or None,
+                "pinned": pinned,
+                "when_added": when_added,
+                "unless_near": unless_near,
+            },
             shown_check=shown_check,
             allow=allow,
             dry_run=dry_run,
@@ -218,11 +225,14 @@ class Knowledge(Recorder):
         verified_by: str | None = None,
         class_: str | None = None,
         guard: bool | None = None,
+        when_added: str | None = None,
+        unless_near: str | None = None,
         pinned: bool | None = None,
         accept_additions: bool = False,
         drop_additions: bool = False,
         reason: str | None = None,
         allow: Sequence[str] = (),
+        dry_run: bool = False,
     ) -> Review:
         """Change a claim's fields, or settle what repeats would add. An empty value clears one."""
         from hardwon.deriver.review import verbs
@@ -237,10 +247,19 @@ class Knowledge(Recorder):
             "verified_by": verified_by,
             "class": class_,
             "guard": guard,
+            "when_added": when_added,
+            "unless_near": unless_near,
             "pinned": pinned,
         }
         return verbs.amend(
-            self._workspace, ref, typed, reason, allow, accept=accept_additions, drop=drop_additions
+            self._workspace,
+            ref,
+            typed,
+            reason,
+            allow,
+            accept=accept_additions,
+            drop=drop_additions,
+            dry_run=dry_run,
         )
 
     def additions(self, ref: str | None = None) -> list[Addition]:
@@ -310,7 +329,7 @@ class Knowledge(Recorder):
             strict=strict,
         )
         note_served(self._workspace, found.results, "recall")
-        return found
+        return answers.with_lines(self._workspace, found, diff)
 
     def brief(self, *, budget: float | None = None) -> Brief:
         """Return what to know at the start of a session."""
@@ -333,7 +352,7 @@ class Knowledge(Recorder):
         note_served(
             self._workspace, found.matches[: self.settings.recall_limit or None], "preflight"
         )
-        return found
+        return answers.with_lines(self._workspace, found, diff)
 
     def traps(self) -> list[KnownTrap]:
         """Return the usage errors that agents have made in this clone, most episodes first."""

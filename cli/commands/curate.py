@@ -102,7 +102,9 @@ def _whole_proposals(proposals: Sequence[Proposal]) -> Iterator[Line]:
         if proposal.text:
             yield f"  becomes: {proposal.text}"
         if proposal.verdict == "harden":
-            yield f"  next: hardwon knowledge amend {short_names(proposal)[0]} --verified-by CMD"
+            amend = f"hardwon knowledge amend {short_names(proposal)[0]}"
+            yield f"  next: {amend} --verified-by CMD"
+            yield f"  or, if one line makes the mistake: {amend} --guard --when-added REGEX"
         yield Styled("faint", f"  {evidence_of(proposal)}")
 
 

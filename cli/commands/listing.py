@@ -107,6 +107,8 @@ def _whole(record: Record, old: Record | None, history: list[Step]) -> Iterator[
         "kind": f"{record.kind} (class {record.class_})",
         "severity": record.severity,
         "guard": "holds an agent's first try" if record.guard else "",
+        "when added": record.when_added,
+        "unless near": record.unless_near,
         "pinned": "comes first in the brief" if record.pinned else "",
         "summary": record.summary,
         "key": record.key,

@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 from hardwon.cli.commands.options import Format, Limit, either, is_for_github, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.cli.rendering import more_line
-from hardwon.deriver import Preflight, Recall, Result
+from hardwon.cli.rendering import matched_line, more_line
+from hardwon.deriver import MatchedLine, Preflight, Recall, Result
 from hardwon.deriver.recall.answers import LEVELS
 from hardwon.deriver.recall.query import AtLeast, explained
 from hardwon.ledger.input.vocabulary import choice
@@ -73,7 +73,7 @@ def recall(
         console.answer(
             found,
             [
-                *publish("Lessons for this change", found.results, found.omitted),
+                *publish("Lessons for this change", found.results, found.omitted, found.lines),
                 *found.absent_stores,
             ],
         )
@@ -115,7 +115,7 @@ def preflight(
     if for_github:
         from hardwon.cli.github import publish
 
-        console.answer(found, publish(_risk(found), found.matches, 0))
+        console.answer(found, publish(_risk(found), found.matches, 0, found.lines))
     else:
         console.answer(found, _preflight_lines(found, knowledge.settings))
     if found.matches and found.risk in failing:
@@ -155,21 +155,29 @@ def _results(results: Sequence[Result]) -> Iterator[Line]:
         yield Styled("faint", why)
 
 
+def _matched(lines: Sequence[MatchedLine]) -> Iterator[Line]:
+    for line in lines:
+        yield Styled("strong", matched_line(line))
+        yield f"  repeats the mistake of {line.digest[:8]}: {line.statement}"
+
+
 def _preflight_lines(found: Preflight, settings: Settings) -> Iterator[Line]:
     shown = found.matches[: settings.recall_limit or None]
     yield Styled("strong", _risk(found))
+    yield from _matched(found.lines)
     yield from _results(shown)
     if more := len(found.matches) - len(shown):
         yield more_line(more, "--json has all")
 
 
 def _recall_lines(found: Recall, mention_pending: bool) -> Iterator[Line]:
+    yield from _matched(found.lines)
     yield from _results(found.results)
     if found.omitted and isinstance(found.omitted, AtLeast):
         yield Styled("faint", f"at least {found.omitted} more (raise --limit or --budget)")
     elif found.omitted:
         yield more_line(found.omitted, "raise --limit or --budget")
-    elif not found.results:
+    elif not (found.results or found.lines):
         yield "no lesson matches"
     yield from (Styled("note", sentence) for sentence in found.absent_stores)
     if found.pending and mention_pending:

@@ -32,7 +32,7 @@ def add(
         hardwon store add python https://example.com/python-lessons.git --rev v2
     """
     store = open_knowledge().stores.add(name, url, rev=rev)
-    acting = [change for change in store.changes if change.change in ("guard", "pin")]
+    acting = [change for change in store.changes if change.change in ("guard", "pattern", "pin")]
     shown = store.changes if store.previous else acting
     lines = [_line(store), *(change_lines.plain_lines(shown) if shown else ())]
     console.answer(store, [*lines, _commit_it(store)])

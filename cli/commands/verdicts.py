@@ -8,10 +8,11 @@ from typer import Argument, Option
 from hardwon.cli.commands import options
 from hardwon.cli.commands.options import Allow, DryRun, Reason, Ref, Refs, open_knowledge
 from hardwon.cli.console import Line, console
-from hardwon.cli.rendering import more_line, no_match_line, record_line, refusal_lines
-from hardwon.deriver import Review, Selection
+from hardwon.cli.rendering import matched_line, more_line, no_match_line, record_line, refusal_lines
+from hardwon.deriver import MatchedLine, Review, Selection
 from hardwon.ledger.input.vocabulary import CLASSES
 from hardwon.ledger.system.errors import RefusedError
+from hardwon.ledger.system.text import plural
 
 SomeRefs = Annotated[
     list[str] | None, Argument(metavar="[REF]...", help="Ids or digests; or select by filter.")
@@ -20,9 +21,16 @@ All = Annotated[bool, Option("--all", help="Every waiting candidate.")]
 Pin = Annotated[
     bool | None, Option("--pin/--no-pin", help="Put it first in every session's brief.")
 ]
+WhenAdded = Annotated[
+    str | None,
+    Option(metavar="REGEX", help="The line that repeats the mistake. Prints a backtest."),
+]
+UnlessNear = Annotated[
+    str | None, Option(metavar="REGEX", help="What excuses such a line, within 15 lines of it.")
+]
 Class = Annotated[str | None, Option("--class", metavar="CLASS", help=options.either(CLASSES))]
 
-_RECORDS_SHOWN = 20
+_RECORDS_SHOWN, _EXAMPLES = 20, 10
 _GUARD = "Hold an agent's first edit of its file, or run of its command, once."
 
 
@@ -33,6 +41,8 @@ def promote(
     evidence: options.Evidence = None,
     class_: Class = None,
     guard: Annotated[bool, Option("--guard", help=_GUARD)] = False,
+    when_added: WhenAdded = None,
+    unless_near: UnlessNear = None,
     pin: Pin = None,
     *,
     filters: options.Filters,
@@ -57,6 +67,8 @@ def promote(
         evidence=evidence or (),
         class_=class_,
         guard=guard,
+        when_added=when_added,
+        unless_near=unless_near,
         pinned=pin,
         select=select,
         allow=allow or (),
@@ -178,6 +190,8 @@ def amend(
     ] = None,
     class_: Class = None,
     guard: Annotated[bool | None, Option("--guard/--no-guard", help=_GUARD)] = None,
+    when_added: WhenAdded = None,
+    unless_near: UnlessNear = None,
     pin: Pin = None,
     accept_additions: Annotated[
         bool, Option("--accept-additions", help="Serve the additions that `show` gave you.")
@@ -187,12 +201,14 @@ def amend(
     ] = False,
     reason: Reason = "",
     allow: Allow = None,
+    dry_run: DryRun = False,
 ) -> None:
     """Change a record's fields. Its id, history and evidence stay, and "" clears a field.
 
     Examples:
         hardwon knowledge amend 3f9c2a71 --statement "a.sh prints goodbye unless LANG is set"
         hardwon knowledge amend 3f9c2a71 --accept-additions
+        hardwon knowledge amend 3f9c2a71 --guard --when-added "echo goodbye" --dry-run
     """
     review = open_knowledge().amend(
         ref,
@@ -205,17 +221,26 @@ def amend(
         verified_by=verified_by,
         class_=class_,
         guard=guard,
+        when_added=when_added,
+        unless_near=unless_near,
         pinned=pin,
         accept_additions=accept_additions,
         drop_additions=drop_additions,
         reason=reason,
         allow=allow or (),
+        dry_run=dry_run,
     )
     _report(review)
 
 
 def _report(review: Review) -> None:
     console.answer(review, _lines(review))
+
+
+def _examples(lines: tuple[MatchedLine, ...]) -> Iterator[Line]:
+    yield from (f"  {matched_line(line)}" for line in lines[:_EXAMPLES])
+    if more := len(lines[_EXAMPLES:]):
+        yield more_line(more, "--json has all")
 
 
 def _lines(review: Review) -> Iterator[Line]:
@@ -226,6 +251,11 @@ def _lines(review: Review) -> Iterator[Line]:
     if len(review.records) > len(shown):
         yield more_line(len(review.records) - len(shown))
     yield from (("replaces ", *record_line(old)) for old in review.retired)
+    for tried in review.backtests:
+        yield f"{tried.digest[:8]} matches {plural(len(tried.today), 'line')} today"
+        yield from _examples(tried.today)
+        yield f"it would have held {tried.held} of the last {plural(tried.commits, 'commit')}"
+        yield from _examples(tried.past)
     yield from refusal_lines(review.refused)
     counts = {"already so": review.unchanged, "refused": review.refused}
     others = "".join(f", {len(items)} {name}" for name, items in counts.items() if items)

@@ -36,6 +36,8 @@ function factsOf(record) {
     Kind: `${record.kind} (${record.class})`,
     Severity: record.severity,
     Guard: record.guard && "holds an agent's first edit",
+    "When added": code(record.when_added),
+    "Unless near": code(record.unless_near),
     Key: record.key,
     Tags: record.tags?.join(", "),
     Seen: `${times} on ${claimOf.get(record.id).first_seen}`,

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from zlib import crc32
 
-from hardwon.deriver.agents import mentions
+from hardwon.deriver.agents import mentions, patterns
 from hardwon.deriver.model.light import REPOSITORY
 from hardwon.deriver.recall import moves
+from hardwon.ledger.system.text import shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from hardwon.deriver.agents.hook import Hook
     from hardwon.deriver.model.record import Record
     from hardwon.deriver.model.shell import Runs
+
+_LINES_SHOWN, _LONGEST_LINE = 5, 200
 
 
 class Covered:
@@ -40,8 +43,22 @@ def covered(hook: Hook) -> Iterator[Covered | Doubt]:
         yield from _commands(hook, hook.runs)
     if any(guard.paths for guard in hook.guards) and (files := _changed(hook)):
         yield from _files(hook, files)
+    yield from _lines(hook)
     if hook.damaged:
         yield Doubt("damaged", "a record file is damaged. See: hardwon knowledge check")
+
+
+def _lines(hook: Hook) -> Iterator[Covered | Doubt]:
+    for lesson, lines in patterns.found(hook, guarding=True):
+        if lines is None:
+            why = f"the pattern of {lesson.digest[:8]} is invalid or too slow"
+            yield Doubt(ascii((lesson.digest, hook.files)), why)
+        else:
+            shown = [f"{file}:{at}: {shorten(text, _LONGEST_LINE)}" for file, at, text in lines]
+            if more := len(shown[_LINES_SHOWN:]):
+                shown[_LINES_SHOWN:] = [f"and {more} more"]
+            key = ascii([(file, text) for file, _, text in lines])
+            yield Covered(key, lesson, " · ".join(shown))
 
 
 def _commands(hook: Hook, runs: Runs) -> Iterator[Covered | Doubt]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.deriver.agents import holds, mentions, serving, turns
+from hardwon.deriver.agents import holds, mentions, patterns, serving, turns
 from hardwon.deriver.store import survey
 from hardwon.ledger.system.text import plural
 
@@ -111,8 +111,9 @@ _STEPS: dict[str, tuple[Step, ...]] = {
         _derive_if_staging,
         serving.on_call,
         _warn_of_traps,
+        patterns.note,
     ),
-    "after_tool": (serving.after_call, serving.on_failure, _learn_from_command),
+    "after_tool": (patterns.tell, serving.after_call, serving.on_failure, _learn_from_command),
     "tool_failed": (serving.after_call, serving.on_failure, _learn_from_command),
     "pause": (_propose_traps, turns.sum_up, _derive, _refresh_marks),
     "compaction": (serving.note_compaction, _derive),

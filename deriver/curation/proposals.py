@@ -132,7 +132,9 @@ def _needed(item: Item, settings: Settings, nominated: bool) -> str | None:
 def _not_working(item: Item, settings: Settings) -> str | None:
     if item.recurred < max(settings.harden_recurrences, 1) or item.checked:
         return None
-    return f"it recurred {item.recurred} times after it was shown: it needs a check"
+    return (
+        f"it recurred {item.recurred} times after it was shown: it needs a check, or --when-added"
+    )
 
 
 def _saying_the_same(items: Sequence[Item], settings: Settings) -> Iterator[list[Item]]:

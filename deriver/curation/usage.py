@@ -100,7 +100,7 @@ def lesson_items(workspace: Workspace, counted: Tally) -> list[Item]:
             served=record.status == "lesson",
             checked=record.rung == "gated",
             has_command=bool(record.verified_by),
-            stands_by=record.guard or record.pinned,
+            stands_by=record.guard or record.pinned or bool(record.when_added),
             elevated=record.digest in lifted,
             recurred=record.recurred,
             merit=record.confidence * record.frequency,

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from attrs import frozen
 
-from hardwon.deriver.model.record import IN_FORCE, Record, attribute, paths_of
+from hardwon.deriver.model.record import IN_FORCE, Record, all_paths_of, attribute, paths_of
 
 ORDER = (
-    *("store", "guard", "pin", "check", "contested", "withheld", "promoted", "reworded"),
+    *("store", "guard", "pattern", "pin", "check", "contested", "withheld", "promoted", "reworded"),
     *("rechecked", "retired", "archived", "merged", "rejected", "removed", "added", "repeated"),
 )
 """The kinds of change as they are listed: those that act on agents or run in CI come first."""
@@ -80,10 +80,13 @@ def _of_claim(old: list[Record], new: list[Record]) -> Iterator[tuple[str, list[
 
 
 def _changed_effects(was: Record | None, now: Record | None) -> Iterator[tuple[str, list[str]]]:
-    """Yield each change to a lesson's guard, pin or check."""
+    """Yield each change to a lesson's guard, pattern, pin or check."""
     held, holds = (_held_by(lesson) for lesson in (was, now))
     if held != holds:
         yield "guard", [f"holds {holds}" if holds else f"no longer holds {held}"]
+    watched, watches = (watched_by(lesson) for lesson in (was, now))
+    if watched != watches:
+        yield "pattern", [f"watches {watches}" if watches else f"no longer watches {watched}"]
     if (is_pinned := bool(now and now.pinned)) != bool(was and was.pinned):
         yield "pin", ["is in every brief" if is_pinned else "is no longer pinned"]
     ran, runs = (lesson.verified_by if lesson else None for lesson in (was, now))
@@ -94,7 +97,15 @@ def _changed_effects(was: Record | None, now: Record | None) -> Iterator[tuple[s
 def _held_by(lesson: Record | None) -> str:
     if not (lesson and lesson.guard):
         return ""
-    return ", ".join(dict.fromkeys([lesson.about, *paths_of(lesson), *lesson.also_about]))
+    subjects = ", ".join(dict.fromkeys([lesson.about, *paths_of(lesson), *lesson.also_about]))
+    return "the lines that its pattern matches" if lesson.when_added else subjects
+
+
+def watched_by(lesson: Record | None) -> str:
+    if not (lesson and lesson.when_added):
+        return ""
+    excuse = f", unless near {lesson.unless_near}" if lesson.unless_near else ""
+    return f"{', '.join(all_paths_of(lesson))} for added lines with {lesson.when_added}{excuse}"
 
 
 def the_rest_of(lesson: Record) -> list[str]:

@@ -1,12 +1,19 @@
-"""What a change does to each file's lines, whether git or an agent's tool describes it."""
+"""What a change does to each file's lines, and which of those it adds repeat a lesson's mistake."""
 
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Collection, Iterator, Sequence
+
+    Found = list[tuple[str, int, str]]
+    """Lines of code: the file, number and text of each."""
+
+NEAR = 15
+"""How many lines away `unless_near` is looked for."""
 
 
 class FileDiff:
@@ -35,20 +42,50 @@ class Edit:
         kept = set(_lines(self.old or ""))
         return "\n".join(line for line in _lines(self.new) if line not in kept)
 
+    def applied(self, before: str) -> tuple[str, str]:
+        """Return a file's text before and after. If `old` is not there, its end stands in."""
+        if self.old is None:
+            return before, self.new
+        if self.old and self.old in before:
+            return before, before.replace(self.old, self.new, -1 if self.everywhere else 1)
+        return f"{before}\n{self.old}", f"{before}\n{self.new}"
+
+
+def repeating(
+    when_added: str, unless_near: str | None, scope: Collection[str], change: Sequence[FileDiff]
+) -> Found:
+    """Return the lines that `change` adds to the files in `scope` and that repeat a mistake.
+
+    A line does not count if the change removes the same one anywhere, if its file has no more
+    matches than before, or if `unless_near` matches a line near it.
+    """
+    matches = re.compile(when_added).findall
+    moved = Counter(line.strip() for diff in change for line in diff.removed)
+    found = []
+    for diff in (diff for diff in change if diff.path in scope):
+        counts = {number: len(matches(diff.lines[number])) for number in diff.added}
+        has_risen = sum(counts.values()) > sum(len(matches(line)) for line in diff.removed)
+        for number in filter(counts.get, counts):
+            text = diff.lines[number].strip()
+            moved[text] -= 1
+            near = (diff.lines.get(at, "") for at in range(number - NEAR, number + NEAR + 1))
+            is_excused = unless_near and any(re.search(unless_near, line) for line in near)
+            if has_risen and moved[text] < 0 and not is_excused:
+                found.append((diff.path, number, text))
+    return found
+
 
 def between(path: str, before: str, after: str) -> FileDiff:
     """Compare two texts in linear time. A line is unchanged if its two neighbours are too."""
     diff = FileDiff(path)
-    unused: dict[tuple[str, ...], int] = {}
-    for triple in _triples(before):
-        unused[triple] = unused.get(triple, 0) + 1
+    unused = Counter(_triples(before))
     for number, triple in enumerate(_triples(after), 1):
         diff.lines[number] = triple[1]
         if unused.get(triple):
             unused[triple] -= 1
         else:
             diff.added.append(number)
-    diff.removed = [triple[1] for triple, count in unused.items() for _ in range(count)]
+    diff.removed = [triple[1] for triple in unused.elements()]
     return diff
 
 

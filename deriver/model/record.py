@@ -64,6 +64,8 @@ FIELDS = (
     Field("summary", amendable=True),
     Field("verified_by", amendable=True),
     Field("guard", bool, amendable=True),
+    Field("when_added", amendable=True),
+    Field("unless_near", amendable=True),
     Field("pinned", bool, amendable=True),
 )
 RECORDED = {each.name: each for each in FIELDS if each.recorded}
@@ -115,6 +117,10 @@ class Record:
     """The command that its observer offered as `verified_by`. It is never run or served."""
     guard: bool = False
     """Whether it holds an agent's first edit of its file."""
+    when_added: str | None = None
+    """A regular expression for the line that repeats the mistake. A guard then holds no other."""
+    unless_near: str | None = None
+    """A regular expression that excuses such a line, if it matches one nearby."""
     pinned: bool = False
     """Whether it opens every brief."""
     frequency: int = 1
@@ -171,6 +177,11 @@ class Result(Record):
 def paths_of(record: Record) -> list[str]:
     """The paths and globs that it is about. A repository-wide record has none."""
     return [path for path in (record.about, *record.applies_to) if is_path(path) and path != "."]
+
+
+def all_paths_of(record: Record) -> list[str]:
+    """Return its paths and globs, and those of what was merged into it."""
+    return sorted({*paths_of(record), *filter(is_path, record.also_about)} - {"."})
 
 
 def commands_of(record: Record) -> list[str]:

@@ -3,9 +3,9 @@
 import os
 import sqlite3
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from hardwon.deriver.model.light import altered, in_full
 from hardwon.deriver.model.record import Record, Result, Step
@@ -13,6 +13,7 @@ from hardwon.deriver.model.wording.words import distinctive
 from hardwon.deriver.recall import brief as briefing
 from hardwon.deriver.recall import diffs
 from hardwon.deriver.recall import query as querying
+from hardwon.deriver.recall.backtest import MatchedLine, lines_in
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.matching import Query
 from hardwon.deriver.recall.ranking import rank
@@ -42,6 +43,8 @@ class Recall:
     pending: int
     absent_stores: tuple[str, ...] = ()
     """A sentence on each store whose lessons could not be looked at, with what to do."""
+    lines: tuple[MatchedLine, ...] = ()
+    """The lines of a diff that repeat a mistake."""
 
 
 @frozen(kw_only=True)
@@ -62,6 +65,11 @@ class Preflight:
     matches: tuple[Result, ...]
     gaps: tuple[str, ...] = ()
     """A sentence on each place whose lessons could not be read, so the risk may be higher."""
+    lines: tuple[MatchedLine, ...] = ()
+    """The lines of a diff that repeat a mistake. They leave the risk as it is."""
+
+
+Answer = TypeVar("Answer", Recall, Preflight)
 
 
 def recall(workspace: Workspace, query: str, files: Sequence[str], **options: Any) -> Recall:
@@ -151,6 +159,11 @@ def files_meant(workspace: Workspace, typed: Sequence[str], diff: str | None) ->
 def edits_meant(workspace: Workspace, diff: str | None) -> list[str]:
     """Return the text that `--diff` adds to each file."""
     return [] if diff is None else [e.written for e in diffs.since(workspace, diff) if e.written]
+
+
+def with_lines(workspace: Workspace, answer: Answer, diff: str | None) -> Answer:
+    """Add the lines of `--diff` that match a lesson's pattern."""
+    return answer if diff is None else evolve(answer, lines=lines_in(workspace, diff))
 
 
 def changed_files(workspace: Workspace, revision: str) -> list[str]:

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from hardwon.deriver.model import shell
 from hardwon.deriver.model.documents.verdict import Value
-from hardwon.deriver.model.record import IN_FORCE, Record, commands_of, paths_of
+from hardwon.deriver.model.record import IN_FORCE, Record, all_paths_of, commands_of, paths_of
 from hardwon.deriver.model.shell_matching import includes
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import globs
 from hardwon.ledger.system.errors import HardwonError
 
@@ -15,7 +14,7 @@ _NOT_ENDED = (*IN_FORCE, "candidate", "contested")
 
 
 def has_a_duty(record: Record) -> bool:
-    return record.guard or record.pinned or bool(record.verified_by)
+    return record.guard or record.pinned or bool(record.verified_by or record.when_added)
 
 
 def inheritance(
@@ -26,14 +25,31 @@ def inheritance(
     for giver in givers:
         if giver.status in IN_FORCE and heir.status not in IN_FORCE:
             duty = "guard" if giver.guard else "check" if giver.verified_by else "pin"
+            duty = "pattern" if giver.when_added else duty
             raise HardwonError(
                 f"{_short(giver)} has a {duty}, which would stop: {_short(heir)} is not a lesson",
                 f"make it one first: hardwon knowledge promote {_short(heir)} --reason WHY",
             )
-    guards = [giver for giver in givers if giver.guard]
+    guards = [giver for giver in givers if giver.guard or giver.when_added]
+    pattern = _pattern(guards, heir)
     if verb != "merge":  # which brings the subjects with it
-        _require_commands(guards, heir)
-    return _guard(guards, heir, most_paths) | _check(givers, heir) | _pin(givers, heir)
+        _require_commands([guard for guard in guards if not guard.when_added], heir)
+    return _guard(guards, heir, most_paths) | pattern | _check(givers, heir) | _pin(givers, heir)
+
+
+def _pattern(guards: list[Record], heir: Record) -> dict[str, Value]:
+    """Hand on a pattern, unless that would replace another or narrow a guard on whole files."""
+    first, *others = [*guards, heir] if heir.guard or heir.when_added or not guards else guards
+    for other in others:
+        if (other.when_added, other.unless_near) != (first.when_added, first.unless_near):
+            raise HardwonError(
+                f"{_short(first)} and {_short(other)} watch different lines, and a lesson has "
+                "only one pattern",
+                "give both the same one first, with amend --when-added and --unless-near",
+            )
+    if heir.when_added or not first.when_added:
+        return {}
+    return {"when_added": first.when_added, "unless_near": first.unless_near or ""}
 
 
 def _require_commands(guards: list[Record], heir: Record) -> None:
@@ -53,8 +69,8 @@ def _guard(guards: list[Record], heir: Record, most_paths: int) -> dict[str, Val
     held = dict.fromkeys(
         path
         for guard in guards
-        for path in (*paths_of(guard), *filter(is_path, guard.also_about))
-        if path != "." and not any(_holds(own, path) for own in paths_of(heir))
+        for path in all_paths_of(guard)
+        if not any(_holds(own, path) for own in paths_of(heir))
     )
     paths = (*heir.applies_to, *held)
     if held and (not paths_of(heir) or len(paths) > most_paths):
@@ -64,7 +80,8 @@ def _guard(guards: list[Record], heir: Record, most_paths: int) -> dict[str, Val
             f"give {_short(heir)} a scope with amend --applies-to, or end the guard: "
             f"hardwon knowledge amend {_short(guards[0])} --no-guard",
         )
-    changes: dict[str, Value] = {"guard": True} if guards and not heir.guard else {}
+    takes_guard = any(each.guard for each in guards) and not heir.guard
+    changes: dict[str, Value] = {"guard": True} if takes_guard else {}
     return changes | ({"applies_to": paths} if held else {})
 
 
@@ -98,8 +115,7 @@ def _short(record: Record) -> str:
 
 def warn_of_idle_guards(workspace: Workspace, records: Iterable[Record]) -> None:
     for record in records:
-        merged = [subject for subject in record.also_about if is_path(subject) and subject != "."]
-        if record.guard and not (paths_of(record) or merged or commands_of(record)):
+        if record.guard and not (all_paths_of(record) or commands_of(record)):
             workspace.reporter.warn(
                 f"the guard on {record.digest[:8]} will never hold anything, since it is about no "
                 "file or command; give it one with amend --applies-to PATH, "

@@ -9,6 +9,7 @@ from attrs import evolve
 from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.record import IN_FORCE, REVIEWABLE, Record
 from hardwon.deriver.review import showing, verbs
+from hardwon.deriver.review.amendments import amended
 from hardwon.deriver.review.carrying import inheritance
 from hardwon.deriver.review.shown_hashes import replaces_as_shown
 from hardwon.deriver.review.verdict_files import PlannedTarget, Review
@@ -31,8 +32,7 @@ def corrected_by(
         old = access.ask(workspace, partial(showing.replaced, record=new))
         is_due = old and old.status in REVIEWABLE and old not in corrected.values()
         if old and is_due and replaces_as_shown(workspace, new, each.paths):
-            check = str(draft.set.get("verified_by", "")) or new.verified_by
-            heir = evolve(new, status="lesson", verified_by=check)
+            heir = evolve(amended(new, draft.set), status="lesson")
             inheritance("retire", [old], heir, workspace.settings.references)
             corrected[new.id] = old
     return corrected

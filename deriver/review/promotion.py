@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from attrs import evolve
 
 from hardwon.deriver.model.record import Record, adoptable, how_to_adopt
-from hardwon.deriver.review import corrections, picking
+from hardwon.deriver.review import amendments, corrections, picking
 from hardwon.deriver.review.carrying import warn_of_idle_guards
 from hardwon.deriver.review.permission import require_reviewer
 from hardwon.deriver.review.screening import Screener
@@ -38,7 +38,7 @@ def promote(
     reason: str | None = None,
     evidence: Sequence[str] = (),
     class_: str | None = None,
-    flags: Mapping[str, bool | None] | None = None,
+    flags: Mapping[str, bool | str | None] | None = None,
     shown_check: str | None = None,
     allow: Sequence[str] = (),
     dry_run: bool = False,
@@ -50,7 +50,8 @@ def promote(
         raise InputError(
             "a promotion needs its grounds", "add --reason WHY or --evidence TYPE:VALUE"
         )
-    draft = evolve(draft, set={name: on for name, on in (flags or {}).items() if on is not None})
+    if flags and any(value is not None for value in flags.values()):
+        draft = evolve(draft, set=amendments.changes(workspace, flags, allow))
     if class_ is not None:
         draft = evolve(draft, set={"class": choice("class", class_, CLASSES), **draft.set})
 
@@ -73,6 +74,7 @@ def promote(
     if shown_check and len(refs) == 1 and [adoptable(p.record) for p in admitted] == [shown_check]:
         draft = evolve(draft, set={**draft.set, "verified_by": shown_check})
     corrected = corrections.corrected_by(workspace, admitted, draft)
+    tried = amendments.backtests(workspace, [each.record for each in admitted], draft.set)
     review = record_verdict(workspace, draft, admitted, dry_run)
     review = corrections.retire(workspace, review, corrected, draft)
     corrections.mention_unreplaced(
@@ -84,7 +86,7 @@ def promote(
         _mention_additions(workspace, review, admitted)
         warn_of_idle_guards(workspace, review.records)
     unchanged = tuple(each.record for each in done)
-    return evolve(review, unchanged=unchanged, refused=refused, skipped=skipped)
+    return evolve(review, unchanged=unchanged, refused=refused, skipped=skipped, backtests=tried)
 
 
 def _mention_additions(workspace: Workspace, review: Review, planned: list[PlannedTarget]) -> None:

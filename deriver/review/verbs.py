@@ -158,6 +158,7 @@ def amend(
     *,
     accept: bool = False,
     drop: bool = False,
+    dry_run: bool = False,
 ) -> Review:
     draft = with_grounds(workspace, "amend", reason, allow)
     if accept or drop:
@@ -166,7 +167,7 @@ def amend(
                 "additions are either accepted or dropped, in an amendment of their own",
                 "run amend with --accept-additions or --drop-additions alone, then amend the rest",
             )
-        return _settle_additions(workspace, ref, accept, draft)
+        return _settle_additions(workspace, ref, accept, draft, dry_run)
     changes = amendments.changes(workspace, typed, allow)
 
     def plan(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
@@ -174,13 +175,17 @@ def amend(
         same = all((now[name] or None) == (value or None) for name, value in changes.items())
         return None if same and not set(changes) & set(record.contested) else as_target(db, record)
 
-    review = _apply(workspace, evolve(draft, set=changes), _claims([ref]), plan)
-    if changes.keys() & {"guard", "about", "applies_to"}:
+    require_reviewer(workspace)
+    tried = amendments.backtests(workspace, access.ask(workspace, _claims([ref])), changes)
+    review = _apply(workspace, evolve(draft, set=changes), _claims([ref]), plan, dry_run)
+    if changes.keys() & {"guard", "about", "applies_to"} and not dry_run:
         warn_of_idle_guards(workspace, (*review.records, *review.unchanged))
-    return review
+    return evolve(review, backtests=tried)
 
 
-def _settle_additions(workspace: Workspace, ref: str, accept: bool, draft: Verdict) -> Review:
+def _settle_additions(
+    workspace: Workspace, ref: str, accept: bool, draft: Verdict, dry_run: bool
+) -> Review:
     """Accept or drop additions. No field is set, so two branches can both do it safely."""
 
     def plan(db: sqlite3.Connection, record: Record) -> PlannedTarget | None:
@@ -214,7 +219,7 @@ def _settle_additions(workspace: Workspace, ref: str, accept: bool, draft: Verdi
         planned, hashes = as_target(db, record), shown_hashes.covering(additions)
         return evolve(planned, covers=hashes) if accept else evolve(planned, drops=hashes)
 
-    return _apply(workspace, draft, _claims([ref]), plan)
+    return _apply(workspace, draft, _claims([ref]), plan, dry_run)
 
 
 def settle(workspace: Workspace, ref: str, verdict: str) -> Review:
@@ -280,6 +285,7 @@ def _carry_over(
     draft = evolve(blank("amend"), set=changes, reason=f"from {givers}")
     review = record_verdict(workspace, draft, [target])
     duties = {"verified_by": "check", "pinned": "pin"}
+    duties |= dict.fromkeys(("when_added", "unless_near"), "pattern")
     taken = " and ".join(dict.fromkeys(duties.get(name, "guard") for name in changes))
     workspace.reporter.warn(f"{target.record.digest[:8]} takes over the {taken} of {givers}")
     return review.paths

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, islice
 
 from attrs import evolve, field, frozen
 
@@ -9,8 +10,9 @@ from hardwon.deriver.episodes.current import named_episode, possible_episodes
 from hardwon.deriver.model.documents import VERDICTS
 from hardwon.deriver.model.documents.hashes import Covers
 from hardwon.deriver.model.documents.render import render_verdict
-from hardwon.deriver.model.documents.verdict import Target, Verdict
+from hardwon.deriver.model.documents.verdict import Target, Value, Verdict
 from hardwon.deriver.model.record import ADDABLE, ADDITIONS, Record, Step
+from hardwon.deriver.recall.backtest import Backtest
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.review import shown_hashes
 from hardwon.deriver.store import access, lookup
@@ -62,6 +64,8 @@ class Review:
     """Classes of the capture bar that could not run."""
     paths: tuple[str, ...] = ()
     dry_run: bool = False
+    backtests: tuple[Backtest, ...] = ()
+    """One for each record whose pattern was set."""
 
 
 @frozen
@@ -161,16 +165,24 @@ def _is_clean(text: str) -> bool:
 
 
 def _verdicts(
-    workspace: Workspace, verdict: Verdict, planned: Sequence[PlannedTarget]
+    workspace: Workspace, draft: Verdict, planned: Sequence[PlannedTarget]
 ) -> Iterator[Verdict]:
     flagger, git = Flagger(workspace), Git(workspace.repository.root)
-    for start in range(0, len(planned), _TARGETS_PER_FILE):
-        some = planned[start : start + _TARGETS_PER_FILE]
-        targets = tuple(_target(workspace, verdict, each, flagger) for each in some)
-        if verdict.holds or any(map(verdict.confirms, targets)):
-            commit = verdict.commit or git.head()
-            verdict = evolve(verdict, commit=commit, dirty=bool(git.uncommitted_work()))
-        yield evolve(verdict, id=f"{new_id()}-{verdict.verb}", targets=targets)
+    for changes, group in groupby(planned, lambda each: _paired(draft.set, each.record)):
+        while some := list(islice(group, _TARGETS_PER_FILE)):
+            verdict = evolve(draft, set=changes)
+            targets = tuple(_target(workspace, verdict, each, flagger) for each in some)
+            if verdict.holds or any(map(verdict.confirms, targets)):
+                commit = verdict.commit or git.head()
+                verdict = evolve(verdict, commit=commit, dirty=bool(git.uncommitted_work()))
+            yield evolve(verdict, id=f"{new_id()}-{verdict.verb}", targets=targets)
+
+
+def _paired(changes: dict[str, Value], record: Record) -> dict[str, Value]:
+    """Set a guard and its pattern together, since the pair decides how the guard is written."""
+    if record.when_added and changes.get("guard"):
+        return {"when_added": record.when_added} | changes
+    return {"guard": True} | changes if record.guard and "when_added" in changes else changes
 
 
 def _target(

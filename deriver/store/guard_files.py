@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 import attrs
@@ -16,14 +17,14 @@ from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.fold import fold
 from hardwon.deriver.model.fold.claims import Document, claim_of, ties, unbundled
 from hardwon.deriver.model.light import PERSONAL
-from hardwon.deriver.model.record import IN_FORCE, Record, commands_of, paths_of
+from hardwon.deriver.model.record import IN_FORCE, Record, all_paths_of, commands_of
 from hardwon.deriver.store import other_stores, record_files, survey
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import DIGEST
-from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system.files import read_plain_file
 
 _DIGESTS = re.compile(f"-({DIGEST})".encode())
+_GUARDING = re.compile(b"guard|when_added")
 _TARGET = re.compile(rb'^  - \{"id": ".*\}\r?\n', re.MULTILINE)
 
 
@@ -34,19 +35,33 @@ def read(workspace: Workspace) -> dict[str, Any]:
     if other_stores.has_personal(workspace):
         personal = _Store(other_stores.open_personal(), found).records()
         lessons += [attrs.evolve(lesson, store=PERSONAL) for lesson in personal]
-    guards = [
-        (attrs.asdict(lesson, recurse=False), _paths(lesson), commands_of(lesson))
-        for lesson in filter(_is_guard, lessons)
-    ]
-    return found | {"guards": guards}
+    return found | {"guards": [as_cached(lesson) for lesson in filter(_is_guard, lessons)]}
+
+
+def as_cached(lesson: Record) -> tuple[dict[str, Any], list[str], list[str], list[str]]:
+    """Return the arguments of a `Guard`."""
+    try:
+        needles = _needles(_parser.parse(lesson.when_added)) if lesson.when_added else []
+    except (re.error, RecursionError, OverflowError):
+        needles = [""]  # whoever tries the pattern will report it
+    return attrs.asdict(lesson, recurse=False), all_paths_of(lesson), commands_of(lesson), needles
 
 
 def _is_guard(record: Record) -> bool:
-    return record.guard and record.status in IN_FORCE
+    return bool(record.guard or record.when_added) and record.status in IN_FORCE
 
 
-def _paths(lesson: Record) -> list[str]:
-    return sorted({*paths_of(lesson), *filter(is_path, lesson.also_about)} - {"."})
+def _needles(pattern: Any) -> list[str]:
+    """Return texts in lower case, of which every match of a parsed pattern contains one."""
+    choices, text = [[""]], ""
+    for kind, value in pattern:
+        text = text + chr(value).lower() if kind is _parser.LITERAL and value < 128 else ""
+        choices.append([text])
+        if kind is _parser.SUBPATTERN:
+            choices.append(_needles(value[-1]))
+        elif kind is _parser.BRANCH:
+            choices.append([needle for branch in value[-1] for needle in _needles(branch)])
+    return max(choices, key=lambda needles: min(map(len, needles)))
 
 
 class _Store:
@@ -62,12 +77,12 @@ class _Store:
     def records(self) -> list[Record]:
         """Fold each claim that was ever guarded, and all that verdicts tie to it."""
         for path, data in self._verdicts.items():
-            if b"guard" in data:
+            if _GUARDING.search(data):
                 self._parse(path, data)
         waiting = {
             target.digest
             for verdict in self._documents.values()
-            if isinstance(verdict, Verdict) and verdict.set.get("guard")
+            if isinstance(verdict, Verdict) and any(map(verdict.set.get, ("guard", "when_added")))
             for target in verdict.targets
         }
         reached: set[str] = set()
@@ -99,7 +114,7 @@ class _Store:
         except ValueError:
             if path in self._verdicts:
                 self._documents[path] = record_files.stand_in_for(self._workspace, path)
-            if path not in self._verdicts or b"guard" in data:
+            if path not in self._verdicts or _GUARDING.search(data):
                 self._found["damaged"].append(path)
             return
         for file in unbundled([self._documents[path]]):

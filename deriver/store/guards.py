@@ -17,11 +17,19 @@ if TYPE_CHECKING:
 
 
 class Guard:
-    """A lesson, with the paths and the commands that it guards."""
+    """A lesson, with the paths and the commands that it guards, or the `scope` of its pattern."""
 
-    def __init__(self, lesson: packing.Fields, paths: list[str], commands: list[str]) -> None:
+    def __init__(
+        self, lesson: packing.Fields, paths: list[str], commands: list[str], needles: list[str]
+    ) -> None:
         self.lesson: Record = light(lesson)
-        self.paths, self.commands = paths, commands
+        self.scope = paths if needles else []
+        self.paths, self.commands = ([], []) if needles else (paths, commands)
+        self._needles = needles
+
+    def may_match(self, lower_case: str) -> bool:
+        """Say whether its pattern could match a text, far sooner than it could be compiled."""
+        return any(map(lower_case.__contains__, self._needles))
 
 
 def load(workspace: Workspace) -> tuple[list[Guard], list[str]]:

@@ -21,6 +21,8 @@ _BATCH = 128  # files open at once; macOS allows 256
 _TRIES, _PAUSE = 50, 0.01  # for a file that Windows says is in use
 _THREADS, _WORTH_THREADS = 8, 32
 
+_LARGEST_SOURCE = 16 * 1024 * 1024
+
 
 def read_plain_file(path: str, limit: int) -> bytes:
     """Return the bytes of a regular file.
@@ -34,6 +36,16 @@ def read_plain_file(path: str, limit: int) -> bytes:
         raise ValueError(f"it is larger than the limit of {limit:,} bytes")
     with open(path, "rb", buffering=0) as file:
         return file.readall()
+
+
+def text_of(path: str) -> str:
+    """Return a source file's text with Unix line ends, or "" if it is no plain text file."""
+    try:
+        data = read_plain_file(path, _LARGEST_SOURCE)
+    except (OSError, ValueError):
+        return ""
+    text = "" if b"\0" in data else data.decode(errors="replace")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def inside(root: str, relative: str) -> str:

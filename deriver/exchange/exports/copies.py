@@ -10,7 +10,7 @@ from hardwon.ledger.system.git import Git
 
 _PAGE_DETAIL = re.compile(r"^  - Detail: .*\n?(?:    +\S.*\n?)*", re.MULTILINE)
 # The fields in which a lesson can have text from another claim, and what each is when it is empty.
-_TEXTS = {"detail": "", "verified_by": None}
+_TEXTS = {"detail": "", "verified_by": None, "when_added": None, "unless_near": None}
 _LISTS = ("applies_to", "also_about", "cites", "evidence", "unresolved")
 
 

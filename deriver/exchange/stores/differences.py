@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from hardwon.deriver.model.changes import Change, compare, the_rest_of
+from hardwon.deriver.model.changes import Change, compare, the_rest_of, watched_by
 from hardwon.deriver.model.light import light
 from hardwon.deriver.store import copies, subscriptions
 from hardwon.deriver.store.subscriptions import Subscription
@@ -83,6 +83,7 @@ def _whole_lesson(store: Subscription, digest: str) -> Iterator[str]:
         yield _NOT_HERE
     for lesson in (light(each) for each in lessons or () if each["digest"] == digest):
         powers = ["it is a guard"] * lesson.guard + ["it is in every brief"] * lesson.pinned
+        powers += [f"it watches {watched_by(lesson)}"] * bool(lesson.when_added)
         yield "; ".join([f"{lesson.about}: {lesson.statement}", *the_rest_of(lesson), *powers])
 
 

@@ -4,6 +4,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -155,16 +156,19 @@ def _promote(
 ) -> tuple[list[Record], list[Refusal]]:
     records: list[Record] = []
     refused: list[Refusal] = []
-    for guard in (True, False):
-        if ids := [id_ for id_, lesson in lessons.items() if lesson.guard == guard]:
-            flags = {"guard": guard or None}
-            review = promote(personal, ids, reason=reason, flags=flags, allow=allow)
-            records += review.records
-            refused += [
-                evolve(each, hint=each.hint.replace("hardwon ", "hardwon --personal "))
-                for each in review.refused
-            ]
+    for flags, ids in groupby(lessons, lambda id_: _guarding(lessons[id_])):
+        review = promote(personal, list(ids), reason=reason, flags=flags, allow=allow)
+        records += review.records
+        refused += [
+            evolve(each, hint=each.hint.replace("hardwon ", "hardwon --personal "))
+            for each in review.refused
+        ]
     return records, refused
+
+
+def _guarding(lesson: Record) -> dict[str, Any]:
+    """Return the fields that only a store's own reviewers may set, which in yours is you."""
+    return {name: getattr(lesson, name) or None for name in ("guard", "when_added", "unless_near")}
 
 
 def _copies_of(
@@ -200,7 +204,8 @@ def _correct(
     """
     copy, *others = copies
     wanted = _fields(fitted.notes, fitted.notes[0].subject)
-    wanted["guard"] = lesson.guard and target.is_personal
+    if target.is_personal:
+        wanted |= {name: value or "" for name, value in _guarding(lesson).items()}
     before = _as_last_shared(target, copy)
     changes = {
         "subject" if name == "about" else name: value

@@ -111,8 +111,9 @@ class VerdictCleaner:
         targets, changes = [], dict[str, Any](verdict.set)
         for target in verdict.targets:
             handed = self._handed.get(target.digest, set())
-            if changes.get("verified_by") in handed:
-                del changes["verified_by"]
+            for name in ("verified_by", "when_added", "unless_near"):
+                if changes.get(name) in handed:
+                    del changes[name]
             if handed.intersection(paths := changes.get("applies_to", ())):
                 changes["applies_to"] = tuple(path for path in paths if path not in handed)
             rest = target

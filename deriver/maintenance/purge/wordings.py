@@ -20,7 +20,7 @@ _LINE = 40  # a line so long is a wording of its own
 _TELLING = 60  # so much is a copy whatever follows
 
 _PROSE = ("statement", "detail", "summary", "question", "answer", "because")
-_CHECKS = ("verified_by", "proposed_check")
+_CHECKS = ("verified_by", "proposed_check", "when_added", "unless_near")
 _NAMES = ("about", "subject", "applies_to", "evidence")
 # However many backslashes there are, so that a text and its escaped copies come out the same.
 _CHARACTER = re.compile(r"(?<!\\)\\+u([0-9a-fA-F]{4})")

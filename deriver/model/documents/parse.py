@@ -135,6 +135,8 @@ def _verdict(values: dict[str, Any]) -> Verdict:
     if isinstance(verb := values.get("verb"), str) and verb not in VERBS:
         raise NewerFormatError(f"it has the unknown verb {verb[:30]!r}")
     if isinstance(values.get("set"), dict):
+        if values["set"].get("guard_lines") is True:
+            values["set"]["guard"] = True
         values["set"] = {name: value for name, value in values["set"].items() if name in AMENDABLE}
     verdict = structure(values, Verdict)
     _require_times(verdict.at)

@@ -26,7 +26,11 @@ def render_verdict(verdict: Verdict, statements: Mapping[str, str]) -> bytes:
         f"- {code(target.digest[:8])} {prose(statements.get(target.id, ''))}".rstrip()
         for target in verdict.targets
     )
-    return markdown_file(sparse(verdict), [*paragraphs, "\n".join(lines)])
+    values = sparse(verdict)
+    if verdict.set.get("guard") and verdict.set.get("when_added"):
+        # A release that knows no patterns would hold every edit of the lesson's files.
+        values["set"] = verdict.set | {"guard": False, "guard_lines": True}
+    return markdown_file(values, [*paragraphs, "\n".join(lines)])
 
 
 def markdown_file(values: dict[str, Any], paragraphs: list[str]) -> bytes:
