@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from hardwon.deriver.model.record import Result
     from hardwon.deriver.recall.task import Choice
 
-_BY_THE_PROMPT_ALONE = 0.5
-"""The other half of a task's budget waits for what its files and edits reveal."""
+_BY_THE_PROMPT_ALONE = 2 / 3
+"""The rest of a task's budget waits for what its files and edits reveal."""
 _NOT_OWN = 0.9
 """The rest is left for the lessons on the very files and commands, which may also overrun it."""
 

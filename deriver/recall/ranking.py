@@ -90,7 +90,7 @@ def rank(
     if words or (files and not strict):
         from hardwon.deriver.store.search import search
 
-        weights = path_weights(files, bool(words)) | dict.fromkeys(words, 1.0)
+        weights = _path_weights(files, bool(words)) | dict.fromkeys(words, 1.0)
         tied = sorted(matches, key=lambda number: (-matches[number].score, number))[: 4 * pool]
         found = search(
             db,
@@ -164,7 +164,7 @@ def closeness(db: sqlite3.Connection, query: Query, found: Found, number: int) -
     )
 
 
-def path_weights(files: Sequence[str], beside_words: bool) -> dict[str, float]:
+def _path_weights(files: Sequence[str], beside_words: bool) -> dict[str, float]:
     """Return the terms in the names of files and of their folders, with their weights."""
     from hardwon.deriver.model.wording.words import path_terms
 

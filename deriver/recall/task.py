@@ -11,7 +11,6 @@ from hardwon.deriver.recall.ranking import (
     best_matches,
     edit_matches,
     leading,
-    path_weights,
     rank,
 )
 from hardwon.deriver.store import quick
@@ -173,9 +172,10 @@ def _own(ties: Mapping[str, Mapping[int, Hit]], ordered: list[Match], few: int) 
 def _sharing_a_word(
     workspace: Workspace, db: sqlite3.Connection, files: Sequence[str], numbers: set[int]
 ) -> set[int]:
-    """Return those of the task's lessons that have a word of a file's name, or of its folder's."""
+    """Return those of the task's lessons that have a word of a file's name."""
     if not numbers or not (present := list(filter(workspace.repository.exists, files))):
         return set()
+    from hardwon.deriver.model.wording.words import path_terms
     from hardwon.deriver.store.search import holding_any
 
-    return holding_any(db, path_weights(present, beside_words=False), numbers)
+    return holding_any(db, {term for file in present for term in path_terms(file)[0]}, numbers)
