@@ -80,7 +80,7 @@ def candidates(
 
 def _contest_lines(contested: Sequence[Record], most: int | None) -> Iterator[Line]:
     if contested:
-        yield Styled("bad", "contested"), ", and not served until settled: hardwon knowledge review"
+        yield Styled("bad", "contested"), ", until settled: hardwon knowledge review"
         for record in contested[:most]:
             on = Styled("faint", f"  (on its {', '.join(record.contested)})")
             yield "  ", Styled("id", record.digest[:8]), Elastic(f"  {record.statement}"), on

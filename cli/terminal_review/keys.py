@@ -58,7 +58,7 @@ class CardReview:
         record, history = self._knowledge.show(ref_of(card.record))
         if card.group and record.status != "candidate":
             record, history = self._knowledge.show(card.record.id)
-        if record.status == "contested":
+        if record.contested:
             sides = [step for step in history if step.disputed]
             self._card = Card(record, sides=sides, on_status="status" in record.contested)
             self._contests[record.digest] = self._card
@@ -232,7 +232,7 @@ class CardReview:
         """Settle a contest. Undo only offers the sides again, as a contest cannot be restored."""
         write()
         record, _ = self._knowledge.show(self._card.record.id)
-        if record.status == "contested":  # on another field as well
+        if record.contested:  # on another field as well
             self._decisions.append(Decision(self._position, "settled"))
         else:
             self._settled.add(record.digest)

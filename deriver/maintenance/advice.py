@@ -49,7 +49,8 @@ class Case:
 
 def advise(case: Case) -> list[Advice]:
     """Return the advice on one claim, the most urgent first."""
-    return list(_BY_STATUS.get(case.record.status, _set_aside)(case))
+    status = "contested" if case.record.contested else case.record.status
+    return list(_BY_STATUS.get(status, _set_aside)(case))
 
 
 def _candidate(case: Case) -> Iterator[Advice]:
@@ -64,8 +65,9 @@ def _contested(case: Case) -> Iterator[Advice]:
     fields = case.record.contested
     days = " and ".join(sorted({step.at[:10] for step in case.history if step.disputed}))
     sides = [Remedy("To take a side", "hardwon knowledge review")]
+    effect = "so it is not served" if case.record.status == "contested" else "though it is served"
     yield Advice(
-        f"Verdicts of {days} disagree on its {', '.join(fields)}, so it is not served.",
+        f"Verdicts of {days} disagree on its {', '.join(fields)}, {effect}.",
         _promote_or_reject(case) if tuple(fields) == ("status",) else sides,
     )
 

@@ -29,9 +29,9 @@ class Problem:
 def in_the_fold(db: sqlite3.Connection) -> Iterator[Problem]:
     for path, message, remedy in lookup.damaged_files(db):
         yield Problem("error", "damaged", path, message, remedy)
-    for record in lookup.records(db, "contested"):
-        message = f"it is contested: verdicts disagree on its {', '.join(record.contested)}"
-        yield Problem("error", "contested", record.path, message, "run: hardwon knowledge review")
+    for _, path, fields in lookup.remarks(db, "contested"):
+        message = f"it is contested: verdicts disagree on its {fields}"
+        yield Problem("error", "contested", path, message, "run: hardwon knowledge review")
     for record in lookup.records(db, "lesson"):
         if "unbacked" in record.flags:
             remedy = f"give it one: hardwon knowledge amend {record.digest[:8]} --verified-by CMD"

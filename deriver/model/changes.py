@@ -66,6 +66,8 @@ def _of_claim(old: list[Record], new: list[Record]) -> Iterator[tuple[str, list[
     elif not old or old[0].status != new[0].status:
         yield _ENTERING.get(new[0].status, new[0].status), _notes_on_entering(new[0], old)
     else:
+        if now and now.contested and not old[0].contested:
+            yield "contested", [f"on its {', '.join(now.contested)}"]
         if was and now and (notes := list(_rewordings(was, now))):
             yield "reworded", notes
         elif was and now and was.checked_by != now.checked_by:

@@ -70,7 +70,7 @@ def _words(text: str) -> str:
 def marker(record: Record) -> str:
     """The one thing most worth knowing about how far to trust it."""
     if record.status != "lesson":
-        return "in doubt" if record.status == "withheld" else "unreviewed"
+        return "in doubt" if record.status in ("withheld", "contested") else "unreviewed"
     if record.wrong_votes:
         return f"called wrong {plural(record.wrong_votes, 'time')}, awaiting review"
     if "changed" in record.flags and "failing" not in record.flags:

@@ -48,7 +48,7 @@ def as_cached(lesson: Record) -> tuple[dict[str, Any], list[str], list[str], lis
 
 
 def _is_guard(record: Record) -> bool:
-    return bool(record.guard or record.when_added) and record.status in IN_FORCE
+    return bool(record.guard or record.when_added) and record.status in (*IN_FORCE, "contested")
 
 
 def _needles(pattern: Any) -> list[str]:

@@ -15,6 +15,10 @@ from hardwon.ledger.input.subjects import parse_subject
 from hardwon.ledger.input.vocabulary import CLASS_OF_KIND, choice
 from hardwon.ledger.system import globs
 
+_CONTESTED = """+status IN ('contested', 'lesson', 'withheld')
+                AND digest IN (SELECT digest FROM remarks WHERE kind = 'contested')"""
+"""A lesson that is served without a contested field needs review too."""
+
 
 @frozen(kw_only=True)
 class Selection:
@@ -61,6 +65,8 @@ def find_records(
         where += f""" AND grouped IN (SELECT grouped FROM local GROUP BY grouped
             HAVING count(DISTINCT episode) >= {min(selection.min_episodes, 2**31):d})"""
     status = choice("status", status, (*STATUSES, "all"))
+    if status == "contested":
+        return lookup.where(db, f"{where} AND {_CONTESTED}", *values)
     return lookup.where(db, f"{where} AND ? IN (status, 'all')", *values, status)
 
 
@@ -85,7 +91,7 @@ class Queue:
         return self._also("grouped = ?", subject)
 
     def contested(self) -> list[Record]:
-        return self._also("status = 'contested'")
+        return self._also(_CONTESTED)
 
     def challenged(self) -> list[Record]:
         noted = "SELECT digest FROM remarks WHERE kind = 'challenged'"

@@ -49,13 +49,15 @@ class VerdictOutcome:
     fields: dict[str, Value] = Factory(dict)
     contested: list[str] = Factory(list)
     sides: list[VerdictStep] = Factory(list)
+    other_subjects: list[str] = Factory(list)
+    """While its subject is contested, those that `fields` has no room for."""
 
     @property
     def status(self) -> str | None:
-        """The whole claim's, if it has one."""
-        if self.contested:
-            return "contested"
-        return self.whole[0].status if self.whole else None
+        """The whole claim's, if it has one. A lesson outlasts a contest over a lesser field."""
+        status = self.whole[0].status if self.whole else None
+        stops = status != "lesson" or {"status", "statement"}.intersection(self.contested)
+        return "contested" if self.contested and stops else status
 
     def status_of(self, record: str) -> str | None:
         """What the verdicts that name this record make of it."""

@@ -5,8 +5,10 @@ or only the records that it names (reject, retire). One of the second sort overr
 sort just for those records: rejecting a fresh sighting must not undo an old retirement.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
+from typing import Any
 
 from hardwon.deriver.model.fold.claims import (
     Claim,
@@ -15,7 +17,9 @@ from hardwon.deriver.model.fold.claims import (
     overridden_by,
     standing,
 )
+from hardwon.deriver.model.record import AMENDABLE
 from hardwon.ledger.identity import digest_of, fingerprint
+from hardwon.ledger.input.routes import route
 
 _WHOLE_CLAIM = ("lesson", "merged", "archived")
 
@@ -93,7 +97,36 @@ def _outcome_of(claim: Claim, void: Collection[VerdictStep] = ()) -> VerdictOutc
             outcome.fields[name] = sides[0].verdict.set[name]
         elif sides and name != "route":  # it follows the subject, which is then contested itself
             outcome.contest(name, sides)
+            _fill_until_settled(outcome, name, sides)
+    if outcome.contested and not any(step.status in ("lesson", "merged") for step in outcome.whole):
+        for name in ("guard", "when_added"):  # it is in force on no side
+            outcome.fields.pop(name, None)
     return outcome
+
+
+def _fill_until_settled(outcome: VerdictOutcome, name: str, sides: list[VerdictStep]) -> None:
+    """Withhold a contested field, except that every side's guard, scope and pattern stand."""
+    values: list[Any] = sorted({step.verdict.set[name] for step in sides})
+    if name == "guard":
+        outcome.fields[name] = True
+    elif name == "applies_to":
+        outcome.fields[name] = tuple(sorted({path for paths in values for path in paths}))
+    elif name == "when_added":
+        outcome.fields[name] = _either(values)
+    elif name == "about":
+        outcome.fields[name], *outcome.other_subjects = values
+        outcome.fields["route"] = route(values[0])
+    elif not AMENDABLE[name].required:
+        outcome.fields[name] = AMENDABLE[name].type()
+
+
+def _either(patterns: list[str]) -> str:
+    """Join patterns. If one is cleared or they do not join, a guard is on its whole scope."""
+    joined = "|".join(f"(?:{pattern})" for pattern in patterns)
+    try:
+        return re.compile(joined).pattern if all(patterns) else ""
+    except re.error:
+        return ""
 
 
 def _is_up_to_date(summary: VerdictStep, claim: Claim) -> bool:

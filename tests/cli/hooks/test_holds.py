@@ -196,3 +196,57 @@ def test_no_damage_to_the_index_or_the_cache_of_guards_lets_a_call_through(claud
         spoilt[position] ^= 1
         (state / "guards").write_bytes(spoilt)
         assert claude.is_held("shell", f"helm uninstall r{position}")
+
+
+def merge_branches(repo, ours, theirs):
+    """Run one command on each of two branches, and merge them."""
+    repo.commit()
+    repo.git("branch", "side")
+    for branch, command in (("side", theirs), ("main", ours)):
+        repo.git("checkout", "-q", branch)
+        repo.cli("knowledge", *command)
+        repo.commit()
+    repo.git("merge", "-q", "--no-edit", "side")
+
+
+@pytest.mark.parametrize("field", ["subject", "applies-to"])
+def test_a_contested_scope_guards_both_sides_and_is_still_up_for_review(repo, field):
+    id_, paths = guard(repo, subject="lib/a.sh").id, ("lib/b.sh", "docs/guide.md")
+    merge_branches(repo, *(("amend", id_, f"--{field}", path) for path in paths))
+    claude = Client(repo, "claude")
+    assert LESSON in claude.uses("read", paths[0])
+    assert [claude.is_held("edit", path) for path in (*paths, "other")] == [True, True, False]
+    assert "contested" in repo.cli("knowledge", "check", code=1).out
+    assert [each.id for each in repo.knowledge().groups().contested] == [id_]
+    assert [each.id for each in repo.knowledge().records("contested")] == [id_]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "told"),
+    [
+        ("amend --severity error", "amend --severity warning", LESSON),
+        ("amend --no-guard", "amend --guard --detail more", LESSON),
+        ("amend --statement one", "amend --statement two", "disagree on its statement"),
+        ("retire --reason old", "promote --reason true", "disagree on its status"),
+        ("retire --reason old", "archive --reason unused", ""),
+    ],
+)
+def test_a_guard_stands_while_either_side_of_a_contest_has_it(repo, ours, theirs, told):
+    id_ = guard(repo).id
+    if theirs.startswith("promote"):
+        repo.knowledge().archive(id_, reason="unused")
+    merge_branches(repo, [*ours.split(), id_], [*theirs.split(), id_])
+    assert repo.knowledge().show(id_)[0].contested
+    reason = Client(repo, "claude").denial("shell", SCRATCH)
+    assert told in reason and bool(reason) == bool(told)
+
+
+def test_a_contested_pattern_holds_the_lines_of_both_sides(repo):
+    id_ = guard(repo, subject="lib").id
+    merge_branches(repo, *(("amend", id_, "--when-added", word) for word in ("eval", "sudo")))
+    edits = [
+        {"file_path": "lib/a.sh", "old_string": "echo goodbye", "new_string": f"{word} x"}
+        for word in ("eval", "sudo", "echo")
+    ]
+    held = [Client(repo, "claude").is_held("edit", "", tool_input=edit) for edit in edits]
+    assert held == [True, True, False]

@@ -216,7 +216,10 @@ def assert_sound(files):
     served = Counter(record.digest for record in state.records if record.status == "lesson")
     assert set(served.values()) <= {1}
     for record in state.records:
-        assert bool(record.contested) == (record.status == "contested")
+        if record.status == "lesson":
+            assert not {"status", "statement"} & set(record.contested)
+        else:
+            assert bool(record.contested) == (record.status == "contested")
         assert bool(record.counts_toward) == (record.status in ("sighting", "merged"))
         if record.status == "contested":
             assert any(step.disputed for step in state.histories[record.digest])

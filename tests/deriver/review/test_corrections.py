@@ -90,9 +90,9 @@ def test_an_amendment_settles_a_contest_with_a_side_that_is_long_past(repo, set_
         repo.knowledge().amend(lesson.id, detail=f"theirs {number}")
     repo.commit()
     repo.git("merge", "-q", "--no-edit", "main")
-    assert now(repo, lesson).status == "contested"
+    assert (now(repo, lesson).contested, now(repo, lesson).detail) == (("detail",), "")
     [settled] = repo.knowledge().amend(lesson.id, detail="agreed").records
-    assert (settled.status, settled.detail) == ("lesson", "agreed")
+    assert (settled.contested, settled.detail) == ((), "agreed")
 
 
 @pytest.mark.parametrize(
