@@ -7,7 +7,7 @@ from itertools import islice
 
 from hardwon.deriver.model.light import REPOSITORY
 from hardwon.deriver.recall import framing
-from hardwon.deriver.recall.flags import Flagger
+from hardwon.deriver.recall.flags import Flagger, many_in_doubt
 from hardwon.deriver.recall.framing import framed_traps
 from hardwon.deriver.store import anchors, quick
 from hardwon.deriver.store.trap_file import current_traps
@@ -67,6 +67,8 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing
     others = sorted((n for n in lessons if n not in pins), key=lambda n: _brief_order(lessons[n]))
     total, traps = sum(counts.values()), framed_traps(current_traps(workspace, db))
     closing = "" if workspace.is_guest else _HOW_TO_RECORD
+    if doubted := many_in_doubt(workspace.repository):
+        queue.append(f"{doubted}: hardwon knowledge recheck")
 
     def text(shown: list[int], *, index: bool = True) -> str:
         body, records = [lines[n] for n in shown], [lessons[n] for n in shown]

@@ -173,6 +173,7 @@ def test_doctor_says_when_many_are_in_doubt(repo, lesson):
     assert "in doubt" not in repo.cli("doctor").out
     rename(repo)
     assert "5 lessons were in doubt" in repo.cli("doctor").out
+    assert "5 lessons were in doubt" in repo.knowledge().brief().text
 
 
 def test_an_example_path_is_not_missing(repo):
