@@ -35,6 +35,7 @@ _SHELL_VARIABLES = {
 class Client:
     """Plays one session of one agent against the real hook."""
 
+    flags = ()
     deadline = 120
     """So that a busy machine changes no answer."""
 
@@ -56,7 +57,9 @@ class Client:
     def send(self, event, **fields):
         event = EVENTS[self.agent].split()[event] if isinstance(event, int) else event
         with mock.patch.object(entry, "DEADLINE_SECONDS", self.deadline):
-            out = self.repo.cli("hook", self.agent, event, stdin=self.payload(event, **fields)).out
+            out = self.repo.cli(
+                "hook", self.agent, *self.flags, event, stdin=self.payload(event, **fields)
+            ).out
         return json.loads(out) if out else {}
 
     def hears(self, event, **fields):

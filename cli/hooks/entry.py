@@ -9,15 +9,16 @@ import threading
 import time
 
 from hardwon.cli.hooks.payload import Payload, moment_of, repository_at
+from hardwon.deriver.agents import twins
 from hardwon.deriver.agents.hook import Hook
 from hardwon.deriver.agents.moments import Responder
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.episodes import LedgerFiles
 from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.errors import HardwonError, InputError, Reporter
-from hardwon.ledger.system.files import read_plain_file
 from hardwon.ledger.system.repository import Repository
 from hardwon.ledger.system.settings import Settings
+from hardwon.ledger.system.user_setup import FLAG, for_the_user, has_hooks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,13 +61,14 @@ def run(arguments: list[str]) -> None:
     """Answer the payload on stdin. `arguments` name the agent and the event, if it does not."""
     if os.environ.get("HARDWON_DISABLE", "") not in ("", "0"):
         return
-    _Call([word for word in arguments if not word.startswith("-")]).run()
+    _Call([word for word in arguments if not word.startswith("-")], FLAG in arguments).run()
 
 
 class _Call:
     """A client's call of the hook. It keeps what it has found out, to answer even if cut short."""
 
-    def __init__(self, words: list[str]) -> None:
+    def __init__(self, words: list[str], for_user: bool) -> None:
+        self._for_user = for_user
         self._named = next((word for word in words if word in CLIENTS), "")
         self._event = next((word for word in words if word not in CLIENTS), "")
         self._folder = "."
@@ -130,34 +132,45 @@ class _Call:
         self, folder: str, payload: Payload, client: Client, *, guards_only: bool
     ) -> None:
         self._folder = folder
-        repository = Repository.find(self._folder)
-        if self._named not in ("", client.name) and _has_its_own_hooks(repository, client):
+        root = Repository.find(self._folder).root
+        own = for_the_user(client) if self._for_user else client
+        if self._named not in ("", client.name) and has_hooks(own, root):
             return
         notes = []
         try:
-            workspace = Workspace(self._folder, _Silent(), hurried=True)
+            workspace = self._open(self._folder)
         except (HardwonError, OSError) as error:
             _log(self._folder, "reading the settings", error)
-            workspace = Workspace(self._folder, _Silent(), hurried=True, settings=Settings())
+            workspace = self._open(self._folder, Settings())
             guards_only, notes = True, [_NO_SETTINGS] * (payload.moment == "start")
         hook = Hook(workspace, client, payload)
+        if not self._for_user:
+            twins.announce(hook)
+        elif twins.gives_way(hook):
+            return
         hook.texts += notes
         self._responder = Responder(hook, guards_only=guards_only)
         self._responder.run()
+
+    def _open(self, folder: str, settings: Settings | None = None) -> Workspace:
+        user = self._for_user
+        return Workspace(folder, _Silent(), hurried=True, settings=settings, for_user=user)
 
     def _in_the_other_roots(self, payload: Payload) -> None:
         """Respond in each other root of an editor's workspace where the session has an episode."""
         done = repository_at(self._folder)
         for other in filter(None, map(repository_at, payload.roots)):
             if not (done and done.root == other.root) and _has_an_episode(other, payload.session):
-                workspace = Workspace(other.root, _Silent(), hurried=True)
-                Responder(Hook(workspace, self._client, payload)).run()
+                Responder(Hook(self._open(other.root), self._client, payload)).run()
 
     def _answer(self, hook: Hook) -> None:
         if hook.denial:
             _say(self._client.denial(self._event, hook.denial, hook.notice))
         elif hook.texts and hook.is_heard:
-            _say(self._client.context(self._event, "\n".join(hook.texts)))
+            text = "\n".join(hook.texts)
+            if hook.workspace.is_guest:  # or its advice would lead to the clone's own store
+                text = text.replace("hardwon knowledge ", "hardwon --personal knowledge ")
+            _say(self._client.context(self._event, text))
         elif hook.notice:  # any other key could make the model go on
             _say({"systemMessage": hook.notice})
 
@@ -215,7 +228,7 @@ def _folder_for(cwd: str, home: str) -> str | None:
 def _home_of(payload: Payload, client: Client) -> str:
     """Return the session's folder. Codex does not name it, but starts the hook in it."""
     here = repository_at(".") if client.name == "codex" and payload.action else None
-    if here and (_has_its_own_hooks(here, client) or _has_an_episode(here, payload.session)):
+    if here and (has_hooks(client, here.root) or _has_an_episode(here, payload.session)):
         return here.cwd
     return payload.home
 
@@ -256,14 +269,6 @@ def _say(answer: Json) -> None:
     except OSError:
         sys.stdout.close()  # or Python flushes again as it ends, and exits with 120
         raise
-
-
-def _has_its_own_hooks(repository: Repository, client: Client) -> bool:
-    try:
-        path = repository.path(client.hooks_file)
-        return b"hardwon hook" in read_plain_file(path, Settings.record_bytes)
-    except (OSError, ValueError, HardwonError):
-        return False
 
 
 def _log(folder: str, when: str, error: BaseException) -> None:

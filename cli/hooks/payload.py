@@ -29,16 +29,16 @@ _MOMENTS = {
     "end": ("SessionEnd", "sessionEnd"),
 }
 _ACTIONS = {
-    "read": ("Read", "read_file", "view"),
+    "read": ("Read", "read_file", "view", "read"),
     "edit": (
         *("Edit", "Write", "MultiEdit", "NotebookEdit", "Delete", "apply_patch"),
-        *("replace", "write_file", "edit", "create"),
+        *("replace", "write_file", "edit", "create", "write", "patch"),
         *("create_file", "insert_edit_into_file", "edit_notebook_file"),
         *("replace_string_in_file", "multi_replace_string_in_file"),
     ),
     "shell": (
         *("Bash", "Shell", "run_shell_command", "bash", "powershell", "PowerShell"),
-        *("Monitor", "run_in_terminal", "send_to_terminal"),
+        *("Monitor", "shell", "run_in_terminal", "send_to_terminal"),
     ),
     "wait": ("read_bash", "read_powershell"),
     "delegate": ("invoke_agent",),
@@ -280,13 +280,13 @@ def _paths(arguments: dict[str, Any]) -> list[str]:
         return [path]
     if isinstance(several := arguments.get("replacements"), list):
         return [_text(_arguments(each), "filePath") for each in several]
-    patch = _text(arguments, "command", "input", "patch")
+    patch = _text(arguments, "command", "input", "patch", "patchText")
     return [path.strip() for path in re.findall(_PATCHED, patch)]
 
 
 def _edits(arguments: dict[str, Any], path: str) -> list[Edit]:
     """Return what a tool does to the file at `path`, or to the files that its parts name."""
-    if patch := _text(arguments, "command", "input", "patch"):
+    if patch := _text(arguments, "command", "input", "patch", "patchText"):
         return list(edits_in_patch(patch))
     if whole := _text(arguments, *_WHOLE_TEXTS):
         return [Edit(path, None, whole)]

@@ -15,6 +15,7 @@ from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system import clock, files
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.locks import Lock, is_held
+from hardwon.ledger.system.user_setup import FLAG, Guest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -102,6 +103,7 @@ def hand_over(repository: Repository, *job: str) -> Popen[bytes]:
     import subprocess
 
     nowhere = subprocess.DEVNULL
+    job += (FLAG,) * isinstance(repository, Guest)
     return subprocess.Popen(
         # -P, or a module in the repository could stand in for one of Python's.
         [sys.executable, "-P", "-m", "hardwon.deriver.agents.background", *job],
@@ -146,12 +148,12 @@ _STEPS = {"recover": AgentSession.recover, "derive": AgentSession.derive, "end":
 
 
 def main(job: str, *caller: str) -> None:
-    workspace = Workspace(".")
+    workspace = Workspace(".", for_user=FLAG in caller)
     try:
         if job in BUILDS:
             Build(workspace.repository, job).run(workspace)
         else:
-            _STEPS[job](AgentSession(workspace, *caller))
+            _STEPS[job](AgentSession(workspace, *caller[:2]))
     except Exception as error:
         log_failure(workspace.repository, f"{job}, in the background: {cause_of(error)}")
 

@@ -26,4 +26,5 @@ def sum_up(hook: Hook) -> None:
         with log.lock:
             log.append([{"event": SUMMED_UP}])
         command = "hardwon knowledge review" if recorded else "hardwon report --open"
-        hook.notice = f"hardwon {done}. To review: {command}"
+        review = "" if hook.workspace.is_guest else f" To review: {command}"
+        hook.notice = f"hardwon {done}.{review}"

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 
 from hardwon.deriver.agents import failures
 from hardwon.deriver.agents.background import BUILDS, Build
@@ -18,6 +19,9 @@ from hardwon.deriver.recall.flags import many_in_doubt
 from hardwon.deriver.store import access, survey
 from hardwon.deriver.store.quick import absences, waiting_summary
 from hardwon.deriver.workspace import Workspace
+from hardwon.ledger import STORE
+from hardwon.ledger.system import user_setup
+from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.git import OLDEST_VERSION, Git
 from hardwon.ledger.system.settings import SETTINGS_FILE
@@ -42,6 +46,7 @@ def doctor(workspace: Workspace) -> list[Problem]:
         lost_verdicts,
         _forgotten_episodes,
         _many_in_doubt,
+        _users_hooks,
         _failed_hooks,
         _failed_builds,
     )
@@ -114,9 +119,22 @@ def _forgotten_episodes(workspace: Workspace) -> Iterator[Problem]:
         )
 
 
+def _users_hooks(workspace: Workspace) -> Iterator[Problem]:
+    clone, agents = workspace.host, user_setup.agents_with_hooks()
+    guests = [name for name in agents if not user_setup.has_hooks(CLIENTS[name], clone.root)]
+    if user_setup.is_trusted(clone):
+        if not agents:
+            message = "this clone is trusted, but no agent has hooks in your own settings"
+            yield Problem("warning", "user", None, message, "run: hardwon init --user")
+    elif guests and clone.exists(STORE) and not workspace.is_personal:
+        message = f"your own hooks give {', '.join(guests)} none of this clone's lessons"
+        remedy = "if you trust them, run: hardwon init --local"
+        yield Problem("warning", "user", None, message, remedy)
+
+
 def _failed_builds(workspace: Workspace) -> Iterator[Problem]:
-    for name in BUILDS:
-        build = Build(workspace.repository, name)
+    for repository, name in product((workspace.host, user_setup.Guest(workspace.host)), BUILDS):
+        build = Build(repository, name)
         if failed := build.failures():
             times = plural(len(failed), "time")
             message = f"the hooks' build of the {name} failed {times}; the last at {failed[-1]}"

@@ -82,11 +82,11 @@ def rebuild(workspace: Workspace) -> None:
     """
     from hardwon.deriver.store import refold
 
-    git_dir = workspace.repository.git_dir
-    if not os.path.exists(index_path(git_dir)):
+    local_state = workspace.repository.local_state
+    if not os.path.exists(index_path(local_state)):
         return
     try:
-        with closing(connect(index_path(git_dir), patience=2)) as db:
+        with closing(connect(index_path(local_state), patience=2)) as db:
             db.execute("BEGIN IMMEDIATE")
             schema.create_tables(workspace, db)
             refold.changed_files(workspace, db, None)
@@ -94,17 +94,17 @@ def rebuild(workspace: Workspace) -> None:
     except FAULTS as fault:
         if _code(fault) not in _BUSY:
             with suppress(OSError):
-                discard(git_dir)
+                discard(local_state)
 
 
-def index_path(git_dir: str) -> str:
-    return os.path.join(git_dir, "hardwon", "index.sqlite")
+def index_path(local_state: str) -> str:
+    return os.path.join(local_state, "index.sqlite")
 
 
-def discard(git_dir: str) -> None:
+def discard(local_state: str) -> None:
     for suffix in ("", "-wal", "-shm", "-journal"):
-        files.remove(index_path(git_dir) + suffix)
-    files.remove(sources.guards_path(git_dir))
+        files.remove(index_path(local_state) + suffix)
+    files.remove(sources.guards_path(os.path.dirname(local_state)))
 
 
 def connect(path: str, patience: float) -> sqlite3.Connection:
@@ -114,20 +114,20 @@ def connect(path: str, patience: float) -> sqlite3.Connection:
 
 
 def _ask(workspace: Workspace, question: Question[Answer], most: int | None) -> Answer:
-    git_dir = workspace.repository.git_dir
+    local_state = workspace.repository.local_state
     for _ in range(2):
         try:
-            os.makedirs(workspace.repository.local_state, exist_ok=True)
-            return _answer(workspace, index_path(git_dir), question, most)
+            os.makedirs(local_state, exist_ok=True)
+            return _answer(workspace, index_path(local_state), question, most)
         except FAULTS as fault:
             if _code(fault) in _BUSY:
                 break
-            if _code(fault) not in _CORRUPT and _is_sound(index_path(git_dir)):
+            if _code(fault) not in _CORRUPT and _is_sound(index_path(local_state)):
                 if isinstance(fault, sqlite3.OperationalError | OSError):
                     break  # such as a full disk
                 raise
             try:
-                discard(git_dir)
+                discard(local_state)
             except OSError:
                 break
     return _answer(workspace, ":memory:", question, most)

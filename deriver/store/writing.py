@@ -35,7 +35,7 @@ def adding(workspace: Workspace, documents: Sequence[Document]) -> Iterator[None
     repository = workspace.repository
     before = survey.folder_times(repository)
     yield
-    path = access.index_path(repository.git_dir)
+    path = access.index_path(repository.local_state)
     if len(documents) > access.QUICK_FILES or not os.path.exists(path):
         return
     with suppress(*access.FAULTS), closing(access.connect(path, patience=0.1)) as db:

@@ -241,6 +241,23 @@ _ROWS = (
         denial=_cursors_denial,
         shows_notices=False,
     ),
+    Client(
+        "opencode",
+        title="OpenCode",
+        variables=("OPENCODE_SESSION_ID", "OPENCODE_SESSION_ID"),
+        signs=(".opencode", "opencode.json", "opencode.jsonc"),
+        programs=("opencode",),
+        approval="",
+        user_folder="${OPENCODE_CONFIG_DIR:-${XDG_CONFIG_HOME:-~/.config}/opencode}",
+        user_files=("plugins/hardwon.js", "", "~/.agents/skills"),
+        mcp_file="",  # version 1 rewrites the file that would name the server
+        hooks_file=".opencode/plugins/hardwon.js",
+        hears="start subagent prompt after_tool",
+        subagents_have_sessions=True,
+        context=lambda _, text: {"additionalContext": text},
+        denial=_flat_denial,
+        shows_notices=False,
+    ),
 )
 CLIENTS = {client.name: client for client in _ROWS}
 

@@ -18,7 +18,7 @@ class Client:
     read: Callable
     edit: Callable
     shell: Callable
-    mcp: Callable
+    mcp: Callable | None = None
     home: dict[str, str] = field(default_factory=dict)
     """Files of the home folder. REPO stands for the repository's path."""
     mcp_arguments: str = ""
@@ -114,6 +114,34 @@ CLIENTS = {
         shell=lambda command: _call("bash", command=command, description="run it"),
         mcp=lambda tool, **arguments: _call(f"hardwon-{tool}", **arguments),
     ),
+}
+
+_OPENCODE_MODEL = {
+    "npm": "@ai-sdk/openai-compatible",
+    "options": {"baseURL": f"{_URL}/v1", "apiKey": "dummy"},
+    "models": {"m": {}},
+}
+_OPENCODE_SETTINGS = {"model": "mock/m", "autoupdate": False, "provider": {"mock": _OPENCODE_MODEL}}
+
+
+def _opencode(package, arguments, shell, key):
+    return Client(
+        program=f"{package}-linux-*64/bin/opencode",
+        arguments=arguments,
+        environment={
+            "OPENCODE_CONFIG_CONTENT": json.dumps(_OPENCODE_SETTINGS),
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "npm_config_offline": "true",  # or version 1 waits a minute for the registry
+        },
+        read=lambda path: _call("read", **{key: path}),
+        edit=lambda path, old, new: _call("edit", **{key: path}, oldString=old, newString=new),
+        shell=lambda command: _call(shell, command=command, description="run it"),
+    )
+
+
+OPENCODE = {
+    "opencode 1": _opencode("opencode", "run", "bash", "filePath"),
+    "opencode 2": _opencode("@opencode/cli", "run --standalone", "shell", "path"),
 }
 
 

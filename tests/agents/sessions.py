@@ -33,7 +33,7 @@ class Session:
         arguments = f"{client.arguments} {client.mcp_arguments if with_hardwon else ''}"
         job = {
             "command": [str(program), *arguments.split(), prompt],
-            "environment": _throwaway_home(repo, client, with_hardwon) | client.environment,
+            "environment": throwaway_home(repo, client, with_hardwon) | client.environment,
             "port": PORT,
             "script": list(steps.values()),
             "watched": _WATCHED,
@@ -69,7 +69,7 @@ class Session:
         return self._turns[self._steps.index(step) + 1]["files"][name]
 
 
-def _throwaway_home(repo, client, with_hardwon):
+def throwaway_home(repo, client, with_hardwon):
     home, scratch, programs = (repo.root.parent / name for name in ("home", "tmp", "bin é"))
     for folder in (home, scratch, programs):
         folder.mkdir(exist_ok=True)  # a repository's sessions share them
@@ -87,8 +87,9 @@ def _throwaway_home(repo, client, with_hardwon):
         ".gitconfig": (Path.home() / ".gitconfig").read_text(),
     }
     for name, text in files.items():
-        (home / name).parent.mkdir(exist_ok=True)
-        (home / name).write_text(text.replace("REPO", str(repo.root)))
+        if not (home / name).exists():  # `init --user` may have added to it
+            (home / name).parent.mkdir(exist_ok=True)
+            (home / name).write_text(text.replace("REPO", str(repo.root)))
     environment = dict.fromkeys(("TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"), str(scratch))
     environment |= {"HOME": str(home), "CLAUDE_CONFIG_DIR": str(home / ".claude")}
     return environment | {"PATH": path, "SHELL": "/bin/bash", "LANG": "C.UTF-8"}

@@ -31,7 +31,7 @@ def running_clock(monkeypatch, cleared_environment):
     monkeypatch.delenv("HARDWON_NOW")
 
 
-def _set_up(folder, agents):
+def set_up(folder, agents):
     repo = Repo.create(folder / "a b" / "repo")
     repo.write(
         "fail.sh", "echo 'error: zorblax checksum mismatch in quarantine manifest'; exit 3\n"
@@ -79,7 +79,7 @@ def session(name, tmp_path_factory):
     if name not in _sessions:
         _sessions[name] = None
         agents = name.split("+")
-        client, repo = CLIENTS[agents[0]], _set_up(tmp_path_factory.mktemp(agents[0]), agents)
+        client, repo = CLIENTS[agents[0]], set_up(tmp_path_factory.mktemp(agents[0]), agents)
         _sessions[name] = Session(repo, client, _steps(client, repo))
     return _sessions[name] or pytest.fail("the session did not finish; see the first error")
 
@@ -145,13 +145,13 @@ def test_the_agent_cannot_review(session):
 
 @pytest.mark.parametrize("agent", CLIENTS)
 def test_a_teammate_without_hardwon_is_not_held_up(tmp_path, agent):
-    client, repo = CLIENTS[agent], _set_up(tmp_path, CLIENTS)
+    client, repo = CLIENTS[agent], set_up(tmp_path, CLIENTS)
     steps = {step: _steps(client, repo)[step] for step in ("read guarded", "edit guarded")}
     session = Session(repo, client, steps, with_hardwon=False)
     assert session.file_after("edit guarded", "lib/b.sh") == "echo c\n"
 
 
-def _guard_deploying(repo):
+def guard_deploying(repo):
     repo.write("deploy.sh", 'echo "$1" >> deployed.txt\n')
     repo.knowledge().amend(repo.lesson(ON_COMMAND, "command:deploy.sh prod").id, guard=True)
 
@@ -159,8 +159,8 @@ def _guard_deploying(repo):
 @pytest.mark.parametrize("name", SET_UPS)
 def test_the_prompts_words_bring_a_lesson_and_no_guarded_call_of_one_reply_runs(tmp_path, name):
     agents = name.split("+")
-    client, repo = CLIENTS[agents[0]], _set_up(tmp_path, agents)
-    _guard_deploying(repo)
+    client, repo = CLIENTS[agents[0]], set_up(tmp_path, agents)
+    guard_deploying(repo)
     repo.lesson(BY_WORDS, "billing/sums.py")
     test, prod = (client.shell(f"cd . && sh deploy.sh {to}") for to in ("test", "prod"))
     held = [prod, prod, client.shell("sleep 3"), prod, client.shell("sh deploy.sh prod now")]
@@ -175,8 +175,8 @@ def test_the_prompts_words_bring_a_lesson_and_no_guarded_call_of_one_reply_runs(
 
 
 def test_codexs_default_model_hears_a_denial_that_its_script_caught(tmp_path):
-    client, repo = CODEX_BY_DEFAULT, _set_up(tmp_path, ["codex"])
-    _guard_deploying(repo)
+    client, repo = CODEX_BY_DEFAULT, set_up(tmp_path, ["codex"])
+    guard_deploying(repo)
     prod, edit = client.shell("sh deploy.sh prod"), client.edit("lib/b.sh", "echo b", "echo c")
     held = script(prod, prod, edit, edit)
     held["input"] += f"\nawait new Promise(end => setTimeout(end, 3000))\n{script(prod)['input']}"
@@ -189,8 +189,8 @@ def test_codexs_default_model_hears_a_denial_that_its_script_caught(tmp_path):
 
 
 def test_claude_is_held_in_its_monitor_and_after_a_slow_tool_that_no_hook_sees(tmp_path):
-    client, repo = CLIENTS["claude"], _set_up(tmp_path, ["claude"])
-    _guard_deploying(repo)
+    client, repo = CLIENTS["claude"], set_up(tmp_path, ["claude"])
+    guard_deploying(repo)
     prod = client.shell("sh deploy.sh prod")
     task = _tool("Agent", description="look", prompt="look around", run_in_background=False)
     monitor = _tool("Monitor", command="sh deploy.sh prod now", description="go", timeout_ms=5000)
@@ -203,7 +203,7 @@ def test_claude_is_held_in_its_monitor_and_after_a_slow_tool_that_no_hook_sees(t
 
 @pytest.mark.parametrize("agent", CLIENTS)
 def test_the_third_session_is_warned_of_a_trap(tmp_path, agent):
-    client, repo = CLIENTS[agent], _set_up(tmp_path, [agent])
+    client, repo = CLIENTS[agent], set_up(tmp_path, [agent])
     steps = {"mistake": client.shell("git stauts"), "fix": client.shell("git status")}
     warning = "`git stauts` does not exist here; `git status` worked"
     for _ in range(2):
@@ -216,7 +216,7 @@ def test_the_third_session_is_warned_of_a_trap(tmp_path, agent):
 
 
 def test_claudes_subagent_is_briefed_and_told_again(tmp_path):
-    client, repo = CLIENTS["claude"], _set_up(tmp_path, ["claude"])
+    client, repo = CLIENTS["claude"], set_up(tmp_path, ["claude"])
     task = {"description": "look", "prompt": "look around", "run_in_background": False}
     read = client.read(str(repo.root / "lib/a.sh"))
     steps = {"read": read, "delegate": {"name": "Agent", "input": task}}
@@ -234,7 +234,7 @@ def _agents_episodes(repo):
 
 
 def test_gemini_is_held_by_a_bare_name_and_heard_in_a_folder_and_after_a_signal(tmp_path):
-    client, repo = CLIENTS["gemini"], _set_up(tmp_path, ["gemini"])
+    client, repo = CLIENTS["gemini"], set_up(tmp_path, ["gemini"])
     crash = "echo 'error: zorblax checksum mismatch in quarantine manifest'; kill -SEGV $$"
     repo.write("crash.sh", crash)
     edit = client.edit("b.sh", "echo b", "echo c")
@@ -248,7 +248,7 @@ def test_gemini_is_held_by_a_bare_name_and_heard_in_a_folder_and_after_a_signal(
 
 
 def test_copilots_subagents_and_background_commands_are_part_of_its_session(tmp_path):
-    client, repo = CLIENTS["copilot"], _set_up(tmp_path, ["copilot", "claude"])
+    client, repo = CLIENTS["copilot"], set_up(tmp_path, ["copilot", "claude"])
     task = _tool("task", name="a", description="look", prompt="look", agent_type="general-purpose")
     read = client.read(str(repo.root / "lib/a.sh"))
     start = {"command": "sleep 1; sh fail.sh", "description": "run", "mode": "async"}
@@ -265,7 +265,7 @@ def test_copilots_subagents_and_background_commands_are_part_of_its_session(tmp_
 
 
 def test_claudes_background_failure_recalls_its_lesson(tmp_path):
-    client, repo = CLIENTS["claude"], _set_up(tmp_path, ["claude"])
+    client, repo = CLIENTS["claude"], set_up(tmp_path, ["claude"])
     start = _tool("Bash", command="sleep 1; sh fail.sh", run_in_background=True)
     session = Session(repo, client, {"start": start, "wait": client.shell("sleep 8")})
     assert session.after("wait").count(ON_FAILURE) == 1
@@ -273,7 +273,7 @@ def test_claudes_background_failure_recalls_its_lesson(tmp_path):
 
 @needs_pwsh
 def test_claudes_powershell_tool_is_watched(tmp_path):
-    client, repo = CLIENTS["claude"], _set_up(tmp_path, ["claude"])
+    client, repo = CLIENTS["claude"], set_up(tmp_path, ["claude"])
     switch = {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1"}
     commands = {"read": "Get-Content lib/a.sh", "fail": "sh fail.sh"}
     steps = {step: _tool("PowerShell", command=line) for step, line in commands.items()}
@@ -283,7 +283,7 @@ def test_claudes_powershell_tool_is_watched(tmp_path):
 
 
 def test_a_codex_command_in_another_repository_opens_no_episode_there(tmp_path):
-    client, repo = CLIENTS["codex"], _set_up(tmp_path, ["codex"])
+    client, repo = CLIENTS["codex"], set_up(tmp_path, ["codex"])
     other = Repo.create(tmp_path / "other")
     folders = {"away": other.root / "lib", "home": repo.root / "lib"}
     steps = {n: _tool("exec_command", cmd="cat a.sh", workdir=str(f)) for n, f in folders.items()}
@@ -293,7 +293,7 @@ def test_a_codex_command_in_another_repository_opens_no_episode_there(tmp_path):
 
 
 def test_a_rule_for_claude_loads_for_its_own_path_only(tmp_path):
-    client, repo = CLIENTS["claude"], _set_up(tmp_path, ["claude"])
+    client, repo = CLIENTS["claude"], set_up(tmp_path, ["claude"])
     paths = ("sub/notes.txt", "notes.txt")
     repo.write(paths[0], "")
     repo.cli("knowledge", "export", "claude-rules")
@@ -304,7 +304,7 @@ def test_a_rule_for_claude_loads_for_its_own_path_only(tmp_path):
 
 @pytest.mark.parametrize(("agent", "own"), [("gemini", None), ("claude", "CLAUDE.local.md")])
 def test_an_elevated_lesson_is_loaded(tmp_path, agent, own):
-    client, repo = CLIENTS[agent], _set_up(tmp_path, [agent])
+    client, repo = CLIENTS[agent], set_up(tmp_path, [agent])
     if own:
         repo.write(own, "@AGENTS.md\n")  # as `elevate` advises
     assert repo.cli("knowledge", "elevate", repo.lesson(BY_WORDS, "billing").id).err == ""

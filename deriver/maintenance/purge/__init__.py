@@ -204,7 +204,7 @@ class _Removal:
 
     def _discard_caches(self) -> None:
         for folder in self._state:  # an index has the text in pieces that no search would know
-            access.discard(os.path.dirname(folder))
+            access.discard(folder)
         for path, phrases in self._search.in_files(self._caches(), {}).items():
             if self._search.is_telling(phrases):
                 files.remove(path)

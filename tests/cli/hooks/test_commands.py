@@ -44,7 +44,7 @@ def test_a_guard_holds_its_command_once(repo, agent):
 
 def test_a_guard_holds_without_the_index(repo, monkeypatch):
     guard(repo)
-    access.discard(str(repo.root / ".git"))
+    access.discard(str(repo.root / ".git/hardwon"))
     monkeypatch.setattr(access, "QUICK_FILES", 1)
     monkeypatch.setattr(background, "hand_over", lambda *_: None)
     client = Client(repo, "claude")

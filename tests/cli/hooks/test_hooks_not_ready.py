@@ -40,7 +40,7 @@ def handed_over(monkeypatch):
 
 
 def discard_index(repo):
-    access.discard(str(repo.root / ".git"))
+    access.discard(str(repo.root / ".git/hardwon"))
 
 
 def build_index(repo):

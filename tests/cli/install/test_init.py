@@ -295,7 +295,7 @@ def test_it_warns_of_what_would_keep_an_agent_from_running_it(repo, no_agent_on_
 
 
 @needs_posix
-@pytest.mark.parametrize("agent", CLIENTS)
+@pytest.mark.parametrize("agent", [name for name in CLIENTS if CLIENTS[name].events])
 def test_hook_commands_run_from_an_odd_folder_and_are_silent_without_hardwon(tmp_path, agent):
     repo = Repo.create(tmp_path / "a b" / "é" / "repo")
     repo.cli("init", "--agent", agent)

@@ -191,7 +191,7 @@ def test_observe_names_similar_records_and_keys(repo):
 
 def test_observe_does_not_wait_for_a_cold_index(crowded, monkeypatch):
     monkeypatch.setattr(access, "QUICK_FILES", 10)
-    access.discard(str(crowded.root / ".git"))
+    access.discard(str(crowded.root / ".git/hardwon"))
     assert crowded.observe().skipped == ("similar",)
 
 
@@ -201,7 +201,7 @@ def test_a_ranking_is_the_same_from_a_patched_index_and_a_fresh_one(crowded):
     crowded.lesson("part of lib needs care")
     arguments = ("knowledge", "recall", "part needs", "--file", "lib/part7.sh", "--limit", 20)
     patched = crowded.json(*arguments)
-    access.discard(str(crowded.root / ".git"))
+    access.discard(str(crowded.root / ".git/hardwon"))
     assert crowded.json(*arguments) == patched
 
 

@@ -170,7 +170,7 @@ def test_the_index_equals_the_fold_after_any_changes(repo, set_clock, monkeypatc
                 disturb(repo, rng, originals)
         assert indexed(repo) == folded(repo), f"after step {step}"
     warm = indexed(repo), repo.knowledge().groups()
-    access.discard(str(repo.root / ".git"))
+    access.discard(str(repo.root / ".git/hardwon"))
     assert (indexed(repo), repo.knowledge().groups()) == warm
 
 
@@ -513,7 +513,7 @@ def test_a_submodule_has_its_own_records_and_index(repo, lesson, tmp_path):
 
 def test_readers_and_writers_share_a_cold_index(repo):
     ids = observe_many(repo, 40)
-    access.discard(str(repo.root / ".git"))
+    access.discard(str(repo.root / ".git/hardwon"))
     jobs = [("reject", *ids[start : start + 8]) for start in (0, 8, 16)]
     jobs += [("observe", *ids[:8]), ("observe", *ids[8:16]), ("read", *ids), ("read", *ids[::-1])]
     workers = [repo.python(WORKER, *job) for job in jobs]

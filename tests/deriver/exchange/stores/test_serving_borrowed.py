@@ -78,7 +78,7 @@ def test_its_guards_hold_even_before_the_index_is_built(subscriber, org, monkeyp
         assert denial["permissionDecision"] == "deny"
         assert "[org]" in denial["permissionDecisionReason"]
         assert not claude.is_held("edit", "Dockerfile")
-        access.discard(str(subscriber.root / ".git"))
+        access.discard(str(subscriber.root / ".git/hardwon"))
         monkeypatch.setattr(access, "QUICK_FILES", 1)
 
 
