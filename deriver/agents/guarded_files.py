@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from functools import cached_property
+from os.path import splitext
 
 from hardwon.deriver.model.light import REPOSITORY
-from hardwon.deriver.recall.flags import Flagger
+from hardwon.deriver.recall.moves import Moves
 from hardwon.ledger.system import globs
 
 TYPE_CHECKING = False
@@ -15,20 +16,22 @@ if TYPE_CHECKING:
 
     from hardwon.deriver.agents.hook import Hook
     from hardwon.deriver.store.guards import Guard
+    from hardwon.ledger.system.git import Git
 
 
 class GuardedFiles:
     """A `place` is what the call changes, and a `path` is what a guard is on."""
 
     def __init__(self, hook: Hook) -> None:
-        self._guards, self._flagger = hook.guards, Flagger(hook.workspace)
+        self._guards, self._history = hook.guards, Moves(hook.workspace)
         self._root, self._exists = hook.workspace.repository.root, hook.workspace.repository.exists
+        self._is_shallow = bool(hook.workspace.repository.depth_stamp())
 
     def guards_on(self, place: str) -> Iterator[Guard]:
         former_names, identity = self._former_names(place), self._identity(place)
         is_several = globs.is_glob(place) or os.path.isdir(os.path.join(self._root, place))
         for guard in self._guards:
-            if self._is_moved_here(guard, place) or any(
+            if any(
                 self._covers(path, place)
                 or any(self._has_followed(path, name, place) for name in former_names)
                 or (identity and identity == self._identity(path))
@@ -37,6 +40,15 @@ class GuardedFiles:
                 # Another store's plain path means something only where there is such a file.
                 if guard.lesson.store == REPOSITORY or globs.is_glob(path) or self._exists(path)
             ):
+                yield guard
+
+    def perhaps_on(self, file: str) -> Iterator[Guard]:
+        """Yield the guards whose lost file this may be, after a rename that git cannot show."""
+        unexplained = self._lost.difference(old for old, _ in self._staged_renames)
+        for guard in self._guards:
+            old = guard.lesson.about
+            is_alike = guard.lesson.is_file and splitext(old)[1] == splitext(file)[1]
+            if is_alike and old in unexplained and (self._is_shallow or {old, file} <= self._loose):
                 yield guard
 
     def _covers(self, path: str, file: str) -> bool:
@@ -50,15 +62,10 @@ class GuardedFiles:
             or not self._exists(path if _is_within(name, path) else globs.fixed_part(path))
         )
 
-    def _is_moved_here(self, guard: Guard, file: str) -> bool:
-        """Where git knows of no rename, as in a shallow clone, the file's content tells."""
-        lesson = guard.lesson
-        return lesson.about in self._lost and self._flagger.look_at(file)[1] in lesson.contents
-
     def _overlap(self, path: str, place: str) -> bool:
         """Say whether a folder or a shell's glob holds a file that `path` covers."""
         if not (globs.is_glob(path) or self._exists(path)):
-            path = self._flagger.moves.present_name(path) or path
+            path = self._history.present_name(path) or path
         start, other_start = globs.fixed_part(path), globs.fixed_part(place)
         if place == "." or _holds(place, path):
             return True
@@ -71,8 +78,8 @@ class GuardedFiles:
 
     def _former_names(self, file: str) -> list[str]:
         staged = [old for old, new in self._staged_renames if new == file]
-        history = self._flagger.moves
-        return [*staged, *(old for name in (file, *staged) for old in history.former_names(name))]
+        older = (old for name in (file, *staged) for old in self._history.former_names(name))
+        return [*staged, *older]
 
     def _identity(self, path: str) -> tuple[int, int] | None:
         """Return what all links to one file have in common."""
@@ -85,7 +92,7 @@ class GuardedFiles:
     @cached_property
     def _lost(self) -> set[str]:
         """The guarded paths that are gone, though no commit renamed or deleted them."""
-        history = self._flagger.moves
+        history = self._history
         own = (guard for guard in self._guards if guard.lesson.store == REPOSITORY)
         return {
             path
@@ -97,17 +104,23 @@ class GuardedFiles:
     def _staged_renames(self) -> list[tuple[str, str]]:
         if not self._lost:
             return []
-        from hardwon.ledger.system.git import Git
-
         options = ("--cached", "-M", "--diff-filter=R", "--name-status", "-z")
-        fields = Git(self._root).run("diff", *options).split("\0")
+        fields = self._git().run("diff", *options).split("\0")
         return list(zip(fields[1::3], fields[2::3], strict=True))
 
     @cached_property
+    def _loose(self) -> set[str]:
+        """The files that are deleted or new, and not staged, as after a plain `mv`."""
+        return set(self._git().run("ls-files", "-z", "-do", "--exclude-standard").split("\0"))
+
+    @cached_property
     def _files(self) -> list[str]:
+        return self._git().unignored()
+
+    def _git(self) -> Git:
         from hardwon.ledger.system.git import Git
 
-        return Git(self._root).unignored()
+        return Git(self._root)
 
 
 def _is_within(path: str, folder: str) -> bool:

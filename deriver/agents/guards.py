@@ -108,3 +108,6 @@ def _files(hook: Hook, files: Sequence[str]) -> Iterator[Covered | Doubt]:
     guarded = GuardedFiles(hook)
     for file in files:
         yield from (Covered(file, guard.lesson) for guard in guarded.guards_on(file))
+        for guard in guarded.perhaps_on(file):
+            yield Covered("lost", guard.lesson)
+            yield Doubt("lost", "that guard's file is gone, and this may be it under a new name")

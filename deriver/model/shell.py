@@ -33,6 +33,7 @@ _TAKING_TEXT = (
 )
 _RUNNING_NOTHING = ("command -v", "command -V", "sudo -l", "python -c", "python3 -c", "bash -n")
 _NAMING_A_PROGRAM = ("install", "add", "info", "show", "search", "help")
+_MOSTLY_SUBCOMMANDS = ("install", "patch", "copy", "move", "del")
 _GIT_RUNS = frozenset(("foreach", "bisect", "rebase", "filter-branch"))
 _CODE_OPTIONS = ("-c", "--command", "--run", "--exec")
 _MESSAGE_OPTIONS = ("-m", "-k", "-p", "--message", "--title", "--body", "--description", "--prompt")
@@ -256,7 +257,8 @@ def _guesses(run: Run) -> Iterator[Run]:
         is_message = " " in word and (
             before in _MESSAGE_OPTIONS or word.startswith(_MESSAGE_OPTIONS)
         )
-        if start and not is_message:
+        is_subcommand = word in _MOSTLY_SUBCOMMANDS and run.words[at - 1] != "--"
+        if start and not (is_message or is_subcommand):
             yield (guess := Run(start, run.words[at + 1 :], run.command, run.folder))
             if word in _TAKING_TEXT and _runs_nothing(guess) and not before.startswith("-"):
                 return

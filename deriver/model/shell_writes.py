@@ -34,8 +34,8 @@ def files_written(run: Run, is_folder: Callable[[str], bool] = lambda _: False) 
     if name == "git":
         name, *words = run.after_git_options() or [""]
         operands, folder = [word for word in words if word[:1] != "-"], run.working_folder()
-        is_only_staging = {"--cached", "--staged"} & {*words} and "--worktree" not in words
-        name = name if name in (*_GIT_CHANGING, "apply") and not is_only_staging else ""
+        keeps_files = {"--cached", "--staged", "-b", "-B"} & {*words} and "--worktree" not in words
+        name = name if name in (*_GIT_CHANGING, "apply") and not keeps_files else ""
     changed = run.values_of(_OUTPUT_OPTIONS.get(name, "").split())
     if name in _PATCHING:
         changed += re.findall(_PATCHED, "\n".join([*run.words, *run.input]))

@@ -40,6 +40,9 @@ f=/tmp/x; rm -rf $f/lib
 f=$(mktemp -d); echo > $f/lib/a.sh
 echo 'rm lib/a.sh'
 git rm --cached lib/a.sh
+git checkout -b lib
+python -m pip install .
+kubectl patch deployment lib
 """
 
 
@@ -82,15 +85,28 @@ def test_a_rename_that_is_only_staged_is_followed(repo):
     repo.commit()
     repo.git("mv", "lib/a.sh", "lib/c.sh")
     repo.write("lib/c.sh", "changed since")
-    assert Client(repo, "claude").is_held("edit", "lib/c.sh")
+    assert "it is generated" in Client(repo, "claude").denial("edit", "lib/c.sh")
 
 
-def test_a_rename_that_git_does_not_know_is_told_by_content(repo):
+def test_a_shallow_clone_holds_the_first_file_that_may_be_the_renamed_one(repo, tmp_path):
+    guard(repo)
+    repo.commit()
+    repo.git("mv", "lib/a.sh", "lib/c.sh")
+    repo.commit()
+    repo.git("clone", "-q", "--depth", "1", repo.root.as_uri(), str(tmp_path / "shallow"))
+    client = Client(type(repo)(tmp_path / "shallow"), "claude")
+    assert not client.is_held("edit", "notes.txt")
+    assert "it is generated" in client.denial("edit", "lib/c.sh")
+    assert not client.is_held("edit", "lib/other.sh")
+
+
+def test_a_file_that_was_moved_without_git_is_held(repo):
     guard(repo)
     repo.write("lib/other.sh", "something else")
+    repo.commit()
     os.rename(repo.root / "lib/a.sh", repo.root / "lib/c.sh")
-    assert Client(repo, "claude").is_held("edit", "lib/c.sh")
     assert not Client(repo, "claude").is_held("edit", "lib/other.sh")
+    assert "it is generated" in Client(repo, "claude").denial("edit", "lib/c.sh")
 
 
 @pytest.mark.parametrize("is_a_repository", [False, True])
