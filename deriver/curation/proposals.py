@@ -173,7 +173,10 @@ def _short_summary(item: Item, settings: Settings) -> str:
 
 def _proposal(verdict: str, items: list[Item], why: str, settings: Settings) -> Proposal:
     first = items[0]
-    texts = {"merge": first.text, "compact": _short_summary(first, settings)}
+    texts = {"merge": first.text}
+    # A lesson's summary is served in its place, so a cut could drop the condition that it is for.
+    if first.store == "memories":
+        texts["compact"] = _short_summary(first, settings)
     return Proposal(
         verdict=verdict,
         store=first.store,
@@ -295,6 +298,10 @@ def workable(approved: Iterable[Approval], reporter: Reporter) -> list[Approval]
             reporter.warn(
                 f"{proposal.verdict} was passed over for {min(shared)}, which this run has changed"
             )
+            continue
+        if proposal.verdict == "compact" and not (approval.text or proposal.text):
+            ref = digest_of(proposal.records[0])[:8]
+            reporter.warn(f"{ref} was not compacted; word it with: --only {ref} --summary TEXT")
             continue
         if proposal.verdict != "compact":
             settled.update(proposal.records)

@@ -122,7 +122,6 @@ def test_a_lesson_that_is_only_served_is_neither_elevated_nor_archived(repo, wor
     [
         ("merge", []),
         ("merge", ["--statement", "never build widgets in parallel"]),
-        ("compact", []),
         ("compact", ["--summary", "mind the greeting"]),
         ("archive", []),
         ("elevate", ["--nominate"]),
@@ -151,6 +150,15 @@ def test_nothing_changes_unapproved_and_each_step_is_undone_by_its_command(
     for step in done["applied"]:
         repo.cli(*shlex.split(step["undo"])[1:])
     assert state(repo) == before
+
+
+def test_a_lesson_is_never_compacted_by_cutting_it(repo, work):
+    repo.write(".hardwon/config.toml", "compact_days = 2")
+    repo.lesson(LONG)
+    work([1, 2])
+    said = repo.cli("knowledge", "curate", "--apply", "compact", "--json")
+    assert ([each["text"] for each in said.json["proposals"]], said.json["applied"]) == ([None], [])
+    assert "--summary" in said.err
 
 
 def test_elevation_and_wording_are_for_one_at_a_time(repo, work):
