@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from attrs import frozen
+from attrs import field, frozen
 
 from hardwon.deriver.episodes.tally import Outcome
 from hardwon.deriver.model.record import IN_FORCE, REVIEWED, Record
@@ -28,9 +28,9 @@ class Counts:
 
 @frozen(kw_only=True)
 class Outcomes(Counts):
-    by_lesson: dict[str, Counts]
-    by_month: dict[str, Counts]
-    always_overridden: tuple[str, ...]
+    by_lesson: dict[str, Counts] = field(factory=dict)
+    by_month: dict[str, Counts] = field(factory=dict)
+    always_overridden: tuple[str, ...] = ()
     """The digests of the guards that held more than once, and never changed a course."""
 
 

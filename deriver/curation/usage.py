@@ -52,7 +52,7 @@ class Usage:
     """A lesson's use since its promotion. Zero means no evidence, not that it is useless."""
 
     uses: int
-    served: int
+    served: int = 0
     """How often it was given outside the brief, which is no sign of use."""
     last_used: str | None
     observed_days: int

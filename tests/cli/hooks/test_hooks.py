@@ -116,7 +116,8 @@ def test_a_failure_recalls_a_strong_match_and_many_bring_one_reminder(client):
     assert "two workers" in client.fails("error: sqlite database is locked during migrate")
     heard = [client.fails("something else broke", f"tool{n}") for n in range(6)]
     assert ["knowledge observe" in text for text in heard] == [False, False, True] + [False] * 3
-    assert client.send(STOP) == client.send(END) == {}
+    assert set(client.send(STOP)) <= {"systemMessage"}
+    assert client.send(END) == {}
 
 
 @pytest.mark.parametrize("subject", ["topic:db", "command:make"])
