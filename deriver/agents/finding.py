@@ -54,7 +54,7 @@ class Finder:
         """Scan for renames if a lesson's file is gone. Return False if they are still unknown."""
         if moves.are_current(self._repository):
             return True
-        patterns = anchors.patterns(db, "", _PATHS_LOOKED_AT)
+        patterns = anchors.patterns(db, _PATHS_LOOKED_AT)
         if any(map(self.is_gone, patterns)):
             self.scan_renames()
             return moves.are_current(self._repository)

@@ -73,12 +73,15 @@ def check(hook: Hook) -> None:
 
 
 def hold_unchecked(hook: Hook, *, late: bool) -> None:
-    """Hold each call that ran out of time, or the first one if guards cannot be read at all."""
+    """Hold each call whose check was cut short, or the first if guards cannot be read at all."""
     activity = hook.activity
-    if activity.action in _HELD:
-        key = ascii((activity.command, activity.paths)) if late else "unreadable"
-        why = "that took too long" if late else "they cannot be read. See: hardwon doctor"
-        _decide(hook, [Doubt(key, why)])
+    if activity.action not in _HELD:
+        return
+    if late or "guards" in vars(hook):  # which they are once they have been read
+        why = "that took too long" if late else "hardwon failed on this call. See: hardwon doctor"
+        _decide(hook, [Doubt(ascii((activity.command, activity.paths)), why)])
+    else:
+        _decide(hook, [Doubt("unreadable", "they cannot be read. See: hardwon doctor")])
 
 
 def _decide(hook: Hook, things: Iterable[Covered | Doubt]) -> None:

@@ -95,14 +95,12 @@ def file_ties(
     db: sqlite3.Connection,
     files: Sequence[str],
     flagger: Flagger,
-    prefix: str = "",
 ) -> dict[str, dict[int, Hit]]:
     exists = existence_test(workspace)
     # Of equal ties the first is reported, and a diff holds a renamed file under both its names.
     present_first = sorted(files, key=lambda file: not exists(file)) if len(files) > 1 else files
     ties = {
-        file: tied_to(db, file, flagger.moves.former_names(file), exists, prefix)
-        for file in present_first
+        file: tied_to(db, file, flagger.moves.former_names(file), exists) for file in present_first
     }
     for hits in ties.values():
         for number in [n for n in hits if hits[n].entry.is_borrowed and hits[n].pattern]:

@@ -21,8 +21,6 @@ WIDE = "/"
 """The key of every record that is on no path."""
 ROOT, PINS = "/.", "/^"
 """The keys of the records that are about `.`, and of those that are pinned."""
-GUARDS = "/!"
-"""A guard is filed a second time, with this prefix on its keys."""
 _COMMANDS = "/$"
 
 
@@ -85,12 +83,11 @@ def tied_to(
     file: str,
     former_names: Sequence[str],
     exists: Callable[[str], bool],
-    prefix: str = "",
 ) -> dict[int, Hit]:
     """The closest tie of each record to `file`, by the record's number."""
     hits: dict[int, Hit] = {}
     for name in (*former_names, file):
-        ties = _everything(db) if name == "." and not prefix else _ties(db, name, exists, prefix)
+        ties = _everything(db) if name == "." else _ties(db, name, exists)
         for entry, pattern, how in ties:
             # Where letter case is ignored, a name that changed only in that seems still there.
             if name.lower() != file.lower():
@@ -105,12 +102,12 @@ def tied_to(
     return hits
 
 
-def tied_to_runs(db: sqlite3.Connection, runs: Runs, prefix: str = "") -> dict[int, Hit]:
+def tied_to_runs(db: sqlite3.Connection, runs: Runs) -> dict[int, Hit]:
     """Return the ties to the commands that a shell line runs, by the record's number."""
     from hardwon.deriver.model import shell, shell_matching
 
     words = {word for run in runs.possible for word in (run.name, *run.words)}
-    keys = {f"{_COMMANDS}{prefix}{word.lower()}" for word in words}
+    keys = {f"{_COMMANDS}{word.lower()}" for word in words}
     return {
         entry.number: Hit(BY_COMMAND, "", command, entry)
         for key in sorted(keys)
@@ -120,10 +117,10 @@ def tied_to_runs(db: sqlite3.Connection, runs: Runs, prefix: str = "") -> dict[i
     }
 
 
-def command_key(command: str, prefix: str = "") -> str:
+def command_key(command: str) -> str:
     from hardwon.deriver.model import shell, shell_matching
 
-    return f"{_COMMANDS}{prefix}{shell_matching.telling_word(shell.runs(command)[0])}"
+    return f"{_COMMANDS}{shell_matching.telling_word(shell.runs(command)[0])}"
 
 
 def entry_at(db: sqlite3.Connection, number: int) -> Entry:
@@ -159,16 +156,11 @@ def count_on(db: sqlite3.Connection, *keys: str) -> int:
     return int(db.execute(counting, (*keys, OWN_NOTES)).fetchone()[0])
 
 
-def patterns(db: sqlite3.Connection, prefix: str, most: int) -> list[str]:
-    """Return the paths of all anchors with `prefix`, or without one, of `most` lessons.
-
-    Other stores' paths are left out, since they need never have existed here.
-    """
-    distinct = f"SELECT DISTINCT pattern FROM anchors WHERE NOT {BORROWED} AND"
-    if prefix:
-        rows = db.execute(f"{distinct} key BETWEEN ? AND ?", (prefix, f"{prefix}\U0010ffff"))
-    else:
-        rows = db.execute(f"{distinct} is_served AND tie < ? LIMIT ?", (Tie.MENTIONED, most))
+def patterns(db: sqlite3.Connection, most: int) -> list[str]:
+    """Return up to `most` lessons' paths. Other stores' need never have existed here."""
+    query = f"""SELECT DISTINCT pattern FROM anchors
+                WHERE NOT {BORROWED} AND is_served AND tie < ? LIMIT ?"""
+    rows = db.execute(query, (Tie.MENTIONED, most))
     return [pattern for (pattern,) in rows]
 
 
@@ -181,22 +173,21 @@ def _anchors(
 
 def _everything(db: sqlite3.Connection) -> Iterator[tuple[Entry, str, How]]:
     """The root is the folder that holds every record, also those that are on no path."""
-    where = f"tie IN (?, ?) AND key NOT GLOB '{GUARDS}*' AND key NOT GLOB '{_COMMANDS}{GUARDS}*'"
-    for pattern, tie, entry in _anchors(db, where, Tie.ANCHOR, Tie.COMMAND):
+    for pattern, tie, entry in _anchors(db, "tie IN (?, ?)", Tie.ANCHOR, Tie.COMMAND):
         yield entry, pattern, INSIDE_IT if pattern and tie == Tie.ANCHOR else ANYWHERE
 
 
 def _ties(
-    db: sqlite3.Connection, file: str, exists: Callable[[str], bool], prefix: str
+    db: sqlite3.Connection, file: str, exists: Callable[[str], bool]
 ) -> Iterator[tuple[Entry, str, How]]:
     names = file.split("/")
     keys = [f":{names[-1]}", *("/".join(names[:count]) for count in range(len(names) + 1))]
-    below = (f"{prefix}{file}/", f"{prefix}{file}0")  # "0" is the character after "/"
+    below = (f"{file}/", f"{file}0")  # "0" is the character after "/"
     for pattern, _, entry in _anchors(db, "key > ? AND key < ? AND tie = ?", *below, Tie.ANCHOR):
         yield entry, pattern, INSIDE_IT
     covered: dict[str, bool] = {}
     for key in keys:
-        for pattern, tie, entry in _anchors(db, "key = ?", prefix + key):
+        for pattern, tie, entry in _anchors(db, "key = ?", key):
             if tie == Tie.MENTIONED:
                 if f"/{file}".endswith(f"/{pattern}"):
                     yield entry, pattern, NAMES_IT

@@ -10,11 +10,19 @@ import attrs
 
 from hardwon.deriver.model.fold import State
 from hardwon.deriver.model.light import REPOSITORY
-from hardwon.deriver.model.record import IN_FORCE, Addition, Record, Step, commands_of, paths_of
+from hardwon.deriver.model.record import (
+    IN_FORCE,
+    Addition,
+    Record,
+    Step,
+    all_paths_of,
+    commands_of,
+    paths_of,
+)
 from hardwon.deriver.model.wording.named_paths import mentioned_files
 from hardwon.deriver.model.wording.words import is_telling, terms
 from hardwon.deriver.store import require_quick
-from hardwon.deriver.store.anchors import GUARDS, PINS, ROOT, WIDE, Tie, command_key
+from hardwon.deriver.store.anchors import PINS, ROOT, WIDE, Tie, command_key
 from hardwon.deriver.store.packing import pack, unpack
 from hardwon.deriver.store.quick import ON_COMMANDS, ON_FILES
 from hardwon.ledger.identity import digest_of, fingerprint
@@ -198,8 +206,6 @@ def _columns(record: Record, aliases: dict[str, None]) -> Iterator[str]:
 
 def _anchors(record: Record) -> Iterator[tuple[str, str, int]]:
     """Each tie of a record to a file or a command: what to look up, the pattern, and the tie."""
-    if record.guard and record.status in IN_FORCE:
-        yield from _subject_anchors(record, GUARDS)
     if record.status == "withheld":
         return
     if not paths_of(record):
@@ -217,8 +223,8 @@ def _anchors(record: Record) -> Iterator[tuple[str, str, int]]:
             yield f":{name.rpartition('/')[2]}", name.removeprefix("./"), Tie.MENTIONED
 
 
-def _subject_anchors(record: Record, prefix: str = "") -> Iterator[tuple[str, str, int]]:
-    for path in {*paths_of(record), *filter(is_path, record.also_about)} - {"."}:
-        yield prefix + globs.fixed_part(path), path, Tie.ANCHOR
+def _subject_anchors(record: Record) -> Iterator[tuple[str, str, int]]:
+    for path in all_paths_of(record):
+        yield globs.fixed_part(path), path, Tie.ANCHOR
     for command in commands_of(record):
-        yield command_key(command, prefix), command, Tie.COMMAND
+        yield command_key(command), command, Tie.COMMAND

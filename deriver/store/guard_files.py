@@ -21,6 +21,8 @@ from hardwon.deriver.model.record import IN_FORCE, Record, all_paths_of, command
 from hardwon.deriver.store import other_stores, record_files, survey
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import DIGEST
+from hardwon.ledger.system import user_folders
+from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.files import read_plain_file
 
 _DIGESTS = re.compile(f"-({DIGEST})".encode())
@@ -33,8 +35,11 @@ def read(workspace: Workspace) -> dict[str, Any]:
     found: dict[str, Any] = {"files": {}, "damaged": []}
     lessons = [*_Store(workspace, found).records(), *other_stores.subscribed(workspace, [])]
     if other_stores.has_personal(workspace):
-        personal = _Store(other_stores.open_personal(), found).records()
-        lessons += [attrs.evolve(lesson, store=PERSONAL) for lesson in personal]
+        try:
+            personal = _Store(other_stores.open_personal(), found).records()
+            lessons += [attrs.evolve(lesson, store=PERSONAL) for lesson in personal]
+        except (HardwonError, OSError):
+            _note_unread(found, user_folders.personal_store())
     return found | {"guards": [as_cached(lesson) for lesson in filter(_is_guard, lessons)]}
 
 
@@ -45,6 +50,11 @@ def as_cached(lesson: Record) -> tuple[dict[str, Any], list[str], list[str], lis
     except (re.error, RecursionError, OverflowError):
         needles = [""]  # whoever tries the pattern will report it
     return attrs.asdict(lesson, recurse=False), all_paths_of(lesson), commands_of(lesson), needles
+
+
+def _note_unread(found: dict[str, Any], path: str) -> None:
+    found["damaged"].append(path)
+    found["files"][path] = "unread"  # which is no signature, so the next hook tries again
 
 
 def _is_guard(record: Record) -> bool:
@@ -130,7 +140,10 @@ class _Store:
         full_path = os.path.join(self._workspace.repository.root, path)
         try:
             return read_plain_file(full_path, self._workspace.settings.record_bytes)
-        except (ValueError, FileNotFoundError):
+        except FileNotFoundError:
+            return b""
+        except (ValueError, OSError):
+            _note_unread(self._found, full_path)
             return b""
 
 

@@ -11,9 +11,10 @@ import pytest
 from hardwon.cli.hooks import entry
 from hardwon.deriver.agents import guards, holds, session
 from hardwon.deriver.store import guard_files
+from hardwon.deriver.store.other_stores import open_personal
 from hardwon.deriver.workspace import Workspace
 from payloads import AFTER, BEFORE, EVENTS, PROMPT, STOP, Client
-from support import jsonl
+from support import Repo, jsonl
 
 LESSON = "the release holds the only copy of its volume"
 SCRATCH, BILLING = "helm uninstall scratch", "helm uninstall billing"
@@ -250,3 +251,14 @@ def test_a_contested_pattern_holds_the_lines_of_both_sides(repo):
     ]
     held = [Client(repo, "claude").is_held("edit", "", tool_input=edit) for edit in edits]
     assert held == [True, True, False]
+
+
+@pytest.mark.parametrize("unread", ["personal store", "verdict"])
+def test_what_cannot_be_read_turns_no_other_guard_off(claude, unread):
+    if unread == "verdict":
+        (claude.repo.root / ".hardwon/verdicts/20261225-111641-00000000-amend.md").mkdir()
+    else:
+        Repo(open_personal().repository.root).write(".hardwon/config.toml", "<<<<<<< HEAD")
+    assert "were not checked" in claude.denial("shell", "ls")
+    assert not claude.is_held("shell", "pwd")
+    assert LESSON in claude.denial("shell", SCRATCH)

@@ -198,7 +198,7 @@ def test_a_path_that_only_the_store_has_is_not_taken_for_a_rename(subscriber, or
     org.lesson("Quote every expansion in the Makefile", "Makefile")
     resubscribe(subscriber, org)
     workspace = Workspace(str(subscriber.root))
-    assert access.ask(workspace, lambda db: anchors.patterns(db, "", 10)) == []
+    assert access.ask(workspace, lambda db: anchors.patterns(db, 10)) == []
 
 
 def test_retiring_says_which_store_still_serves_the_claim(subscriber):
