@@ -30,16 +30,14 @@ def gives_way(hook: Hook) -> bool:
     """Say whether a user's hook should leave this event to the repository's."""
     if Memo(hook.session, "", _RUNNING):
         return True
-    name, moment, root = hook.client.name, hook.activity.moment, hook.workspace.host.root
-    if not any(has_hooks(CLIENTS[each], root) for each in (name, *hook.client.also_runs)):
-        return False
-    if not hook.client.approval:  # then they always run
-        return True
-    # At a session's first event the two run together, so this one waits to see. A guard cannot.
+    client, moment, root = hook.client, hook.activity.moment, hook.workspace.host.root
+    # At a session's opening the two run together, so this one waits to see whether the other does.
     waited = Memo(hook.session, "", "waited")
-    if moment != "start" and (waited or moment == "before_tool"):
+    is_opening = moment == "start" or (moment == "prompt" and not (client.awaits_start or waited))
+    names = (client.name, *client.also_runs)
+    if not (is_opening and any(has_hooks(CLIENTS[name], root) for name in names)):
         return False
-    if moment != "end":
+    if moment == "prompt":
         waited.set()
-        serving.owe_brief(hook)
+    serving.owe_brief(hook)
     return True

@@ -98,6 +98,7 @@ class Client:
         mcp_states_type: bool = False,
         hooks_file: str,
         also_runs: tuple[str, ...] = (),  # the other clients whose hooks it runs
+        awaits_start: bool = True,  # every hook for the start has ended before one for a prompt
         events: str = "",  # none if its hooks are a plugin
         matchers: dict[str, str] | None = None,  # the tools that an event is limited to
         grouped: bool = True,  # handlers stand under a matcher; if not, the file states a version
@@ -113,7 +114,8 @@ class Client:
         """`hears` is the moments whose context reaches the model; nothing is spent at others."""
         self.name, self.title, self.approval = name, title, approval
         self.session_variable, self.marker_variable = variables
-        self.user_approval, self.also_runs = user_approval, also_runs
+        self.user_approval = user_approval
+        self.also_runs, self.awaits_start = also_runs, awaits_start
         self.user_folder, self.user_files = user_folder, user_files
         self.signs, self.programs = signs, programs
         self.skills_folder, self.hooks_file = skills_folder, hooks_file
@@ -201,6 +203,7 @@ _ROWS = (
         user_files=("hooks/hardwon.json", "mcp-config.json", "~/.agents/skills"),
         hooks_file=".github/hooks/hardwon.json",
         also_runs=("claude",),
+        awaits_start=False,
         events="sessionStart subagentStart userPromptSubmitted preToolUse postToolUse "
         "postToolUseFailure agentStop preCompact sessionEnd",
         grouped=False,
@@ -229,6 +232,7 @@ _ROWS = (
         mcp_states_type=True,
         hooks_file=".cursor/hooks.json",
         also_runs=("claude",),
+        awaits_start=False,
         events="sessionStart beforeSubmitPrompt preToolUse postToolUse postToolUseFailure "
         "stop preCompact sessionEnd",
         grouped=False,
@@ -252,6 +256,7 @@ _ROWS = (
         user_files=("plugins/hardwon.js", "", "~/.agents/skills"),
         mcp_file="",  # version 1 rewrites the file that would name the server
         hooks_file=".opencode/plugins/hardwon.js",
+        awaits_start=False,
         hears="start subagent prompt after_tool",
         subagents_have_sessions=True,
         context=lambda _, text: {"additionalContext": text},

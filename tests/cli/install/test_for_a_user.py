@@ -211,6 +211,13 @@ def test_committed_hooks_that_do_not_run_neither_give_consent_nor_silence_the_us
     assert client.is_held("shell", "terraform destroy")
 
 
+def test_copilots_first_prompt_may_overtake_the_repositorys_start(clone):
+    clone.cli("init", "--agent", "claude")
+    client = UsersClient(clone, "copilot")
+    assert client.send(START) == client.send(PROMPT, prompt="mend the BSD sed suffix") == {}
+    assert MY_RULE in client.uses("read", "lib/a.sh")  # since they never did run
+
+
 def test_copilot_runs_the_users_claude_hooks_too_but_hears_one(clone):
     clone.cli("init", "--user", "--agent", "claude", "--agent", "copilot")
     payload = UsersClient(clone, "copilot").payload("sessionStart")
