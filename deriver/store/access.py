@@ -104,7 +104,7 @@ def index_path(local_state: str) -> str:
 def discard(local_state: str) -> None:
     for suffix in ("", "-wal", "-shm", "-journal"):
         files.remove(index_path(local_state) + suffix)
-    files.remove(sources.guards_path(os.path.dirname(local_state)))
+    files.remove(sources.guards_path(local_state))
 
 
 def connect(path: str, patience: float) -> sqlite3.Connection:

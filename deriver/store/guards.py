@@ -41,7 +41,7 @@ def load(workspace: Workspace) -> tuple[list[Guard], list[str]]:
         return [], []
     # Only a verdict makes a guard, so a new candidate leaves the cache as it is.
     stamp = (VERSION, schema.REVISION, workspace.settings.record_bytes, verdicts, stores)
-    cached = packing.read_cache(path := sources.guards_path(repository.git_dir))
+    cached = packing.read_cache(path := sources.guards_path(repository.local_state))
     if cached.get("stamp") != stamp or any(
         survey.signature_at(file) != signature for file, signature in cached["files"].items()
     ):

@@ -88,7 +88,7 @@ class RecordFiles(Source):
 
         if not self.most:  # a verdict that was edited in place may have become a guard's
             with suppress(OSError):
-                files.remove(guards_path(self.workspace.repository.git_dir))
+                files.remove(guards_path(self.workspace.repository.local_state))
         refold.changed_files(self.workspace, self.db, self.most)
 
     def _can_be_read(self, path: str) -> bool:
@@ -143,8 +143,8 @@ class OwnNotes(Source):
         own_notes.read(self.workspace, self.db, self.most)
 
 
-def guards_path(git_dir: str) -> str:
-    return os.path.join(git_dir, "hardwon", "guards")
+def guards_path(local_state: str) -> str:
+    return os.path.join(local_state, "guards")
 
 
 def stamp_of_stores(workspace: Workspace) -> str:

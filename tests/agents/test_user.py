@@ -30,7 +30,7 @@ def repo(name, tmp_path, monkeypatch):
     for variable in ("HOME", "CLAUDE_CONFIG_DIR"):
         monkeypatch.setenv(variable, environment[variable])
     personal = Repo(Knowledge.personal().root)
-    personal.lessons([(".", MY_RULE), ("topic:billing", MINE)])
+    personal.lessons([(".", MY_RULE), ("notes.txt", MINE)])
     guard = personal.lesson(known.ON_COMMAND, "command:deploy.sh prod")
     personal.knowledge().amend(guard.id, guard=True)
     return repo
