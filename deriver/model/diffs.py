@@ -90,9 +90,10 @@ def between(path: str, before: str, after: str) -> FileDiff:
 
 
 def from_git(patch: str) -> Iterator[FileDiff]:
-    """Read what `git diff --no-prefix` prints. A deleted file's path is `/dev/null`."""
+    """Read what `git diff --no-prefix` prints."""
     for section in f"\n{patch}".split("\ndiff --git ")[1:]:
-        name, *body = _lines(section.partition("\n+++ ")[2] or "\n")
+        old, new, *body = _lines(section.partition("\n--- ")[2] or "\n\n")
+        name = old if new == "+++ /dev/null" else new.removeprefix("+++ ")
         diff, number = FileDiff(_unquoted(name.removesuffix("\t"))), 0
         for line in body:
             sign, text = line[:1], line[1:]

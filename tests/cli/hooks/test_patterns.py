@@ -135,6 +135,35 @@ def test_a_commit_is_checked_against_what_it_would_hold(repo, guard, tmp_path):
     assert not Client(repo, "claude").is_held("shell", "git add src/staged.py && git commit")
 
 
+def test_a_commit_that_moves_a_file_adds_no_line(repo, guard):
+    (repo.root / "src/a.py").rename(repo.root / "src/moved.py")
+    (repo.root / "src/b.py").unlink()
+    assert not Client(repo, "claude").is_held("shell", "git add -A && git commit")
+    assert Client(repo, "claude").is_held("shell", "git add src/moved.py && git commit")
+
+
+def test_another_worktree_is_judged_by_its_own_files(repo, guard, tmp_path):
+    other = repo.worktree(tmp_path / "other")
+    other.write("src/b.py", BAD)
+    assert denial(repo, write(str(other.root / "src/c.py"), BAD))
+    assert not denial(repo, edit(str(other.root / "src/b.py"), "x =", "y ="))
+    assert Client(repo, "claude").is_held("shell", "git -C ../other commit -a")
+
+
+@pytest.mark.parametrize("pattern", ["(a+)+$", "(a"])
+def test_a_bad_pattern_from_another_store_holds_once_to_say_so(repo, tmp_path, pattern):
+    store = repo.clone(tmp_path / "store")
+    lesson = store.lesson(STATEMENT, "**/*.py").digest
+    store.knowledge().amend(lesson, guard=True, when_added="placeholder")
+    for file in store.files("verdicts"):
+        file.write_text(file.read_text().replace("placeholder", pattern))
+    store.commit()
+    repo.cli("store", "add", "team", store.root.as_uri())
+    stuck = write("src/c.py", f"{'a' * 80}!")
+    assert "invalid or too slow" in denial(repo, stuck)
+    assert not denial(repo, stuck)
+
+
 def test_a_diff_gives_the_file_and_line_and_fails_nothing(repo, guard):
     repo.write("src/b.py", f"first\n{BAD}\n")
     for command in ("recall", "preflight"):
