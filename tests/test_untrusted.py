@@ -170,8 +170,8 @@ def test_a_subject_that_is_a_link_is_not_followed(store, outside):
         store.observe(f"about {subject}", subject)
     capped(store, "knowledge", "promote", "--all", "--reason", "true")
     newer = [path.read_text() for path in store.files("verdicts") if path != store.verdict]
-    assert '"content"' in store.verdict.read_text()
-    assert newer and '"content"' not in "".join(newer)
+    assert '"is_file"' in store.verdict.read_text()
+    assert newer and '"is_file"' not in "".join(newer)
 
 
 @pytest.mark.parametrize(

@@ -85,8 +85,10 @@ class Flagger:
         return self._enforcers.running(command)
 
     def is_file(self, subject: str) -> bool:
-        place = self._place(subject) or ""
-        return is_path(place) and os.path.isfile(os.path.join(self._repository.root, place))
+        """Say whether a subject is a file of this work tree, and no link to one outside."""
+        root, place = os.path.join(self._repository.root, ""), self._place(subject) or ""
+        path = os.path.realpath(root + place)
+        return is_path(place) and path.startswith(root) and os.path.isfile(path)
 
     def _place(self, subject: str) -> str | None:
         if subject not in self._places:

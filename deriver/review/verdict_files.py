@@ -174,7 +174,7 @@ def _verdicts(
             targets = tuple(_target(workspace, verdict, each, flagger) for each in some)
             if verdict.holds or any(map(verdict.confirms, targets)):
                 commit = verdict.commit or git.head()
-                verdict = evolve(verdict, commit=commit, dirty=bool(git.uncommitted_work()))
+                verdict = evolve(verdict, commit=commit, dirty=_may_be_dirty(git))
             yield evolve(verdict, id=f"{new_id()}-{verdict.verb}", targets=targets)
 
 
@@ -183,6 +183,13 @@ def _paired(changes: dict[str, Value], record: Record) -> dict[str, Value]:
     if record.when_added and changes.get("guard"):
         return {"when_added": record.when_added} | changes
     return {"guard": True} | changes if record.guard and "when_added" in changes else changes
+
+
+def _may_be_dirty(git: Git) -> bool:
+    try:
+        return bool(git.uncommitted_work())
+    except HardwonError:  # a damaged index must not stop a review
+        return True
 
 
 def _target(
