@@ -197,11 +197,12 @@ def with_other_clocks(files, rng):
 
 
 def timeless(files):
-    """The records, less what only tells the time: a date, and the order of evidence."""
+    """The records, less what only tells the time: a date, the last check, the order of evidence."""
     return [
         evolve(
             record,
             promoted=bool(record.promoted),
+            checked_by=bool(record.checked_by),
             evidence=sorted(record.evidence),
             unresolved=sorted(record.unresolved),
         )

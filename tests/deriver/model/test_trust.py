@@ -113,7 +113,8 @@ def test_an_import_seeds_confidence_but_not_standing(repo, tmp_path):
 
 def test_an_agents_own_check_and_receipts_neither_lift_the_ceiling_nor_clear_a_flag(repo):
     env = Client(repo, "gemini").shell_env
-    ref = repo.json(*observe_arguments(), "--evidence", "doc:x", env=env)["digest"]
+    observed = observe_arguments("a.sh prints `goodbye` too soon")
+    ref = repo.json(*observed, "--evidence", "doc:x", env=env)["digest"]
     for command in (
         ("promote", ref, "--reason", "mine"),
         ("amend", ref, "--verified-by", "exit 0"),
@@ -121,6 +122,7 @@ def test_an_agents_own_check_and_receipts_neither_lift_the_ceiling_nor_clear_a_f
     ):
         repo.cli("knowledge", *command, env=env)
     repo.write("lib/a.sh", "edited")
+    repo.knowledge().recheck()
     record = repo.json("knowledge", "evidence", ref, "doc:y", env=env)["record"]
     assert (record["rung"], record["confidence"], record["flags"]) == (
         "reproduced",
