@@ -55,10 +55,6 @@ def add_claims(db: sqlite3.Connection, state: State) -> None:
         ((digest_of(addition.lesson), _pack(addition)) for addition in state.additions),
     )
     db.executemany("INSERT INTO remarks VALUES (?, ?, ?, ?)", state.remarks)
-    db.executemany(
-        "INSERT INTO remarks VALUES (?, 'contested', ?, ?)",
-        ((r.digest, r.path, ", ".join(r.contested)) for r in state.records if r.contested),
-    )
 
 
 def remove_claims(db: sqlite3.Connection, digests: Iterable[str]) -> None:

@@ -69,6 +69,8 @@ def fold(documents: Iterable[Document | VerdictStep], thresholds: Thresholds = _
         if claim.steps or claim.addenda:
             state.histories[digest] = history_of(claim)
             state.remarks += [(digest, "dangling", *end) for end in loose_ends(claim, claims)]
+    contested = (record for record in state.records if record.contested)
+    state.remarks += [(r.digest, "contested", r.path, ", ".join(r.contested)) for r in contested]
     return state
 
 
