@@ -21,6 +21,7 @@ _SCRIPTS = (
     "globs",
     "map",
     "timeline",
+    "outcomes",
     "overview",
     "search",
     "records",
@@ -70,6 +71,7 @@ def _document(overview: Overview) -> dict[str, Any]:
             "recurring": overview.recurring,
             "stale": overview.stale,
             "unused": overview.unused,
+            "unseen": overview.unseen,
         },
     }
     return {name: _inert(value) for name, value in document.items()}

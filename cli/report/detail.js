@@ -31,6 +31,7 @@ function factsOf(record) {
     "Applies to": record.applies_to?.join(", "),
     "Contested on": record.contested?.join(", "),
     "Counts toward": record.counts_toward && recordLink(record.counts_toward),
+    Replaces: record.status !== "candidate" && record.replaces && recordLink(record.replaces),
     "Replaced by": record.superseded_by && recordLink(record.superseded_by),
     Summary: record.summary,
     Kind: `${record.kind} (${record.class})`,
@@ -42,6 +43,7 @@ function factsOf(record) {
     Tags: record.tags?.join(", "),
     Seen: `${times} on ${claimOf.get(record.id).first_seen}`,
     Use: useOf(record),
+    Outcomes: outcomesOf(record),
     Rung: record.rung + (record.enforced_by ? `, by ${record.enforced_by}` : ""),
     Check: code(record.verified_by),
     "Proposed check": !record.verified_by && code(record.proposed_check),
@@ -66,22 +68,75 @@ function factsOf(record) {
   );
 }
 
-function drawDetail(record) {
+// The corrections that wait, each beside the old text, whichever of the two is open.
+function correctionsOf(claim) {
+  const wording = (each) => [
+    each === claim ? prose(each.statement) : recordLink(each.id),
+    each.detail && h("p.note", {}, each.detail),
+  ];
+  return lists.get("waiting").map((waiting) => {
+    const old =
+      waiting.status === "candidate" && claimOf.get(headOf(byId.get(waiting.replaces) ?? {}).id);
+    return (
+      old &&
+      [old, waiting].includes(claim) &&
+      h(
+        "section.correction",
+        {},
+        h("h3", {}, "A correction waits for review"),
+        comparison(["old", wording(old)], ["new", wording(waiting)]),
+      )
+    );
+  });
+}
+
+function drawDialog(heading, ...sections) {
   const dialog = element("detail");
-  const claim = claimOf.get(record.id);
   const close = h("button", { type: "button", on: { click: () => dialog.close() } }, "Close");
-  const tags = [statusTag, recurredTag, flagTags, importedTag].map((make) => make(record));
-  const sections = [
-    h("header", {}, h("code", {}, record.digest.slice(0, 8)), tags, close),
+  fill(dialog, h("article", {}, h("header", {}, h("div", {}, heading), close), sections));
+  if (!dialog.open) dialog.showModal();
+  close.focus();
+  dialog.scrollTop = 0;
+}
+
+function drawDetail(record) {
+  const claim = claimOf.get(record.id);
+  const tags = [statusTag, recurredTag, flagTags, decisionTags, importedTag].map((make) =>
+    make(record),
+  );
+  drawDialog(
+    [h("code", {}, record.digest.slice(0, 8)), tags],
     h("h2", { id: "statement", dir: "auto" }, prose(record.statement)),
     record.detail && h("p.detail", { dir: "auto" }, record.detail),
+    correctionsOf(claim),
     additionsOf(claim),
     adviceOf(claim),
     factsOf(record),
     historyOf(record),
-  ];
-  fill(dialog, h("article", {}, sections));
-  if (!dialog.open) dialog.showModal();
-  close.focus();
-  dialog.scrollTop = 0;
+  );
+}
+
+// `ref` is from the address: an id, the start of an id or a digest, or an imported id.
+function drawLinked(ref) {
+  const named = byId.has(ref)
+    ? [byId.get(ref)]
+    : claims.filter((claim) => isNamedBy(claim, folded(ref)));
+  if (named.length === 1) return drawDetail(named[0]);
+  drawDialog(
+    h("code", {}, ref.slice(0, 80)),
+    h(
+      "h2",
+      { id: "statement" },
+      named.length
+        ? `${plural(named.length, "claim")} have an id that starts like this`
+        : "No record has this id",
+    ),
+    !named.length &&
+      h(
+        "p.note",
+        {},
+        `This report is of ${data.at.slice(0, 10)}. The record may be newer, or on another branch.`,
+      ),
+    named.slice(0, PAGE).map((claim) => h("p.detail", {}, recordLink(claim.id))),
+  );
 }

@@ -22,7 +22,9 @@ function additionEntry(addition) {
 function saidBy({ applies_to, severity, key, tags, proposed_check, detail, evidence = [] }) {
   const facts = { "applies to": applies_to, severity, key, tags, "proposed check": proposed_check };
   return [
-    ...Object.entries(facts).map(([name, value]) => value && `${name} ${[value].flat().join(", ")}`),
+    ...Object.entries(facts).map(
+      ([name, value]) => value && `${name} ${[value].flat().join(", ")}`,
+    ),
     detail,
     ...evidence.map((item) => `evidence ${item}`),
   ];
@@ -67,7 +69,7 @@ function interleaved(sightings, verdicts) {
 }
 
 function additionsOf(claim) {
-  const entries = data.additions.filter((each) => each.lesson === claim.id).map(additionEntry);
+  const entries = (additionsTo.get(claim.id) ?? []).map(additionEntry);
   const heading = h("h3", {}, "Additions, which are not served");
   return entries.length > 0 && [heading, h("ol.history", {}, entries.map(datedItem))];
 }

@@ -6,14 +6,13 @@ let drawnView = null;
 let leftFrom = null; // the overview's link that was followed, to come back to
 
 function route() {
-  const { record: id, ...wanted } = state();
-  const record = byId.get(id);
-  if (!record) dialog.close();
+  const { record: ref, ...wanted } = state();
+  if (!ref) dialog.close();
   else if (!history.state) {
     history.replaceState({ overItsView: !dialog.open && address(wanted) === drawnView }, "");
   }
   if (address(wanted) !== drawnView) drawView(wanted);
-  if (record) drawDetail(record);
+  if (ref) drawLinked(ref);
 }
 
 function drawView(wanted) {
@@ -89,5 +88,6 @@ fill(
 );
 drawOverview();
 drawFilters();
+narrowScreen.addEventListener("change", () => element("timeline")?.replaceWith(timelineCard()));
 addEventListener("hashchange", route);
 route();

@@ -45,21 +45,26 @@ function legibleBoxes(weights, width, height) {
 
 // Counted from the claims that a tile's link lists, so that the two agree.
 const bySubject = Map.groupBy(claims, (claim) => claim.subject);
+const waitingClaims = new Set(lists.get("waiting"));
 const subjects = data.subjects.map(({ about, episodes }) => {
   const own = bySubject.get(about) ?? [];
-  const having = (...statuses) => own.filter((claim) => statuses.includes(claim.status)).length;
+  const ownLessons = own.filter((claim) => claim.status === "lesson");
+  const harms = [
+    ownLessons.some((lesson) => lesson.flags?.includes("failing")) && "check fails",
+    ownLessons.some((lesson) => lesson.recurred) && "recurs",
+  ];
   return {
     about,
     episodes,
     claims: own.length,
-    waiting: having("candidate", "contested"),
-    lessons: having("lesson"),
+    waiting: own.filter((claim) => waitingClaims.has(claim)).length,
+    lessons: ownLessons.length,
+    harms: harms.filter(Boolean),
   };
 });
-const recurringSubjects = new Set(lists.get("recurring").map((record) => record.about));
 
-function toneOf({ about, waiting, lessons: known }) {
-  if (recurringSubjects.has(about)) return "hurt";
+function toneOf({ harms, waiting, lessons: known }) {
+  if (harms.length) return "hurt";
   return waiting ? "wait" : known ? "good" : "plain";
 }
 
@@ -67,9 +72,9 @@ function mapTile(subject, measure, [left, top, width, height]) {
   const tone = toneOf(subject);
   const counts = [
     plural(subject[measure], measure.slice(0, -1)),
+    ...subject.harms,
     subject.waiting && `${number(subject.waiting)} waiting`,
     subject.lessons && plural(subject.lessons, "lesson"),
-    tone === "hurt" && "recurs",
   ].filter(Boolean);
   const label = `${subject.about}: ${counts.join(", ")}`;
   const [, folder, name] = subject.about.match(/^(.*[/:](?=.))?(.*)$/s);
@@ -145,7 +150,7 @@ function mapCard() {
 
   new ResizeObserver(draw).observe(area);
   const keys = legend(
-    ["hurt", "recurs"],
+    ["hurt", "recurs, or its check fails"],
     ["wait", "waits for review"],
     ["good", "has a lesson"],
     ["plain", "rejected"],

@@ -5,7 +5,11 @@ const ROWS_SHOWN = 4;
 function figures() {
   const count = (name) => lists.get(name).length;
   const checked = lessons.filter((lesson) => lesson.verified_on).length;
-  const age = data.waiting_days ? `the oldest for ${plural(data.waiting_days, "day")}` : "all new";
+  const days = data.waiting_days;
+  const age = days ? `the oldest candidate for ${plural(days, "day")}` : "for a decision";
+  const doubts = count("unseen")
+    ? `${number(count("unseen"))} not compared with the code`
+    : "changed, failing or old";
   const figure = (tone, value, title, note, filters) =>
     h(
       `a.figure.${value ? tone : "none"}`,
@@ -24,7 +28,7 @@ function figures() {
       list: "waiting",
     }),
     figure("hurt", count("recurring"), "Recurring", "shown, and hit again", { list: "recurring" }),
-    figure("plain", count("stale"), "May be stale", "changed, failing or old", { list: "stale" }),
+    figure("plain", count("stale"), "In doubt", doubts, { list: "stale" }),
     figure("plain", count("unused"), "No evidence of use", "on the days observed", {
       list: "unused",
     }),
@@ -79,66 +83,60 @@ function seeAll(list, text) {
   return count && h("a.all", { href: listing({ list }) }, `${number(count)} ${text} →`);
 }
 
-function shortList(name, title, rows, nothing, ...links) {
-  const body = rows.length ? [h("ul.rows", {}, rows), h("footer", {}, links)] : empty(nothing);
-  return card(name, title, null, body);
+function shortList(list, title, notesOf, nothing, ...links) {
+  const rows = lists
+    .get(list)
+    .slice(0, ROWS_SHOWN)
+    .map((claim) => row({}, claim, notesOf(claim)));
+  const body = rows.length ? h("ul.rows", {}, rows) : empty(nothing);
+  return card(list, title, null, body, h("footer", {}, links));
 }
 
 function shortLists() {
-  const waiting = lists
-    .get("waiting")
-    .slice(0, ROWS_SHOWN)
-    .map((record) =>
-      row(
-        {},
-        record,
-        record.status === "contested" && statusTag(record),
-        seenTag(record),
-        importedTag(record),
-      ),
-    );
-  const recurring = lists
-    .get("recurring")
-    .slice(0, ROWS_SHOWN)
-    .map((record) => row({}, record, recurredTag(record)));
-  const unused = lists.get("unused");
-  const stale = lists.get("stale").slice(0, ROWS_SHOWN - Math.min(unused.length, ROWS_SHOWN / 2));
-  const idle = unused
-    .filter((record) => !stale.includes(record))
-    .slice(0, ROWS_SHOWN - stale.length);
-  const doubted = [
-    ...stale.map((record) => row({}, record, flagTags(record), reasonOf(record))),
-    ...idle.map((record) => row({}, record, idleTag(record))),
-  ];
   return [
     shortList(
       "waiting",
       "Waits for review",
-      waiting,
+      (claim) => [
+        claim.status !== "candidate" && statusTag(claim),
+        decisionTags(claim),
+        seenTag(claim),
+        importedTag(claim),
+      ],
       "Nothing waits.",
       seeAll("waiting", "waiting"),
     ),
     shortList(
       "recurring",
       "Recurs despite a lesson",
-      recurring,
-      "No episode has run into a lesson that it had been shown.",
+      recurredTag,
+      "No episode has recorded a lesson again after being shown it.",
       seeAll("recurring", "recurring"),
     ),
     shortList(
-      "doubted",
-      "Stale or unused",
-      doubted,
-      "Nothing is flagged, or was observed without use.",
-      seeAll("stale", "flagged"),
-      seeAll("unused", "with no evidence of use"),
+      "stale",
+      "Most likely to be wrong",
+      (claim) => [flagTags(claim), reasonOf(claim)],
+      lists.get("unseen").length
+        ? "Unknown, since lessons could not be compared with the code."
+        : "No doubt was found, though a lesson can be wrong without one.",
+      seeAll("stale", "in doubt"),
+      seeAll("unseen", "not compared"),
     ),
   ];
 }
 
 function drawOverview() {
   if (data.records.length) {
-    fill(element("overview"), figures(), mapCard(), ladderCard(), shortLists(), timelineCard());
+    fill(
+      element("overview"),
+      figures(),
+      mapCard(),
+      ladderCard(),
+      shortLists(),
+      outcomesCard(),
+      timelineCard(),
+    );
     return;
   }
   const first = "hardwon knowledge observe --help";

@@ -41,6 +41,13 @@ function statusTag({ status }) {
 const flagTags = (record) =>
   (record.flags ?? []).map((flag) => tag(flag, flag === "failing" ? "hurt" : "plain"));
 
+// What a claim waits for, beyond being a candidate.
+const decisionTags = (claim) => [
+  claim.replaces && claim.status === "candidate" && tag("correction", "wait"),
+  claim.wrong_votes && tag(`called wrong ${claim.wrong_votes}×`, "hurt"),
+  additionsTo.has(claim.id) && tag(plural(additionsTo.get(claim.id).length, "addition"), "wait"),
+];
+
 const seenTag = (record) => record.frequency > 1 && tag(`seen ${number(record.frequency)}×`);
 const recurredTag = (record) => record.recurred && tag(`recurred ${record.recurred}×`, "hurt");
 const idleTag = (record) =>
@@ -53,7 +60,7 @@ const importedTag = (record) => record.source && tag(importedFrom(record));
 const prose = (text) =>
   text.split(/`([^`\n]+)`/).map((piece, at) => (at % 2 ? h("code", {}, piece) : piece));
 
-const reasonOf = (claim) => h("span.why", {}, claim.advice[0].reason);
+const reasonOf = (claim) => h("span.why", {}, prose(claim.advice[0].reason));
 
 // `view` is the state that the row stands in, which closing its record comes back to.
 function row(view, record, ...notes) {

@@ -37,11 +37,13 @@ function claimRow(wanted, claim) {
     statusTag(claim),
     recurredTag(claim),
     flagTags(claim),
+    decisionTags(claim),
     wanted.list === "unused" && idleTag(claim),
     seenTag(claim),
     importedTag(claim),
     h("span.facts", {}, `${claim.kind} · ${claim.rung} · ${claim.first_seen}`),
-    ["stale", "recurring"].includes(wanted.list) && reasonOf(claim),
+    ["stale", "recurring", "unseen"].includes(wanted.list) && reasonOf(claim),
+    ["counted", "overridden"].includes(wanted.list) && h("span.why", {}, outcomesOf(claim)),
   ]);
 }
 

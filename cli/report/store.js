@@ -19,9 +19,21 @@ const lists = new Map(
 const LIST_NAMES = {
   waiting: "waits for review",
   recurring: "recurs despite a lesson",
-  stale: "may be stale",
+  stale: "in doubt",
+  unseen: "not compared with the code",
   unused: "no evidence of use",
+  counted: "most held, then most given",
+  overridden: "always overridden",
 };
+const { by_lesson: countsOf, always_overridden: overriddenGuards } = data.outcomes;
+const byOutcomes = ({ digest: a }, { digest: b }) =>
+  countsOf[b].held - countsOf[a].held || countsOf[b].given - countsOf[a].given;
+lists.set("counted", claims.filter((claim) => countsOf[claim.digest]).sort(byOutcomes));
+lists.set(
+  "overridden",
+  lists.get("counted").filter((claim) => overriddenGuards.includes(claim.digest)),
+);
+const additionsTo = Map.groupBy(data.additions, (addition) => addition.lesson);
 
 const headOf = (record) => byId.get(record.counts_toward) ?? record;
 const state = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));

@@ -1,22 +1,26 @@
 // Claims by the date of their first sighting, coloured by what became of them.
 
-const MOST_BARS = 54;
+// On a narrow screen the bars are rows, each with its date and its count, so there are fewer.
+const narrowScreen = matchMedia("(max-width: 640px)");
+const MOST_COLUMNS = 54;
+const MOST_ROWS = 14;
 const DAY = 86_400_000;
 const isoDay = (time) => new Date(time).toISOString().slice(0, 10);
 
 // The shortest period that fits, and the time at which each starts, with one more for the end.
 function periods(first, last) {
+  const mostBars = narrowScreen.matches ? MOST_ROWS : MOST_COLUMNS;
   const [year, month] = [new Date(first).getUTCFullYear(), new Date(first).getUTCMonth()];
   const monday = first - ((new Date(first).getUTCDay() + 6) % 7) * DAY;
   const monthly = (from, step) => (at) => new Date(0).setUTCFullYear(year, from + at * step, 1);
-  const years = Math.ceil((new Date(last).getUTCFullYear() - year + 1) / MOST_BARS);
+  const years = Math.ceil((new Date(last).getUTCFullYear() - year + 1) / mostBars);
   const [unit, start] = [
     ["day", (at) => first + at * DAY],
     ["week", (at) => monday + at * 7 * DAY],
     ["month", monthly(month, 1)],
     ["quarter", monthly(month - (month % 3), 3)],
     [years > 1 ? `${years} years` : "year", monthly(0, 12 * years)],
-  ].find(([, startOf]) => startOf(MOST_BARS) > last);
+  ].find(([, startOf]) => startOf(mostBars) > last);
   const starts = [start(0)];
   while (starts.at(-1) <= last) starts.push(start(starts.length));
   return [unit, starts];
@@ -50,10 +54,16 @@ function timelineCard() {
     return h(
       "a.column",
       { href: listing({ from, to }), title: label, "aria-label": label },
-      Object.entries(tones).map(
-        ([tone, count]) =>
-          count && h(`span.${tone}`, { style: { height: `${(100 * count) / most}%` } }),
+      h("time", {}, from),
+      h(
+        "span.bar",
+        {},
+        Object.entries(tones).map(
+          ([tone, count]) =>
+            count && h(`span.${tone}`, { style: { flexBasis: `${(100 * count) / most}%` } }),
+        ),
       ),
+      h("strong", {}, number(total)),
     );
   });
   const ticks = [bars[0].from, bars[bars.length >> 1].from, isoDay(last)];

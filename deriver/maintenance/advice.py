@@ -1,15 +1,19 @@
 """Why a claim needs a maintainer, and the commands that answer that.
 
-No stored text enters a command, so each is safe to paste.
+No stored text enters a command here, so each is safe to paste. The page quotes what it adds.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
 from hardwon.deriver.curation.usage import Usage
+from hardwon.deriver.maintenance.recheck import ChangedLine, Doubt
 from hardwon.deriver.model.record import Record, Step, adoptable, commands_of, paths_of
+from hardwon.ledger.input.bar.credentials import find_credential
 from hardwon.ledger.system.text import plural
+
+DOUBTING_FLAGS = {"failing", "unbacked", "missing", "stale"}
 
 
 @frozen
@@ -24,6 +28,7 @@ class Remedy:
 class Advice:
     reason: str
     remedies: list[Remedy]
+    lines: Sequence[ChangedLine] = ()
 
 
 @frozen(kw_only=True)
@@ -37,7 +42,10 @@ class Case:
     usage: Usage | None
     archive_days: int
     additions: int
-    subject_is_gone: bool
+    doubts: Sequence[Doubt]
+    was_compared: bool
+    gone_paths: Sequence[str]
+    is_overridden: bool
 
     def remedy(self, when: str, verb: str, rest: str = "", asks: str = "") -> Remedy:
         command = f"hardwon knowledge {verb} {self.record.digest} {rest}"
@@ -56,6 +64,8 @@ def advise(case: Case) -> list[Advice]:
 def _candidate(case: Case) -> Iterator[Advice]:
     seen = f"It was seen {plural(case.record.frequency, 'time')}, last on {case.last_seen}"
     reason = f"{seen}, and is not served until it is reviewed."
+    if case.record.replaces:
+        reason += " Promoting it retires the lesson that it corrects."
     if check := adoptable(case.record):
         reason += f" Promoting it does not adopt its proposed check: {check}"
     yield Advice(reason, _promote_or_reject(case))
@@ -89,20 +99,21 @@ def _sighting(case: Case) -> Iterator[Advice]:
 
 
 def _lesson(case: Case) -> Iterator[Advice]:
-    found = [doubt(case) for flag, doubt in DOUBTS.items() if flag in case.record.flags]
-    if case.record.wrong_votes:
-        found.append(_challenged(case))
-    if case.record.recurred:
-        found.append(_recurring(case))
-    if case.additions:
-        found.append(_added_to(case))
-    if case.usage and case.usage.observed_days and not (case.usage.uses or case.usage.served):
-        found.append(_unused(case, case.usage.observed_days))
-    yield from found or [
-        Advice(
-            "It has no flag; `knowledge recheck` looks further.",
-            [_retire(case, "no longer true")],
-        )
+    flags, use = case.record.flags, case.usage
+    reasons = {
+        _failing: "failing" in flags,
+        _missing: "missing" in flags,
+        _doubted: _untold(case),
+        _unbacked: "unbacked" in flags,
+        _stale: "stale" in flags,
+        _recurring: case.record.recurred,
+        _added_to: case.additions,
+        _overridden: case.is_overridden,
+        _not_compared: not case.was_compared,
+        _unused: use and use.observed_days and not (use.uses or use.served),
+    }
+    yield from [advice(case) for advice, applies in reasons.items() if applies] or [
+        Advice("No doubt was found, which does not prove it.", [_retire(case, "no longer true")])
     ]
 
 
@@ -128,22 +139,47 @@ def _unbacked(case: Case) -> Advice:
 
 
 def _missing(case: Case) -> Advice:
-    if case.subject_is_gone:
+    if case.record.about in case.gone_paths:
         gone = "subject is gone"
         mend = case.remedy("If it moved", "amend", "--subject", "its path now")
     else:
-        gone = "statement names only paths that are gone"
-        mend = case.remedy("If they moved", "amend", "--statement", "the new wording")
+        gone, mend = "statement names only paths that are gone", _reword(case, "If they moved")
+    paths = ", ".join(f"`{path}`" for path in case.gone_paths)
     return Advice(
-        f"Its {gone}. It was last confirmed on {case.record.confirmed_on}.",
+        f"Its {gone}: {paths}. It was last confirmed on {case.record.confirmed_on}.",
         [mend, _retire(case, f"its {gone}")],
     )
 
 
-def _changed(case: Case) -> Advice:
-    holds = case.remedy("If it is still true", "recheck --holds")
-    reason = f"What it names no longer exists: {', '.join(case.record.gone)}."
-    return Advice(reason, [holds, _retire(case, "what it names is gone")])
+def _untold(case: Case) -> list[Doubt]:
+    """Return the doubts that the advice on a failing check or a missing path does not tell."""
+    told = tuple(f"`{path}` no longer" for path in case.gone_paths)
+    return [d for d in case.doubts if d.kind != "failing" and not d.text.startswith(told)]
+
+
+def _doubted(case: Case) -> Advice:
+    doubts, remedies = _untold(case), []
+    if case.record.wrong_votes:
+        remedies.append(case.verdict("If it still holds", "promote", "checked, and still true"))
+    elif any(doubt.kind in ("gone", "changed") for doubt in doubts):
+        remedies.append(case.remedy("If it is still true", "recheck --holds"))
+    # The page gets published, and a line may have been removed because it held a secret.
+    lines = (line for doubt in doubts for line in doubt.lines)
+    return Advice(
+        " ".join(f"{doubt.text[0].upper()}{doubt.text[1:]}." for doubt in doubts),
+        [*remedies, _reword(case, "If it is partly true"), _retire(case, "no longer true")],
+        [line for line in lines if not any(map(find_credential, (line.then, line.now or "")))],
+    )
+
+
+def _not_compared(_: Case) -> Advice:
+    reason = "It could not be compared with the code: history is lacking, or work is uncommitted."
+    return Advice(reason, [Remedy("If the clone is shallow", "git fetch --unshallow")])
+
+
+def _overridden(case: Case) -> Advice:
+    reason = "Each time that its guard held a call, the same call then went through."
+    return Advice(reason, [case.remedy("To serve it without holding", "amend", "--no-guard")])
 
 
 def _stale(case: Case) -> Advice:
@@ -151,11 +187,6 @@ def _stale(case: Case) -> Advice:
     since = passed or case.record.confirmed_on
     lack = "Its check has not been seen to pass" if passed else "Nobody has confirmed it"
     return Advice(f"{lack} since {since}.", [_confirm(case), _retire(case, "out of date")])
-
-
-def _challenged(case: Case) -> Advice:
-    keep = case.verdict("If it still holds", "promote", "checked, and still true")
-    return Advice("Feedback called it wrong.", [keep, _retire(case, "feedback was right")])
 
 
 def _recurring(case: Case) -> Advice:
@@ -167,7 +198,7 @@ def _recurring(case: Case) -> Advice:
         remedies.append(case.remedy("To prove that its check can fail", "gate", "--break", breaker))
     if not record.guard and (paths_of(record) or commands_of(record)):
         remedies.append(case.remedy("To hold an agent until it has read it", "amend", "--guard"))
-    remedies.append(case.remedy("If it is unclear", "amend", "--statement", "the new wording"))
+    remedies.append(_reword(case, "If it is unclear"))
     reason = (
         f"{plural(record.recurred, 'episode')} had been shown it and ran into it all the same. "
         f"It was last seen on {case.last_seen}."
@@ -188,7 +219,8 @@ def _added_to(case: Case) -> Advice:
     )
 
 
-def _unused(case: Case, days: int) -> Advice:
+def _unused(case: Case) -> Advice:
+    days = case.usage.observed_days if case.usage else 0
     idle = f"no evidence of use in {plural(days, 'observed day')}"
     reason = f"There is {idle} since its promotion on {(case.record.promoted or '')[:10]}."
     if days < case.archive_days:
@@ -220,18 +252,14 @@ def _give_check(case: Case, when: str) -> Remedy:
     return case.remedy(when, "amend", "--verified-by", check)
 
 
+def _reword(case: Case, when: str) -> Remedy:
+    return case.remedy(when, "amend", "--statement", "the new wording")
+
+
 def _retire(case: Case, reason: str) -> Remedy:
     return case.verdict("If it is no longer true", "retire", reason)
 
 
-DOUBTS: dict[str, Callable[[Case], Advice]] = {
-    "failing": _failing,
-    "unbacked": _unbacked,
-    "missing": _missing,
-    "changed": _changed,
-    "stale": _stale,
-}
-"""The flags that cast doubt on a lesson."""
 _BY_STATUS = {
     "candidate": _candidate,
     "contested": _contested,

@@ -9,16 +9,23 @@ from attrs import evolve, field, frozen
 
 from hardwon.deriver.curation.outcomes import Outcomes, summarise
 from hardwon.deriver.curation.usage import Usage, count, usage
-from hardwon.deriver.maintenance.advice import DOUBTS, Advice, Case, advise
+from hardwon.deriver.maintenance.advice import DOUBTING_FLAGS, Advice, Case, advise
+from hardwon.deriver.maintenance.recheck import Doubt, rank
 from hardwon.deriver.model.record import Addition, Record, Step, paths_of
 from hardwon.deriver.recall.answers import flagged
+from hardwon.deriver.recall.moves import Moves
+from hardwon.deriver.recall.tree import GonePaths
 from hardwon.deriver.store import lookup
 from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.quick import waiting_summary
+from hardwon.deriver.verification.drift import drifts
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import clock, globs
+from hardwon.ledger.system.errors import HardwonError
+
+_Doubts = dict[str, tuple[Doubt, ...]]
 
 
 @frozen(kw_only=True)
@@ -50,7 +57,7 @@ class Subject:
 
 @frozen(kw_only=True)
 class Overview:
-    """`waiting`, `recurring`, `stale` and `unused` are ids, the most pressing first."""
+    """The lists from `waiting` on hold ids, the most pressing first."""
 
     repository: str
     at: str
@@ -66,13 +73,16 @@ class Overview:
     subjects: list[Subject]
     """Most episodes first."""
     waiting: list[str]
+    """What needs a decision, which includes lessons that were called wrong or have additions."""
     waiting_days: int
     """How long the oldest candidate has waited."""
     recurring: list[str]
     stale: list[str]
-    """Lessons with a flag that casts doubt on them."""
+    """The lessons that `recheck` lists, in its order, and those with a flag that casts doubt."""
     unused: list[str]
     """Lessons with no evidence of use, on days when use would have been seen."""
+    unseen: list[str] = field(factory=list)
+    """Lessons that could not be compared with their code."""
 
 
 def overview(workspace: Workspace) -> Overview:
@@ -89,13 +99,15 @@ def overview(workspace: Workspace) -> Overview:
             waiting_summary(db)[1],
         ),
     )
+    doubts, unseen = _doubts(workspace, [record for record in found if record.status == "lesson"])
     records = flagged(workspace, found)
     lessons = [record for record in records if record.status == "lesson"]
-    waiting = [record for record in records if record.status in ("contested", "candidate")]
-    waiting.sort(key=lambda record: (record.status != "contested", -record.frequency))
+    added_to = {addition.lesson for addition in additions}
+    undecided = ("contested", "candidate")
+    waiting = [r for r in records if r.status in undecided or r.wrong_votes or r.id in added_to]
+    waiting.sort(key=lambda r: (r.status != "contested", -r.wrong_votes, -r.frequency))
     recurring = sorted((r for r in lessons if r.recurred), key=lambda record: -record.recurred)
-    stale = [record for record in lessons if DOUBTS.keys() & record.flags]
-    stale.sort(key=lambda record: ("failing" not in record.flags, "missing" not in record.flags))
+    marked = [r.id for r in lessons if r.id not in doubts and DOUBTING_FLAGS & {*r.flags}]
     idle = {digest: use.observed_days for digest, use in used.items() if not use.uses}
     unused = sorted((r for r in lessons if idle.get(r.digest)), key=lambda r: -idle[r.digest])
     facts = Overview(
@@ -111,15 +123,28 @@ def overview(workspace: Workspace) -> Overview:
         waiting=[record.id for record in waiting],
         waiting_days=days,
         recurring=[record.id for record in recurring],
-        stale=[record.id for record in stale],
+        stale=[*doubts, *marked],
         unused=[record.id for record in unused],
+        unseen=unseen,
     )
-    return evolve(facts, advice=_advice(workspace, facts))
+    return evolve(facts, advice=_advice(workspace, facts, doubts))
 
 
-def _advice(workspace: Workspace, facts: Overview) -> dict[str, list[Advice]]:
-    records = {record.id: record for record in facts.records}
+def _doubts(workspace: Workspace, lessons: list[Record]) -> tuple[_Doubts, list[str]]:
+    """Return the doubts by id, worst first, and the lessons whose code was not looked at."""
+    try:
+        compared = drifts(workspace, lessons)
+    except HardwonError as error:  # as in a partial clone that is offline
+        workspace.reporter.warn(f"the lessons were not compared with the code: {error}")
+        compared = {}
+    doubts = {each.id: each.doubts for each in rank(workspace, lessons, compared, 0).lessons}
+    return doubts, [lesson.id for lesson in lessons if not compared.get(lesson.id)]
+
+
+def _advice(workspace: Workspace, facts: Overview, doubts: _Doubts) -> dict[str, list[Advice]]:
+    records, unseen = {record.id: record for record in facts.records}, set(facts.unseen)
     additions = Counter(addition.lesson for addition in facts.additions)
+    paths = GonePaths(workspace.repository, Moves(workspace))
 
     def case(claim: Claim) -> Case:
         record = records[claim.id]
@@ -131,17 +156,21 @@ def _advice(workspace: Workspace, facts: Overview) -> dict[str, list[Advice]]:
             usage=facts.usage.get(record.digest),
             archive_days=workspace.settings.archive_days,
             additions=additions[record.id],
-            subject_is_gone="missing" in record.flags and _subject_is_gone(workspace, record),
+            doubts=doubts.get(record.id, ()),
+            was_compared=record.id not in unseen,
+            gone_paths=_gone_paths(workspace, paths, record) if "missing" in record.flags else [],
+            is_overridden=record.digest in facts.outcomes.always_overridden,
         )
 
     return {claim.id: advise(case(claim)) for claim in facts.claims}
 
 
-def _subject_is_gone(workspace: Workspace, record: Record) -> bool:
+def _gone_paths(workspace: Workspace, paths: GonePaths, record: Record) -> list[str]:
+    """Return what makes a lesson `missing`: its subject, or else the paths in its statement."""
     place = record.moved_to or record.about
-    return is_path(place) and not workspace.repository.exists(
-        place if record.is_file else globs.fixed_part(place) or "."
-    )
+    start = place if record.is_file else globs.fixed_part(place) or "."
+    is_gone = is_path(place) and not workspace.repository.exists(start)
+    return [record.about] if is_gone else paths.all_in(record.statement, place * is_path(place))
 
 
 def _subjects(db: sqlite3.Connection) -> list[Subject]:

@@ -73,8 +73,14 @@ def recheck(workspace: Workspace, limit: int = 0) -> Recheck:
     if limit < 0:
         raise InputError("the limit is negative", "give 0 for all")
     lessons = access.ask(workspace, lambda db: lookup.records(db, "lesson"))
-    compared, others = drifts(workspace, lessons), _OtherDoubts(workspace, lessons)
-    ranked = []
+    return rank(workspace, lessons, drifts(workspace, lessons), limit)
+
+
+def rank(
+    workspace: Workspace, lessons: Sequence[Record], compared: dict[str, Drift | None], limit: int
+) -> Recheck:
+    """Gather and weigh the doubts, given what the comparison with the code found."""
+    others, ranked = _OtherDoubts(workspace, lessons), []
     for lesson in flagged(workspace, lessons):
         drift = compared.get(lesson.id)
         doubts = [*others.of(lesson), *_of_code(drift)]

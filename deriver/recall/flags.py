@@ -128,7 +128,7 @@ class Flagger:
             from hardwon.deriver.recall.tree import GonePaths
 
             self._gone = GonePaths(self._repository, self.moves)
-        return self._gone.are_all_in(statement, subject if is_path(subject) else "")
+        return bool(self._gone.all_in(statement, subject if is_path(subject) else ""))
 
     def _place_of(self, subject: str) -> str | None:
         if not is_path(subject) or self._repository.exists(subject):

@@ -102,14 +102,14 @@ class GonePaths:
         self._repository, self._moves = repository, moves
         self._tree = _Tree(repository)
 
-    def are_all_in(self, statement: str, subject: str) -> bool:
-        """Whether it names some file of this repository, and nothing that it names is left."""
+    def all_in(self, statement: str, subject: str) -> list[str]:
+        """Return the files of this repository that it names, if nothing that it names is left."""
         named = path_like(statement)[:_MOST_PATHS]
         beside = ("", subject, posixpath.dirname(subject))
         if any(self._repository.exists(posixpath.join(f, path)) for path in named for f in beside):
-            return False
+            return []
         ours = [path for path in named if self._moves.was_deleted(path) or self._looks_ours(path)]
-        return (
+        return ours * (
             bool(ours)
             and not any(f":{path}" in statement for path in ours)  # as in `other-repo:src/a.py`
             and not any(map(self._is_elsewhere, named))

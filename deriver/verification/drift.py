@@ -180,4 +180,5 @@ def _is_source(path: str) -> bool:
 
 
 def _text(data: bytes) -> str:
-    return "" if b"\0" in data else data.decode("utf-8-sig", "replace")
+    is_report = b"<title>hardwon report</title>" in data[:1024]  # which repeats every lesson
+    return "" if is_report or b"\0" in data else data.decode("utf-8-sig", "replace")

@@ -27,7 +27,7 @@ LESSONS = {
     "stock": ("shop/stock.py", "defect",
               "Reserve stock before charging; the other order oversells the last item", (112, 54)),
     "accents": ("search/index.py", "drift",
-                "Changing the analyzer has no effect until the catalogue is reindexed", (104,)),
+                "Changing `ANALYZER` has no effect until the catalogue is reindexed", (104,)),
     "smtp": ("mail/send.py", "workaround",
              "The relay drops idle connections, so open one for each batch", (165,)),
     "deploy": ("docs/deploy.md", "friction",
@@ -53,6 +53,7 @@ FILES = {
     "db/migrations/0001.sql": "CREATE INDEX CONCURRENTLY by_date ON orders (placed);\n",
     "billing/invoice.py": "def round_line(): ...\n",
     "shop/stock.py": "def reserve(): ...\n",
+    "search/index.py": "ANALYZER = 'plain'\n",
     "tests/conftest.py": "ZONE = 'UTC'\n",
     ".github/workflows/ci.yml": f"steps:\n  - run: {CHECKS['index']}\n",
 }
@@ -80,7 +81,7 @@ def build(root):
             _run_into(repo, day, *LESSONS[name][:3], shown=ids[name])
     with _days_ago(8):
         _check_and_use(repo, ids)
-    repo.write("search/index.py", "ANALYZER = 'folding'\n")
+    repo.write("search/index.py", "ANALYZERS = ['plain', 'folding']\n")
     repo.git("rm", "-q", "mail/send.py")
     repo.commit()
     return repo

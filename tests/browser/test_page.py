@@ -42,8 +42,9 @@ def test_the_overview_answers_its_questions(page, demo):
     assert areas[0] / areas[1] == pytest.approx(8 / 4, rel=0.02)
     assert "A coupon survives" in page.texts("#waiting .row")[0]
     assert "recurred 4×" in page.texts("#recurring .row")[0]
-    assert page.texts("#doubted .tag")[:2] == ["missing", "changed"]
-    assert page.texts("#doubted .why")[0].endswith("is gone. It was last confirmed on 2026-07-14.")
+    assert set(page.texts("#stale .tag")) == {"missing", "changed"}
+    page.find("#stale .why", "is gone: mail/send.py. It was last confirmed on 2026-07-14.")
+    page.find("#stale .why", "ANALYZER no longer exists")
 
 
 def test_search(page, demo):
@@ -70,6 +71,62 @@ def test_a_path_finds_what_recall_gives(page, repo):
         search(page, path)
         assert recalled
         assert set(page.texts("#results .statement")) == recalled, path
+
+
+def test_search_takes_what_people_paste(page, repo):
+    own = repo.lesson("it prints too soon", "lib/a.sh").statement
+    folder = repo.lesson("soon too many scripts", "lib").statement
+    mention = repo.lesson("never call lib/a.sh from /watch", "topic:calls").statement
+    repo.write(
+        "more.jsonl", jsonl({"type": "convention", "id": "mx-4f9a1c", "content": "use tabs"})
+    )
+    repo.cli("knowledge", "import", "mulch", "more.jsonl")
+    of_the_file = [own, folder, mention]
+    queries = {
+        "lib/a.sh:42": of_the_file,
+        "./lib/a.sh:42:7": of_the_file,
+        "lib/a.sh#L4-L9": of_the_file,
+        f"{repo.root}/lib/a.sh": of_the_file,
+        "C:\\lib\\elsewhere\\lib\\a.sh:3": of_the_file,
+        "/lib/elsewhere/lib/new.sh": [folder],
+        "/watch": [mention],
+        '"too soon"': [own],
+        "“soon too” scripts": [folder],
+        "mx-4f9a1c": ["use tabs"],
+    }
+    page.open(report_of(repo))
+    for query, statements in queries.items():
+        search(page, query)
+        assert page.texts("#results .statement") == statements, query
+
+
+def test_a_link_by_short_id_opens_and_an_unknown_one_says_so(page, repo):
+    lesson, _ = repo.lesson(), repo.lesson("b.sh needs bash", "lib/b.sh")
+    report = report_of(repo)
+    page.open(report, f"#record={lesson.digest[:8]}").find("#statement", lesson.statement)
+    page.open(report, f"#record={lesson.id[:6]}").find("#statement", "2 claims have an id")
+    page.find("dialog a", lesson.statement).click()
+    page.find("#statement", lesson.statement)
+    page.open(report, "#record=<b>0000</b>").find("#statement", "No record has this id")
+    page.find("dialog code", "<b>0000</b>")
+    close(page)
+    page.find("#overview")
+
+
+def test_on_a_phone_the_bars_can_be_read_and_close_stays_in_view(page, demo):
+    page.open(demo).find("a.column")
+    page.resize(375, 640)
+    page.find("#timeline", "by month")
+    bars = page.driver.find_elements("css selector", "a.column")
+    assert min(min(bar.size.values()) for bar in bars) >= 44
+    day, count = bars[0].text.split()
+    assert day == "2026-07-01"
+    bars[0].click()
+    page.find("#found", f"{count} claims")
+    page.find(ROWS).click()
+    button = page.find("dialog header button")
+    assert page.run("(dialog.scrollTop = 10000, dialog.scrollTop)") > 100
+    assert 0 <= page.run("arguments[0].getBoundingClientRect().top", button) < 100
 
 
 def test_drilling_down_and_back(page, demo):

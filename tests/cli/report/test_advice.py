@@ -53,7 +53,10 @@ def contest(repo, record):
 
 def edit(repo, _):
     repo.write("lib/a.sh", "echo hello\n")
-    repo.knowledge().recheck()
+
+
+def call_wrong(repo, lesson):
+    repo.cli("knowledge", "feedback", lesson.id, "wrong")
 
 
 def naming(repo):
@@ -88,11 +91,12 @@ CASES = [
     (Repo.observe, contest, SOON, "2026-12-28 disagree on its status", "promote reject"),
     (Repo.observe, verdict("reject"), SOON, "was rejected", "restore"),
     (Repo.lesson, verdict("retire"), SOON, "last verdict was on 2026-12-28", "restore"),
-    (Repo.lesson, nothing, SOON, "It has no flag", "retire"),
+    (Repo.lesson, nothing, SOON, "No doubt was found", "retire"),
+    (Repo.lesson, call_wrong, SOON, "called it wrong 1 time", "promote amend retire"),
     (checked, fail_once, SOON, "12-28, and last passed on 2026-12-25", "verify amend retire"),
-    (naming, edit, SOON, "no longer exists: goodbye", "recheck retire"),
-    (Repo.lesson, delete, SOON, "subject is gone", "amend retire"),
-    (on_a_topic, delete, SOON, "names only paths that are gone", "amend retire"),
+    (naming, edit, SOON, "`goodbye` no longer exists", "recheck amend retire"),
+    (Repo.lesson, delete, SOON, "subject is gone: `lib/a.sh`", "amend retire"),
+    (on_a_topic, delete, SOON, "only paths that are gone: `lib/a.sh`", "amend retire"),
     (Repo.lesson, nothing, LATE, "Nobody has confirmed it since 2026-12-25", "evidence retire"),
     (checked, nothing, LATE, "to pass since 2026-12-25", "verify retire"),
     (Repo.lesson, idle, SOON, "promotion on 2026-12-25. It is early to judge", "archive"),

@@ -81,6 +81,36 @@ def test_the_overview_ranks_what_needs_attention(repo, set_clock):
     assert [step.verb for step in overview.histories[retired.digest]] == ["promote", "retire"]
 
 
+def test_a_published_report_does_not_keep_a_gone_name_alive(repo):
+    lesson = repo.lesson("the script says `goodbye` too soon")
+    repo.write("lib/a.sh", "echo hello\n")
+    repo.cli("report", "--output", "public/knowledge.html")
+    [doubted] = repo.knowledge().recheck().lessons
+    assert (doubted.id, doubted.doubts[0].kind) == (lesson.id, "gone")
+
+
+def test_a_changed_line_that_held_a_secret_is_left_out(repo):
+    token = "ghp_" + "a1B2c3" * 6
+    repo.write("lib/a.sh", f"send_mail --to everyone\nsend_mail --auth {token}\n")
+    repo.commit()
+    repo.lesson("`send_mail` is slow")
+    repo.write("lib/a.sh", "echo hello\n")
+    page = Path(repo.json("report")["path"]).read_text(encoding="utf-8")
+    assert "send_mail --to everyone" in page
+    assert token not in page
+
+
+def test_history_that_cannot_be_read_leaves_a_report_that_says_so(repo):
+    lesson = repo.lesson("the script says `goodbye` too soon")
+    blob = repo.git("rev-parse", "HEAD:lib/a.sh").strip()
+    repo.write("lib/a.sh", "echo hello\n")
+    repo.commit()
+    (repo.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    result = repo.cli("report", "--json")
+    assert "not compared" in result.err
+    assert data_of(result.json["path"])["lists"]["unseen"] == [lesson.id]
+
+
 def test_stored_text_cannot_leave_the_data(repo):
     statement = "</script><!-- <script> $script ${data} é"
     repo.observe(statement, detail="one\u202etwo")
