@@ -6,7 +6,7 @@ function figures() {
   const count = (name) => lists.get(name).length;
   const checked = lessons.filter((lesson) => lesson.verified_on).length;
   const days = data.waiting_days;
-  const age = days ? `the oldest candidate for ${plural(days, "day")}` : "for a decision";
+  const age = days ? `oldest candidate: ${plural(days, "day")}` : "for a decision";
   const doubts = count("unseen")
     ? `${number(count("unseen"))} not compared with the code`
     : "changed, failing or old";

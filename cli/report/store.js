@@ -27,7 +27,9 @@ const LIST_NAMES = {
 };
 const { by_lesson: countsOf, always_overridden: overriddenGuards } = data.outcomes;
 const byOutcomes = ({ digest: a }, { digest: b }) =>
-  countsOf[b].held - countsOf[a].held || countsOf[b].given - countsOf[a].given;
+  countsOf[b].held - countsOf[a].held ||
+  countsOf[b].given - countsOf[a].given ||
+  countsOf[b].opened - countsOf[a].opened;
 lists.set("counted", claims.filter((claim) => countsOf[claim.digest]).sort(byOutcomes));
 lists.set(
   "overridden",
