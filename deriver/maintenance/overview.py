@@ -69,7 +69,7 @@ class Overview:
     advice: dict[str, list[Advice]] = field(factory=dict)
     """By the id of each claim."""
     usage: Mapping[str, Usage]
-    outcomes: Outcomes
+    outcomes: Outcomes = field(factory=Outcomes)
     subjects: list[Subject]
     """Most episodes first."""
     waiting: list[str]
