@@ -1,6 +1,7 @@
 """The real clients, set up once by `hardwon init --user` in a throwaway home."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,14 @@ MY_RULE = "Answer briefly, and never reformat untouched lines"
 MINE = "Invoice rounding uses banker rules, so currency totals differ from the spreadsheet"
 PROMPT = "fix the invoice rounding, since the currency totals differ"
 _EVERY = CLIENTS | OPENCODE
+# Each variable, and the part of the home folder that it moves.
+_MOVES = {
+    "claude": ("CLAUDE_CONFIG_DIR", ""),
+    "codex": ("CODEX_HOME", ".codex/"),
+    "gemini": ("GEMINI_CLI_HOME", ""),
+    "copilot": ("COPILOT_HOME", ""),
+    "opencode": ("OPENCODE_CONFIG_DIR", ""),
+}
 pytestmark = pytest.mark.parametrize("name", _EVERY)
 
 
@@ -90,3 +99,16 @@ def test_in_a_trusted_clone_each_thing_is_said_once(repo, name, with_its_hooks):
     ]
     logs = "".join(path.read_text() for path in repo.root.glob(".git/hardwon/**/*.jsonl"))
     assert (logs.count('"guard.held"'), logs.count('"guard.released"')) == (1, 1)
+
+
+def test_the_client_looks_where_its_variable_says(repo, name, monkeypatch):
+    variable, start = _MOVES[name.split()[0]]
+    moved, client = Repo(Path.home() / "moved"), _EVERY[name]
+    for file, text in client.home.items():
+        moved.write(file.removeprefix(start), text.replace("REPO", str(repo.root)))
+    monkeypatch.setenv(variable, str(moved.root))
+    _init(repo, name, "--user")
+    client = replace(client, environment=client.environment | {variable: str(moved.root)})
+    first = Session(repo, client, {"look": client.shell("ls")}).before("look")
+    assert first.count(MY_RULE) == 1
+    assert "Record what this repository taught you" in first or "hardwon/SKILL.md" in first

@@ -26,7 +26,7 @@ _VARIABLES = {
     "claude": ("CLAUDE_CONFIG_DIR", "settings.json .claude.json skills/hardwon/SKILL.md"),
     "codex": ("CODEX_HOME", "hooks.json config.toml"),
     "gemini": ("GEMINI_CLI_HOME", ".gemini/settings.json .agents/skills/hardwon/SKILL.md"),
-    "copilot": ("COPILOT_HOME", "hooks/hardwon.json mcp-config.json"),
+    "copilot": ("COPILOT_HOME", "hooks/hardwon.json mcp-config.json skills/hardwon/SKILL.md"),
     "opencode": ("XDG_CONFIG_HOME", "opencode/plugins/hardwon.js"),
 }
 
