@@ -286,3 +286,14 @@ def test_a_purge_takes_back_a_pattern_that_was_handed_on(repo, ref):
     repo.knowledge().merge(ref, into=heir)
     repo.knowledge().purge(ref)
     assert b"kumquat" not in repo.everything_written()
+
+
+def test_while_reviewers_disagree_both_patterns_hold(repo, guard):
+    repo.commit()
+    for branch, pattern in (("one", "today"), ("two", "localtime")):
+        repo.git("switch", "-qc", branch, "main")
+        repo.knowledge().amend(guard, when_added=pattern)
+        repo.commit()
+    repo.git("merge", "-q", "--no-edit", "one")
+    held = [bool(denial(repo, write("src/c.py", text))) for text in ("today", "localtime", "x")]
+    assert held == [True, True, False]
