@@ -124,8 +124,9 @@ def test_on_a_phone_the_bars_can_be_read_and_close_stays_in_view(page, demo):
     bars[0].click()
     page.find("#found", f"{count} claims")
     page.find(ROWS).click()
+    scrolled = "(arguments[0].scrollTop = 10000, arguments[0].scrollTop)"
     button = page.find("dialog header button")
-    assert page.run("(dialog.scrollTop = 10000, dialog.scrollTop)") > 100
+    assert page.run(scrolled, page.find("dialog")) > 100
     assert 0 <= page.run("arguments[0].getBoundingClientRect().top", button) < 100
 
 
