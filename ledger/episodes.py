@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import re
 import time
+from contextlib import suppress
 from itertools import groupby
 
 from hardwon.ledger.log import EpisodeLog
@@ -70,8 +71,6 @@ class LedgerFiles:
                 # An id tells the time only to the second.
                 log.append([started | {"order": time.time_ns()}, *rest])
         except BaseException:
-            from contextlib import suppress
-
             hold.release()
             with suppress(OSError):  # the first error is the one that says what was kept
                 self.discard(log)
@@ -158,10 +157,8 @@ class LedgerFiles:
     def mark_ended(self, episode: str) -> None:
         if hold := self._holds.pop(episode, None):
             hold.release()  # first, since Windows deletes no file that is open
-        try:  # noqa: SIM105
+        with suppress(OSError):  # a marker that stays is passed over
             files.remove(self._marker(episode))
-        except OSError:  # a marker that stays is passed over
-            pass
 
     def discard(self, log: EpisodeLog) -> None:
         """Take back a new episode of which nothing was acknowledged."""

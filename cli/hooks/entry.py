@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import _thread
 import json
 import os
 import sys
-import threading
 import time
+from contextlib import suppress
 
 from hardwon.cli.hooks.payload import Payload, moment_of, repository_at
 from hardwon.deriver.agents import twins
@@ -187,24 +188,26 @@ class _Call:
 def _within_deadline(work: Callable[[], None], is_needed: Callable[[], bool]) -> None:
     """Wait for `work` until the deadline, and beyond it while guards need it.
 
-    It has a thread, since Windows has no alarm signal.
+    It has a thread, since Windows has no alarm signal. Importing `threading` takes about 1 ms.
     """
     raised: list[BaseException] = []
+    working = _thread.allocate_lock()
 
     def run() -> None:
         try:
             work()
         except BaseException as error:
             raised.append(error)
+        working.release()
 
-    threading.stack_size(_STACK_BYTES)
-    worker = threading.Thread(target=run, daemon=True)
-    worker.start()
+    working.acquire()
+    _thread.stack_size(_STACK_BYTES)
+    _thread.start_new_thread(run, ())
     latest = time.monotonic() + GUARDS_SECONDS
-    worker.join(DEADLINE_SECONDS)
-    while worker.is_alive() and is_needed() and time.monotonic() < latest:
-        worker.join(0.05)
-    if worker.is_alive():
+    is_done = working.acquire(timeout=DEADLINE_SECONDS)
+    while not is_done and is_needed() and time.monotonic() < latest:
+        is_done = working.acquire(timeout=0.05)
+    if not is_done and working.locked():
         raise _MissedDeadlineError(f"it missed its deadline of {DEADLINE_SECONDS:g} seconds")
     if raised:
         raise raised[0]
@@ -272,8 +275,6 @@ def _say(answer: Json) -> None:
 
 
 def _log(folder: str, when: str, error: BaseException) -> None:
-    from contextlib import suppress
-
     from hardwon.deriver.agents.failures import cause_of, log_failure
 
     with suppress(Exception):

@@ -134,7 +134,8 @@ class Payload(Activity):
 
     def _read_prompt(self, prompt: str) -> None:
         """Part what the person typed from the client's notices, which may tell of a failure."""
-        self.prompt = re.sub(_NOTICE, " ", prompt).strip() if prompt else ""
+        may_have_notices = "</" in prompt or "[SYSTEM" in prompt  # the pattern is slow to compile
+        self.prompt = (re.sub(_NOTICE, " ", prompt) if may_have_notices else prompt).strip()
         if "<task-notification>" in prompt:
             self.output = _failed_output(prompt)
             self.failed = bool(self.output)

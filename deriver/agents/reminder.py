@@ -35,10 +35,10 @@ def remind(hook: Hook, runs: Runs) -> None:
     log = hook.session.log() if failed else hook.session.bound()
     if not log or not (several := settings.reminder_failures):
         return
-    name = main_command(line, runs) if settings.learn_from_commands else ""
-    if not failed and not (name and next(log.newest_first(FAILED), None)):
+    if not (failed or next(log.newest_first(FAILED), None)):
         return
-    if failed and _is_explained(hook, runs):
+    name = main_command(line, runs) if settings.learn_from_commands else ""
+    if not (failed or name) or (failed and _is_explained(hook, runs)):
         return
     with log.lock:
         earlier = list(log.newest_first("command."))

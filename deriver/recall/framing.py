@@ -46,7 +46,7 @@ def line(record: Record) -> str:
 
 def with_detail(record: Record, room: int = _DETAIL_CHARS) -> str:
     """Word a lesson's line, and under it the whole detail, or where to read one over `room`."""
-    text = "" if record.summary else as_data(detail(record, room))
+    text = as_data(detail(record, room)) if record.detail and not record.summary else ""
     return f"{line(record)}\n  detail: {text}" if text else line(record)
 
 

@@ -6,6 +6,7 @@ Text and scope come from the ledger alone. The record files say only whether a n
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from hardwon.deriver.store import OWN_NOTES, require_quick
 from hardwon.deriver.store.packing import pack, unpack
@@ -105,8 +106,6 @@ def _records_of(log: EpisodeLog) -> Iterator[tuple[Fields, str | None]]:
 
     With each comes the episode's worktree, if its candidate was ever written.
     """
-    from contextlib import suppress
-
     from attrs import asdict
 
     from hardwon.deriver.model.derive import derive

@@ -52,7 +52,7 @@ INDEXES = (
     "links (other) WHERE other != ''",
     "records (source)",
     "records (id, source)",
-    "records (digest, source)",
+    "records (digest, source, is_served, status)",
     "records (status, id, source)",
     "records (head) WHERE head IS NOT NULL",
     "records (grouped, episode, status, route, kind, source)",

@@ -2,7 +2,7 @@
 
 import re
 
-_TAG = re.compile(r"<(/?)private(\s[^<>]{0,200})?>", re.IGNORECASE)
+_TAG = r"(?i)<(/?)private(\s[^<>]{0,200})?>"
 
 
 def has_private(text: str) -> bool:
@@ -35,7 +35,7 @@ def without_private(text: str, *, keep_lines: bool = False) -> str:
 
 def _hidden_spans(text: str) -> list[tuple[int, int]]:
     spans, unclosed = [], []
-    for tag in _TAG.finditer(text):
+    for tag in re.finditer(_TAG, text) if "<" in text else ():
         if not tag[1]:
             unclosed.append(tag)
         elif unclosed:

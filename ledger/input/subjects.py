@@ -50,8 +50,7 @@ def parse_path(typed: str, repository: Repository) -> str:
     """
     text = os.path.expanduser(_printable(typed, "path").replace("\\", "/"))
     from_here = _relative(os.path.join(repository.cwd, text), repository.root)
-    on_a_drive = os.name != "nt" and re.match(r"[A-Za-z]:/", text)
-    if from_here is None or on_a_drive or re.match(r"[A-Za-z]:/", from_here):
+    if from_here is None or _has_a_drive(from_here) or (os.name != "nt" and _has_a_drive(text)):
         raise InputError(f"the path {text} is outside the repository", "give a path in it")
     if repository.cwd != repository.root and not exists(from_here, repository):
         from_root = _relative(os.path.join(repository.root, text), repository.root)
@@ -70,6 +69,10 @@ def exists(subject: str, repository: Repository) -> bool:
 def is_outside(subject: str) -> bool:
     """Return whether a subject that came off a disk names nothing within the repository."""
     return not subject or (is_path(subject) and re.search(_OUTSIDE, subject) is not None)
+
+
+def _has_a_drive(path: str) -> bool:
+    return path[1:3] == ":/" and path[0].isascii() and path[0].isalpha()
 
 
 def _as_on_disk(path: str, root: str) -> str:

@@ -6,6 +6,7 @@ import os
 import stat
 import sys
 import time
+from contextlib import suppress
 from itertools import islice
 
 from hardwon.ledger.system.errors import HardwonError
@@ -78,10 +79,8 @@ def write_all(descriptor: int, data: bytes) -> None:
 
 def close(descriptor: int) -> None:
     """Close a file that is synced or only locked. A failure loses nothing, so it is ignored."""
-    try:  # noqa: SIM105
+    with suppress(OSError):
         os.close(descriptor)
-    except OSError:
-        pass
 
 
 def sync_folder(path: str) -> None:
@@ -106,10 +105,8 @@ def make_folder(path: str) -> None:
 
 
 def remove(path: str) -> None:
-    try:  # noqa: SIM105 - importing contextlib would slow every hook
+    with suppress(FileNotFoundError):
         _once_closed(os.unlink, path)
-    except FileNotFoundError:
-        pass
 
 
 def publish(files: Iterable[tuple[str, bytes]]) -> None:
