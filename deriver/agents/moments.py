@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from hardwon.deriver.agents import holds, mentions, patterns, serving, turns
+from itertools import takewhile
+
+from hardwon.deriver.agents import holds, mentions, patterns, serving
+from hardwon.deriver.episodes.served import digests_in
 from hardwon.deriver.store import survey
+from hardwon.ledger.event_names import ANSWERED, DECIDED, OBSERVED, RECALLED, SUMMED_UP, TRAPPED
 from hardwon.ledger.system.text import plural
 
 TYPE_CHECKING = False
@@ -88,6 +92,24 @@ def _propose_traps(hook: Hook) -> None:
     trap_watch.propose(hook)
 
 
+def _sum_up(hook: Hook) -> None:
+    """Tell the person in one line what hardwon did in the turn that has ended."""
+    if not (hook.client.shows_notices and (log := hook.session.bound())):
+        return
+    lines = list(takewhile(lambda line: line["event"] != SUMMED_UP, log.newest_first()))
+    told = [line for line in lines if line["event"] == RECALLED]
+    given = {digest for line in told if line.get("via") != "show" for digest in digests_in(line)}
+    held = sum(line.get("via") == "guard" for line in told)
+    recorded = sum(line["event"] in (OBSERVED, DECIDED, ANSWERED, TRAPPED) for line in lines)
+    deeds = (("gave", len(given), "lesson"), ("held", held, "call"), ("recorded", recorded, "note"))
+    if done := ", ".join(f"{verb} {plural(count, noun)}" for verb, count, noun in deeds if count):
+        with log.lock:
+            log.append([{"event": SUMMED_UP}])
+        command = "hardwon knowledge review" if recorded else "hardwon report --open"
+        review = "" if hook.workspace.is_guest else f" To review: {command}"
+        hook.notice = f"hardwon {done}.{review}"
+
+
 def _refresh_marks(hook: Hook) -> None:
     # Within a session it is done only so that no mark outlives its truth.
     hook.finder.refresh_marks(only_if_any=hook.activity.moment != "start")
@@ -115,7 +137,7 @@ _STEPS: dict[str, tuple[Step, ...]] = {
     ),
     "after_tool": (patterns.tell, serving.after_call, serving.on_failure, _learn_from_command),
     "tool_failed": (serving.after_call, serving.on_failure, _learn_from_command),
-    "pause": (_propose_traps, turns.sum_up, _derive, _refresh_marks),
+    "pause": (_propose_traps, _sum_up, _derive, _refresh_marks),
     "compaction": (serving.note_compaction, _derive),
     "end": (_propose_traps, _end),
 }

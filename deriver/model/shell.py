@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property, reduce
 from itertools import islice, takewhile
 
@@ -13,6 +14,7 @@ from hardwon.deriver.model.shell_syntax import SUBSTITUTED, Command, Quoted, Sca
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator
+
 
 _STEPS = 50_000
 _DEEPEST = 8
@@ -68,6 +70,13 @@ _FOLDER_OPTIONS = {
 _GIT_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _FILTERS = ("sed", "gsed", "perl", "ruby", "awk", "gawk", "yq", "clang-format")
 _PRINTERS = ("cat", "head", "tail", "sed", "Get-Content")
+_POWERSHELL_PIECE = r"""(?xms)
+    @(?P<quote>['"])[ \t]*\r?\n (?P<here_string>.*?) (?:^(?P=quote)@|\Z)
+  | (?P<comment> <\# .*? (?:\#>|\Z) | (?<![^\s;]) \# [^\n]* )
+  | (?P<assignment> (?<![^\n;{(]) [ \t]*+ (?:\[[\w.]++\])? \$[\w:.]++ [ \t]*+ \+?= )
+  | '[^']*+'? | "(?:`.|[^"`])*+"? | `\r?. | \$\{[^}]*+\}? | [{},\\]
+"""
+_POWERSHELL_MARKS = {"{": "(", "}": ")", ",": " "}
 
 
 class Run:
@@ -311,12 +320,6 @@ def _printed(command: Command) -> list[str]:
     return command.documents or [word for word in words[:1] if " " in word]
 
 
-def _from_powershell(line: str) -> str:
-    from hardwon.deriver.model.powershell import as_posix
-
-    return as_posix(line)
-
-
 def _without_options(words: list[str], valued: Collection[str]) -> list[str]:
     """Return `words` from the first that is no option, no option's value and no number."""
     at = 0
@@ -337,3 +340,17 @@ def joined(folder: str, path: str) -> str:
         return f"~{slash}{rest}"
     is_absolute = path.startswith(("/", "~", "\\")) or path[1:2] == ":"
     return path if is_absolute else f"{folder}/{path}"
+
+
+def _from_powershell(line: str) -> str:
+    """Respell a PowerShell line, so that the POSIX scanner finds the same commands in it."""
+    return re.sub(_POWERSHELL_PIECE, _respelled, line)
+
+
+def _respelled(piece: re.Match[str]) -> str:
+    if piece["quote"]:
+        return "'{}'".format(piece["here_string"].replace("'", "'\\''"))
+    if piece["comment"] or piece["assignment"]:
+        return " "
+    # A backslash only parts folders, and the backtick does the escaping.
+    return _POWERSHELL_MARKS.get(piece[0]) or piece[0].replace("\\", "/").replace("`", "\\")
