@@ -62,6 +62,7 @@ _NOTICE = (
     r"(?:[^<]++|<(?!/?\1>))*+</\1>|(?m:^\[SYSTEM NOTIFICATION)[^<]*"
 )
 _PATCHED = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+)$"
+_SCRIPT = r'"type":"custom_tool_call",.{0,200}?"call_id":"([^"]+)"'
 _EXIT_CODE = r"(?m)^Exit Code: (-?\d+)|^Signal: (\d+|SIG[A-Z]+)$|completed with exit code (-?\d+)>"
 _IN_THE_BACKGROUND = "<command started in "
 _LOOKS_FAILED = (
@@ -123,14 +124,22 @@ class Payload(Activity):
         return CLIENTS["codex" if not named and "turn_id" in payload else "claude"]
 
     def reply(self) -> str:
-        """Find in the transcript Claude's message, or Codex's script, that made this call."""
+        """Return ids with spaces between: this call's mark, then the marks known of its reply."""
         call = _text(self._payload, "tool_use_id")
         if not call or self.reader:  # the transcript may be that of a subagent's parent
             return ""
         recent = _ends_of(_text(self._payload, "transcript_path"), 0, _TRANSCRIPT_TAIL)
-        sign = '"type":"custom_tool_call"' if call.startswith("exec-") else f'"id":"{call}"'
-        line = _arguments(next((each for each in recent.split("\n")[::-1] if sign in each), ""))
-        return _text(_arguments(line.get("message") or line.get("payload")), "call_id", "id")
+        if call.startswith("exec-"):
+            return " ".join(re.findall(_SCRIPT, recent)[-1:] * 2)
+        # Claude may not have written this call yet, so it is marked by its own id.
+        lines = (_arguments(line) for line in recent.split("\n") if '"tool_use"' in line)
+        replies = {
+            _text(_arguments(block), "id"): _text(message, "id")
+            for message in (_arguments(line.get("message")) for line in lines)
+            for block in message.get("content") or ()
+        }
+        reply = replies.pop(call, None)
+        return " ".join([call, *(other for other in replies if reply and replies[other] == reply)])
 
     def _read_prompt(self, prompt: str) -> None:
         """Part what the person typed from the client's notices, which may tell of a failure."""

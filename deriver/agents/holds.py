@@ -90,13 +90,15 @@ def _decide(hook: Hook, things: Iterable[Covered | Doubt]) -> None:
         holds.setdefault(_name(hook, thing), thing)
     if not holds:
         return
-    spoke, reply = hook.memo("spoke").time(), hook.activity.reply()
+    spoke = hook.memo("spoke").time()
+    mark, *same_reply = hook.activity.reply().split(" ")
 
     def has_read(name: str) -> bool:
-        return 0 < hook.memo(name).time() <= spoke and not hook.memo(_hash(name, reply))
+        is_same_reply = any(hook.memo(_hash(name, other)) for other in same_reply)
+        return 0 < hook.memo(name).time() <= spoke and not is_same_reply
 
     if unread := {name: holds[name] for name in holds if not has_read(name)}:
-        _deny(hook, unread, reply)
+        _deny(hook, unread, mark)
     elif new := {name: holds[name] for name in holds if not hook.memo(f"{name}-released")}:
         with suppress(OSError):  # only the count is lost
             for name in new:
@@ -104,13 +106,13 @@ def _decide(hook: Hook, things: Iterable[Covered | Doubt]) -> None:
             _log(hook, RELEASED, new)
 
 
-def _deny(hook: Hook, holds: Holds, reply: str) -> None:
+def _deny(hook: Hook, holds: Holds, mark: str) -> None:
     told, reason = _reason(hook, holds)
     new = {name: holds[name] for name in told if not hook.memo(name)}
     hook.is_too_soon = not new
     try:
-        in_reply = [_hash(name, reply) for name in new if reply]
-        for name in ("busy", *new, *in_reply) if new else ("tried",):  # which tests the disk
+        marked = [_hash(name, mark) for name in new if mark]
+        for name in ("busy", *new, *marked) if new else ("tried",):  # which tests the disk
             hook.memo(name).set_time(time.time())
         ending = _RETRY
     except OSError:

@@ -87,10 +87,13 @@ def test_a_new_turn_releases_at_once_but_only_for_its_own_reader(claude, wait, e
 
 def test_no_gap_releases_a_call_that_the_transcript_shows_in_the_same_reply(claude, tmp_path):
     replies = {"t1": "m1", "t2": "m1", "t3": "m2"}
-    lines = ({"message": {"id": id_, "content": [{"id": call}]}} for call, id_ in replies.items())
-    (transcript := tmp_path / "t.jsonl").write_text(jsonl(*lines).replace('": ', '":'))
-    path = str(transcript)
-    held = [claude.is_held("shell", SCRATCH, tool_use_id=t, transcript_path=path) for t in replies]
+    blocks = {call: [{"type": "tool_use", "id": call}] for call in replies}
+    lines = [{"message": {"id": replies[call], "content": blocks[call]}} for call in replies]
+    transcript, held = tmp_path / "t.jsonl", []
+    for call in replies:
+        fields = {"tool_use_id": call, "transcript_path": str(transcript)}
+        held.append(claude.is_held("shell", SCRATCH, **fields))
+        transcript.write_text(jsonl(*lines))  # only after the first call, as may happen
     assert held == [True, True, False]
 
 
