@@ -102,7 +102,7 @@ class Hook:
         """The repository's files that the call reads, edits or names."""
         activity, repository = self.activity, self.workspace.repository
         if self.runs is not None:
-            return mentions.files_in_command(activity.command, self.runs, repository)
+            return mentions.files_in_command(activity.command, self.runs, activity.cwd, repository)
         paths = mentions.paths_inside(activity.paths[:_MOST_PATHS], repository)
         if activity.searches_for_paths and paths and not repository.exists(paths[0]):
             paths += mentions.files_ending_in(activity.paths[0], repository)

@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from hardwon.deriver.model.shell import Run, Runs
+    from hardwon.deriver.model.shell import Runs
 
 _TEXT_READ = 20_000
 _MOST_WORDS, _MOST_FOLDERS, _MOST_NAMED = 200, 3, 20
@@ -32,8 +32,8 @@ def files_in_prompt(prompt: str, repository: Repository) -> list[str]:
     return _existing(_likeliest([*quoted, *possible_paths(text)]), repository)
 
 
-def files_in_command(command: str, runs: list[Run], repository: Repository) -> list[str]:
-    """Return the files that a command names, also in a redirection or in a script that it holds."""
+def files_in_command(command: str, runs: Runs, cwd: str, repository: Repository) -> list[str]:
+    """Return the files that a command or its script names, or that a here-document makes."""
     from hardwon.deriver.model.wording.named_paths import possible_paths
 
     given = [word for run in runs for word in run.words if "\n" not in word]
@@ -41,6 +41,8 @@ def files_in_command(command: str, runs: list[Run], repository: Repository) -> l
     entered = list(dict.fromkeys(run.folder for run in runs if run.folder != "."))
     moved = [f"{folder}/{word}" for folder in entered[:_MOST_FOLDERS] for word in words]
     named = _existing([*moved, *words], repository)
+    if any(run.command.documents for run in runs):
+        named += paths_inside(paths_written(runs, cwd, repository)[:_MOST_NAMED], repository)
     return list(dict.fromkeys([*named, *_expanded(runs, repository)]))
 
 
@@ -112,7 +114,7 @@ def _in_another_worktree(path: str, repository: Repository) -> list[str]:
         return []
 
 
-def _expanded(runs: list[Run], repository: Repository) -> list[str]:
+def _expanded(runs: Runs, repository: Repository) -> list[str]:
     """Return the files that a command's globs stand for, some of each."""
     given = (path for run in runs for path in run.globs() if path.isprintable())
     patterns = (each for path in given for each in globs.alternatives(path[: globs.LONGEST]))

@@ -141,8 +141,6 @@ _STEPS: dict[str, tuple[Step, ...]] = {
     "compaction": (serving.note_compaction, _derive),
     "end": (_propose_traps, _end),
 }
-_CATCHING_UP = (serving.catch_up,)
-"""Every moment ends by saying what an earlier hook could not."""
 _BACKGROUND_JOBS: dict[Step, str] = {
     _recover: "recover",
     _derive: "derive",
@@ -158,7 +156,7 @@ class Responder:
     def __init__(self, hook: Hook, *, guards_only: bool = False) -> None:
         """`guards_only` is for a command outside the repository, or unreadable settings."""
         self.hook = hook
-        steps = (_find_subagent, holds.keep_time, *_STEPS[hook.activity.moment], *_CATCHING_UP)
+        steps = (_find_subagent, holds.keep_time, *_STEPS[hook.activity.moment], serving.catch_up)
         of_guards = (_find_subagent, holds.keep_time, holds.check)
         self._pending = [step for step in steps if step in of_guards or not guards_only]
 

@@ -135,7 +135,8 @@ def _serve(hook: Hook, via: str, files: Sequence[str], new_task: Task | None = N
         return
     context = _Context(hook.session.bound(), hook.reader)
     task = new_task if new_task and new_task.scores else context.task
-    asked = files, hook.activity.written, task, context.known(via)
+    documents = (text for run in hook.runs or () for text in run.command.documents)
+    asked = files, hook.activity.written or "\n".join(documents), task, context.known(via)
 
     def look_up(db: sqlite3.Connection) -> tuple[Choice, bool]:
         is_complete = not files or hook.finder.follow_renames(db)

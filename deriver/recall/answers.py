@@ -17,7 +17,7 @@ from hardwon.deriver.recall.backtest import MatchedLine, lines_in
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.matching import Query
 from hardwon.deriver.recall.ranking import rank
-from hardwon.deriver.store import OWN_NOTES, lookup, survey
+from hardwon.deriver.store import OWN_NOTES, anchors, lookup, survey
 from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.quick import absent_stores, record_at, waiting_summary
 from hardwon.deriver.workspace import Workspace
@@ -89,7 +89,7 @@ def brief(workspace: Workspace, budget: int | None) -> Brief:
         workspace,
         lambda db: (
             briefing.brief(workspace, db, chars),
-            briefing.briefable(db),
+            anchors.count_on(db, anchors.PINS, anchors.WIDE),
             waiting_summary(db),
         ),
     )

@@ -118,11 +118,6 @@ def _on_commands(workspace: Workspace, db: sqlite3.Connection) -> tuple[list[int
     return used[:_FEW], [number for number, source, *_ in found if source == REPOSITORY][:_FEW]
 
 
-def briefable(db: sqlite3.Connection) -> int:
-    """Count the pinned and repository-wide lessons. It takes a scan, so hooks do not call it."""
-    return anchors.count_on(db, anchors.PINS, anchors.WIDE)
-
-
 def _brief_order(record: Record) -> tuple[bool, ...]:
     """Sort first what nothing else would bring in time: lessons on `.`, then on commands."""
     is_late = record.about.startswith(quick.ON_COMMANDS) and not record.guard
@@ -130,11 +125,7 @@ def _brief_order(record: Record) -> tuple[bool, ...]:
 
 
 def _index(counts: dict[str, int]) -> list[str]:
-    places = {
-        quick.ON_FILES: "on files",
-        quick.ON_COMMANDS: "on commands",
-        ".": "on the repository",
-    }
+    places = {quick.ON_FILES: "files", quick.ON_COMMANDS: "commands", ".": "the repository"}
     topics = [name for name in counts if name not in places]
     entries = [
         f"{shorten(framing.as_data(name.removeprefix('topic:')), _LONGEST_TOPIC)} ({counts[name]})"
@@ -143,7 +134,7 @@ def _index(counts: dict[str, int]) -> list[str]:
     count = framing.fitting([len(entry) + 2 for entry in entries], _TOPICS_CHARS)
     listed = entries[:count] + [f"and {len(topics) - count} more"] * (count < len(topics))
     others = [
-        f"{plural(counts[name], 'lesson')} {places[name]}" for name in places if name in counts
+        f"{plural(counts[name], 'lesson')} on {places[name]}" for name in places if name in counts
     ]
     lines = [f"Lessons by topic: {', '.join(listed)}."] if topics else []
     return [*lines, f"{', '.join(others)}."] if others else lines

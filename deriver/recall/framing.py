@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import accumulate
 
 from hardwon.deriver.model.light import REPOSITORY
 from hardwon.ledger.system.text import one_line, plural, shorten
@@ -68,7 +69,7 @@ def _words(text: str) -> str:
 
 
 def marker(record: Record) -> str:
-    """The one thing most worth knowing about how far to trust it."""
+    """Return the one thing most worth knowing about how far to trust it."""
     if record.status != "lesson":
         return "in doubt" if record.status in ("withheld", "contested") else "unreviewed"
     if record.wrong_votes:
@@ -85,7 +86,7 @@ def marker(record: Record) -> str:
 
 
 def framed(lines: Iterable[str], records: Sequence[Record] = ()) -> str:
-    """`records` are those that the lines tell of."""
+    """Put lines in the frame, whose opening says how far their `records` were reviewed."""
     if any(record.status != "lesson" for record in records):
         opening = _UNREVIEWED
     else:
@@ -100,7 +101,7 @@ def framed_with_more(lines: list[str], records: Sequence[Record], omitted: int, 
 
 
 def as_data(text: str) -> str:
-    """`text` on one line, with no tag that could close a frame or pass for the host's own."""
+    """Put `text` on one line, with no tag that could close a frame or pass for the host's own."""
     first, *rest = one_line(text).split("<")
     # A reader passes over spaces and invisible characters, so they must not disguise a tag.
     return first + "".join(
@@ -110,13 +111,8 @@ def as_data(text: str) -> str:
 
 
 def fitting(costs: Sequence[int], budget: int) -> int:
-    """How many entries, best first, fit in `budget` characters."""
-    spent = 0
-    for count, cost in enumerate(costs):
-        spent += cost
-        if spent > budget:
-            return count
-    return len(costs)
+    """Count how many entries, best first, fit in `budget` characters."""
+    return sum(spent <= budget for spent in accumulate(costs))
 
 
 def framed_traps(traps: Iterable[Trap]) -> str:

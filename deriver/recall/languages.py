@@ -1,58 +1,65 @@
 """Searching in a language other than English, whose filler and word endings the index ignores.
 
-The index holds words as they were written, so a word is looked for by its stem, as a prefix.
+The index drops only English endings, so a word is looked for by its stem, as a prefix.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 import Stemmer
-from stop_words import AVAILABLE_LANGUAGES, get_stop_words
+from stopwordsiso import langs, stopwords
 
-from hardwon.deriver.model.wording.words import UNSPACED
+from hardwon.deriver.model.wording.words import ARABIC_ARTICLES, UNSPACED
 
-_SHORTEST_STEM = 4
-"""A shorter prefix would find unrelated words."""
+_SHORTEST_STEM, _LONGEST_STEM = 4, 6
+"""A shorter prefix would find unrelated words, and a longer one may hold part of an ending."""
+_AS_INDEXED = Stemmer.Stemmer("porter")
+_GRAMMAR = "[ぁ-ん]|.[니다요]|주세"
+"""How a pair of letters starts that is a Japanese particle or ending, or a Korean verb's ending."""
+_STEERING = frozenset(
+    """funktioniert klappt nochmal versuch werkt probeer opnieuw fungerar fungerer virker försök
+    prøv marche fonctionne réessaie recommence funciona funziona intenta tenta tente riprova działa
+    spróbuj ponownie funguje nefunguje zkus znovu toimi toimii yritä uudelleen çalışmıyor olmadı
+    tekrar dene работает помогло давай попробуй працює спробуй يعمل حاول مرة أخرى काम कोशिश
+    不行 再试 试一 一次 다시""".split()  # noqa: SIM905
+)
+"""The words for "it does not work, try again", which lists of filler lack."""
 
 
 class Language:
-    def __init__(self, name: str) -> None:
-        self._filler = {word.casefold() for word in get_stop_words(name)}
-        self._stem: Callable[[str], str] = _without_ending
-        if name in Stemmer.algorithms():
-            self._stem = Stemmer.Stemmer(name).stemWord
+    def __init__(self, codes: list[str]) -> None:
+        """A short text may fit several languages equally, and then loses the filler of all."""
+        self.filler = {word.casefold() for word in stopwords(codes) | _STEERING}
+        try:
+            self._stem = Stemmer.Stemmer(codes[0]).stemWord
+        except KeyError:
+            self._stem = lambda word: word[: max(len(word) - 2, _SHORTEST_STEM)]
 
     def term(self, word: str) -> str:
         """Return what to search for: the word, its stem and a star, or nothing for filler."""
-        if word in self._filler:
+        if word in self.filler:
             return ""
-        if re.match(f"[{UNSPACED}]", word):
-            # It is a pair of letters. Japanese writes its grammar in hiragana.
-            is_filler = re.match("[ぁ-ん]", word) or self._filler.issuperset(word)
-            return "" if is_filler else word
-        stem = self._stem(word)
+        if re.match(f"[{UNSPACED}]", word):  # a pair of letters
+            return "" if re.match(_GRAMMAR, word) or self.filler.issuperset(word) else word
+        stem = self._stem(word := re.sub(f"^(?:{'|'.join(ARABIC_ARTICLES)})(?=...)", "", word))
         # A stemmer also drops accents and prefixes, which the indexed words still have.
-        start = word[: max(word.find(stem), 0) + len(stem)]
+        end = max(word.find(stem), 0) + min(len(stem), _LONGEST_STEM)
+        start = word[: min(end, len(_AS_INDEXED.stemWord(word)))]
         return f"{start}*" if len(start) >= _SHORTEST_STEM else word
-
-    def likelihood(self, words: Collection[str]) -> tuple[int, int, bool]:
-        """Count the words that are its filler, and then the foreign letters that it has."""
-        letters = {letter for word in words for letter in word if not letter.isascii()}
-        known = letters.intersection("".join(self._filler))
-        return len(self._filler.intersection(words)), len(known), self._stem != _without_ending
 
 
 def language_of(words: Collection[str], english: int) -> Language | None:
     """Return the language of a text, or None if its `english` common words weigh as much."""
-    others = (Language(name) for name in AVAILABLE_LANGUAGES if name != "english")
-    best = max(others, key=lambda language: language.likelihood(words))
-    filler, letters, _ = best.likelihood(words)
+    letters = {letter for word in words for letter in word if not letter.isascii()}
+
+    def likelihood(code: str) -> tuple[int, int]:
+        filler = stopwords(code)
+        return len(filler.intersection(words)), len(letters.intersection("".join(filler)))
+
+    fits = {code: likelihood(code) for code in sorted(langs() - {"en"})}
+    best = [code for code in fits if fits[code] == max(fits.values())]
+    filler = fits[best[0]][0] + len(_STEERING.intersection(words))
     # One short word, such as `ci` or `os`, is filler in some language by chance.
-    return best if filler + bool(letters) > max(english, not letters) else None
-
-
-def _without_ending(word: str) -> str:
-    """Stand in for a stemmer, in a language that has none."""
-    return word[: max(len(word) - 2, _SHORTEST_STEM + 1)]
+    return Language(best) if filler + bool(letters) > max(english, not letters) else None

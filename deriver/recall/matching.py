@@ -10,7 +10,9 @@ from hardwon.deriver.model.wording.words import COMMON, query_terms, terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Mapping, Sequence
+    from collections.abc import Collection, Mapping, Sequence
+
+    from hardwon.deriver.recall.languages import Language
 
 _LONGEST_TEXT, _MOST_TERMS = 20_000, 300
 _SENTENCE_END = r"[.!?;:]\s|[\n。！？]"
@@ -35,13 +37,17 @@ class Query:
 
     fewest_shared = 2
     """A strong match has at least this many of the telling terms."""
+    share_for_the_best = 1.0
+    """How much of a strong match's closeness is asked of the lesson that ranks first."""
 
     def __init__(self, text: str) -> None:
         text = text[:_LONGEST_TEXT]
         sentences = [[w.lower() for w in terms(each)] for each in re.split(_SENTENCE_END, text)]
         words = [word for sentence in sentences for word in sentence]
-        term_of = self._reader(words)
-        found = {word: term for word in dict.fromkeys(words) if (term := term_of(word))}
+        language = self._language(words)
+        self.filler = COMMON | language.filler if language else COMMON
+        kept = (w for w in dict.fromkeys(words) if w not in COMMON and (w[1:] or not w.isascii()))
+        found = {w: term for w in kept if (term := language.term(w) if language else w)}
         # The index takes a plural for its singular, so the two must not count as two words.
         found = {w: found.get(w.removesuffix("s"), found[w]) for w in list(found)[:_MOST_TERMS]}
         self.terms = list(dict.fromkeys(found.values())) or query_terms(text)[:_MOST_TERMS]
@@ -66,14 +72,13 @@ class Query:
         whole = cosine(self.telling)
         return whole + max([whole, *(cosine(s) for s in self._sentences if len(s & shared) > 1)])
 
-    def _reader(self, words: Collection[str]) -> Callable[[str], str]:
-        """Return the function from a word to its term. Plain English loads no other language."""
+    def _language(self, words: Collection[str]) -> Language | None:
+        """Return the text's language, unless it is English. Plain English loads no word lists."""
         if 30 * sum(word in _ONLY_IN_ENGLISH for word in words) >= len(words):
-            return _english_term
+            return None
         from hardwon.deriver.recall.languages import language_of
 
-        language = language_of(words, len((COMMON | _STEERING).intersection(words)))
-        return (lambda word: language.term(_english_term(word))) if language else _english_term
+        return language_of(words, len((COMMON | _STEERING).intersection(words)))
 
     def _tells(self, word: str) -> bool:
         return True
@@ -89,23 +94,21 @@ class Prompt(Query):
         for file in sorted(files, key=len, reverse=True):
             text = text.replace(file, splitext(basename(file))[0])
         super().__init__(text)
+        if sum(map(bool, self._sentences)) > 2:  # no lesson is close to all of a talkative prompt
+            self.share_for_the_best = 0.8
 
     def _tells(self, word: str) -> bool:
         return word not in _STEERING and not word.isdigit()
 
     def has(self, word: str) -> bool:
         """Return whether a word is among the telling ones, with this ending or another."""
-        stems = (f"{word[:end]}*" for end in range(len(word) - 3, len(word) + 1))
-        forms = [word, f"{word}s", word.removesuffix("s"), *stems]
-        return self._tells(word) and not self.telling.isdisjoint(forms)
+        stems = tuple(term[:-1] for term in self.telling if term.endswith("*"))
+        forms = {word, f"{word}s", word.removesuffix("s")}
+        return self._tells(word) and bool(forms & self.telling or word.startswith(stems))
 
 
 class Code(Query):
     """The text of an edit, or a command's output. Its sentences are its lines."""
 
-    def _reader(self, words: Collection[str]) -> Callable[[str], str]:
-        return _english_term
-
-
-def _english_term(word: str) -> str:
-    return "" if word in COMMON or (len(word) == 1 and word.isascii()) else word
+    def _language(self, words: Collection[str]) -> None:
+        return None

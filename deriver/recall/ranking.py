@@ -117,14 +117,14 @@ def rank(
     for match in ordered:
         match.score *= 1 + _TRUST_WEIGHT * match.entry.priority
     ordered.sort(key=lambda m: (-m.score, m.entry.source != REPOSITORY, m.number))
+    # A file's own lessons come first if they are few. Among many, the score decides.
     own = {m.number for m in ordered if m.entry.is_served and _tie_rank(m) == ON_THE_FILE[0]}
     if strict:
         ordered.sort(key=lambda match: -_tie_rank(match))
-    elif (
-        not (words or edits) and len(ties) == 1 and len(own) <= _FEW
-    ):  # among many, the score decides
+    elif not (words or edits) and len(ties) == 1 and len(own) <= _FEW:
         ordered.sort(key=lambda match: match.number not in own)
-    ranking.extend(_without_the_weak(ordered, floor))
+    best = max((match.score for match in ordered if match.entry.is_served), default=0)
+    ranking.extend(match for match in ordered if match.score >= floor * best or _tie_rank(match))
     return ranking
 
 
@@ -133,7 +133,8 @@ def best_matches(db: sqlite3.Connection, workspace: Workspace, query: Query) -> 
     ranking = rank(db, workspace, query, {}, strict=False, pool=_BEST)
     least = workspace.settings.strong_match
     for match in ranking[:_BEST]:
-        match.is_strong = closeness(db, query, ranking.found, match.number) >= least
+        needed = least * query.share_for_the_best if match is ranking[0] else least
+        match.is_strong = closeness(db, query, ranking.found, match.number) >= needed
     return ranking[:_BEST]
 
 
@@ -157,7 +158,7 @@ def closeness(db: sqlite3.Connection, query: Query, found: Found, number: int) -
     shared = query.telling.intersection(found.scores[number])
     if len(shared) < query.fewest_shared:
         return 0
-    stated, in_all = lengths(db, number)
+    stated, in_all = lengths(db, number, query.filler)
     return max(
         query.closeness(shared & found.stated[number], stated, found.rarity),
         query.closeness(shared, in_all, found.rarity),
@@ -208,10 +209,8 @@ def _add_edits(
     """Raise each match by the edit that it fits best, and add those that fit one strongly."""
     best = max((match.score for match in matches.values()), default=0)
     found = [m for text in edits[:_MOST_EDITS] for m in edit_matches(db, workspace, text, best)]
-    counted = (m for m in found if m.is_strong or m.number in matches)
-    for edit in {
-        m.number: m for m in sorted(counted, key=lambda m: (m.is_strong, m.score))
-    }.values():
+    found.sort(key=lambda match: (match.is_strong, match.score))
+    for edit in {m.number: m for m in found if m.is_strong or m.number in matches}.values():
         match = matches.setdefault(edit.number, Match(edit.entry))
         match.score += edit.score
         match.terms, match.is_strong = edit.terms | match.terms, edit.is_strong
@@ -234,8 +233,3 @@ def _by_anchor(ties: Mapping[str, Mapping[int, Hit]], candidates: bool) -> dict[
 
 def _tie_rank(match: Match) -> int:
     return match.hit.rank if match.hit else 0
-
-
-def _without_the_weak(ordered: list[Match], floor: float) -> list[Match]:
-    best = max((match.score for match in ordered if match.entry.is_served), default=0)
-    return [m for m in ordered if m.score >= floor * best or _tie_rank(m)]

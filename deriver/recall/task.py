@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from hardwon.deriver.workspace import Workspace
 
 _POOL = 200
+_MOST_OWN = 30
+"""About as many lessons as one answer can hold."""
 _NEARLY_THE_BEST = 0.5
 
 
@@ -56,14 +58,15 @@ def task_of(workspace: Workspace, db: sqlite3.Connection, prompt: Prompt) -> Tas
     """Match a prompt, and find the lessons of the small topics that it names.
 
     One strong match shows that the prompt is about this repository, which vouches for those that
-    score nearly as well. Without it, each waits for a file or an edit that confirms it.
+    score nearly as well by several words. The rest wait for a file or an edit to confirm them.
     """
     matches = best_matches(db, workspace, prompt)
     digests = {match.number: quick.digest_at(db, match.number) for match in matches}
     due = {digests[match.number] for match in matches if match.is_strong}
     if due:
         least = _NEARLY_THE_BEST * matches[0].score
-        due.update(digests[match.number] for match in matches if match.score >= least)
+        near = (match for match in matches if match.score >= least)
+        due.update(digests[m.number] for m in near if len(prompt.telling & m.terms.keys()) > 1)
     due.update(_of_named_topics(db, prompt, workspace.settings.recall_limit))
     return Task({digests[match.number]: round(match.score, 3) for match in matches}, sorted(due))
 
@@ -103,6 +106,7 @@ def choose(
     own = _own(ties, ordered, few)
     unseen = [match for match in ordered if match.number not in seen]
     unseen.sort(key=lambda match: own.get(match.number, _POOL))
+    places = max(places, min(len(own.keys() - seen), _MOST_OWN))
     chosen = leading(db, flagger, unseen, places)
     choice = Choice([lesson for _, lesson in chosen], sum(bool(m.hit) for m in unseen[places:]))
     choice.own = {lesson.digest for match, lesson in chosen if match.number in own}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from math import log
 
-from hardwon.deriver.model.wording.words import COMMON, UNSPACED
+from hardwon.deriver.model.wording.words import ARABIC_ARTICLES, UNSPACED
 from hardwon.deriver.store.quick import BORROWED
 
 TYPE_CHECKING = False
@@ -88,13 +88,13 @@ def search(
 def count_holding(db: sqlite3.Connection, terms: Collection[str]) -> int:
     """Count the records that hold all of `terms`."""
     counting = "SELECT count(*) FROM search WHERE search MATCH ?"
-    return int(db.execute(counting, (" ".join(map(_quoted, terms)),)).fetchone()[0])
+    return int(db.execute(counting, (" AND ".join(map(_quoted, terms)),)).fetchone()[0])
 
 
-def lengths(db: sqlite3.Connection, number: int) -> tuple[int, int]:
-    """Count a record's different words, common ones aside: in its statement, and in all."""
+def lengths(db: sqlite3.Connection, number: int, filler: frozenset[str]) -> tuple[int, int]:
+    """Count a record's different words, `filler` aside: in its statement, and in all."""
     row = db.execute("SELECT statement, body FROM search WHERE rowid = ?", (number,)).fetchone()
-    statement, body = (set(text.lower().split()) - COMMON for text in row)
+    statement, body = (set(text.lower().split()) - filler for text in row)
     return len(statement), len(statement | body)
 
 
@@ -110,4 +110,6 @@ def _quoted(term: str) -> str:
     """Quote a term, so that `NOT` and `NEAR` are no syntax. A star at its end makes it a prefix."""
     in_pairs = not term.isascii() and re.fullmatch(rf"[{UNSPACED}]\W*", term)  # one such letter
     word = term.rstrip("*")
-    return f'"{word}"*' if in_pairs or word != term else f'"{word}"'
+    star = "*" if in_pairs or word != term else ""
+    articles = ("", *ARABIC_ARTICLES) if "\u0621" <= word < "\u064b" else ("",)
+    return "(" + " OR ".join(f'"{article}{word}"{star}' for article in articles) + ")"

@@ -21,6 +21,8 @@ UNSPACED = (
     "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"  # Japanese, Chinese, Korean
 )
 """Scripts that put no space between words. Their words are found as pairs of letters."""
+ARABIC_ARTICLES = ("ال", "لل", "بال", "وال")
+"""The forms of "the", which Arabic joins to the start of a word."""
 
 _WORD = re.compile(r"\w+")
 _JOINT = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_+"

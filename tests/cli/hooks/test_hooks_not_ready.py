@@ -191,7 +191,7 @@ def test_settings_that_cannot_be_read_leave_the_guards_standing(repo, agent):
 
 def test_what_was_noted_as_told_is_printed_though_the_hook_is_cut_short(claude, monkeypatch):
     claude.repo.lesson()
-    monkeypatch.setattr(moments, "_CATCHING_UP", (broken,))
+    monkeypatch.setattr(moments.serving, "catch_up", broken)
     assert LESSON in claude.hears(PROMPT, prompt="fix lib/a.sh")
 
 

@@ -155,6 +155,25 @@ def test_the_text_of_an_edit_or_a_diff_is_a_query_and_is_not_stored(claude):
     assert [each.statement for each in repo.knowledge().preflight(diff="HEAD").matches] == [naive]
 
 
+def test_a_here_document_is_an_edit_also_of_a_new_file(repo):
+    lessons = [
+        ("db/*.sql", "Number these in order"),
+        ("lib/a.sh", "A unique index locks the table"),
+    ]
+    repo.lessons(lessons)
+    line = "cat > db/2.sql <<'EOF'\nCREATE UNIQUE INDEX a ON b;\nEOF"
+    answer = Client(repo, "claude").runs(line)
+    assert all(statement in answer for _, statement in lessons)
+
+
+def test_every_file_of_a_glob_gets_its_own_lesson(repo):
+    lessons = [(f"db/{number}.sql", f"Mind step {number}") for number in range(8)]
+    for file, _ in lessons:
+        repo.write(file, "")
+    repo.lessons(lessons)
+    assert Client(repo, "claude").runs("cat db/*.sql").count("Mind step") == 8
+
+
 def test_a_lesson_that_found_no_room_at_the_prompt_comes_with_an_edit(claude):
     claude.repo.write(".hardwon/config.toml", "task_chars = 1600")
     claude.repo.lessons([("topic:sms", f"{word} " + "and more " * 40) for word in TOPICS[:2]])
