@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from itertools import islice
+from itertools import filterfalse, islice
 
 from hardwon.ledger.input.subjects import parse_path
 from hardwon.ledger.system import files, globs
@@ -40,10 +40,11 @@ def files_in_command(command: str, runs: Runs, cwd: str, repository: Repository)
     words = _likeliest([*given, *possible_paths(command[:_TEXT_READ])])
     entered = list(dict.fromkeys(run.folder for run in runs if run.folder != "."))
     moved = [f"{folder}/{word}" for folder in entered[:_MOST_FOLDERS] for word in words]
-    named = _existing([*moved, *words], repository)
+    named = _existing([*moved, *words], repository) + _expanded(runs, repository)
     if any(run.command.documents for run in runs):
-        named += paths_inside(paths_written(runs, cwd, repository)[:_MOST_NAMED], repository)
-    return list(dict.fromkeys([*named, *_expanded(runs, repository)]))
+        made = filterfalse(os.path.isdir, paths_written(runs, cwd, repository))
+        named += paths_inside(islice(made, _MOST_NAMED), repository)
+    return list(dict.fromkeys(named))
 
 
 def paths_written(runs: Runs, cwd: str, repository: Repository) -> list[str]:
@@ -92,9 +93,8 @@ def files_ending_in(ending: str, repository: Repository) -> list[str]:
     from hardwon.ledger.system.git import Git
 
     ending = ending.replace("\\", "/").removeprefix("./")
-    name = ending.rpartition("/")[2]
-    named = (path for path in Git(repository.root).unignored() if path.endswith(f"/{name}"))
-    return [path for path in named if path.endswith(ending)][:_MOST_NAMED]
+    wanted = ending if "/" in ending else f"/{ending}"
+    return [p for p in Git(repository.root).unignored() if p.endswith(wanted)][:_MOST_NAMED]
 
 
 def stages(runs: Runs) -> bool:

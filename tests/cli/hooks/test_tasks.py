@@ -164,6 +164,7 @@ def test_a_here_document_is_an_edit_also_of_a_new_file(repo):
     line = "cat > db/2.sql <<'EOF'\nCREATE UNIQUE INDEX a ON b;\nEOF"
     answer = Client(repo, "claude").runs(line)
     assert all(statement in answer for _, statement in lessons)
+    assert Client(repo, "claude", "s2").runs("git restore . && cat <<EOF\nhello\nEOF") == ""
 
 
 def test_every_file_of_a_glob_gets_its_own_lesson(repo):
