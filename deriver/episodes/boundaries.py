@@ -67,6 +67,7 @@ def end(
                 "that episode is another worktree's; its files are written here"
             )
         derivation = derive_episode(workspace, log, events, closing=closing)
+        tally.note_end(workspace, log)
         workspace.ledger.mark_ended(log.episode)
         if closing:
             with suppress(OSError):  # a convenience, not worth failing an end that is done

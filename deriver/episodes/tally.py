@@ -93,6 +93,13 @@ def _of_log(log: EpisodeLog, occasion: str) -> Tally:
     return evolve(tally, outcomes={each for each in tally.outcomes if each.name in ours})
 
 
+def note_end(workspace: Workspace, log: EpisodeLog) -> None:
+    """Name an ending episode in a folder, so that `share` need not look at every past one."""
+    with suppress(OSError):  # its outcomes then count in this clone alone
+        os.makedirs(_uncounted(workspace), exist_ok=True)
+        open(os.path.join(_uncounted(workspace), log.episode), "wb").close()
+
+
 def share(workspace: Workspace, log: EpisodeLog, written: int) -> None:
     """Add a usage file, if an episode has just `written` candidates or has an unshared hold."""
     try:
@@ -105,16 +112,18 @@ def share(workspace: Workspace, log: EpisodeLog, written: int) -> None:
 
 def _share(workspace: Workspace, needs_hold_in: str) -> None:
     """Write the outcomes that the usage files lack, reading only the logs that have grown."""
-    repository = workspace.repository
+    repository, ledger = workspace.repository, workspace.ledger
     cache = os.path.join(repository.shared_state, "counted")
-    before = read_cache(cache)
+    before, ended = read_cache(cache), files.names_in(_uncounted(workspace))
+    logs = [*ledger.marked_open(), *map(ledger.log, ended), *ledger.reads()]
     # A file that was discarded, or is on another branch, has shared nothing.
     if not before or (before["file"] and not repository.exists(before["file"])):
-        before = {"file": "", "sizes": {}, "days": set()}
-    sizes = {log: os.path.getsize(log.path) for log in logs_of(workspace)}
+        before, logs = {"file": "", "sizes": {}, "days": set()}, logs_of(workspace)
+    sizes = {log: os.path.getsize(log.path) for log in logs if os.path.exists(log.path)}
     grown = [log for log in sizes if sizes[log] != before["sizes"].get(log.episode)]
     found = of_logs(workspace, grown)
-    known = of_the_team(workspace, min((log.episode[:8] for log in grown), default=""))
+    since = min((log.episode[:8] for log in grown), default="")
+    known = of_the_team(workspace, since) if found.outcomes else Tally()
     new, days = sorted(found.outcomes - known.outcomes), (found.days | before["days"]) - known.days
     if needs_hold_in and not any(each.occasion.startswith(f"{needs_hold_in}-") for each in new):
         return
@@ -124,6 +133,12 @@ def _share(workspace: Workspace, needs_hold_in: str) -> None:
         before["file"], days = file.path, set()
     counted = {log.episode: size for log, size in sizes.items()}
     write_cache(cache, {"file": before["file"], "sizes": counted, "days": days})
+    for episode in ended:
+        files.remove(os.path.join(_uncounted(workspace), episode))
+
+
+def _uncounted(workspace: Workspace) -> str:
+    return os.path.join(workspace.repository.shared_state, "uncounted")
 
 
 def files_without(workspace: Workspace, digest: str) -> dict[str, bytes]:

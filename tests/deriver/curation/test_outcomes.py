@@ -71,6 +71,17 @@ def test_only_a_hold_or_a_candidate_shares_and_a_discarded_file_shared_nothing(r
     assert file.read_text().count(guard.digest) == 3
 
 
+def test_a_later_note_shares_a_session_that_ended_quietly_or_was_resumed(repo, guard, set_clock):
+    for day, shared in (("2027-02-01", 1), ("2027-02-02", 2)):
+        set_clock(f"{day}T12:00:00Z")
+        agent = Client(repo, "claude", "the same")
+        agent.send(START)
+        repo.cli("knowledge", "show", guard.id, env=agent.shell_env)
+        agent.send(END)
+        repo.observe(f"b.sh failed on {day}", "lib/b.sh")
+        assert sum(f.read_text().count(guard.digest) for f in repo.files("usage")) == shared
+
+
 def test_two_clones_add_up_once_and_a_fresh_clone_knows_it(repo, guard, tmp_path):
     other = repo.clone(tmp_path / "other")
     for place, tries in ((repo, 1), (other, 2)):
