@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from hardwon.deriver.agents.mentions import files_in_prompt
 from hardwon.deriver.episodes.served import digests_in, recalled_event
-from hardwon.deriver.recall.budget import fit
 from hardwon.deriver.recall.task import (
     Choice,
     Task,
     choose,
     choose_for_command,
     choose_for_error,
+    fit,
     task_of,
 )
 from hardwon.ledger.event_names import MATCHED, RECALLED, UNLOADED

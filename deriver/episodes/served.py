@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from hardwon.deriver.episodes.current import possible_episodes
 from hardwon.deriver.model.light import REPOSITORY
 from hardwon.ledger.event_names import RECALLED
 from hardwon.ledger.system.errors import HardwonError
@@ -33,6 +32,8 @@ def digests_in(event: Line) -> list[str]:
 
 def note_served(workspace: Workspace, records: Sequence[Record], via: str) -> None:
     """Log served lessons in the current episode or in the day's reads. A failure only warns."""
+    from hardwon.deriver.episodes.current import possible_episodes  # which hooks do not need
+
     if not (lessons := [record for record in records if record.status == "lesson"]):
         return
     try:

@@ -16,7 +16,7 @@ from hardwon.deriver.recall import query as querying
 from hardwon.deriver.recall.backtest import MatchedLine, lines_in
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.deriver.recall.matching import Query
-from hardwon.deriver.recall.ranking import rank
+from hardwon.deriver.recall.ranking import file_ties, rank
 from hardwon.deriver.store import OWN_NOTES, anchors, lookup, survey
 from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.quick import absent_stores, record_at, waiting_summary
@@ -190,7 +190,7 @@ def _risks(
     settings = workspace.settings
     flagger = Flagger(workspace)
     words = distinctive(task)
-    ties = querying.file_ties(workspace, db, files, flagger)
+    ties = file_ties(workspace, db, files, flagger)
     by_words = rank(db, workspace, Query(task), {}, strict=False, pool=_POOL)
     by_files = rank(db, workspace, None, ties, strict=True, pool=_POOL, edits=edits)
     matches: list[Result] = []

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
-from hardwon.deriver.recall.ranking import NO_FILE, leading, rank
-from hardwon.deriver.store.anchors import tied_to, tied_to_runs
+from hardwon.deriver.recall.ranking import NO_FILE, file_ties, leading, rank
+from hardwon.deriver.store.anchors import tied_to_runs
 from hardwon.deriver.store.quick import served_as_own
-from hardwon.deriver.store.survey import existence_test
-from hardwon.ledger.system import globs
 from hardwon.ledger.system.text import shorten
 
 TYPE_CHECKING = False
@@ -17,7 +15,6 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from hardwon.deriver.model.record import Result
-    from hardwon.deriver.store.anchors import Hit
     from hardwon.deriver.workspace import Workspace
 
 _POOL, _LARGEST_POOL = 200, 10**6
@@ -88,36 +85,6 @@ def recall(
         shown = shown[: framing.fitting(costs, budget - _FOOTER)]
     count = int if matches.is_whole else AtLeast
     return Recalled(shown, count(len(wanted) - len(shown)), count(len(distinct) - len(wanted)))
-
-
-def file_ties(
-    workspace: Workspace,
-    db: sqlite3.Connection,
-    files: Sequence[str],
-    flagger: Flagger,
-) -> dict[str, dict[int, Hit]]:
-    exists = existence_test(workspace)
-    # Of equal ties the first is reported, and a diff holds a renamed file under both its names.
-    present_first = sorted(files, key=lambda file: not exists(file)) if len(files) > 1 else files
-    ties = {
-        file: tied_to(db, file, flagger.moves.former_names(file), exists) for file in present_first
-    }
-    for hits in ties.values():
-        for number in [n for n in hits if hits[n].entry.is_borrowed and hits[n].pattern]:
-            # Another store's plain path means something only where there is such a file.
-            hit = hits[number]
-            if not (
-                globs.is_glob(hit.pattern) or exists(hit.file if hit.is_by_name else hit.pattern)
-            ):
-                del hits[number]
-        if named := [n for n, hit in hits.items() if hit.is_by_name]:
-            from hardwon.deriver.recall.tree import shared_names
-
-            shared = shared_names(workspace.repository)
-            for number in named:
-                if hits[number].pattern in shared:
-                    del hits[number]
-    return ties
 
 
 def explained(record: Result) -> list[str]:

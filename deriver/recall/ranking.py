@@ -5,9 +5,10 @@ from __future__ import annotations
 from math import log
 
 from hardwon.deriver.model.light import REPOSITORY, altered
-from hardwon.deriver.store.anchors import ON_THE_FILE, entry_at
+from hardwon.deriver.store.anchors import ON_THE_FILE, entry_at, tied_to
 from hardwon.deriver.store.quick import not_for_here, record_at
 from hardwon.deriver.store.survey import existence_test
+from hardwon.ledger.system import globs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -126,6 +127,36 @@ def rank(
     best = max((match.score for match in ordered if match.entry.is_served), default=0)
     ranking.extend(match for match in ordered if match.score >= floor * best or _tie_rank(match))
     return ranking
+
+
+def file_ties(
+    workspace: Workspace,
+    db: sqlite3.Connection,
+    files: Sequence[str],
+    flagger: Flagger,
+) -> dict[str, dict[int, Hit]]:
+    exists = existence_test(workspace)
+    # Of equal ties the first is reported, and a diff holds a renamed file under both its names.
+    present_first = sorted(files, key=lambda file: not exists(file)) if len(files) > 1 else files
+    ties = {
+        file: tied_to(db, file, flagger.moves.former_names(file), exists) for file in present_first
+    }
+    for hits in ties.values():
+        for number in [n for n in hits if hits[n].entry.is_borrowed and hits[n].pattern]:
+            # Another store's plain path means something only where there is such a file.
+            hit = hits[number]
+            if not (
+                globs.is_glob(hit.pattern) or exists(hit.file if hit.is_by_name else hit.pattern)
+            ):
+                del hits[number]
+        if named := [n for n, hit in hits.items() if hit.is_by_name]:
+            from hardwon.deriver.recall.tree import shared_names
+
+            shared = shared_names(workspace.repository)
+            for number in named:
+                if hits[number].pattern in shared:
+                    del hits[number]
+    return ties
 
 
 def best_matches(db: sqlite3.Connection, workspace: Workspace, query: Query) -> list[Match]:

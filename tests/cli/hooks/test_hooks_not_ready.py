@@ -8,7 +8,8 @@ from contextlib import closing
 
 import pytest
 
-from hardwon.deriver.agents import background, finding, moments, serving
+from hardwon.deriver.agents import background, moments, serving
+from hardwon.deriver.agents import hook as hook_module
 from hardwon.deriver.store import access
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.errors import HardwonError
@@ -229,7 +230,7 @@ def test_a_guard_follows_a_new_rename_with_no_scan_in_the_hook(claude, monkeypat
     assert not follows(claude.repo)
     rename(claude.repo)
     monkeypatch.setattr(Git, "renames", broken)
-    monkeypatch.setattr(finding, "_SECONDS_FOR_RENAMES", 60)
+    monkeypatch.setattr(hook_module, "_SECONDS_FOR_RENAMES", 60)
     assert is_held(claude, "lib/z.sh")
 
 
@@ -269,7 +270,7 @@ def test_a_partial_clone_fetches_nothing_to_trace_a_guard(repo, tmp_path, monkey
     repo.git("config", "uploadpack.allowFilter", "true")
     clone = repo.clone(tmp_path / "clone", "--filter=blob:none")
     claude = Client(clone, "claude")
-    monkeypatch.setattr(finding, "_SECONDS_FOR_RENAMES", 60)
+    monkeypatch.setattr(hook_module, "_SECONDS_FOR_RENAMES", 60)
     assert "guards were not checked" in claude.denial("edit", "lib/z.sh")
     clone.git("log", "-M", "--summary")
     assert is_held(claude, "lib/z.sh")
