@@ -52,11 +52,13 @@ class Language:
 
 def language_of(words: Collection[str], english: int) -> Language | None:
     """Return the language of a text, or None if its `english` common words weigh as much."""
-    letters = {letter for word in words for letter in word if not letter.isascii()}
+    distinct = set(words)
+    letters = {letter for letter in set("".join(distinct)) if not letter.isascii()}
 
     def likelihood(code: str) -> tuple[int, int]:
         filler = stopwords(code)
-        return len(filler.intersection(words)), len(letters.intersection("".join(filler)))
+        spelled = "".join(filler) if letters else ""
+        return len(filler & distinct), sum(letter in spelled for letter in letters)
 
     fits = {code: likelihood(code) for code in sorted(langs() - {"en"})}
     best = [code for code in fits if fits[code] == max(fits.values())]
