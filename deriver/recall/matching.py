@@ -44,7 +44,7 @@ class Query:
         text = text[:_LONGEST_TEXT]
         sentences = [[w.lower() for w in terms(each)] for each in re.split(_SENTENCE_END, text)]
         words = [word for sentence in sentences for word in sentence]
-        language = self._language(words)
+        language = self._language([word for word in words if not word.isdigit()])
         self.filler = COMMON | language.filler if language else COMMON
         kept = (w for w in dict.fromkeys(words) if w not in COMMON and (w[1:] or not w.isascii()))
         found = {w: term for w in kept if (term := language.term(w) if language else w)}
@@ -74,11 +74,15 @@ class Query:
 
     def _language(self, words: Collection[str]) -> Language | None:
         """Return the text's language, unless it is English. Plain English loads no word lists."""
-        if 30 * sum(word in _ONLY_IN_ENGLISH for word in words) >= len(words):
+        english = [word for word in words if word in COMMON or word in _STEERING]
+        # Other languages have `in`, `is` and `no` too, and code has few English words in any.
+        if len(english) == len(words) or 4 * sum(len(word) > 2 for word in english) > len(words):
+            return None
+        if 50 * sum(word in _ONLY_IN_ENGLISH for word in words) >= len(words):
             return None
         from hardwon.deriver.recall.languages import language_of
 
-        return language_of(words, len((COMMON | _STEERING).intersection(words)))
+        return language_of(words, len(set(english)))
 
     def _tells(self, word: str) -> bool:
         return True

@@ -1,5 +1,8 @@
 """Which lessons a prompt gets at once: when it is talkative, names a topic, or is not English."""
 
+import subprocess
+import sys
+
 import pytest
 
 from payloads import PROMPT, Client
@@ -96,3 +99,16 @@ def test_a_topic_with_many_lessons_is_not_given_for_its_name(repo):
     statements = [f"Mind rule number {number}" for number in range(6)]
     repo.lessons([("topic:sms", each) for each in statements])
     assert heard(repo, f"{TALKATIVE} The customer gets an SMS.", statements) == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "loads"),
+    [("ok", False), ("fix login bug", False), (TALKATIVE, False), ("das geht nicht", True)],
+)
+def test_only_a_prompt_that_may_be_foreign_loads_the_word_lists(prompt, loads):
+    script = (
+        "import sys; from hardwon.deriver.recall.matching import Prompt;"
+        "Prompt(sys.argv[1], []); print('stopwordsiso' in sys.modules)"
+    )
+    said = subprocess.run([sys.executable, "-c", script, prompt], capture_output=True, text=True)
+    assert said.stdout.strip() == str(loads)
