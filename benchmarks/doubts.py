@@ -53,7 +53,7 @@ def cost(clone: Path, other: Path) -> None:
         "index": Job(
             [*KNOWLEDGE, "candidates", "--count"], other, before=partial(drop_index, other)
         ),
-        "first": recheck(before=(clone / ".git/hardwon/spoken").unlink),
+        "first": recheck(before=(clone / ".git/hardwon/spoken-of").unlink),
         "second": recheck(),
     }
     times = race(jobs, rounds=3)

@@ -83,7 +83,7 @@ def recheck(
     if found.unseen:
         lines.append(
             f"{plural(len(found.unseen), 'lesson')} could not be compared with the code, because "
-            "this clone is shallow; run: git fetch --unshallow"
+            "this clone is shallow or partial; run `git fetch --unshallow`, or use a full clone"
         )
     console.answer(found, lines or ["no doubt was found, though a lesson can be wrong without one"])
 

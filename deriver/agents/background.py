@@ -50,7 +50,9 @@ class Build:
             return None
         if len(self.failures()) > 1:
             age = time.time() - os.path.getmtime(self.attempts_path)
-            if 0 <= age < _SECONDS_BETWEEN_FAILURES:
+            # No hook waits for the doubts, and a repository too large for them stays so.
+            pause = _SECONDS_IN_A_DAY if self.name == "doubts" else _SECONDS_BETWEEN_FAILURES
+            if 0 <= age < pause:
                 return None
         return hand_over(self._repository, self.name)
 
@@ -164,4 +166,6 @@ if __name__ == "__main__":
         import faulthandler
 
         faulthandler.dump_traceback_later(_SECONDS_FOR_DOUBTS, exit=True)
+        if sys.platform != "win32":
+            os.nice(10)
     main(*sys.argv[1:])

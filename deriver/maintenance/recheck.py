@@ -25,8 +25,9 @@ from hardwon.ledger.system.errors import HardwonError, InputError
 from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.text import plural
 
-# What was seen to happen outweighs what is inferred. `changed` weighs its share, from 0 to 1.
-_WEIGHTS = {"failing": 2, "wrong": 2, "works": 2, "gone": 0.5, "opposed": 0.25, "left": 0.25}
+# What was seen to happen outweighs what is inferred, and wording alone says least.
+# `changed` weighs its share, from 0 to 1.
+_WEIGHTS = {"failing": 2, "wrong": 2, "works": 2, "gone": 0.5, "opposed": 0.1, "left": 0.25}
 _KEPT_UP = ("mulch", "markdown")
 """The sources that people go on editing, unlike a test report or a download."""
 _LINES_SHOWN, _LIKE = 3, 1 / 3

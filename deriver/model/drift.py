@@ -3,9 +3,9 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
-from heapq import nsmallest
+from heapq import nlargest
 from itertools import chain
 
 from hardwon.deriver.model.wording.words import query_terms
@@ -15,12 +15,12 @@ _NAME = re.compile(r"--[a-z].+|.*(?:[a-z][A-Z]|[^\W_]_[^\W_]).*")
 _MARKED_AS_CODE = re.compile(r"`(\w{3,})`|(\w{3,})\(\)")
 _PROSE = (".md", ".mdx", ".rst", ".adoc")
 _SHORTEST_LINE, _LONGEST_LINE = 6, 300
-_AROUND, _ALIKE, _USES = 3, 20, 10
+_AROUND, _ALIKE, _USES = 3, 20, 3
 _EVERYWHERE = 1000
 """A word in more lines than this points at none of them."""
 
-Lines = dict[str, str]
-"""Lines of code without their indentation, each with the path of a file that has it."""
+Lines = dict[str, tuple[str, float]]
+"""Lines without their indentation, each with a file that has it and its share of the whole."""
 
 
 def is_code(path: str) -> bool:
@@ -39,12 +39,6 @@ def names_in(text: str) -> list[str]:
     return [token for token in tokens if token in marked or _NAME.fullmatch(token)]
 
 
-def share_gone(groups: Iterable[Collection[str]], present: Collection[str]) -> float:
-    """Return the mean share of each group's lines that are in no file any more."""
-    shares = [sum(line not in present for line in lines) / len(lines) for lines in groups if lines]
-    return sum(shares) / len(shares) if shares else 0.0
-
-
 class CodeIndex:
     """A tree's lines, by the words and names of `texts`. `put` takes it to another commit."""
 
@@ -61,8 +55,6 @@ class CodeIndex:
         old = set(self.files.pop(path, ()))
         if text is not None:
             self.files[path] = lines_of(text)
-        if not is_code(path):
-            return
         new = set(self.files.get(path, ()))
         for line in filter(_is_telling, new - old):
             if line not in self._paths:
@@ -76,45 +68,62 @@ class CodeIndex:
                 for key in self._keys(line):
                     self._having[key].remove(line)
 
-    def uses(self, name: str, own: Collection[str]) -> Lines:
-        """Return a few lines that have a name. Those in the lesson's `own` files come first."""
-        lines = self._having[name] if len(self._having[name]) <= _EVERYWHERE else ()
-        best = nsmallest(_USES, lines, lambda line: (self._paths[line].isdisjoint(own), line))
-        return {line: self._place(line, own) for line in best}
+    def home_of(self, name: str, own: Sequence[str]) -> str | None:
+        """Return a file of code that has a name, and by preference one of the lesson's `own`."""
+        paths = {path for line in self._lines_with(name) for path in self._paths[line]}
+        return min(filter(is_code, paths), key=lambda path: (path not in own, path), default=None)
 
-    def around(self, lines: Lines) -> Lines:
-        """Return the lines, and then their neighbours."""
-        found = dict(lines)
-        for line, path in lines.items():
-            at = self.files[path].index(line)
-            near = self.files[path][max(at - _AROUND, 0) : at + _AROUND + 1]
-            found |= dict.fromkeys(filter(_is_telling, near), path)
-        return found
+    def spoken_of(self, text: str, own: Sequence[str]) -> Lines:
+        """Return the lines that a text speaks of, the most like it first.
 
-    def alike(self, text: str, own: Sequence[str]) -> Lines:
-        """Return the lines that share most words with a text. A rare word counts for more."""
-        having = {word: self._having[word] for word in query_terms(text)}
-        weights = {
-            word: math.log(2 + len(self._paths) / (1 + len(lines)))
-            for word, lines in having.items()
+        Half of the weight is on those that share most words with it, and half is round its names.
+        """
+        rarity = {
+            word: math.log(2 + len(self._paths) / (1 + len(self._having[word])))
+            for word in query_terms(text)
         }
-        counts = Counter(chain(*(lines for lines in having.values() if len(lines) <= _EVERYWHERE)))
+
+        @cache
+        def closeness(line: str) -> tuple[float, str]:
+            return math.fsum(rarity[word] for word in self._keys(line) & rarity.keys()), line
+
+        def preference(line: str) -> tuple[bool, tuple[float, str]]:
+            return not self._paths[line].isdisjoint(own), closeness(line)
+
+        # A name that is all over the code says less than one that is in two lines.
+        uses = list(filter(None, map(self._lines_with, names_in(text))))
+        total = sum(1 / len(lines) for lines in uses)
+        groups = [
+            (self._around(nlargest(_USES, lines, preference), own), 1 / len(lines) / total)
+            for lines in uses
+        ]
+        counts = Counter(chain(*map(self._lines_with, rarity)))
         fewest = min(sorted(counts.values())[-5 * _ALIKE :], default=0)  # only these are weighed
-        places = {line: "" for line, count in counts.items() if count >= fewest}
-        subject = dict.fromkeys(filter(_is_telling, self.files.get(own[0], ())), own[0])
-        places |= {} if is_code(own[0]) else subject
-        shared = {line: self._keys(line) & weights.keys() for line in places}
-        scores = {
-            line: math.fsum(map(weights.__getitem__, words))
-            for line, words in shared.items()
-            if len(words) > 1
-        }
-        best = nsmallest(_ALIKE, scores, lambda line: (-scores[line], line))
-        found = {line: places[line] or self._place(line, own) for line in best}
+        sharing = [line for line, count in counts.items() if count >= max(fewest, 2)]
         # A short file is what its lesson speaks of, even in other words.
-        return found or (subject if len(subject) <= _ALIKE else {})
+        subject = list(filter(_is_telling, self.files.get(own[0], ())))
+        if alike := nlargest(_ALIKE, sharing, closeness) or subject * (len(subject) <= _ALIKE):
+            groups.append((alike, 1))
+        whole = sum(weight for _, weight in groups)
+        shares: dict[str, float] = defaultdict(float)
+        for lines, weight in groups:
+            for line in lines:
+                shares[line] += weight / whole / len(lines)
+        ordered = sorted(shares, key=preference, reverse=True)
+        return {line: (self._place(line, own), shares[line]) for line in ordered}
 
-    def _place(self, line: str, own: Collection[str]) -> str:
+    def _lines_with(self, key: str) -> set[str]:
+        return self._having[key] if len(self._having[key]) <= _EVERYWHERE else set()
+
+    def _around(self, lines: Iterable[str], own: Sequence[str]) -> list[str]:
+        found: list[str] = []
+        for line in lines:
+            file = self.files[self._place(line, own)]
+            at = file.index(line)
+            found += filter(_is_telling, file[max(at - _AROUND, 0) : at + _AROUND + 1])
+        return list(dict.fromkeys(found))
+
+    def _place(self, line: str, own: Sequence[str]) -> str:
         return min(self._paths[line].intersection(own) or self._paths[line])
 
 

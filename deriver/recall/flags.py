@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 
     Shape = TypeVar("Shape", bound=Record)
 
+Marks = dict[str, tuple[dict[str, str], dict[str, str]]]
+"""The names that each lesson has lost, or else most of its lines, each with the file it was in."""
+
 FLAGS = ("missing", "changed", "stale", "failing", "unbacked", "muted")
 
 _LARGEST = 16 * 1024 * 1024
@@ -42,7 +45,7 @@ class Flagger:
         self._passes: Passes | None = None
         self.moves = Moves(workspace)
         self._places: dict[str, str | None] = {}
-        self._marks: dict[str, dict[str, str]] | None = None
+        self._marks: Marks | None = None
 
     def flagged(self, record: Shape) -> Shape:
         """Give a lesson its `flags`, `moved_to` after a rename, and the `enforced` rung."""
@@ -57,10 +60,14 @@ class Flagger:
         if record.store != REPOSITORY:  # its files and its CI are not the ones here
             return altered(record, flags=(*record.flags, *stale))
         flags = list(record.flags)
-        place, gone = self._place(record.about), self._still_gone(record)
+        place = self._place(record.about)
+        if self._marks is None:
+            self._marks = read_cache(marks_path(self._repository)).get("gone", {})
+        names, lines = self._marks.get(mark_key(record), ({}, {}))
+        gone = tuple(name for name, path in names.items() if not self._is_back(name, path))
         if self._is_missing(record, place):
             flags.append("missing")
-        elif gone:
+        elif gone or not all(map(self._is_back, lines, lines.values())):
             flags.append("changed")
         moved_to = None if place == record.about else place
         record = altered(record, flags=(*flags, *stale), moved_to=moved_to, gone=gone)
@@ -95,19 +102,12 @@ class Flagger:
             self._places[subject] = self._place_of(subject)
         return self._places[subject]
 
-    def _still_gone(self, lesson: Record) -> tuple[str, ...]:
-        """Return the names that the last comparison found gone, less those that are back."""
-        if self._marks is None:
-            self._marks = read_cache(marks_path(self._repository)).get("gone", {})
-        marks = self._marks.get(mark_key(lesson), {})
-        return tuple(name for name, path in marks.items() if not self._is_back(name, path))
-
     def _is_back(self, name: str, path: str) -> bool:
         try:
             data = files.read_plain_file(os.path.join(self._repository.root, path), _LARGEST)
         except (OSError, ValueError):
             return False
-        return name == path or bool(re.search(rb"(?<!\w)%b(?!\w)" % name.encode(), data))
+        return name == path or bool(re.search(rb"(?<!\w)%b(?!\w)" % re.escape(name.encode()), data))
 
     def _last_pass(self, lesson: Shape) -> str:
         if self._passes is None:
@@ -144,7 +144,7 @@ class Flagger:
 
 def marks_path(repository: Repository) -> str:
     """Return where the last comparison of lessons with their code left what hooks need of it."""
-    return os.path.join(repository.local_state, "marks")
+    return os.path.join(repository.local_state, "lost")
 
 
 def mark_key(lesson: Record) -> str:
@@ -160,5 +160,5 @@ def drift_stamp(repository: Repository) -> str:
 
 def many_in_doubt(repository: Repository) -> str:
     """Return a sentence if the last comparison found much of the code gone under many lessons."""
-    count: int = read_cache(marks_path(repository)).get("in_doubt", 0)
+    count = len(read_cache(marks_path(repository)).get("gone", ()))
     return f"{count} lessons were in doubt when last compared with the code" * (count >= _MANY)

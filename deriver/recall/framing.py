@@ -75,7 +75,8 @@ def marker(record: Record) -> str:
     if record.wrong_votes:
         return f"called wrong {plural(record.wrong_votes, 'time')}, awaiting review"
     if "changed" in record.flags and "failing" not in record.flags:
-        return f"`{shorten(as_data(record.gone[0]), _LONGEST_SUBJECT)}` no longer exists"
+        names = (f"`{shorten(as_data(name), _LONGEST_SUBJECT)}`" for name in record.gone)
+        return f"{next(names, 'most of its code')} no longer exists"
     worry = next((_WORRIES[flag] for flag in _WORRIES if flag in record.flags), "")
     day = as_data(record.verified_on or record.confirmed_on or "")
     told = f"{worry or record.rung} {day}".strip()

@@ -14,6 +14,8 @@ from hardwon.ledger.system.git import Git
 
 _MOST_PATTERNS = 200
 _MOST_COMPARED = 50
+_A_TEMPLATE = 4
+"""A statement with this many look-alikes fills in a template, as a log does, and opposes none."""
 
 Lesson = tuple[str, str]
 """An id and a statement."""
@@ -111,8 +113,11 @@ class Duplicates:
     def contradicted(self, statement: str, among: Callable[[str], bool] = bool) -> str | None:
         """Return the id of the closest lesson that says the opposite, `among` those of some ids."""
         for alike in (self._by_words, self._by_topic):
-            others = (lesson for lesson, _ in alike.closest(statement) if among(lesson[0]))
-            for id_, other in islice(others, _MOST_COMPARED):
+            close = (lesson for lesson, _ in alike.closest(statement) if lesson[1] != statement)
+            others = list(islice(close, _A_TEMPLATE))
+            if len(others) == _A_TEMPLATE:
+                return None
+            for id_, other in (lesson for lesson in others if among(lesson[0])):
                 if opposed(statement, other) and not of_different_commands(statement, other):
                     return id_
         return None

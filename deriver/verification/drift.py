@@ -10,15 +10,7 @@ from functools import cache
 from attrs import frozen
 
 from hardwon.deriver.model.documents import VERDICTS
-from hardwon.deriver.model.drift import (
-    TOKEN,
-    CodeIndex,
-    Lines,
-    is_code,
-    lines_of,
-    names_in,
-    share_gone,
-)
+from hardwon.deriver.model.drift import TOKEN, CodeIndex, Lines, is_code, lines_of, names_in
 from hardwon.deriver.model.record import Record, paths_of
 from hardwon.deriver.model.wording.named_paths import is_said_to_exist, path_like
 from hardwon.deriver.recall import flags
@@ -27,15 +19,15 @@ from hardwon.deriver.store.packing import read_cache, write_cache
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE, VERSION
 from hardwon.ledger.system import files
-from hardwon.ledger.system.git import Git
+from hardwon.ledger.system.git import Git, NotFetchedError
 
 _LARGEST = 1024 * 1024
 _DATA = (".jsonl", ".lock", "-lock.json", "-lock.yaml", ".map", ".svg")
 _TIME_TO_COMMIT = timedelta(days=2)
 _MOSTLY = 0.5
 
-Spoken = tuple[dict[str, str], Lines, Lines]
-"""The names and paths that a lesson has, each with a file; the lines round them; lines like it."""
+Spoken = tuple[dict[str, str], Lines]
+"""The names and paths that a lesson has, each with a file, and the lines that it speaks of."""
 
 
 @frozen
@@ -45,7 +37,8 @@ class Drift:
     commit: str
     names: dict[str, str]
     """The identifiers and paths that are gone, each with the file that it was in."""
-    lines: Lines
+    lines: dict[str, str]
+    """The lines that are gone, each with the file that it was in."""
     share: float
 
 
@@ -55,8 +48,11 @@ def drifts(workspace: Workspace, lessons: Sequence[Record]) -> dict[str, Drift |
     A lesson is left out if it was checked against work that is still not committed.
     """
     repository, stamp = workspace.repository, flags.drift_stamp(workspace.repository)
-    commits = baselines(workspace, lessons)
-    spoken = _spoken_of(workspace, [each for each in lessons if commits.get(each.id)], commits)
+    try:
+        commits = baselines(workspace, lessons)
+        spoken = _spoken_of(workspace, [each for each in lessons if commits.get(each.id)], commits)
+    except NotFetchedError:
+        commits, spoken = {each.id: "" for each in lessons}, {}
     lines: set[str] = set()
     code: set[str] = set()
     for path in filter(_is_source, Git(repository.root).unignored()) if spoken else ():
@@ -73,17 +69,16 @@ def drifts(workspace: Workspace, lessons: Sequence[Record]) -> dict[str, Drift |
         return repository.exists(path) or bool(moves.present_name(path))
 
     found: dict[str, Drift | None] = dict.fromkeys(commits)
-    marks: dict[str, dict[str, str]] = {}
-    many = 0
+    marks: flags.Marks = {}
     for lesson in (each for each in lessons if each.id in spoken):
-        names, around, alike = spoken[lesson.id]
+        names, then = spoken[lesson.id]
         gone = {name: path for name, path in names.items() if not exists(name, path)}
-        lost = {line: path for line, path in (alike | around).items() if line not in lines}
-        share = share_gone((around, alike), lines)
+        lost = {line: path for line, (path, _) in then.items() if line not in lines}
+        share = sum(then[line][1] for line in lost)
         found[lesson.id] = Drift(commits[lesson.id], gone, lost, share)
-        marks |= {flags.mark_key(lesson): gone} if gone else {}
-        many += bool(gone) or share >= _MOSTLY
-    write_cache(flags.marks_path(repository), {"stamp": stamp, "gone": marks, "in_doubt": many})
+        if gone or share >= _MOSTLY:
+            marks[flags.mark_key(lesson)] = gone, {} if gone else lost
+    write_cache(flags.marks_path(repository), {"stamp": stamp, "gone": marks})
     return found
 
 
@@ -126,7 +121,7 @@ def _spoken_of(
     workspace: Workspace, lessons: Sequence[Record], commits: dict[str, str]
 ) -> dict[str, Spoken]:
     """Find what each lesson spoke of at its commit. That never changes, so it is cached."""
-    path = f"{workspace.repository.local_state}/spoken"
+    path = f"{workspace.repository.local_state}/spoken-of"
     keys = {
         each.id: f"{VERSION} {commits[each.id]} {each.about} {_words(each)}" for each in lessons
     }
@@ -161,12 +156,10 @@ def _visit(workspace: Workspace, commits: Sequence[str], index: CodeIndex) -> It
 
 def _spoken(lesson: Record, index: CodeIndex) -> Spoken:
     text, own = _words(lesson), [lesson.about, *paths_of(lesson)]
-    uses = {name: index.uses(name, own) for name in names_in(text)}
-    names = {name: next(iter(lines.values())) for name, lines in uses.items() if lines}
+    names = {name: path for name in names_in(text) if (path := index.home_of(name, own))}
     paths = [lesson.about, *(path for path in path_like(text) if is_said_to_exist(path, text))]
     names |= {path: path for path in paths if path in index.files}
-    around = index.around({line: path for lines in uses.values() for line, path in lines.items()})
-    return names, around, index.alike(text, own)
+    return names, index.spoken_of(text, own)
 
 
 def _words(lesson: Record) -> str:

@@ -59,6 +59,16 @@ def environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
 
 
+class NotFetchedError(HardwonError):
+    """A partial clone lacks what a git command has to read."""
+
+    def __init__(self, command: str) -> None:
+        super().__init__(
+            f"git {command} needs objects that this partial clone has not fetched",
+            "hardwon does not fetch them; use a clone made without --filter",
+        )
+
+
 class Stored(NamedTuple):
     """A file that git keeps outside the history. `place` is as in `stash@{1}^3`, or `staged`."""
 
@@ -170,7 +180,7 @@ class Git:
         """Return the size of each blob. A partial clone that lacks one raises HardwonError."""
         answer = self.run("cat-file", "--batch-check", stdin="".join(f"{b}\n" for b in blobs))
         if " missing\n" in answer:
-            raise _not_fetched("cat-file")
+            raise NotFetchedError("cat-file")
         return {blob: int(size) for blob, _, size in map(str.split, answer.splitlines())}
 
     def commits(self, revisions: Collection[str]) -> dict[str, str]:
@@ -272,7 +282,7 @@ class Git:
         copy = Git(folder)
         copy.run("checkout", "-q", "--detach", commit)
         if copy.run("ls-files", "--deleted"):  # a checkout skips what is missing, and succeeds
-            raise _not_fetched("checkout")
+            raise NotFetchedError("checkout")
         copy.run("remote", "remove", "source")
 
     def windows_shell(self) -> str:
@@ -449,16 +459,9 @@ class Git:
             reason = " ".join(done.stderr.decode(errors="replace").split())
             # Not every version of git says why it lacks an object.
             if "promisor" in reason or ("unable to read" in reason and self._is_partial()):
-                raise _not_fetched(command)
+                raise NotFetchedError(command)
             raise HardwonError(f"git {command} failed: {reason}", "check with: git status")
         return done.stdout
-
-
-def _not_fetched(command: str) -> HardwonError:
-    return HardwonError(
-        f"git {command} needs objects that this partial clone has not fetched",
-        "hardwon does not fetch them; use a clone made without --filter",
-    )
 
 
 def _environment_for(command: str) -> dict[str, str]:
