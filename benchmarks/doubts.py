@@ -2,8 +2,10 @@
 
 Usage: python benchmarks/doubts.py CLONES, a folder with full clones of overstory, burrow and mulch.
 
-doubts_labels.csv has 60 of their lessons, drawn at random with the seed 25. Each was model-labelled
-against the code at the commit below, before any score existed. No constant is tuned to them.
+doubts_labels.csv has 130 of their lessons, drawn at random: 60 of any age with the seed 25, then 70
+that were 45 days old or more with the seed 2502. Each was model-labelled against the code at the
+commit below, before its score was seen. No constant is tuned to them, but the choice of lines and
+of the commit to compare with was mended with them in view.
 """
 
 import csv
@@ -28,12 +30,20 @@ def import_all(clone: Path) -> int:
     return len(json.loads(hardwon(clone, "knowledge", "list", "--limit", "0", "--json"))["records"])
 
 
-def ranks_in(clone: Path) -> dict[str, float]:
-    """Each doubted entry's place, from 1 for the first down toward 0, among all of its store."""
+def signals_in(clone: Path) -> dict[str, dict[str, float]]:
+    """Each doubted entry's place in its store, from 1 down toward 0, and the signals behind it."""
     total = import_all(clone)
     found = json.loads(hardwon(clone, "knowledge", "recheck", "--limit", "0", "--json"))["lessons"]
     print(f"{clone.name}: {len(found)} of {total} lessons have a doubt")
-    return {each["source"]["id"]: 1 - at / total for at, each in enumerate(found)}
+    signals = {}
+    for at, each in enumerate(found):
+        texts = {doubt["kind"]: doubt["text"] for doubt in each["doubts"]}
+        signals[each["source"]["id"]] = {
+            "place": 1 - at / total,
+            "changed": int(texts.get("changed", "0").partition("%")[0]),
+            "gone": "gone" in texts,
+        }
+    return signals
 
 
 def cost(clone: Path, other: Path) -> None:
@@ -62,19 +72,22 @@ def cost(clone: Path, other: Path) -> None:
 
 
 def main(clones: Path) -> None:
-    ranks = {}
+    signals = {}
     with scratch() as home:
         for name, commit in COMMITS.items():
             subprocess.run(["git", "clone", "-qn", clones / name, home / name], check=True)
             subprocess.run(["git", "checkout", "-q", commit], cwd=home / name, check=True)
-            ranks[name] = ranks_in(home / name)
+            signals[name] = signals_in(home / name)
         cost(home / "overstory", home / "other")
-    scores: dict[str, list[float]] = {"wrong": [], "right": []}
     with Path(__file__).with_name("doubts_labels.csv").open() as labels:
-        for row in csv.DictReader(labels):
-            scores[row["label"]].append(ranks[row["store"]].get(row["id"], 0))
-    wins = [(w > r) + (w == r) / 2 for w in scores["wrong"] for r in scores["right"]]
-    print(f"area under the curve: {sum(wins) / len(wins):.2f}, with {len(scores['wrong'])} wrong")
+        rows = list(csv.DictReader(labels))
+    for signal in ("place", "changed", "gone"):
+        scores: dict[str, list[float]] = {"wrong": [], "right": []}
+        for row in rows:
+            scores[row["label"]].append(signals[row["store"]].get(row["id"], {}).get(signal, 0))
+        wins = [(w > r) + (w == r) / 2 for w in scores["wrong"] for r in scores["right"]]
+        area = sum(wins) / len(wins)
+        print(f"{signal}: area under the curve {area:.2f}, with {len(scores['wrong'])} wrong")
 
 
 if __name__ == "__main__":

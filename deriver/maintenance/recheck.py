@@ -10,7 +10,7 @@ from attrs import asdict, evolve, frozen
 
 from hardwon.deriver.exchange.importers.entry import Entry
 from hardwon.deriver.exchange.importers.pipeline import read_source
-from hardwon.deriver.model.drift import TOKEN, lines_of
+from hardwon.deriver.model.drift import TOKEN, is_telling, lines_of
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.model.wording.words import jaccard
 from hardwon.deriver.recall.answers import flagged
@@ -83,20 +83,18 @@ def rank(
     """Gather and weigh the doubts, given what the comparison with the code found."""
     others, ranked = _OtherDoubts(workspace, lessons), []
     for lesson in flagged(workspace, lessons):
-        drift = compared.get(lesson.id)
-        doubts = [*others.of(lesson), *_of_code(drift)]
-        weight = sum(_WEIGHTS.get(kind, 0) for kind in {doubt.kind for doubt in doubts})
-        if doubts:
-            ranked.append((weight + (drift.share if drift else 0), lesson, doubts, drift))
-    ranked.sort(key=lambda entry: -entry[0])
-    shown = ranked[: limit or None]
+        drift = compared.get(lesson.id) or Drift("", {}, {}, 0)
+        if doubts := [*others.of(lesson), *_of_code(drift)]:
+            weight = sum(_WEIGHTS.get(kind, 0) for kind in {doubt.kind for doubt in doubts})
+            ranked.append((weight + drift.share, lesson, doubts, drift))
+    shown = sorted(ranked, key=lambda entry: -entry[0])[: limit or None]
     quoted = _changed_lines(workspace, [drift for *_, drift in shown])
     return Recheck(
         lessons=tuple(
             Doubted(
                 **asdict(lesson, recurse=False),
                 doubts=tuple(evolve(d, lines=lines) if d.kind == "changed" else d for d in doubts),
-                since=drift.commit if drift else None,
+                since=drift.commit or None,
             )
             for (_, lesson, doubts, drift), lines in zip(shown, quoted, strict=True)
         ),
@@ -105,21 +103,19 @@ def rank(
     )
 
 
-def _of_code(drift: Drift | None) -> Iterator[Doubt]:
-    for name, path in drift.names.items() if drift else ():
+def _of_code(drift: Drift) -> Iterator[Doubt]:
+    for name, path in drift.names.items():
         yield Doubt("gone", f"`{name}` no longer exists" + f"; it was in {path}" * (name != path))
-    if drift and drift.lines:
+    if drift.lines:
         share = max(drift.share, 0.01)
         yield Doubt("changed", f"{share:.0%} of the code that it speaks of has changed")
 
 
-def _changed_lines(
-    workspace: Workspace, found: Sequence[Drift | None]
-) -> Iterator[tuple[ChangedLine, ...]]:
+def _changed_lines(workspace: Workspace, found: list[Drift]) -> Iterator[tuple[ChangedLine, ...]]:
     """Yield the first few lost lines of each lesson, with what stands in their place."""
     root, words = workspace.repository.root, cache(lambda line: frozenset(TOKEN.findall(line)))
     quoted = [
-        [(each.commit, *lost) for lost in islice(each.lines.items(), _LINES_SHOWN)] if each else []
+        [(each.commit, *lost) for lost in islice(each.lines.items(), _LINES_SHOWN)]
         for each in found
     ]
     places = [*{(commit, path) for commit, _, path in chain(*quoted) if path.isprintable()}]
@@ -128,7 +124,7 @@ def _changed_lines(
         with suppress(OSError, ValueError):
             now = files.read_plain_file(f"{root}/{place[1]}", _LARGEST)
             old, new = (set(lines_of(data.decode(errors="replace"))) for data in (then, now))
-            added[place] = sorted(new - old)
+            added[place] = sorted(filter(is_telling, new - old))
 
     def changed(commit: str, line: str, path: str) -> ChangedLine:
         likeness = {new: jaccard(words(line), words(new)) for new in added.get((commit, path), ())}
@@ -144,8 +140,8 @@ class _OtherDoubts:
     def __init__(self, workspace: Workspace, lessons: Sequence[Record]) -> None:
         self._workspace, self._traps = workspace, read_traps(workspace)
         self._ages = {each.id: (each.date, each.promoted or "", each.episode) for each in lessons}
-        worded = [(each.id, each.statement) for each in lessons]
-        self._alike = Duplicates(workspace, worded, [each.statement for each in lessons])
+        self._says = {each.id: each.statement for each in lessons}
+        self._alike = Duplicates(workspace, [*self._says.items()], [*self._says.values()])
         self._entries = cache(self._read_entries)
 
     def of(self, lesson: Record) -> Iterator[Doubt]:
@@ -158,7 +154,8 @@ class _OtherDoubts:
         if is_trap and (day := self._traps.day_forgotten(trigger)) >= lesson.date[:10]:
             yield Doubt("works", f"`{trigger}` worked here on {day}, or its trap was forgotten")
         age = self._ages[lesson.id]
-        if newer := self._alike.contradicted(lesson.statement, lambda id_: self._ages[id_] > age):
+        newer = self._alike.contradicted(lesson.statement, lambda id_: self._ages[id_] > age)
+        if newer and self._alike.contradicted(self._says[newer]):  # so neither is a template
             yield Doubt("opposed", f"the newer lesson {digest_of(newer)[:8]} may contradict it")
         tool, path, id_ = (lesson.source.get(name, "") for name in ("tool", "path", "id"))
         if tool in _KEPT_UP and path and (ids := self._entries(tool, path)) and id_ not in ids:

@@ -56,12 +56,12 @@ class CodeIndex:
         if text is not None:
             self.files[path] = lines_of(text)
         new = set(self.files.get(path, ()))
-        for line in filter(_is_telling, new - old):
+        for line in filter(is_telling, new - old):
             if line not in self._paths:
                 for key in self._keys(line):
                     self._having[key].add(line)
             self._paths.setdefault(line, set()).add(path)
-        for line in filter(_is_telling, old - new):
+        for line in filter(is_telling, old - new):
             self._paths[line].remove(path)
             if not self._paths[line]:
                 del self._paths[line]
@@ -101,7 +101,7 @@ class CodeIndex:
         fewest = min(sorted(counts.values())[-5 * _ALIKE :], default=0)  # only these are weighed
         sharing = [line for line, count in counts.items() if count >= max(fewest, 2)]
         # A short file is what its lesson speaks of, even in other words.
-        subject = list(filter(_is_telling, self.files.get(own[0], ())))
+        subject = list(filter(is_telling, self.files.get(own[0], ())))
         if alike := nlargest(_ALIKE, sharing, closeness) or subject * (len(subject) <= _ALIKE):
             groups.append((alike, 1))
         whole = sum(weight for _, weight in groups)
@@ -120,13 +120,13 @@ class CodeIndex:
         for line in lines:
             file = self.files[self._place(line, own)]
             at = file.index(line)
-            found += filter(_is_telling, file[max(at - _AROUND, 0) : at + _AROUND + 1])
+            found += filter(is_telling, file[max(at - _AROUND, 0) : at + _AROUND + 1])
         return list(dict.fromkeys(found))
 
     def _place(self, line: str, own: Sequence[str]) -> str:
         return min(self._paths[line].intersection(own) or self._paths[line])
 
 
-def _is_telling(line: str) -> bool:
+def is_telling(line: str) -> bool:
     """Leave out a closing bracket, which any file has, and a line of data or minified code."""
     return _SHORTEST_LINE <= len(line) <= _LONGEST_LINE

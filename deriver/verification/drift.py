@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
+from itertools import accumulate
 
 from attrs import frozen
 
@@ -26,8 +27,8 @@ _DATA = (".jsonl", ".lock", "-lock.json", "-lock.yaml", ".map", ".svg")
 _TIME_TO_COMMIT = timedelta(days=2)
 _MOSTLY = 0.5
 
-Spoken = tuple[dict[str, str], Lines]
-"""The names and paths that a lesson has, each with a file, and the lines that it speaks of."""
+Spoken = tuple[str, dict[str, str], Lines]
+"""A commit, the lesson's names and paths that it has, each with a file, and the lesson's lines."""
 
 
 @frozen
@@ -50,7 +51,8 @@ def drifts(workspace: Workspace, lessons: Sequence[Record]) -> dict[str, Drift |
     repository, stamp = workspace.repository, flags.drift_stamp(workspace.repository)
     try:
         commits = baselines(workspace, lessons)
-        spoken = _spoken_of(workspace, [each for each in lessons if commits.get(each.id)], commits)
+        seen = [each for each in lessons if commits.get(each.id)]
+        spoken = _spoken_of(workspace, seen, commits) if seen else {}
     except NotFetchedError:
         commits, spoken = {each.id: "" for each in lessons}, {}
     lines: set[str] = set()
@@ -71,11 +73,11 @@ def drifts(workspace: Workspace, lessons: Sequence[Record]) -> dict[str, Drift |
     found: dict[str, Drift | None] = dict.fromkeys(commits)
     marks: flags.Marks = {}
     for lesson in (each for each in lessons if each.id in spoken):
-        names, then = spoken[lesson.id]
+        commit, names, then = spoken[lesson.id]
         gone = {name: path for name, path in names.items() if not exists(name, path)}
         lost = {line: path for line, (path, _) in then.items() if line not in lines}
         share = sum(then[line][1] for line in lost)
-        found[lesson.id] = Drift(commits[lesson.id], gone, lost, share)
+        found[lesson.id] = Drift(commit, gone, lost, share)
         if gone or share >= _MOSTLY:
             marks[flags.mark_key(lesson)] = gone, {} if gone else lost
     write_cache(flags.marks_path(repository), {"stamp": stamp, "gone": marks})
@@ -93,7 +95,6 @@ def baselines(workspace: Workspace, lessons: Sequence[Record]) -> dict[str, str]
     mainline = git.days_of_commits("--first-parent")
 
     def when_written(lesson: Record) -> str:
-        # The commit that brought an entry also has the work that it describes.
         signs = [lesson.statement[:40], f'"{lesson.source.get("id")}"']
         history = additions(lesson.source["path"]) if "path" in lesson.source else ()
         first = next((c for c, text in history if signs[1] in text or signs[0] in text), "")
@@ -113,8 +114,7 @@ def baselines(workspace: Workspace, lessons: Sequence[Record]) -> dict[str, str]
         # The work was not committed yet, or was squashed since, so the verdict came in with it.
         elif commit := adding.get(f"{VERDICTS}/{lesson.checked_by}.md"):
             found[lesson.id] = "" if commit in cut else commit
-    place = {commit: number for number, commit in enumerate(days)}
-    return dict(sorted(found.items(), key=lambda item: place.get(item[1], 0)))
+    return found
 
 
 def _spoken_of(
@@ -122,18 +122,29 @@ def _spoken_of(
 ) -> dict[str, Spoken]:
     """Find what each lesson spoke of at its commit. That never changes, so it is cached."""
     path = f"{workspace.repository.local_state}/spoken-of"
-    keys = {
-        each.id: f"{VERSION} {commits[each.id]} {each.about} {_words(each)}" for each in lessons
-    }
+    git = Git(workspace.repository.root)
+    history = [*git.days_of_commits()]
+    work = git.days_of_commits("--full-history", paths=[":!.*"])
+    latest: Iterator[str] = accumulate(history, lambda newer, each: each if each in work else newer)
+    next_work = dict(zip(history, latest, strict=True))
     known: dict[str, Spoken] = read_cache(path)
-    due = defaultdict(list)
-    for lesson in (each for each in lessons if keys[each.id] not in known):
-        due[commits[lesson.id]].append(lesson)
+    keys, due = {}, defaultdict(list)
+    for lesson in lessons:
+        # A tool may commit an entry just before the work that it describes. That commit is the
+        # one to compare with if it has more of what the lesson names.
+        commit = commits[lesson.id]
+        choices = sorted({commit, commit if lesson.checked_by else next_work[commit]})
+        keys[lesson.id] = f"{VERSION} {choices} {lesson.about} {_words(lesson)}"
+        for choice in choices if keys[lesson.id] not in known else ():
+            due[choice].append(lesson)
     if due:
-        order = [commit for commit in dict.fromkeys(commits.values()) if commit in due]
-        index = CodeIndex(_words(each) for some in due.values() for each in some)
-        for commit in _visit(workspace, order, index):
-            known |= {keys[each.id]: _spoken(each, index) for each in due[commit]}
+        index = CodeIndex(map(_words, lessons))
+        for commit in _visit(workspace, [each for each in history[::-1] if each in due], index):
+            for lesson in due[commit]:
+                key, own = keys[lesson.id], [lesson.about, *paths_of(lesson)]
+                names = _names(lesson, own, index)
+                if key not in known or len(names) > len(known[key][1]):
+                    known[key] = commit, names, index.spoken_of(_words(lesson), own)
         write_cache(path, {key: known[key] for key in keys.values()})
     return {id_: known[key] for id_, key in keys.items()}
 
@@ -154,12 +165,11 @@ def _visit(workspace: Workspace, commits: Sequence[str], index: CodeIndex) -> It
         yield commit
 
 
-def _spoken(lesson: Record, index: CodeIndex) -> Spoken:
-    text, own = _words(lesson), [lesson.about, *paths_of(lesson)]
+def _names(lesson: Record, own: Sequence[str], index: CodeIndex) -> dict[str, str]:
+    text = _words(lesson)
     names = {name: path for name in names_in(text) if (path := index.home_of(name, own))}
     paths = [lesson.about, *(path for path in path_like(text) if is_said_to_exist(path, text))]
-    names |= {path: path for path in paths if path in index.files}
-    return names, index.spoken_of(text, own)
+    return names | {path: path for path in paths if path in index.files}
 
 
 def _words(lesson: Record) -> str:

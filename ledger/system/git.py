@@ -145,9 +145,11 @@ class Git:
             if (old_mode if deleted else new_mode).startswith("100"):
                 yield Change(commit, path, old if deleted else new, deleted)
 
-    def days_of_commits(self, *options: str) -> dict[str, str]:
+    def days_of_commits(self, *options: str, paths: Sequence[str] = ()) -> dict[str, str]:
         """Return the day, in UTC, of each commit that leads to HEAD, newest first."""
-        listing = self.run("rev-list", "--topo-order", "--timestamp", *options, "HEAD", "--")
+        listing = self.run(
+            "rev-list", "--topo-order", "--timestamp", *options, "HEAD", "--", *paths
+        )
         pairs = map(str.split, listing.splitlines())
         return {commit: time.strftime("%Y-%m-%d", time.gmtime(int(at))) for at, commit in pairs}
 

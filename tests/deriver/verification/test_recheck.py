@@ -1,5 +1,9 @@
 """Finding the lessons that have gone wrong, and noting those that hold."""
 
+import os
+import time
+from pathlib import Path
+
 import pytest
 
 from hardwon.deriver.agents import background
@@ -131,9 +135,54 @@ def test_an_import_is_compared_with_the_commit_that_wrote_it(repo):
     assert kinds(repo) == [["gone", "changed"], ["left"]]
 
 
-def test_a_shallow_clone_says_what_it_could_not_see(repo, lesson, tmp_path):
+@pytest.mark.parametrize("is_its_work", [True, False])
+def test_an_import_committed_just_before_its_work_is_compared_with_that(repo, is_its_work):
+    first, second = ("startRun", "spawnRun") if is_its_work else ("spawnRun", "startRun")
+    repo.write("lib/run.js", RUNNER.replace("spawnRun", first) + OTHER)
+    repo.commit()
+    repo.write(".mulch/expertise/jobs.jsonl", jsonl({"type": "convention", "content": SAYS}))
+    repo.commit()
+    repo.write("lib/run.js", RUNNER.replace("spawnRun", second) + OTHER)
+    repo.commit()
+    repo.cli("knowledge", "import", "mulch", ".mulch")
+    repo.cli("knowledge", "promote", "--all", "--reason", "bulk")
+    assert kinds(repo) == ([] if is_its_work else [["gone", "changed"]])
+
+
+def test_a_lesson_that_keeps_its_names_but_lost_most_of_its_lines_is_marked(repo, lesson):
+    repo.write("lib/run.js", "const spawnRun = queue.push;\n")
+    assert kinds(repo) == [["changed"]]
+    assert "· most of its code no longer exists" in repo.cli("knowledge", "recall", "fork").out
+    repo.write("lib/run.js", RUNNER + OTHER)
+    assert flags(repo) == [()]
+
+
+def test_records_that_fill_in_a_template_do_not_oppose_each_other(repo):
+    for day in range(1, 7):
+        now = {"HARDWON_NOW": f"2027-02-0{day}T00:00:00Z"}
+        logged = f"The nightly worker process was terminated by the watchdog after {day} attempts"
+        repo.cli(*observe_arguments(logged, "topic:jobs"), env=now)
+        repo.cli("knowledge", "promote", "--all", "--reason", "log", env=now)
+    repo.commit()
+    assert len(repo.json("knowledge", "list")["records"]) == 6
+    assert kinds(repo) == []
+
+
+def test_a_comparison_that_keeps_failing_is_not_started_by_every_session(repo, monkeypatch):
+    monkeypatch.setattr(background, "hand_over", lambda *_: "started")
+    repo.lesson()
+    build = background.Build(Workspace(repo.root).repository, "doubts")
+    Path(build.attempts_path).write_text("\nkilled\nkilled")
+    for hours, expected in ((1, None), (25, "started")):
+        os.utime(build.attempts_path, (time.time() - hours * 3600,) * 2)
+        assert build.start() == expected
+
+
+@pytest.mark.parametrize("cut", ["--depth=1", "--filter=blob:none"])
+def test_a_shallow_or_partial_clone_says_what_it_could_not_see(repo, lesson, tmp_path, cut):
+    repo.git("config", "uploadpack.allowFilter", "true")
     rename(repo)
-    repo.git("clone", "-q", "--depth=1", f"file://{repo.root}", str(tmp_path / "shallow"))
+    repo.git("clone", "-q", cut, f"file://{repo.root}", str(tmp_path / "shallow"))
     shallow = type(repo)(tmp_path / "shallow")
     assert shallow.json("knowledge", "recheck")["unseen"] == [lesson]
     said = shallow.cli("knowledge", "recheck").out
