@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 _UNPINNED_CHARS = 1500
 _WITH_UNUSED_CHARS = 1100
 """A large store's lessons on commands that nobody ran lately may fill the brief only this far."""
-_DETAIL_CHARS = 200
 _RECENT_SESSIONS = 30
 _FEW = 20
 """Of more lessons than this, the handful that fit would be an arbitrary choice."""
@@ -63,7 +62,8 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing
     used, unused = _on_commands(workspace, db) if quick.ON_COMMANDS in counts else ([], [])
     lessons = {n: quick.record_at(db, n) for n in (*pins, *used, *listed, *unused)}
     lessons = dict(zip(lessons, map(Flagger(workspace).flagged, lessons.values()), strict=True))
-    lines = {number: framing.with_detail(each, _DETAIL_CHARS) for number, each in lessons.items()}
+    longest_detail = workspace.settings.index_line_chars
+    lines = {number: framing.with_detail(each, longest_detail) for number, each in lessons.items()}
     others = sorted((n for n in lessons if n not in pins), key=lambda n: _brief_order(lessons[n]))
     total, traps = sum(counts.values()), framed_traps(current_traps(workspace, db))
     closing = "" if workspace.is_guest else _HOW_TO_RECORD

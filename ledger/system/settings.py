@@ -48,6 +48,7 @@ class Settings:
     strong_match: float = 0.38
     serve_own: bool = False
     brief_chars: int = 4000
+    index_line_chars: int = 300
     key_overlap: float = 0.3
     preflight_overlap: float = 0.15
     risk_medium: float = 1.0

@@ -108,3 +108,13 @@ def test_a_merge_hands_the_pin_on_or_is_refused(repo):
     merged = repo.cli("knowledge", "merge", pinned.id, "--into", heir.id)
     assert "takes over the pin" in merged.err
     assert [lesson.id for lesson in repo.knowledge().brief().lessons] == [heir.id]
+
+
+def test_a_setting_says_how_long_a_detail_the_brief_gives_in_full(repo):
+    detail = "x" * 300
+    repo.lesson("Work on a branch", ".", detail=detail)
+    assert detail in repo.cli("knowledge", "brief").out
+    repo.write(".hardwon/config.toml", "index_line_chars = 299")
+    brief = repo.cli("knowledge", "brief")
+    assert "Work on a branch" in brief.out
+    assert ("xx" in brief.out, brief.err) == (False, "")
