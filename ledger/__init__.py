@@ -19,8 +19,8 @@ _EXPORTS = {
         "SessionEnded SessionStarted TrapRepeated UnknownEvent VerdictRecorded"
     ),
     "hook_events": (
-        "CommandFailed CommandReminded CommandWarned LessonMatched LessonUnloaded NotePurged "
-        "SessionResumed"
+        "CommandFailed CommandReminded CommandWarned GuardHeld GuardReleased LessonMatched "
+        "LessonUnloaded NotePurged SessionResumed TurnSummarised"
     ),
     "library": "Episode Ledger",
     "system.errors": "HardwonError InputError RefusedError StorageError",

@@ -35,6 +35,33 @@ class LessonUnloaded(Event):
 
 
 @frozen(kw_only=True)
+class GuardHeld(Event):
+    """A guard held a call of `reader`. `hold` is a hash, and `lesson` is the guard's digest."""
+
+    name = event_names.HELD
+    hold: str
+    lesson: str
+    reader: str = ""
+
+
+@frozen(kw_only=True)
+class GuardReleased(Event):
+    """A held call was sent again and went through. It has the same `hold` as its `GuardHeld`."""
+
+    name = event_names.RELEASED
+    hold: str
+    lesson: str
+    reader: str = ""
+
+
+@frozen(kw_only=True)
+class TurnSummarised(Event):
+    """The person was told what hardwon had done since the last such event."""
+
+    name = event_names.SUMMED_UP
+
+
+@frozen(kw_only=True)
 class CommandFailed(Event):
     """An agent's shell command failed. `command` is only its program and subcommand."""
 
@@ -69,6 +96,9 @@ HOOK_EVENTS: tuple[type[Event], ...] = (
     SessionResumed,
     LessonMatched,
     LessonUnloaded,
+    GuardHeld,
+    GuardReleased,
+    TurnSummarised,
     CommandFailed,
     CommandReminded,
     CommandWarned,
