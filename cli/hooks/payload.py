@@ -123,14 +123,14 @@ class Payload(Activity):
             return CLIENTS["gemini"]
         return CLIENTS["codex" if not named and "turn_id" in payload else "claude"]
 
-    def reply(self) -> str:
-        """Return ids with spaces between: this call's mark, then the marks known of its reply."""
+    def reply(self) -> tuple[str, tuple[str, ...]]:
         call = _text(self._payload, "tool_use_id")
         if not call or self.reader:  # the transcript may be that of a subagent's parent
-            return ""
+            return "", ()
         recent = _ends_of(_text(self._payload, "transcript_path"), 0, _TRANSCRIPT_TAIL)
         if call.startswith("exec-"):
-            return " ".join(re.findall(_SCRIPT, recent)[-1:] * 2)
+            scripts = re.findall(_SCRIPT, recent)  # all calls of a script have its id as their mark
+            return (scripts[-1], (scripts[-1],)) if scripts else ("", ())
         # Claude may not have written this call yet, so it is marked by its own id.
         lines = (_arguments(line) for line in recent.split("\n") if '"tool_use"' in line)
         replies = {
@@ -139,7 +139,7 @@ class Payload(Activity):
             for block in message.get("content") or ()
         }
         reply = replies.pop(call, None)
-        return " ".join([call, *(other for other in replies if reply and replies[other] == reply)])
+        return call, tuple(other for other in replies if reply and replies[other] == reply)
 
     def _read_prompt(self, prompt: str) -> None:
         """Part what the person typed from the client's notices, which may tell of a failure."""

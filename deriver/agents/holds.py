@@ -91,7 +91,7 @@ def _decide(hook: Hook, things: Iterable[Covered | Doubt]) -> None:
     if not holds:
         return
     spoke = hook.memo("spoke").time()
-    mark, *same_reply = hook.activity.reply().split(" ")
+    mark, same_reply = hook.activity.reply()
 
     def has_read(name: str) -> bool:
         is_same_reply = any(hook.memo(_hash(name, other)) for other in same_reply)

@@ -64,9 +64,12 @@ class Activity:
     """The two ends of what the command printed, or None until it has ended by itself."""
     failed = False
 
-    def reply(self) -> str:
-        """Name the model's reply that this call is part of, or return "" if that is not known."""
-        return ""
+    def reply(self) -> tuple[str, tuple[str, ...]]:
+        """Return an id that marks this call, and the marks of the other calls in the same reply.
+
+        Both are empty where the client's transcript does not tell.
+        """
+        return "", ()
 
     @property
     def written(self) -> str:
