@@ -5,6 +5,7 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
+from hardwon.deriver.agents import background
 from hardwon.deriver.store import access
 from release.versions import RELEASES, Version
 from support import Repo, clear_environment
@@ -47,6 +48,17 @@ def no_waiting_for_the_drive(request, monkeypatch):
     monkeypatch.setattr(access, "connect", unsynced)
     # `fstat` fails on a closed descriptor, as `fsync` does.
     monkeypatch.setattr(os, "fsync", os.fstat)
+
+
+@pytest.fixture(autouse=True)
+def no_doubts_in_the_background(monkeypatch):
+    """A session's start would leave a process behind, which writes while the test goes on."""
+    hand_over = background.hand_over
+
+    def unless_for_doubts(repository, *job):
+        return None if job == ("doubts",) else hand_over(repository, *job)
+
+    monkeypatch.setattr(background, "hand_over", unless_for_doubts)
 
 
 @pytest.fixture

@@ -43,7 +43,14 @@ def test_an_agent_gets_the_best_of_many_lessons_first_and_whole(repo):
     assert heard.count("END") == len(shown)
     assert f"+{120 - len(shown)} more" in heard
     assert len(heard) <= 4000
-    assert claude.uses("edit", "lib/a.sh") == ""  # the rest do not trickle in
+
+    # More may follow, each whole and once, until the task's budget is spent.
+    later = [claude.uses("edit", "lib/a.sh") for _ in range(10)]
+    everything = heard + "".join(later)
+    shown = re.findall(r"(?m)^- ([0-9a-f]{8}) ", everything)
+    assert everything.count("END") == len(shown) == len(set(shown))
+    assert len(everything) <= 6000
+    assert later[-1] == ""
 
 
 def test_writing_a_new_file_under_a_glob_serves_its_lesson(repo):

@@ -76,9 +76,10 @@ def test_a_changed_payload_gets_context_or_silence(repo, name):
         result = survives(repo, "hook", name, event, stdin=changed_json(rng, payload))
         assert (result.code, result.err) == (0, "")
         if result.out:
-            assert "context" in json.dumps(result.json).lower()
+            is_for_the_person = list(result.json) == ["systemMessage"]
+            assert is_for_the_person or "context" in json.dumps(result.json).lower()
             assert not re.search("updatedInput|permission|decision", result.out)
-            answers += 1
+            answers += not is_for_the_person
         assert unexplained_hook_failures(repo) == []
     assert answers
 

@@ -28,11 +28,22 @@ def _lasting(outcome):
     return outcome.document
 
 
+def _with_whole_details(read):
+    """A release exported only a detail's first paragraph. The changelog says to export again."""
+    page = read["knowledge export markdown"]["says"]
+    page["text"] = page["text"].replace("Set LANG first.", "Set LANG first. Or LC_ALL.")
+    check = read["knowledge export cursor-rules --check"]
+    outdated = {*check["says"]["changed"], ".cursor/rules/hardwon-a3496df3ee34ecc2.mdc"}
+    check["exit"] = 1
+    check["says"] |= {"ok": False, "changed": sorted(outdated)}
+
+
 def test_a_store_of_a_release_reads_the_same(released, old, tmp_path):
     stage = old.copy(tmp_path / "repo")
     stage.repo.commit()
     before = reading(released, stage)
     assert all(answer["says"] for answer in before.values())
+    _with_whole_details(before)
     assert list(changed_values(before, reading(TODAY, stage))) == []
 
     # The release's index could have answered for the files. A clone has none, and no ledger.
