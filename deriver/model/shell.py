@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property, reduce
-from itertools import islice, takewhile
+from itertools import dropwhile, islice, takewhile
 
 from hardwon.deriver.model.shell_syntax import SUBSTITUTED, Command, Quoted, Scanner
 
@@ -31,7 +31,7 @@ _TAKING_TEXT = (
     *("less", "wc", "diff", "ls", "cd", "mkdir", "rm", "cp", "mv", "tee", "man", "tldr", "which"),
     *("type", "whereis", "pgrep", "git", "gh", "glab", "hardwon", "curl", "write-host"),
     *("write-output", "select-string", "set-content", "add-content", "get-command", "get-help"),
-    *("[", "[[", ":"),
+    *("[", "[[", ":", "ack", "logger", "notify-send"),
 )
 _RUNNING_NOTHING = ("command -v", "command -V", "sudo -l", "python -c", "python3 -c", "bash -n")
 _NAMING_A_PROGRAM = ("install", "add", "info", "show", "search", "help")
@@ -39,6 +39,8 @@ _MOSTLY_SUBCOMMANDS = ("install", "patch", "copy", "move", "del")
 _GIT_RUNS = frozenset(("foreach", "bisect", "rebase", "filter-branch"))
 _CODE_OPTIONS = ("-c", "--command", "--run", "--exec")
 _MESSAGE_OPTIONS = ("-m", "-k", "-p", "--message", "--title", "--body", "--description", "--prompt")
+# After a word with one of these endings, what is in quotes is a script's data or a test's name.
+_TAKING_PROSE = (".py", ".js", ".mjs", ".ts", ".rb", "test", "jest", "mocha", "rspec", "create")
 # Traps name the program that a line is run for, so they need wrappers that are beyond doubt.
 _LAUNCHERS = (
     *("sudo", "doas", "env", "time", "timeout", "nice", "stdbuf", "xargs", "exec", "command"),
@@ -179,8 +181,8 @@ class Runs(list[Run]):
         scripts.extend(self)
         guesses = []
         for run in scripts:  # which grows
-            is_code = run.name == "ssh" or any(word in _CODE_OPTIONS for word in run.words)
-            for guess in islice(_guesses(run), _MOST_GUESSES):
+            is_code = "ssh" in (run.name, *run.words) or any(w in _CODE_OPTIONS for w in run.words)
+            for guess in islice(_guesses(run, is_code=is_code), _MOST_GUESSES):
                 guesses.append(guess)
                 if run.is_wrapper and run.name != "ssh":  # what it wraps has the same words
                     continue
@@ -201,14 +203,19 @@ class Runs(list[Run]):
         folder, _, prefix = start.rpartition("/")
         return [joined(folder, prefix + value + end) for value in values] or [path]
 
-    def read(self, script: str, folder: str, depth: int = 0) -> str:
+    def read(self, script: str, folder: str, depth: int = 0, *, is_document: bool = False) -> str:
         """Add the runs of a script, and return the folder that its shell ends in."""
+        if depth > _DEEPEST:
+            self.is_whole = False
+            return folder
         folders: dict[tuple[int, ...], str] = {(): folder}
-        for command in self._scanner.commands(script):
+        for command in self._scanner.commands(script, is_document=is_document):
             self._variables.update(_assigned(command.words))
             shell = command.brackets
             while shell not in folders:
                 shell = shell[:-1]
+            for document in command.expanded:
+                self.read(document, folders[shell], depth + 1, is_document=True)
             if run := _run_of(command.words, command, folders[shell]):
                 folders[command.brackets] = self._add(run, depth)
         self.is_whole &= self._scanner.steps > 0
@@ -256,21 +263,24 @@ def _assigned(words: list[str]) -> dict[str, list[str]]:
     return {name: [value]} if equals and (len(words) == 1 or words[0] == "export") else {}
 
 
-def _guesses(run: Run) -> Iterator[Run]:
+def _guesses(run: Run, *, is_code: bool) -> Iterator[Run]:
     """Yield a run for each word at which a wrapped command could start."""
     if _runs_nothing(run) or any(word in _NAMING_A_PROGRAM for word in run.words[:1]):
         return
-    before = ""
+    before, is_prose = "", run.name.endswith(_TAKING_PROSE)
     for at, word in enumerate(run.words):
         start = word.partition("=")[2] if word.startswith("-") else word  # as in `--run='a b'`
         is_message = " " in word and (
-            before in _MESSAGE_OPTIONS or word.startswith(_MESSAGE_OPTIONS)
+            before in _MESSAGE_OPTIONS
+            or word.startswith(_MESSAGE_OPTIONS)
+            or (is_prose and not is_code)
         )
         is_subcommand = word in _MOSTLY_SUBCOMMANDS and run.words[at - 1] != "--"
         if start and not (is_message or is_subcommand):
             yield (guess := Run(start, run.words[at + 1 :], run.command, run.folder))
             if word in _TAKING_TEXT and _runs_nothing(guess) and not before.startswith("-"):
                 return
+        is_prose |= word.endswith(_TAKING_PROSE) and " " not in word and before[:1] != "-"
         before = "" if word == "--" else word
 
 
@@ -313,7 +323,7 @@ def _script(run: Run) -> str:
 
 def _printed(command: Command) -> list[str]:
     """Return the text that a command spells out for the next one in a pipe."""
-    words = command.words
+    words = [*dropwhile(_BEFORE_A_COMMAND.__contains__, command.words)]
     if words[:1] in (["echo"], ["printf"]):
         words = _without_options(words[1:], ())
         return [text.replace("\\n", "\n") for text in (" ".join(words), *words[1:])]

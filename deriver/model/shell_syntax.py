@@ -9,7 +9,8 @@ from __future__ import annotations
 _SPECIAL = frozenset(" \t\r\n'\"\\`$;&|()<>")
 _SPECIAL_IN_QUOTES = frozenset('"\\`$')
 _REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "&>", ">&", "<&", ">|", "<", ">")
-_DEEPEST = 100
+_ENDS_OF_BLOCKS = (["}"], ["done"], ["fi"], ["esac"])
+_DEEPEST = _LONGEST_BLOCK = 100
 SUBSTITUTED = "$()"
 """Stands in a word for the output of another command."""
 
@@ -26,6 +27,8 @@ class Command:
         self.redirections: list[tuple[str, str]] = []
         self.documents: list[str] = []
         """The text of its here-documents and here-strings."""
+        self.expanded: list[str] = []
+        """Those of its here-documents in which the shell runs each `$(…)`."""
         self.pipeline = pipeline
         """The commands that pipes and brackets join it with. They all share this list."""
         self.brackets = brackets
@@ -52,11 +55,13 @@ class Scanner:
     def __init__(self, steps: int) -> None:
         self.steps = steps
 
-    def commands(self, text: str) -> list[Command]:
+    def commands(self, text: str, *, is_document: bool = False) -> list[Command]:
         """Return the simple commands of `text`, each substitution before the one that uses it."""
         self._text, self._at = text, 0
-        self._levels = [_Level("", Command([], ()))]
-        self._documents: list[tuple[Command, str]] = []
+        self._levels = [_Level("", Command([], ()), is_code=not is_document)]
+        self._levels[0].in_quotes = is_document
+        self._document = self._levels[0] if is_document else None
+        self._documents: list[tuple[Command, str, bool]] = []
         self._found: list[Command] = []
         while self._at < len(text) and self.steps > 0:
             self.steps -= 1
@@ -75,7 +80,8 @@ class Scanner:
             self._at += 1
         elif self._takes('"'):
             level.pieces.append("")
-            level.was_quoted, level.in_quotes = True, not level.in_quotes
+            level.was_quoted = True
+            level.in_quotes = not level.in_quotes or level is self._document
         elif self._takes("\\"):
             self._escape(level)
         elif not level.in_quotes and self._takes(level.closer):
@@ -110,6 +116,8 @@ class Scanner:
             self._end_command(level)
             if char == "|" and not self._takes("|"):
                 level.awaits_command = True
+                if self._found and self._found[-1].words in _ENDS_OF_BLOCKS:
+                    level.command.pipeline += self._found[-_LONGEST_BLOCK:]
             elif not (level.awaits_command or level.closer):
                 level.command.pipeline = []
             if char == "\n":
@@ -136,7 +144,7 @@ class Scanner:
 
     def _read_documents(self) -> None:
         """Move past the bodies of the here-documents that the last line announced."""
-        for command, last_line in self._documents:
+        for command, last_line, is_literal in self._documents:
             first = end = self._at
             while self._at < len(self._text) and self.steps > 0:
                 self.steps -= 1
@@ -144,7 +152,9 @@ class Scanner:
                 if self._text[start : self._at].lstrip("\t").rstrip("\r\n") == last_line:
                     break
                 end = self._at
-            command.documents.append(self._text[first:end])
+            command.documents.append(body := self._text[first:end])
+            if not is_literal and ("$(" in body or "`" in body):
+                command.expanded.append(body)
         self._documents.clear()
 
     def _open(self, closer: str, *, is_code: bool) -> None:
@@ -158,7 +168,8 @@ class Scanner:
         word = "".join(level.pieces)
         if level.pieces:
             if level.redirection in ("<<", "<<-"):
-                self._documents.append((level.command, word.removeprefix("\\")))
+                is_literal = level.was_quoted or word.startswith("\\")
+                self._documents.append((level.command, word.removeprefix("\\"), is_literal))
             elif level.redirection == "<<<":
                 level.command.documents.append(word)
             if level.redirection:

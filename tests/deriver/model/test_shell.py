@@ -71,6 +71,14 @@ source <(echo terraform destroy)
 pwsh -Command '$a = Terraform destroy'
 terraform destroy --help; terraform destroy
 terraform destroy -var '--help'
+cat > a.md <<E⏎it's "gone: $(terraform "destroy")⏎E
+cat <<E⏎`terraform destroy`⏎E
+{ echo cd x; echo terraform destroy; } | bash
+for d in a b; do echo terraform destroy $d; done | sh
+tmux send-keys -t test 'terraform destroy' Enter
+op run -- ssh test 'terraform destroy'
+python retry.py terraform destroy
+python each.py --run 'terraform destroy'
 """
 NOT_RUN = r"""
 terraform plan
@@ -107,6 +115,13 @@ echo terraform destroy; bash
 echo terraform destroy || bash
 echo terraform destroy | bash check.sh
 python - <<EOF⏎terraform destroy⏎EOF
+cat <<'E'⏎$(terraform destroy)⏎E
+cat <<E⏎$(date) "; terraform destroy \$(terraform destroy)⏎E
+{ echo terraform destroy; } > a.sh; bash
+uv run python t.py "terraform destroy"
+npx jest -t 'terraform destroy'
+go test -run 'terraform destroy' ./...
+bd create 'terraform destroy hangs'
 """
 POWERSHELL_RUN = r"""
 cd D:\infra\; terraform destroy
@@ -224,7 +239,7 @@ def test_a_flag_may_stand_anywhere_and_have_a_value():
     assert found == [True, True, True, False]
 
 
-@pytest.mark.parametrize("piece", ["$(", "sudo ", "eval ", '"', "a;"])
+@pytest.mark.parametrize("piece", ["$(", "sudo ", "eval ", '"', "a;", "a <<E\n$("])
 def test_a_line_past_the_limits_says_so(piece):
     assert not runs(piece * 100_000).is_whole
 
