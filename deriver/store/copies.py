@@ -37,10 +37,15 @@ def records_of(subscription: Subscription, reporter: Reporter | None = None) -> 
     return records_at(git, subscription.commit, Settings(), reporter)
 
 
+def is_in_effect(record: Record) -> bool:
+    """Say whether it is a lesson, or a guard that one side of a contest has."""
+    return record.status == "lesson" or (record.status == "contested" and record.guard)
+
+
 def keep(subscription: Subscription, reporter: Reporter | None = None) -> list[packing.Fields]:
     """Mark a fetched commit as here, and give its lessons."""
     records = records_of(subscription, reporter)
-    lessons = [asdict(record, recurse=False) for record in records if record.status == "lesson"]
+    lessons = [asdict(record, recurse=False) for record in filter(is_in_effect, records)]
     folded = packing.pack({"folded_by": _FOLDED_BY, "lessons": lessons})
     files.publish([(lessons_path(subscription), folded)])
     return lessons

@@ -86,7 +86,7 @@ def subscribed(workspace: Workspace, absent: Absent) -> Iterator[Record]:
             absent.append((message, "run: hardwon store sync"))
         off = subscriptions.opted_out(workspace.repository, name)
         for lesson in lessons or ():
-            status = "retired" if lesson["digest"] in off else "lesson"
+            status = "retired" if lesson["digest"] in off else lesson["status"]
             yield evolve(Record(**lesson), store=name, status=status)
 
 

@@ -66,7 +66,7 @@ INDEXES = (
 UNREAD = "damage CROSS JOIN files USING (path) WHERE signature IS NULL"
 """The files that the disk failed to give, which are tried again at the next question."""
 
-REVISION = 17
+REVISION = 18
 """Raise it when the fold, or the shape of a record, changes within one version."""
 
 

@@ -20,7 +20,7 @@ def lesson_changes(before: Subscription | None, after: Subscription) -> list[Cha
     git = Git(copies.copy_folder(after.url))
     is_known = before and before.url == after.url and git.commits([before.commit])
     old, new = copies.records_of(before) if before and is_known else [], copies.records_of(after)
-    served = {record.digest for record in (*old, *new) if record.status == "lesson"}
+    served = {record.digest for record in (*old, *new) if copies.is_in_effect(record)}
     changes = compare(*([r for r in side if r.digest in served] for side in (old, new)))
     return [change for change in changes if change.change not in _NOT_SERVED]
 

@@ -82,6 +82,20 @@ def test_its_guards_hold_even_before_the_index_is_built(subscriber, org, monkeyp
         monkeypatch.setattr(access, "QUICK_FILES", 1)
 
 
+def test_its_guard_stands_while_its_statement_is_contested(subscriber, org):
+    org.knowledge().amend(org.pin_images.id, guard=True)
+    org.commit()
+    org.git("branch", "side")
+    for branch in ("side", "main"):
+        org.git("checkout", "-q", branch)
+        org.knowledge().amend(org.pin_images.id, statement=f"Pin images as {branch} does")
+        org.commit()
+    org.git("merge", "-q", "--no-edit", "side")
+    subscriber.cli("store", "update")
+    assert "disagree on its statement" in Client(subscriber, "claude").denial("edit", "Dockerfile")
+    assert not found(subscriber, "--file", "Dockerfile")
+
+
 def test_its_checks_never_run_here(subscriber, org):
     org.knowledge().amend(org.pin_images.id, verified_by="touch ran")
     resubscribe(subscriber, org)
