@@ -1,5 +1,6 @@
 """What commands share, so that an option has one name and one meaning."""
 
+import os
 from collections.abc import Callable, Collection, Iterable
 from functools import wraps
 from inspect import Parameter, Signature, signature
@@ -28,7 +29,7 @@ def output_path(*names: str, metavar: str = "PATH", help: str) -> Any:
         if str(path) == "-":
             hint = "name a file; `export` prints without --output"
             raise InputError(f"{names[0]} takes a path, and not -", hint)
-        return path
+        return path and Path(os.path.expanduser(path))  # a shell leaves `--output=~/x` alone
 
     return Option(*names, metavar=metavar, callback=checked, help=help)
 

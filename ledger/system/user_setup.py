@@ -49,6 +49,11 @@ def agents_with_hooks() -> list[str]:
     return [name for name, client in CLIENTS.items() if has_hooks(for_the_user(client))]
 
 
+def agent_folder(name: str) -> str:
+    """Return the full path of the folder in which an agent keeps the user's own files."""
+    return os.path.abspath(_expanded(CLIENTS[name].user_folder))
+
+
 def for_the_user(client: Client) -> Client:
     """Return a row of the table of clients, with the user's files in place of a repository's."""
     folder, user = _expanded(client.user_folder), object.__new__(Client)

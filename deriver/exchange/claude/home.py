@@ -12,6 +12,7 @@ from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.repository import Repository
 from hardwon.ledger.system.text import stray_character
+from hardwon.ledger.system.user_setup import agent_folder
 
 _LONGEST_SLUG = 200
 _LOCAL_SETTINGS = ".claude/settings.local.json"
@@ -52,7 +53,7 @@ class Checkouts:
 
 
 def config_folder() -> Path:
-    return Path(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")).absolute()
+    return Path(agent_folder("claude"))
 
 
 def slug(folder: str) -> str:

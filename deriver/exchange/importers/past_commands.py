@@ -30,6 +30,7 @@ from hardwon.ledger.system import clock
 from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.repository import Repository
 from hardwon.ledger.system.text import plural
+from hardwon.ledger.system.user_setup import agent_folder
 
 Part = TypeVar("Part", Call, Answer)
 
@@ -205,7 +206,7 @@ def _moment(timestamp: str) -> datetime | None:
 
 
 def _in_agents_homes(checkouts: home.Checkouts) -> list[Path]:
-    codex = Path(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex"))
+    codex = Path(agent_folder("codex"))
     paths = [
         p for name in ("sessions", "archived_sessions") for p in (codex / name).rglob("rollout-*")
     ]

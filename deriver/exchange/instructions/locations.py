@@ -10,14 +10,14 @@ from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system import files
 from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.user_setup import agent_folder
 
 _SHARED = "AGENTS.md"
 _CLAUDES = ("CLAUDE.md", ".claude/CLAUDE.md")
 _CLAUDES_LOCAL = "CLAUDE.local.md"
 _GEMINIS = "GEMINI.md"
 _PROJECT_NAMES = (_SHARED, *_CLAUDES, _GEMINIS)
-# The variable that moves an agent's folder, the folder otherwise, and the file in it.
-_PERSONAL = (("CLAUDE_CONFIG_DIR", ".claude", "CLAUDE.md"), ("CODEX_HOME", ".codex", "AGENTS.md"))
+_PERSONAL = {"claude": "CLAUDE.md", "codex": "AGENTS.md"}
 # The second form is what git makes of a link where there are no links.
 _IMPORT = r"(?:^|[\s\ufeff])@(?:\.\.?/)?{0}\b|\A(?:\.\./)?{0}\Z"
 _CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`")
@@ -61,11 +61,7 @@ def project_files(workspace: Workspace) -> list[InstructionFile]:
 
 def personal_files() -> list[InstructionFile]:
     """Return the user's own instruction files. A link there is theirs, so it is followed."""
-    home = os.path.expanduser("~")
-    paths = (
-        os.path.abspath(os.path.join(os.environ.get(variable) or os.path.join(home, folder), name))
-        for variable, folder, name in _PERSONAL
-    )
+    paths = (os.path.join(agent_folder(agent), name) for agent, name in _PERSONAL.items())
     return list({(real := os.path.realpath(p)): InstructionFile(p, real) for p in paths}.values())
 
 

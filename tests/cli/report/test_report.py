@@ -136,3 +136,11 @@ def test_every_asset_is_package_data():
     assert "hardwon.cli.report" in settings["packages"]
     for path in (PROJECT / "cli" / "report").iterdir():
         assert any(map(path.match, patterns)), path.name
+
+
+@pytest.mark.parametrize("command", [["report"], ["knowledge", "export", "jsonl"]])
+def test_a_tilde_in_the_output_means_the_home_folder(repo, command):
+    repo.lesson()
+    repo.cli(*command, "--output=~/saved")
+    assert (Path.home() / "saved").is_file()
+    assert not (repo.root / "~").exists()

@@ -166,3 +166,9 @@ def test_it_says_when_an_agent_will_not_read_the_file(repo, name, text, is_read)
     assert "to AGENTS.md" in done.out
     assert (name in done.err and "@AGENTS.md" in done.err) != is_read
     assert path.read_text() == text
+
+
+def test_a_tilde_in_an_agents_folder_means_the_home_folder(repo, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", "~/moved")
+    written = repo.knowledge().elevate(repo.lesson().id, personal=True)
+    assert Path(written) == Path.home() / "moved" / "CLAUDE.md"
