@@ -70,7 +70,7 @@ COMMANDS: dict[str, dict[str, str]] = {
     "hardwon": {
         "init": "agents:init",
         "doctor": "maintenance:doctor",
-        "report": "report:report",
+        "report": "exchange:report",
         "demo": "demo:demo",
         "hook": "agents:hook",
         "mcp": "agents:mcp",
@@ -191,7 +191,7 @@ def _build(name: str, home: str) -> Any:
 
 
 def _examples(function: Any) -> str:
-    """A docstring's examples, marked so that the help does not wrap them."""
+    """Return a docstring's examples, marked so that the help does not wrap them."""
     lines = function.__doc__.partition("Examples:")[2].splitlines()
     return "\n".join(["\b", "Examples:", *(f"  {line.strip()}" for line in lines if line.strip())])
 

@@ -14,24 +14,18 @@ def main() -> None:
     # A hook runs at every tool call, so it is dispatched before Typer is imported.
     is_hook = arguments[:1] == ["hook"] and not _is_a_person_asking(arguments)
     try:
-        code = _run_hook(arguments[1:]) if is_hook else _run_command(arguments)
+        if is_hook:
+            from hardwon.cli.hooks import entry
+
+            entry.run(arguments[1:])
+            os._exit(0)  # the answer is flushed, and work that missed the deadline must stop here
+        from hardwon.cli import app
+
+        code = app.run(arguments)
     except KeyboardInterrupt:  # during the imports, which are most of a short run
         code = INTERRUPTED
     gc.freeze()  # or Python searches every object for cycles on its way out
     sys.exit(code)
-
-
-def _run_hook(arguments: list[str]) -> int:
-    from hardwon.cli.hooks.entry import run
-
-    run(arguments)
-    os._exit(0)  # the answer is flushed, and work that missed the deadline must stop here
-
-
-def _run_command(arguments: list[str]) -> int:
-    from hardwon.cli.app import run
-
-    return run(arguments)
 
 
 def _is_a_person_asking(arguments: list[str]) -> bool:

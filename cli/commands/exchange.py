@@ -1,4 +1,4 @@
-"""The commands that carry records to and from other tools: import and export."""
+"""The commands that carry records in and out: import, export and report."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +15,7 @@ from hardwon.deriver.exchange.exports.templates import PAGE, RULES
 from hardwon.deriver.exchange.importers.pipeline import FORMATS
 from hardwon.ledger.input.vocabulary import choice
 from hardwon.ledger.structure import plain
+from hardwon.ledger.system import files
 from hardwon.ledger.system.errors import InputError
 from hardwon.ledger.system.repository import Repository
 from hardwon.ledger.system.text import plural
@@ -171,3 +172,48 @@ def _export_lines(done: "Exported", output: Path | None) -> Iterator[Line]:
     if done.everywhere and done.format in RULES and listed:
         always = f"{plural(done.everywhere, 'lesson')} with no path will load in every session"
         yield Styled("note", f"{always}; to narrow one: hardwon knowledge amend REF --applies-to")
+
+
+def report(
+    output: Annotated[
+        Path | None,
+        output_path("--output", "-o", metavar="FILE", help="Write here, not into the git folder."),
+    ] = None,
+    open_: Annotated[bool, Option("--open", help="Open the page in a browser.")] = False,
+) -> None:
+    """Write one HTML page that shows what the repository knows. It needs no server or network.
+
+    Examples:
+        hardwon report --open
+        hardwon report --output public/knowledge.html
+    """
+    import webbrowser
+
+    from hardwon.cli.report import render
+
+    knowledge = open_knowledge()
+    overview = knowledge.overview()
+    page = render(overview).encode()
+    repository = Repository.find(knowledge.root)
+    if output is None:
+        output = Path(repository.git_dir, "hardwon", "report.html")
+        files.publish([(str(output), page)])
+    else:
+        outputs.write(repository, output, outputs.REPORT, page)
+    path = output.absolute()
+    opened = open_ and webbrowser.open(path.as_uri())
+    if open_ and not opened:
+        console.warn("no browser could be started; open the file yourself, or set BROWSER")
+    answer = {
+        "path": str(path),
+        "records": len(overview.records),
+        "waiting": len(overview.waiting),
+        "recurring": len(overview.recurring),
+        "stale": len(overview.stale),
+        "unused": len(overview.unused),
+        "outcomes": overview.outcomes,
+        "opened": opened,
+    }
+    console.answer(
+        answer, [f"wrote a report of {plural(len(overview.records), 'record')} to {path}"]
+    )

@@ -6,17 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from hardwon.cli.commands.options import (
-    Allow,
-    AppliesTo,
-    Detail,
-    EpisodeId,
-    Evidence,
-    Severity,
-    either,
-    open_knowledge,
-    open_recorder,
-)
+from hardwon.cli.commands import options
+from hardwon.cli.commands.options import Allow, EpisodeId, Evidence, open_knowledge, open_recorder
 from hardwon.cli.console import Line, Styled, console
 from hardwon.deriver import Capture
 from hardwon.ledger.identity import digest_of
@@ -29,7 +20,6 @@ if TYPE_CHECKING:
 
 
 Statement = Annotated[str, Argument(metavar="STATEMENT", help="One line that stands on its own.")]
-Kind = Annotated[str, Option("--kind", metavar="KIND", help=either(KINDS))]
 Subject = Annotated[
     str,
     Option(
@@ -41,33 +31,32 @@ Subject = Annotated[
 Key = Annotated[
     str | None, Option("--key", metavar="KEY", help="A name for the mistake, in whatever words.")
 ]
-VerifiedBy = Annotated[
-    str | None,
-    Option(metavar="CMD", help="Propose a shell command that checks it, for review to adopt."),
-]
 Replaces = Annotated[
     str | None, Option(metavar="REF", help="A lesson that this corrects. Promotion retires it.")
 ]
 Stdin = Annotated[
     bool, Option("--stdin", help="Read JSON Lines with these keys; all are checked first.")
 ]
+_FIELDS = {
+    "statement": Statement,
+    "kind": Annotated[str, Option("--kind", metavar="KIND", help=options.either(KINDS))],
+    "subject": Subject,
+    "evidence": Evidence,
+    "detail": options.Detail,
+    "severity": options.Severity,
+    "applies_to": options.AppliesTo,
+    "key": Key,
+    "verified_by": Annotated[
+        str | None,
+        Option(metavar="CMD", help="Propose a shell command that checks it, for review to adopt."),
+    ],
+}
 _STYLES = {"pass": "good", "refused": "bad"}
 
 
+@options.gathering("fields", _FIELDS | {"replaces": Replaces})
 def observe(
-    statement: Statement = "",
-    kind: Kind = "",
-    subject: Subject = "",
-    evidence: Evidence = None,
-    detail: Detail = None,
-    severity: Severity = None,
-    applies_to: AppliesTo = None,
-    key: Key = None,
-    verified_by: VerifiedBy = None,
-    replaces: Replaces = None,
-    stdin: Stdin = False,
-    allow: Allow = None,
-    episode: EpisodeId = None,
+    *, fields: dict[str, Any], stdin: Stdin = False, allow: Allow = None, episode: EpisodeId = None
 ) -> None:
     """Record something that you ran into. It needs a kind, a subject and a statement.
 
@@ -76,8 +65,7 @@ def observe(
         hardwon knowledge observe --kind friction --subject command:make "make test needs a tty"
         hardwon knowledge observe --stdin < observations.jsonl
     """
-    values = (statement, kind, subject, evidence, detail, severity, applies_to, key, verified_by)
-    typed = _typed_fields(values, stdin, replaces=replaces)
+    typed = _observation(fields, stdin)
     recorder = open_recorder(episode)
     if not stdin:
         _acknowledge(recorder.observe(**typed, allow=allow or ()))
@@ -148,13 +136,11 @@ def answer(
     _acknowledge(captured)
 
 
-def _typed_fields(values: tuple[object, ...], stdin: bool, **more: object) -> dict[str, Any]:
-    """An observation's options by name. Beside --stdin there must be none."""
-    names = ("statement", "kind", "subject", "evidence", "detail", "severity", "applies_to", "key")
-    typed = dict(zip((*names, "verified_by"), values, strict=True)) | more
-    if stdin and (given := [name for name in typed if typed[name]]):
+def _observation(fields: dict[str, Any], stdin: bool) -> dict[str, Any]:
+    """Return the typed fields, with a missing one as empty text. Refuse any beside --stdin."""
+    if stdin and (given := [name for name in fields if fields[name]]):
         raise InputError(f"--stdin takes no {given[0]}", "put that key on each line instead")
-    return typed
+    return {"statement": "", "kind": "", "subject": ""} | fields
 
 
 def _acknowledge(captured: Capture) -> None:
@@ -170,19 +156,8 @@ def _likenesses(captured: Capture) -> Iterator[str]:
         yield f"  keys in use for it: {', '.join(captured.similar_keys)}"
 
 
-def screen(
-    statement: Statement = "",
-    kind: Kind = "",
-    subject: Subject = "",
-    evidence: Evidence = None,
-    detail: Detail = None,
-    severity: Severity = None,
-    applies_to: AppliesTo = None,
-    key: Key = None,
-    verified_by: VerifiedBy = None,
-    stdin: Stdin = False,
-    allow: Allow = None,
-) -> None:
+@options.gathering("fields", _FIELDS)
+def screen(*, fields: dict[str, Any], stdin: Stdin = False, allow: Allow = None) -> None:
     """Try an observation against all five classes of the capture bar. Writes nothing.
 
     The exit code is that of the most harmful class that refuses it.
@@ -190,8 +165,7 @@ def screen(
     Examples:
         hardwon knowledge screen --kind defect --subject lib/a.sh "a.sh prints the wrong word"
     """
-    values = (statement, kind, subject, evidence, detail, severity, applies_to, key, verified_by)
-    typed = _typed_fields(values, stdin)
+    typed = _observation(fields, stdin)
     source = sys.stdin.buffer if stdin else [typed]
     try:
         results = open_knowledge().screen(source, allow=allow or ())

@@ -1,7 +1,7 @@
 """What commands share, so that an option has one name and one meaning."""
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
@@ -91,30 +91,40 @@ _FILTERS = {
 }
 
 
-def with_filters(*, but: Collection[str] = ()) -> Callable[[Command], Command]:
-    """Replace a command's parameter `filters` with one option for each filter not in `but`."""
-    names = [name for name in _FILTERS if name not in but]
+def gathering(group: str, options: Mapping[str, Any]) -> Callable[[Command], Command]:
+    """Offer `options` in place of a command's parameter `group`, which gets those that were typed.
+
+    Each option is given by its name and its annotation.
+    """
 
     def decorate(command: Command) -> Command:
         @wraps(command)
-        def filtered(**given: Any) -> None:
-            filters = {name: value for name in names if (value := given.pop(name)) is not None}
-            command(filters=filters, **given)
+        def gathered(**given: Any) -> None:
+            typed = {name: value for name in options if (value := given.pop(name)) is not None}
+            command(**{group: typed}, **given)
 
         own = signature(command).parameters
-        parameters, at = list(own.values()), list(own).index("filters")
-        parameters[at : at + 1] = map(_filter_option, names)
-        vars(filtered)["__signature__"] = Signature(parameters)
-        return filtered
+        parameters, at = list(own.values()), list(own).index(group)
+        parameters[at : at + 1] = (
+            Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+            for name, annotation in options.items()
+        )
+        vars(gathered)["__signature__"] = Signature(parameters)
+        return gathered
 
     return decorate
 
 
-def _filter_option(name: str) -> Parameter:
+def with_filters(*, but: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Replace a command's parameter `filters` with one option for each filter not in `but`."""
+    return gathering("filters", {name: _filter(name) for name in _FILTERS if name not in but})
+
+
+def _filter(name: str) -> Any:
     metavar, text = _FILTERS[name]
     type_, least = (int, 0) if metavar == "N" else (str, None)
-    option = Option(None, f"--{name.replace('_', '-')}", metavar=metavar, help=text, min=least)
-    return Parameter(name, Parameter.KEYWORD_ONLY, default=option, annotation=type_ | None)
+    option = Option(f"--{name.replace('_', '-')}", metavar=metavar, help=text, min=least)
+    return Annotated[type_ | None, option]
 
 
 def is_for_github(format_: str) -> bool:

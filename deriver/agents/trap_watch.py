@@ -31,7 +31,7 @@ def learn(hook: Hook, runs: list[Run]) -> list[Trap]:
     """Learn a mistake or a fix from a command that has ended, and return the traps it fell into."""
     workspace, outcome = hook.workspace, _outcome(hook, runs)
     if workspace.settings.learn_from_commands and read_traps(workspace).could_learn_from(outcome):
-        from hardwon.deriver.store.own_programs import is_own_program
+        from hardwon.deriver.agents.own_programs import is_own_program
 
         def is_own(program: str) -> bool:
             return is_own_program(workspace.repository, program)
@@ -68,7 +68,7 @@ def _outcome(hook: Hook, runs: list[Run]) -> Outcome:
     activity, repository = hook.activity, hook.workspace.repository
 
     def place_of(folder: str) -> int:
-        from hardwon.deriver.store.own_programs import place_of
+        from hardwon.deriver.agents.own_programs import place_of
 
         return place_of(repository, repository.cwd, folder)
 

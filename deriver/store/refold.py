@@ -38,7 +38,10 @@ def changed_files(workspace: Workspace, db: sqlite3.Connection, most: int | None
 
 
 def new_files(workspace: Workspace, db: sqlite3.Connection, documents: Sequence[Document]) -> None:
-    """Add files that were just written to an index that was current, with no look at the rest."""
+    """Add files that were just written to an index that was current, with no look at the rest.
+
+    They are not read back, which spares `observe` the import of a YAML parser.
+    """
     written = {document.path: document for document in documents}
     new = {
         path: os.lstat(f"{workspace.repository.root}/{path}")
@@ -54,20 +57,10 @@ def new_files(workspace: Workspace, db: sqlite3.Connection, documents: Sequence[
     schema.set_meta(db, "checksum", survey.checksum([before, *changed.values()]))
 
 
-def everything(
-    workspace: Workspace,
-    db: sqlite3.Connection,
-    paths: Collection[str],
-    at_hand: Mapping[str, Document],
-) -> None:
-    """Fill an index that holds no record yet. `at_hand` holds files that need not be read."""
-    _store(workspace, db, _in_order(workspace, db, paths, at_hand))
-
-
 def _compare(
     repository: Repository, db: sqlite3.Connection, most: int | None
 ) -> tuple[dict[str, int], list[str], int]:
-    """The changed files with their signatures, those that are gone, and the checksum of all."""
+    """Return the changed files with their signatures, those that are gone, and the checksum."""
     numbers = array("q")
 
     def records() -> Iterator[tuple[str, int]]:
@@ -117,7 +110,7 @@ def _apply(
         db.executemany(f"DELETE FROM {table} WHERE path = ?", zip([*changed, *gone]))
     db.executemany("INSERT INTO files VALUES (?, ?)", changed.items())
     if cold:
-        everything(workspace, db, changed, at_hand)
+        _store(workspace, db, _in_order(workspace, db, changed, at_hand))
     else:
         _touched_claims(workspace, db, changed, gone, at_hand)
 
@@ -194,7 +187,7 @@ def _links(files: Iterable[ClaimEntry]) -> Iterator[tuple[str, str, str]]:
 
 
 def _reach(db: sqlite3.Connection, start: Iterable[str]) -> tuple[set[str], set[str]]:
-    """All that is tied to `start` by merges and keys, and the files that speak of it."""
+    """Return all that is tied to `start` by merges and keys, and the files that speak of it."""
     nodes, paths = set(start), set()
     waiting = list(nodes)
     query = """SELECT path, digest, other FROM links WHERE digest = :node UNION ALL

@@ -1,4 +1,4 @@
-"""What goes round the writing of record files: a lock, and keeping the index current."""
+"""Writing record files under a lock, and adding them to the index as they are written."""
 
 import os
 from collections.abc import Iterator, Sequence

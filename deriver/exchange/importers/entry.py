@@ -4,6 +4,9 @@ import posixpath
 from collections.abc import Mapping
 
 from attrs import frozen
+from blake3 import blake3
+
+from hardwon.ledger.system.text import canonical
 
 
 @frozen(kw_only=True)
@@ -57,6 +60,11 @@ class Unreadable:
 
     place: str
     message: str
+
+
+def id_of_text(text: str) -> str:
+    """Return an id for a lesson whose source gives it none."""
+    return blake3(canonical(text).encode()).hexdigest()[:12]
 
 
 def imported_from(source: Mapping[str, str]) -> str:

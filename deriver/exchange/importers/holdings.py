@@ -4,13 +4,15 @@ The candidate files are compared, not the folded records: every clone has the sa
 verdict changes them.
 """
 
+import re
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
+from pathlib import PurePosixPath
 
-from hardwon.deriver.exchange.importers.entry import imported_from
+from hardwon.deriver.exchange.importers.entry import id_of_text, imported_from
 from hardwon.deriver.exchange.importers.fitting import Fitted, lines_of
-from hardwon.deriver.exchange.importers.passages import Passages
 from hardwon.deriver.model.documents import CANDIDATES
 from hardwon.deriver.model.documents.candidate import Addendum, Candidate, candidate_path, digest_in
 from hardwon.deriver.store import survey
@@ -18,6 +20,42 @@ from hardwon.deriver.store.record_files import read_or_fail
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of
 from hardwon.ledger.system.errors import HardwonError
+
+_MARKER = r"(?:[-+*•◦▪]|\d+[.)]|#+) +(?:\[[ xX]\] )?"
+_BREAK = re.compile(rf"\n(?=[ \t]*+(?:\n|{_MARKER}|```|~~~))")
+
+
+class _Passages:
+    """Recognises Markdown by its text, for the records whose `source` has no line number.
+
+    Earlier releases wrote those. They cut some files differently, but kept every line: in a detail,
+    in a statement, or as the hash that was a list item's id.
+    """
+
+    def __init__(self) -> None:
+        self._held: dict[PurePosixPath, set[str]] = defaultdict(set)
+
+    def add(self, source: str, id: str, lines: Iterable[str]) -> None:
+        """Note a record that was imported from `source`, which is a file or a folder."""
+        held = self._held[PurePosixPath(source)]
+        held.add(id)
+        for line in lines:
+            headings = line[7:].split(" > ") if line.startswith("Under: ") else ()
+            held.update(_bare(text).strip("*_: ") for text in (line, *headings))
+
+    def hold(self, file: str, text: str) -> bool:
+        """Return whether all of `text` was imported from `file`, or from a folder above it."""
+        sources = PurePosixPath(file), *PurePosixPath(file).parents
+        held = [self._held[source] for source in sources if source in self._held]
+
+        def is_held(passage: str) -> bool:
+            keys = _bare(passage).strip("*_: "), id_of_text(_bare(passage))
+            return not keys[0] or any(key in each for each in held for key in keys)
+
+        return bool(text and held) and all(
+            is_held(passage) or all(map(is_held, passage.split("\n")))
+            for passage in _BREAK.split(text)
+        )
 
 
 class Holdings:
@@ -62,10 +100,10 @@ class Holdings:
         return [part for part in found if isinstance(part, Candidate | Addendum)]
 
     @cached_property
-    def _imported(self) -> tuple[dict[tuple[str, ...], set[str]], Passages]:
-        """The lines of each imported claim, by its place and statement, and those with no place."""
+    def _imported(self) -> tuple[dict[tuple[str, ...], set[str]], _Passages]:
+        """Return each imported claim's lines by its place and statement, or else as passages."""
         by_place: dict[tuple[str, ...], set[str]] = defaultdict(set)
-        passages = Passages()
+        passages = _Passages()
         for digest in self._paths:
             with suppress(HardwonError):  # a damaged file of some other claim stops no import
                 parts = self._parts_of(digest)
@@ -81,6 +119,9 @@ class Holdings:
 
 def _place(source: dict[str, str]) -> tuple[str, str]:
     """Return a record's tool and id. In prose, where lines shift, its file stands for the id."""
-    return source.get("tool", ""), imported_from(source) if "line" in source else source.get(
-        "id", ""
-    )
+    place = imported_from(source) if "line" in source else source.get("id", "")
+    return source.get("tool", ""), place
+
+
+def _bare(text: str) -> str:
+    return re.sub(f"^{_MARKER}", "", " ".join(text.split()))

@@ -11,12 +11,12 @@ from pathlib import Path
 
 from attrs import frozen
 
+from hardwon.deriver.agents.own_programs import is_own_program, place_of
 from hardwon.deriver.exchange.importers.past_commands import PastCommands
 from hardwon.deriver.exchange.importers.pipeline import sole_importer, write_episode
 from hardwon.deriver.model.shell import runs
 from hardwon.deriver.model.traps.learning import Outcome, Past, Traps
 from hardwon.deriver.store.access import ask
-from hardwon.deriver.store.own_programs import is_own_program, place_of
 from hardwon.deriver.store.trap_file import change_traps, is_rejected, notes_for, read_traps
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.events import TrapRepeated

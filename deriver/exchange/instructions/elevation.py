@@ -67,8 +67,7 @@ def refresh(workspace: Workspace) -> list[str]:
     require_reviewer(workspace)
     if survey.are_records_left_out(workspace.repository):
         raise HardwonError(
-            "this sparse checkout leaves records out, so their lessons would be dropped",
-            "run: git sparse-checkout add .hardwon",
+            f"{survey.SPARSE}, so their lessons would be dropped", survey.SPARSE_REMEDY
         )
     with workspace.ledger.lock("elevation"):
         texts = dict(_texts(locations.project_files(workspace)))
@@ -129,8 +128,7 @@ def in_own_files(workspace: Workspace) -> list[tuple[str, str, str]]:
     own = (
         locations.personal_files() if workspace.is_personal else locations.project_files(workspace)
     )
-    found = _entries(own)
-    return [(file.name, digest, line) for file, digest, line in found]
+    return [(file.name, digest, line) for file, digest, line in _entries(own)]
 
 
 def digest_named(workspace: Workspace, ref: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from attrs import evolve
 
-from hardwon.deriver.exchange.importers.entry import Entry
+from hardwon.deriver.exchange.importers.entry import Entry, id_of_text
 from hardwon.deriver.exchange.importers.markdown import statements, words
 from hardwon.deriver.exchange.importers.markdown.cutting import (
     Piece,
@@ -26,7 +26,6 @@ from hardwon.deriver.exchange.importers.markdown.fields import (
     without_date,
 )
 from hardwon.deriver.exchange.importers.markdown.outline import Block, Row, Section
-from hardwon.deriver.exchange.importers.passages import id_of_text
 from hardwon.deriver.exchange.importers.ties import INSTRUCTIONS
 from hardwon.ledger.system.text import shorten
 

@@ -37,7 +37,7 @@ _MANIFESTS: dict[str, tuple[Callable[[str], Any], Callable[[Any], list[str]]]] =
 
 
 def place_of(repository: Repository, start: str, folder: str) -> int:
-    """Where `folder` is, seen from `start`. Another worktree of the clone counts as this one."""
+    """Say where `folder` is, seen from `start`. Any worktree of the clone counts as this one."""
     try:
         path = nearest = os.path.realpath(os.path.join(start, os.path.expanduser(folder)))
         while not os.path.isdir(nearest) and nearest != os.path.dirname(nearest):
@@ -51,7 +51,7 @@ def place_of(repository: Repository, start: str, folder: str) -> int:
 
 
 def is_own_program(repository: Repository, program: str) -> bool:
-    """Agents feed such a program bad input on purpose."""
+    """Say whether the repository builds a program, which agents then misuse on purpose."""
     if program == os.path.basename(repository.root):
         return True
     if any(repository.exists(home.format(program)) for home in _HOMES):
