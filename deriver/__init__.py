@@ -6,12 +6,12 @@ time that a command takes.
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.deriver.curation.outcomes import Counts as Counts
-    from hardwon.deriver.curation.outcomes import Outcomes as Outcomes
     from hardwon.deriver.curation.proposals import Approval as Approval
     from hardwon.deriver.curation.proposals import Proposal as Proposal
     from hardwon.deriver.curation.reports import Applied as Applied
     from hardwon.deriver.curation.reports import Curation as Curation
+    from hardwon.deriver.curation.usage import Counts as Counts
+    from hardwon.deriver.curation.usage import Outcomes as Outcomes
     from hardwon.deriver.curation.usage import Usage as Usage
     from hardwon.deriver.episodes.capture import Capture as Capture
     from hardwon.deriver.episodes.derivation import Derivation as Derivation
@@ -26,9 +26,9 @@ if TYPE_CHECKING:
     from hardwon.deriver.exchange.stores.subscribing import Stores as Stores
     from hardwon.deriver.knowledge import Knowledge as Knowledge
     from hardwon.deriver.maintenance.changes import Changes as Changes
+    from hardwon.deriver.maintenance.check import Problem as Problem
     from hardwon.deriver.maintenance.known_traps import KnownTrap as KnownTrap
     from hardwon.deriver.maintenance.overview import Overview as Overview
-    from hardwon.deriver.maintenance.problems import Problem as Problem
     from hardwon.deriver.maintenance.purge import Purge as Purge
     from hardwon.deriver.maintenance.recheck import Doubt as Doubt
     from hardwon.deriver.maintenance.recheck import Doubted as Doubted
@@ -69,7 +69,7 @@ _HOMES = {
     "Capture": "deriver.episodes.capture",
     "Change": "deriver.model.changes",
     "Changes": "deriver.maintenance.changes",
-    "Counts": "deriver.curation.outcomes",
+    "Counts": "deriver.curation.usage",
     "Curation": "deriver.curation.reports",
     "DailyLimitError": "ledger.system.errors",
     "Derivation": "deriver.episodes.derivation",
@@ -89,10 +89,10 @@ _HOMES = {
     "KnownTrap": "deriver.maintenance.known_traps",
     "MatchedLine": "deriver.recall.backtest",
     "Offer": "deriver.recall.groups",
-    "Outcomes": "deriver.curation.outcomes",
+    "Outcomes": "deriver.curation.usage",
     "Overview": "deriver.maintenance.overview",
     "Preflight": "deriver.recall.answers",
-    "Problem": "deriver.maintenance.problems",
+    "Problem": "deriver.maintenance.check",
     "Proposal": "deriver.curation.proposals",
     "Purge": "deriver.maintenance.purge",
     "Recall": "deriver.recall.answers",

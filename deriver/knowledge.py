@@ -28,9 +28,9 @@ if TYPE_CHECKING:
     from hardwon.deriver.exchange.stores.sharing import Shared
     from hardwon.deriver.exchange.stores.subscribing import Stores
     from hardwon.deriver.maintenance.changes import Changes
+    from hardwon.deriver.maintenance.check import Problem
     from hardwon.deriver.maintenance.known_traps import KnownTrap
     from hardwon.deriver.maintenance.overview import Overview
-    from hardwon.deriver.maintenance.problems import Problem
     from hardwon.deriver.maintenance.purge import Purge
     from hardwon.deriver.maintenance.recheck import Recheck
     from hardwon.deriver.model.record import Addition, Record, Step
@@ -96,12 +96,9 @@ class Knowledge(Recorder):
         self, *, new: bool = False, label: str | None = "", origin: str | None = None
     ) -> Episode:
         """Return an episode that outlives this process. Unless `new`, the one already open here."""
-        from hardwon.deriver.episodes import boundaries
+        from hardwon.deriver.episodes.boundaries import start_by_hand
 
-        started = boundaries.start_by_hand(
-            self._workspace, new=new, label=label or "", origin=origin
-        )
-        return Episode(self._workspace, started)
+        return Episode(self._workspace, start_by_hand(self._workspace, new, label or "", origin))
 
     def episode(self, episode: str) -> Episode:
         """Return the episode with this id."""
@@ -147,8 +144,8 @@ class Knowledge(Recorder):
             select=select,
             reason=reason,
             evidence=evidence,
-            class_=class_,
-            flags={
+            fields={
+                "class": class_,
                 "guard": guard or None,
                 "pinned": pinned,
                 "when_added": when_added,

@@ -42,6 +42,11 @@ class Workspace:
         for name in self.settings.unknown:
             self.reporter.warn(f"{SETTINGS_FILE}: {name} is not a setting, and was passed over")
 
+    @property
+    def may_review(self) -> bool:
+        """Whether the caller is a person, or an agent in a team that lets agents review."""
+        return not self.callers or self.settings.agents_may_review
+
     def locate(self, path: str | os.PathLike[str]) -> str:
         """Return the full path for a typed one.
 

@@ -57,25 +57,24 @@ class LedgerFiles:
         # Episodes share 256 lock files, so never hold two episodes' locks at once.
         return EpisodeLog(episode, path, self.lock(episode[-2:]), self._reporter)
 
-    def begin(self, lines: Iterable[Line], *, held: bool = False) -> tuple[EpisodeLog, Lock]:
-        """Create an episode with `lines`, whole or not at all. If `held`, take its lock."""
+    def begin(self, lines: Iterable[Line]) -> EpisodeLog:
+        """Create an episode with `lines`, whole or not at all. In a held mode, take its lock."""
         log = self.log(new_id())
         started, *rest = lines
-        hold = Lock(self._marker(log.episode), self._patience)
         try:
             self.mark_open(log.episode)  # first: a log without a marker would never be recovered
-            if held:
-                hold.acquire()
-                self._holds[log.episode] = hold
+            if started["mode"] in HELD_MODES:
+                self._holds[log.episode] = Lock(self._marker(log.episode), self._patience)
+                self._holds[log.episode].acquire()
             with log.lock:
                 # An id tells the time only to the second.
                 log.append([started | {"order": time.time_ns()}, *rest])
         except BaseException:
-            hold.release()
+            self.release(log.episode)
             with suppress(OSError):  # the first error is the one that says what was kept
                 self.discard(log)
             raise
-        return log, hold
+        return log
 
     def reads_today(self) -> EpisodeLog:
         """Return the log of today's reads that were in no episode."""
@@ -154,9 +153,13 @@ class LedgerFiles:
         """Return whether the process that began a held episode still holds it."""
         return is_held(self._marker(episode))
 
-    def mark_ended(self, episode: str) -> None:
+    def release(self, episode: str) -> None:
+        """Let go of a held episode. If it has not ended, it is then abandoned."""
         if hold := self._holds.pop(episode, None):
-            hold.release()  # first, since Windows deletes no file that is open
+            hold.release()
+
+    def mark_ended(self, episode: str) -> None:
+        self.release(episode)  # first, since Windows deletes no file that is open
         with suppress(OSError):  # a marker that stays is passed over
             files.remove(self._marker(episode))
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from hardwon.ledger.episodes import HELD_MODES, LedgerFiles
+from hardwon.ledger.episodes import LedgerFiles
 from hardwon.ledger.system import clients
 from hardwon.ledger.system.errors import HardwonError, Reporter
 from hardwon.ledger.system.public import public, storage_errors
@@ -20,7 +20,6 @@ from hardwon.ledger.system.settings import Settings
 if TYPE_CHECKING:
     from hardwon.ledger.events import Event, SessionStarted
     from hardwon.ledger.log import EpisodeLog
-    from hardwon.ledger.system.locks import Lock
 
 
 @public
@@ -93,16 +92,15 @@ class Ledger:
     ) -> AbstractContextManager[Episode]:
         """Hold a new episode for a `with` block, and end it however the block is left."""
 
-        def start() -> tuple[Episode, Lock]:
+        def start() -> Episode:
             # Commands put no notes in a `single` episode. Nothing here would derive them.
             usual = "agent" if clients.callers() else "script"
             started = opening_event(
                 self._files.repository, self._settings, "single", label or "", origin or usual
             )
-            log, hold = begin(self._files, [started])
-            return Episode(self._files, log.episode), hold
+            return Episode(self._files, self._files.begin([started.to_line()]).episode)
 
-        return held(start)
+        return held(self._files, start)
 
     def read(self, episode: str | None = None) -> Iterator[Event]:
         """Yield the events of one episode, or of all, oldest first, reading as it goes."""
@@ -121,17 +119,17 @@ Held = TypeVar("Held", bound=Episode)
 
 
 @contextmanager
-def held(start: Callable[[], tuple[Held, Lock]]) -> Iterator[Held]:
+def held(files: LedgerFiles, start: Callable[[], Held]) -> Iterator[Held]:
     """Start an episode whose lock shows that this process is alive, and always end it."""
     with storage_errors():
-        episode, hold = start()
+        episode = start()
     try:
         yield episode
     finally:
         try:
             episode.end()
         finally:
-            hold.release()
+            files.release(episode.id)
 
 
 def opening_event(
@@ -149,9 +147,3 @@ def opening_event(
         worktree_id=repository.worktree_id(),
         label=checked.get("label", ""),
     )
-
-
-def begin(files: LedgerFiles, events: Sequence[Event]) -> tuple[EpisodeLog, Lock]:
-    """Create an episode whose first events are `events`. In a held mode, its lock is taken."""
-    lines = [event.to_line() for event in events]
-    return files.begin(lines, held=lines[0]["mode"] in HELD_MODES)

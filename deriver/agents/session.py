@@ -126,7 +126,7 @@ class AgentSession:
             "agent": self.agent,
             "session": self.name,
         }
-        return self.workspace.ledger.begin([started])[0]
+        return self.workspace.ledger.begin([started])
 
 
 class Memo:

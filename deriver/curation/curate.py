@@ -43,8 +43,7 @@ def curate(
         list(memory_items(workspace, of_memories)) if memories else [],
     ]
     everything = [item for items in by_store for item in items]
-    refs = [nominate] if isinstance(nominate, str) else nominate
-    nominated = [_nominee(workspace, everything, ref) for ref in refs]
+    nominated = [_nominee(workspace, everything, ref) for ref in nominate]
     curation = Curation(
         proposals=tuple(
             p for items in by_store for p in propose(items, workspace.settings, nominated)

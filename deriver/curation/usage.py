@@ -1,12 +1,12 @@
-"""How much each lesson and memory has been used, which is what curation goes by."""
+"""How much each lesson and memory has been used, and what the lessons did for the team."""
 
 import sqlite3
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from attrs import frozen
+from attrs import field, frozen
 
 from hardwon.deriver.curation.proposals import Item
 from hardwon.deriver.episodes import tally
@@ -15,7 +15,7 @@ from hardwon.deriver.exchange.claude.memory import memories
 from hardwon.deriver.exchange.claude.memory_format import summary_of
 from hardwon.deriver.exchange.claude.transcripts import harvest
 from hardwon.deriver.exchange.instructions.elevation import elevated
-from hardwon.deriver.model.record import Record
+from hardwon.deriver.model.record import IN_FORCE, REVIEWED, Record
 from hardwon.deriver.recall import framing
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.workspace import Workspace
@@ -28,6 +28,8 @@ ADOPTED = {"kind": "repetition", "subject": "."}
 """A memory that is elevated first becomes a lesson of this kind, so that it is tracked."""
 
 _AUTHORING = ("promote", "amend")
+_COUNTED_AS = {"briefed": "given", "served": "given", "opened": "opened", "held": "held"}
+_FEWEST_OVERRIDES = 2
 
 
 def count(workspace: Workspace) -> tuple[Tally, Tally]:
@@ -140,3 +142,55 @@ def _by_name(counted: Tally, *kinds: str) -> dict[str, set[tuple[str, str]]]:
             episode = "-".join(each.occasion.split("-")[:3])  # without a hold's number
             by_name[each.name].add((episode, each.day))
     return by_name
+
+
+@frozen(kw_only=True)
+class Counts:
+    """`given` and `opened` count a lesson once for each episode and day."""
+
+    given: int = 0
+    opened: int = 0
+    held: int = 0
+    changed_course: int = 0
+    """The holds after which the same call never went through."""
+    recurred: int = 0
+    """The episodes that recorded a lesson again after they were given it."""
+
+
+@frozen(kw_only=True)
+class Outcomes(Counts):
+    by_lesson: dict[str, Counts] = field(factory=dict)
+    by_month: dict[str, Counts] = field(factory=dict)
+    always_overridden: tuple[str, ...] = ()
+    """The digests of the guards that held more than once, and never changed a course."""
+
+
+def summarise(outcomes: Iterable[Outcome], records: Sequence[Record]) -> Outcomes:
+    total = Counter[str]()
+    by_lesson: dict[str, Counter[str]] = defaultdict(Counter)
+    by_month: dict[str, Counter[str]] = defaultdict(Counter)
+    for each in set(_counted(set(outcomes), records)):
+        for counts in (total, by_lesson[each.name], by_month[each.day[:7]]):
+            counts[each.kind] += 1
+    guards = (record.digest for record in records if record.guard and record.status in IN_FORCE)
+    often = (digest for digest in guards if by_lesson[digest]["held"] >= _FEWEST_OVERRIDES)
+    return Outcomes(
+        **total,
+        always_overridden=tuple(each for each in often if not by_lesson[each]["changed_course"]),
+        by_lesson={digest: Counts(**each) for digest, each in sorted(by_lesson.items()) if each},
+        by_month={month: Counts(**each) for month, each in sorted(by_month.items())},
+    )
+
+
+def _counted(outcomes: set[Outcome], records: Sequence[Record]) -> Iterator[Outcome]:
+    """Yield each outcome under the name of its count, and of the lesson that it counts toward."""
+    heads = {record.digest: digest_of(record.counts_toward or record.id) for record in records}
+    released = {each.occasion for each in outcomes if each.kind == "released"}
+    for each in outcomes:
+        if each.kind in _COUNTED_AS and each.name in heads:
+            yield each._replace(kind=_COUNTED_AS[each.kind], name=heads[each.name])
+            if each.kind == "held" and each.occasion not in released:
+                yield each._replace(kind="changed_course", name=heads[each.name])
+    for record in records:
+        for episode in record.recurred_in if record.status in REVIEWED else ():
+            yield Outcome("recurred", record.digest, episode, f"{episode[:4]}-{episode[4:6]}")

@@ -16,17 +16,16 @@ from hardwon.ledger import library
 from hardwon.ledger.events import Event, SessionEnded, SessionStarted
 from hardwon.ledger.log import EpisodeLog
 from hardwon.ledger.system.errors import HardwonError
-from hardwon.ledger.system.locks import Lock
 from hardwon.ledger.system.text import plural
 
 
-def start_by_hand(workspace: Workspace, *, new: bool, label: str, origin: str | None) -> str:
+def start_by_hand(workspace: Workspace, new: bool, label: str, origin: str | None) -> str:
     """Start an episode that stays open until ended. Unless `new`, reuse one that is open."""
-    started = opening_event(workspace, "hand", label, origin)
+    started = opening_event(workspace, "hand", label, origin).to_line()
     with workspace.ledger.lock("start"):
         recover(workspace)
         waiting = [log for log, start in open_here(workspace) if start.get("mode") == "hand"]
-        log = waiting[0] if waiting and not new else library.begin(workspace.ledger, [started])[0]
+        log = waiting[0] if waiting and not new else workspace.ledger.begin([started])
     if log in waiting and (label or origin):
         workspace.reporter.warn("that episode was already open, and keeps its label and origin")
     if not new and named_episode(None) not in ("", log.episode):
@@ -34,13 +33,12 @@ def start_by_hand(workspace: Workspace, *, new: bool, label: str, origin: str | 
     return log.episode
 
 
-def start_held(workspace: Workspace, *, label: str, origin: str | None) -> tuple[str, Lock]:
-    """Start an episode that lives as long as this process holds the returned lock."""
-    started = opening_event(workspace, "run", label, origin)
+def start_held(workspace: Workspace, label: str, origin: str | None) -> str:
+    """Start an episode that lives only as long as this process."""
+    started = opening_event(workspace, "run", label, origin).to_line()
     with workspace.ledger.lock("start"):
         recover(workspace)
-        log, hold = library.begin(workspace.ledger, [started])
-    return log.episode, hold
+        return workspace.ledger.begin([started]).episode
 
 
 def opening_event(

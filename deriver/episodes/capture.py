@@ -15,7 +15,6 @@ from hardwon.deriver.model.rules import apply_rule, note_digest
 from hardwon.deriver.recall import likeness
 from hardwon.deriver.store.access import ask_quickly
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import library
 from hardwon.ledger.episodes import new_id
 from hardwon.ledger.events import Event, LessonRecalled, Note, ObservationRecorded, Served
 from hardwon.ledger.identity import record_id
@@ -162,14 +161,14 @@ def _in_an_episode_of_their_own(workspace: Workspace, notes: list[Note], origin:
     boundaries.recover(workspace, only_notes=True)
     events: list[Event] = [boundaries.opening_event(workspace, "single", origin=origin)]
     events += [*_served_today(workspace), *notes] if origin == "agent" else notes
-    log, hold = library.begin(workspace.ledger, events)
+    log = workspace.ledger.begin(event.to_line() for event in events)
     try:
         boundaries.end(workspace, log, events=events)
     except (HardwonError, OSError):
         _take_back(workspace, log)
         raise
     finally:
-        hold.release()
+        workspace.ledger.release(log.episode)
     return log.episode
 
 

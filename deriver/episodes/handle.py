@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from hardwon.deriver.episodes.derivation import Derivation
     from hardwon.deriver.episodes.runs import WatchedRun
     from hardwon.ledger.events import Event, Note
-    from hardwon.ledger.system.locks import Lock
 
 
 @public
@@ -165,8 +164,7 @@ class Episode(Recorder, library.Episode):
 
         lines, workspace = super().events(), self._workspace
         if (
-            not workspace.callers
-            or workspace.settings.agents_may_review
+            workspace.may_review
             or not any(line.get("origin") == "agent" for line in lines)
             or any(log.episode == self.id for log in possible_episodes(workspace))
         ):
@@ -190,10 +188,8 @@ def held_episode(
     workspace: Workspace, label: str, origin: str | None
 ) -> AbstractContextManager[Episode]:
     """Hold a new episode for a `with` block."""
-    from hardwon.deriver.episodes import boundaries
+    from hardwon.deriver.episodes.boundaries import start_held
 
-    def start() -> tuple[Episode, Lock]:
-        episode, hold = boundaries.start_held(workspace, label=label, origin=origin)
-        return Episode(workspace, episode), hold
-
-    return library.held(start)
+    return library.held(
+        workspace.ledger, lambda: Episode(workspace, start_held(workspace, label, origin))
+    )

@@ -6,10 +6,10 @@ from functools import cache
 from attrs import evolve, frozen
 
 from hardwon.deriver.model.documents import CANDIDATES, VERDICTS
-from hardwon.deriver.model.documents.candidate import candidate_path
+from hardwon.deriver.model.documents.candidate import candidate_path, digest_in, id_in
 from hardwon.deriver.model.documents.parse import parse
 from hardwon.deriver.model.documents.render import render_verdict
-from hardwon.deriver.model.documents.verdict import Target, Verdict
+from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.fold.claims import VerdictStep, gather, overridden_by, standing
 from hardwon.deriver.store import survey
 from hardwon.deriver.store.record_files import read
@@ -21,7 +21,7 @@ from hardwon.ledger.identity import digest_of
 from hardwon.ledger.system import files
 from hardwon.ledger.system.git import Change, Git
 
-PURGED = f"{STORE}/purged"
+_PURGED = f"{STORE}/purged"
 _MARK_DIGITS = 3  # of the digest: too few to confirm a guess at the purged text
 
 
@@ -107,24 +107,12 @@ def _is_decided_again(verdict: Verdict, later: Iterable[Verdict]) -> bool:
 
 def restorable(lost: Iterable[Lost], present: Collection[str]) -> dict[str, bytes]:
     """Return the files to write, given the `present` ones. An absent claim may have been purged."""
-    claims = {_claim_of(path) for path in present if path.startswith(CANDIDATES)}
-
-    def here(target: Target) -> Target:
-        covers = {name: of for name, of in target.covers.items() if _claim_of(name) in claims}
-        drops = {name: of for name, of in target.drops.items() if _claim_of(name) in claims}
-        return evolve(target, covers=covers, drops=drops)
-
+    claims = {digest_in(path) for path in present if path.startswith(CANDIDATES)}
     found = {}
     for each in lost:
-        verdict = each.verdict
-        rest = evolve(
-            verdict,
-            targets=tuple(here(target) for target in verdict.targets if target.digest in claims),
-            by=verdict.by if digest_of(verdict.by) in claims else "",
-        )
-        if rest.targets and (not verdict.into or digest_of(verdict.into) in claims):
+        if (rest := each.verdict.limited_to(claims.__contains__)).targets:
             bare = evolve(rest, reason="")
-            found[verdict.path] = each.data if rest == verdict else render_verdict(bare, {})
+            found[rest.path] = each.data if rest == each.verdict else render_verdict(bare, {})
     return found
 
 
@@ -196,34 +184,25 @@ def _newest(changes: Iterable[Change], paths: Collection[str]) -> dict[str, Chan
 
 def mark_purged(workspace: Workspace, ids: Iterable[str]) -> None:
     """Tell other clones, whose history and ledger still hold these records, not to restore them."""
-    folder = workspace.repository.path(PURGED)
+    folder = workspace.repository.path(_PURGED)
     files.publish((f"{folder}/{_mark(id_)}", b"") for id_ in ids)
 
 
 def purge_test(workspace: Workspace, history: Iterable[str] = ()) -> Callable[[str], bool]:
     """Return a function that tells whether an untracked file belongs to a purged claim."""
     git = Git(workspace.repository.root)
-    marks = set(files.names_in(workspace.repository.path(PURGED)))
-    marks |= {id_of(path) for path in history if path.startswith(PURGED)}  # on other branches
+    marks = set(files.names_in(workspace.repository.path(_PURGED)))
+    marks |= {id_in(path) for path in history if path.startswith(_PURGED)}  # on other branches
     if not marks:
         return lambda _: False
     tracked = git.tracked(CANDIDATES)
     removed = git.records_ever_committed() - tracked
-    claims = {_claim_of(path) for path in removed if _mark(id_of(path)) in marks}
+    claims = {digest_in(path) for path in removed if _mark(id_in(path)) in marks}
     return lambda path: (
-        path not in tracked and (_claim_of(path) in claims or _mark(id_of(path)) in marks)
+        path not in tracked and (digest_in(path) in claims or _mark(id_in(path)) in marks)
     )
 
 
 def _mark(id_: str) -> str:
     episode, _, digest = id_.rpartition("-")
     return f"{episode}-{digest[:_MARK_DIGITS]}"
-
-
-def id_of(path: str) -> str:
-    """Return the record that a candidate or addendum is of, by its name."""
-    return path.rpartition("/")[2].partition(".")[0]
-
-
-def _claim_of(path: str) -> str:
-    return digest_of(id_of(path))

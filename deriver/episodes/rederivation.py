@@ -1,6 +1,6 @@
 """Deriving on request: now, again, or on behalf of a worktree that is gone."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from attrs import evolve
 
@@ -8,6 +8,7 @@ from hardwon.deriver.episodes import recovery, tally
 from hardwon.deriver.episodes.current import current_episode, named_episode, open_here
 from hardwon.deriver.episodes.derivation import Derivation, derive_episode
 from hardwon.deriver.model.documents import VERDICTS
+from hardwon.deriver.model.documents.candidate import id_in
 from hardwon.deriver.store import survey
 from hardwon.deriver.store.record_files import read_or_fail
 from hardwon.deriver.store.writing import sole_writer
@@ -46,14 +47,12 @@ def _name_agents_episodes(workspace: Workspace) -> None:
 def restore(workspace: Workspace, episode: str | None, *, dry_run: bool) -> Derivation:
     """Write missing files again: a named episode's, or all that this worktree has lost."""
     if named := named_episode(episode):
-        is_purged = recovery.purge_test(workspace)
-        logs = [workspace.ledger.existing(named)]
-        return _rewrite(workspace, logs, lambda path: not is_purged(path), dry_run)
+        return _rewrite(workspace, [workspace.ledger.existing(named)], (), dry_run)
     restored = restore_worktree(workspace, dry_run=dry_run)
     for path in sorted(recovery.missing_from_lessons(workspace).keys() - set(restored.paths)):
         workspace.reporter.warn(
             f"{path} was not restored: it may have been purged, or this clone never had it. "
-            f"If it was purged, run: hardwon knowledge purge {recovery.id_of(path)}; "
+            f"If it was purged, run: hardwon knowledge purge {id_in(path)}; "
             "otherwise check it out from git, after `git fetch --unshallow` in a shallow clone"
         )
     return restored
@@ -71,13 +70,10 @@ def restore_worktree(workspace: Workspace, *, dry_run: bool) -> Derivation:
     # One that git has seen but no longer tracks here was deleted on purpose, or is another
     # branch's, where an untracked copy would stop the checkout.
     skipped = (history - git.tracked(STORE)) | in_doubt | found.keys()
-
-    def wanted(path: str) -> bool:
-        return path not in skipped and not is_purged(path)
-
     here = workspace.repository.worktree_id()
     logs = [log for log in workspace.ledger.newest_first() if here in _homes(log)]
-    return _completed(workspace, _rewrite(workspace, logs, wanted, dry_run), found, lost, dry_run)
+    derived = _rewrite(workspace, logs, skipped, dry_run, history=history)
+    return _completed(workspace, derived, found, lost, dry_run)
 
 
 def adopt_stranded(workspace: Workspace, episode: str | None, *, dry_run: bool) -> Derivation:
@@ -94,12 +90,7 @@ def stranded_candidates(workspace: Workspace, episode: str | None, *, dry_run: b
     logs = [ledger.existing(episode)] if episode else ledger.newest_first()
     stranded = [log for log in logs if (homes := _homes(log)) and not homes & living]
     kept = Git(workspace.repository.root).records_in_history() if stranded else set()
-    is_purged = recovery.purge_test(workspace, kept)
-
-    def wanted(path: str) -> bool:
-        return path not in kept and not is_purged(path)
-
-    return _rewrite(workspace, stranded, wanted, dry_run, close=True)
+    return _rewrite(workspace, stranded, kept, dry_run, history=kept, close=True)
 
 
 def _completed(
@@ -127,10 +118,14 @@ def _homes(log: EpisodeLog) -> set[str]:
 def _rewrite(
     workspace: Workspace,
     logs: Sequence[EpisodeLog],
-    wanted: Callable[[str], bool],
+    skipped: Collection[str],
     dry_run: bool,
+    *,
+    history: Iterable[str] = (),
     close: bool = False,
 ) -> Derivation:
+    """Write the files of `logs` that are missing, unless they are `skipped` or were purged."""
+    is_purged = recovery.purge_test(workspace, history)
     derivations = []
     for log in logs:
         with log.lock:
@@ -141,19 +136,16 @@ def _rewrite(
                     log,
                     read_events(log),
                     dry_run=dry_run,
-                    wanted=lambda path, _listed: wanted(path),
+                    wanted=lambda path, _listed: path not in skipped and not is_purged(path),
                     closing=closing,
                 )
             )
             if closing and not dry_run:
                 workspace.ledger.mark_ended(log.episode)
-    return derivations[0] if len(derivations) == 1 else _total(derivations)
-
-
-def _total(derivations: Iterable[Derivation]) -> Derivation:
-    paths: list[str] = []
-    unchanged = 0
-    for derivation in derivations:
-        paths += derivation.paths
-        unchanged += derivation.unchanged
-    return Derivation(written=len(paths), unchanged=unchanged, paths=tuple(paths))
+    paths = tuple(path for each in derivations for path in each.paths)
+    return Derivation(
+        episode=logs[0].episode if len(logs) == 1 else None,
+        written=len(paths),
+        unchanged=sum(each.unchanged for each in derivations),
+        paths=paths,
+    )

@@ -68,8 +68,7 @@ class WatchedRun:
         with self._never_failing():
             # If it changed meanwhile, nobody can say which content the command saw.
             edited = _content_hash(self._workspace.repository.root) != self._content
-            ran = CommandRan(command=self._command, content=self._content, status=status)
-            self._append(ran)
+            self._append(CommandRan(command=self._command, content=self._content, status=status))
             if not (edited or interrupted or status < 0 or status in _NO_RESULT):
                 self._compare("red" if status else "green")
 
@@ -122,7 +121,7 @@ def _content_hash(root: str) -> str:
     """Hash HEAD and the files that differ from it, leaving out ignored files and the store."""
     git = Git(root)
     marks = [(path, _mark(os.path.join(root, path))) for path in sorted(git.uncommitted_work())]
-    return blake3(ascii((git.head(), marks)).encode()).hexdigest()[:16]
+    return fingerprint(ascii((git.head(), marks)))
 
 
 def _mark(path: str) -> str:

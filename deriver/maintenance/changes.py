@@ -50,14 +50,9 @@ def changes_since(workspace: Workspace, revision: str) -> Changes:
         before = _files_at(git, start, touched)
         now = _files_at(git, end, touched) if end else dict(_files_here(workspace, touched))
         found[:0] = subscription_changes(before, now)
-    untracked = [] if end else filter(_is_to_be_committed, git.untracked(STORE))
-    return Changes(
-        changes=tuple(found), settings_changed=SETTINGS_FILE in paths, untracked=len([*untracked])
-    )
-
-
-def _is_to_be_committed(path: str) -> bool:
-    return survey.is_record_path(path) or any(named_by(path))
+    new = () if end else git.untracked(STORE)
+    count = sum(survey.is_record_path(path) or any(named_by(path)) for path in new)
+    return Changes(changes=tuple(found), settings_changed=SETTINGS_FILE in paths, untracked=count)
 
 
 def _files_at(git: Git, commit: str, paths: Sequence[str]) -> dict[str, bytes]:

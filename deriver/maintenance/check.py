@@ -1,14 +1,17 @@
-"""Whether the tracked records are sound."""
+"""Checking that the tracked records are sound. `doctor` uses the public probes too."""
 
 import os
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 
+from attrs import frozen
+
+from hardwon.deriver.episodes import recovery
 from hardwon.deriver.exchange.instructions import elevation
 from hardwon.deriver.exchange.instructions.block import item
-from hardwon.deriver.maintenance.problems import Problem, in_the_fold, left_out, lost_lessons
 from hardwon.deriver.model.documents import VERDICTS, front_matter
+from hardwon.deriver.model.documents.candidate import digest_in
 from hardwon.deriver.recall.moves import Moves
 from hardwon.deriver.store import access, lookup, subscriptions, survey
 from hardwon.deriver.store.record_files import Unreadable, usage_files
@@ -19,6 +22,52 @@ from hardwon.ledger.input import bar
 from hardwon.ledger.input.references import file_of_test
 from hardwon.ledger.system import files
 from hardwon.ledger.system.text import inert
+
+RESTORE = "run: hardwon knowledge derive --restore"
+
+
+@frozen
+class Problem:
+    """`level` is `error`, or `warning` for what is harmless but worth knowing."""
+
+    level: str
+    kind: str
+    path: str | None
+    message: str
+    remedy: str
+
+
+def in_the_fold(db: sqlite3.Connection) -> Iterator[Problem]:
+    for path, message, remedy in lookup.damaged_files(db):
+        yield Problem("error", "damaged", path, message, remedy)
+    for _, path, fields in lookup.remarks(db, "contested"):
+        message = f"it is contested: verdicts disagree on its {fields}"
+        yield Problem("error", "contested", path, message, "run: hardwon knowledge review")
+    for record in lookup.records(db, "lesson"):
+        if "unbacked" in record.flags:
+            remedy = f"give it one: hardwon knowledge amend {record.digest[:8]} --verified-by CMD"
+            yield Problem("error", "damaged", record.path, "it has a rung but no command", remedy)
+    for digest, path, message in lookup.remarks(db, "edited"):
+        remedy = "restore the file from git"
+        if any(addition.path == path for addition in lookup.additions(db, digest)):
+            remedy += f", or read the edit with `hardwon knowledge show {digest[:8]}` and keep it: "
+            remedy += f"hardwon knowledge amend {digest[:8]} --accept-additions"
+        yield Problem("error", "edited", path, message, remedy)
+    for _, path, message in lookup.remarks(db, "dangling"):
+        remedy = "nothing is needed; merging the branch that has it makes it whole"
+        yield Problem("warning", "dangling", path, message, remedy)
+
+
+def left_out(workspace: Workspace) -> Iterator[Problem]:
+    if survey.are_records_left_out(workspace.repository):
+        yield Problem("warning", "sparse", None, survey.SPARSE, survey.SPARSE_REMEDY)
+
+
+def lost_lessons(workspace: Workspace) -> Iterator[Problem]:
+    for path, verdict in sorted(recovery.missing_from_lessons(workspace).items()):
+        ref = digest_in(path)[:8]
+        message = f"it made {ref} part of a lesson, but {path} is missing"
+        yield Problem("error", "lost", verdict, message, RESTORE)
 
 
 def check(workspace: Workspace) -> list[Problem]:

@@ -7,14 +7,8 @@ from itertools import product
 
 from hardwon.deriver.agents import failures
 from hardwon.deriver.agents.background import BUILDS, Build
-from hardwon.deriver.episodes import current, rederivation
-from hardwon.deriver.maintenance.problems import (
-    Problem,
-    in_the_fold,
-    left_out,
-    lost_lessons,
-    lost_verdicts,
-)
+from hardwon.deriver.episodes import current, recovery, rederivation
+from hardwon.deriver.maintenance.check import RESTORE, Problem, in_the_fold, left_out, lost_lessons
 from hardwon.deriver.recall.flags import many_in_doubt
 from hardwon.deriver.store import access, survey
 from hardwon.deriver.store.quick import absences, waiting_summary
@@ -25,7 +19,7 @@ from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.git import OLDEST_VERSION, Git
 from hardwon.ledger.system.settings import SETTINGS_FILE
-from hardwon.ledger.system.text import plural
+from hardwon.ledger.system.text import inert, plural
 
 
 def doctor(workspace: Workspace) -> list[Problem]:
@@ -43,7 +37,7 @@ def doctor(workspace: Workspace) -> list[Problem]:
         _ignored,
         _uncommitted,
         lost_lessons,
-        lost_verdicts,
+        _lost_verdicts,
         _forgotten_episodes,
         _many_in_doubt,
         _users_hooks,
@@ -99,6 +93,33 @@ def _uncommitted(workspace: Workspace) -> Iterator[Problem]:
         yield Problem(
             "warning", "uncommitted", None, message, "run: git add .hardwon && git commit"
         )
+
+
+def _lost_verdicts(workspace: Workspace) -> Iterator[Problem]:
+    try:
+        if not (lost := recovery.lost_verdicts(workspace)):
+            return
+        restored = rederivation.restore_worktree(workspace, dry_run=True).paths
+        adopted = rederivation.adopt_stranded(workspace, None, dry_run=True).paths
+    except (HardwonError, OSError) as error:
+        yield Problem("warning", "lost", None, f"verdicts may be lost: {error}", RESTORE)
+        return
+    present = {*survey.record_paths(workspace.repository), *restored, *adopted}
+    restorable = recovery.restorable(lost, present)
+    for each in lost:
+        verdict = each.verdict
+        if verdict.path not in restorable:
+            continue
+        if verdict.path in restored:
+            remedy = RESTORE
+        elif verdict.path in adopted:
+            remedy = "run: hardwon knowledge derive --stranded"
+        else:
+            remedy = f"switch to {inert(each.branch.removeprefix('refs/heads/'))}, and {RESTORE}"
+        first, *others = verdict.targets
+        claims = first.digest[:8] + f" and {plural(len(others), 'other')}" * bool(others)
+        message = f"the verdict to {verdict.verb} {claims} is lost, but the ledger has a copy"
+        yield Problem("warning", "lost", verdict.path, message, remedy)
 
 
 def _forgotten_episodes(workspace: Workspace) -> Iterator[Problem]:

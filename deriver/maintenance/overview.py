@@ -1,14 +1,12 @@
 """The whole store at one moment, with the answers that the report draws."""
 
 import os
-import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from attrs import evolve, field, frozen
 
-from hardwon.deriver.curation.outcomes import Outcomes, summarise
-from hardwon.deriver.curation.usage import Usage, count, usage
+from hardwon.deriver.curation.usage import Outcomes, Usage, count, summarise, usage
 from hardwon.deriver.maintenance.advice import DOUBTING_FLAGS, Advice, Case, advise
 from hardwon.deriver.maintenance.recheck import Doubt, rank
 from hardwon.deriver.model.record import Addition, Record, Step, paths_of
@@ -44,7 +42,7 @@ class Claim:
     """The files, folders and globs that it covers, with braces written out."""
 
 
-@frozen(kw_only=True)
+@frozen
 class Subject:
     """How often one subject came up. As in the grouper, what was retired or archived is out."""
 
@@ -94,7 +92,7 @@ def overview(workspace: Workspace) -> Overview:
             lookup.records(db),
             lookup.histories(db),
             lookup.additions(db),
-            _subjects(db),
+            [Subject(*row) for row in lookup.subject_counts(db)],
             lookup.subjects_by_id(db),
             waiting_summary(db)[1],
         ),
@@ -171,13 +169,6 @@ def _gone_paths(workspace: Workspace, paths: GonePaths, record: Record) -> list[
     start = place if record.is_file else globs.fixed_part(place) or "."
     is_gone = is_path(place) and not workspace.repository.exists(start)
     return [record.about] if is_gone else paths.all_in(record.statement, place * is_path(place))
-
-
-def _subjects(db: sqlite3.Connection) -> list[Subject]:
-    return [
-        Subject(about=about, episodes=episodes, records=records, waiting=waiting, lessons=lessons)
-        for about, episodes, records, waiting, lessons in lookup.subject_counts(db)
-    ]
 
 
 def _claims_of(records: Iterable[Record], subjects: Mapping[str, str | None]) -> list[Claim]:

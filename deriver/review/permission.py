@@ -29,9 +29,7 @@ def require_reviewer(workspace: Workspace) -> None:
     """Refuse the caller if the environment shows an agent whose hooks opened an episode."""
     if workspace.is_personal:
         require_person(workspace, "review in the personal store")
-    if workspace.settings.agents_may_review or not workspace.callers:
-        return
-    if any(map(_has_the_callers_episode, _with_where_it_came_from(workspace))):
+    if not workspace.may_review and any(map(_has_the_callers_episode, _visited(workspace))):
         raise HardwonError(
             "review is for people: an agent may not run it here",
             "ask a person to run `hardwon knowledge review` in their own terminal; "
@@ -48,7 +46,7 @@ def require_person(workspace: Workspace, what: str) -> None:
         )
 
 
-def _with_where_it_came_from(workspace: Workspace) -> Iterator[Workspace]:
+def _visited(workspace: Workspace) -> Iterator[Workspace]:
     """Yield this workspace, and those that an agent may have left with `-C` or `cd`."""
     yield workspace
     for folder in filter(None, (".", os.environ.get("OLDPWD"))):
@@ -64,14 +62,9 @@ def _has_the_callers_episode(workspace: Workspace) -> bool:
     )
 
 
-def may_read_repeats(workspace: Workspace) -> bool:
-    """An agent is given what a repeat says only where it may review that."""
-    return not workspace.callers or workspace.settings.agents_may_review
-
-
 def for_the_caller(workspace: Workspace, answer: Answer) -> Answer:
     """Return an answer of the library, less the words that an agent may not be shown."""
-    return _cleared(answer, may_read_repeats(workspace)) if workspace.callers else answer
+    return _cleared(answer, workspace.may_review) if workspace.callers else answer
 
 
 def _cleared(value: Any, reviews: bool) -> Any:
@@ -91,10 +84,10 @@ def _cleared(value: Any, reviews: bool) -> Any:
     if type(value) in (tuple, list):
         return type(value)(_cleared(item, reviews) for item in value)
     if isinstance(value, list):  # one with attributes of its own, as the groups are
-        cleared = copy(value)
-        cleared[:] = _cleared(list(value), reviews)
-        vars(cleared).update(_cleared(vars(value), reviews))
-        return cleared
+        copied = copy(value)
+        copied[:] = _cleared(list(value), reviews)
+        vars(copied).update(_cleared(vars(value), reviews))
+        return copied
     return value
 
 

@@ -26,7 +26,6 @@ from hardwon.deriver.store import access, lookup
 from hardwon.deriver.store.selection import Selection
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of
-from hardwon.ledger.input.vocabulary import CLASSES, choice
 from hardwon.ledger.system.errors import BAR_CLASSES, InputError
 from hardwon.ledger.system.text import plural
 
@@ -41,8 +40,7 @@ def promote(
     select: Selection | None = None,
     reason: str | None = None,
     evidence: Sequence[str] = (),
-    class_: str | None = None,
-    flags: Mapping[str, bool | str | None] | None = None,
+    fields: Mapping[str, bool | str | None] | None = None,
     shown_check: str | None = None,
     allow: Sequence[str] = (),
     dry_run: bool = False,
@@ -54,10 +52,8 @@ def promote(
         raise InputError(
             "a promotion needs its grounds", "add --reason WHY or --evidence TYPE:VALUE"
         )
-    if flags and any(value is not None for value in flags.values()):
-        draft = evolve(draft, set=amendments.changes(workspace, flags, allow))
-    if class_ is not None:
-        draft = evolve(draft, set={"class": choice("class", class_, CLASSES), **draft.set})
+    if fields and any(value is not None for value in fields.values()):
+        draft = evolve(draft, set=amendments.changes(workspace, fields, allow))
 
     def gather(db: sqlite3.Connection) -> tuple[list[PlannedTarget], list[tuple[str, str]]]:
         if select:

@@ -6,7 +6,6 @@ from itertools import groupby
 from hardwon.deriver.model.record import HASHED, Addition, Record, Step, attribute
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.review import picking
-from hardwon.deriver.review.permission import may_read_repeats
 from hardwon.deriver.review.shown_hashes import first_observed, note_shown, was_reviewed
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.workspace import Workspace
@@ -23,7 +22,7 @@ def show(workspace: Workspace, ref: str) -> tuple[Record, list[Step]]:
         return record, history, [] if was_reviewed(record, history) else lookup.files_of(db, record)
 
     record, history, paths = access.ask(workspace, find)
-    if may_read_repeats(workspace) or record.status == "candidate":
+    if workspace.may_review or record.status == "candidate":
         note_shown(workspace, record.digest, paths=paths, afresh=True)
     return flagged(workspace, [record])[0], history
 
@@ -40,7 +39,7 @@ def repeats(workspace: Workspace, ref: str) -> list[Record]:
         return others, [path for other in others for path in lookup.files_of(db, other)]
 
     others, paths = access.ask(workspace, find)
-    if not (others and may_read_repeats(workspace)):
+    if not (others and workspace.may_review):
         return []
     note_shown(workspace, others[0].digest, paths=paths)
     return others
@@ -56,7 +55,7 @@ def additions(workspace: Workspace, ref: str | None) -> list[Addition]:
     found = access.ask(
         workspace, lambda db: lookup.additions(db, ref and lookup.claim_head(db, ref).digest)
     )
-    if may_read_repeats(workspace):
+    if workspace.may_review:
         for digest, together in groupby(found, lambda addition: digest_of(addition.lesson)):
             note_shown(workspace, digest, additions=together)
     return found

@@ -6,12 +6,11 @@ Each reader has a note for each claim that they looked at, under `.git/`. It hol
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import PurePosixPath
 
 from attrs import Factory, asdict, define
 
-from hardwon.deriver.model.documents.hashes import Covers, Part, hashes_of, name_of
+from hardwon.deriver.model.documents.candidate import Covers, Part, hashes_of, name_of
 from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.record import REVIEWED, Addition, Record, Step
 from hardwon.deriver.store.packing import read_cache, write_cache
@@ -42,10 +41,8 @@ def note_shown(
     note.files = files if afresh else note.files | files
     for hashes in (*files.values(), *(addition.hashes for addition in additions)):
         note.values.update(hashes.items())
-    path = _note_path(workspace, digest)
-    with suppress(OSError):  # where .git is read-only, a verdict goes as if nothing was shown
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        write_cache(path, asdict(note, recurse=False))
+    # Where .git is read-only this does nothing, and a verdict goes as if nothing was shown.
+    write_cache(_note_path(workspace, digest), asdict(note, recurse=False))
 
 
 def first_shown(workspace: Workspace, records: Sequence[Record]) -> Record:
@@ -106,11 +103,6 @@ def was_reviewed(record: Record, steps: Sequence[Step]) -> bool:
 def nothing_new(record: Record) -> Covers:
     """Return a cover of no values. An empty one would mean the whole record, as it once did."""
     return {record.id: {}}
-
-
-def covering(additions: Iterable[Addition]) -> Covers:
-    """What a verdict lists to accept or drop these."""
-    return {PurePosixPath(addition.path).stem: addition.hashes for addition in additions}
 
 
 def seen_among(workspace: Workspace, digest: str, additions: Iterable[Addition]) -> list[Addition]:

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from pathlib import PurePosixPath
 
 from attrs import evolve
 
@@ -216,7 +217,8 @@ def _settle_additions(
                 f"{short} now has a scope, so it leaves the brief; to keep it repository-wide: "
                 f'hardwon knowledge amend {short} --applies-to ""'
             )
-        planned, hashes = as_target(db, record), shown_hashes.covering(additions)
+        planned = as_target(db, record)
+        hashes = {PurePosixPath(addition.path).stem: addition.hashes for addition in additions}
         return evolve(planned, covers=hashes) if accept else evolve(planned, drops=hashes)
 
     return _apply(workspace, draft, _claims([ref]), plan, dry_run)

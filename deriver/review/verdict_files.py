@@ -8,7 +8,7 @@ from attrs import evolve, field, frozen
 
 from hardwon.deriver.episodes.current import named_episode, possible_episodes
 from hardwon.deriver.model.documents import VERDICTS
-from hardwon.deriver.model.documents.hashes import Covers
+from hardwon.deriver.model.documents.candidate import Covers
 from hardwon.deriver.model.documents.render import render_verdict
 from hardwon.deriver.model.documents.verdict import Target, Value, Verdict
 from hardwon.deriver.model.record import ADDABLE, ADDITIONS, Record, Step

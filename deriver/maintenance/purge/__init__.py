@@ -85,9 +85,9 @@ class _Removal:
         self._committed = {path for path in history if digest in path}
 
         on_disk = dict(records.on_disk(workspace))
-        copies = [*on_disk.items(), *self._records_elsewhere()]
-        self._text = text = self._learn(copies)
-        cleaner = records.VerdictCleaner(copies, digest, text.values)
+        versions = [*on_disk.items(), *self._records_elsewhere()]
+        self._text = text = self._learn(versions)
+        cleaner = records.VerdictCleaner(versions, digest, text.values)
         rests = {path: cleaner.rest(path, on_disk[path]) for path in on_disk if VERDICTS in path}
         self.records = {path: b"" for path in sorted(filed) if digest_of(filed[path]) == digest}
         self.records |= {path: rest for path, rest in rests.items() if rest != on_disk[path]}
@@ -153,8 +153,8 @@ class _Removal:
             self._committed |= records.verdicts_in_history(self._git, self.digest)
             yield from records.in_history(self._git, self._committed)
 
-    def _learn(self, copies: list[records.Copy]) -> ClaimText:
-        text = ClaimText.of(records.of_claim(copies, self.digest))
+    def _learn(self, versions: list[records.Copy]) -> ClaimText:
+        text = ClaimText.of(records.of_claim(versions, self.digest))
         for log in self.own_logs:
             for note in redaction.notes_of(log, self.digest):
                 text.add(note)
@@ -162,7 +162,7 @@ class _Removal:
         with noting_failure("the additions that wait for review", self.gaps):
             offered = access.ask(self._workspace, lambda db: lookup.additions(db, self.digest))
             waiting = [each.path for each in offered]
-        text.prose.update(ClaimText.of(records.additions_to(copies, self.digest, waiting)).prose)
+        text.prose.update(ClaimText.of(records.additions_to(versions, self.digest, waiting)).prose)
         # The name of a file that is in the work tree is no leak of this claim's.
         text.names.difference_update([*filter(self._workspace.repository.exists, text.names)])
         return text

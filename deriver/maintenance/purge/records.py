@@ -13,11 +13,10 @@ from hardwon.deriver.model.documents import VERDICTS
 from hardwon.deriver.model.documents.candidate import candidate_path
 from hardwon.deriver.model.documents.parse import parse
 from hardwon.deriver.model.documents.render import render_verdict
-from hardwon.deriver.model.documents.verdict import Target, Verdict
+from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.fold.claims import Document
 from hardwon.deriver.store import survey
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.identity import digest_of
 from hardwon.ledger.system import files
 from hardwon.ledger.system.git import Git
 
@@ -102,7 +101,9 @@ class VerdictCleaner:
         found = next(_parsed([(path, data)]), None)
         if not isinstance(found, Verdict):
             return b"" if self._digest.encode() in data else data
-        if (rest := self._without_handed(_without(found, self._digest))) == found:
+        # Even a hash of the claim's files would confirm a guess at their text.
+        rest = self._without_handed(found.limited_to(lambda digest: digest != self._digest))
+        if rest == found:
             return data
         reason = found.reason if _HANDED_ON.fullmatch(found.reason) else ""
         return render_verdict(evolve(rest, reason=reason), {}) if rest.targets else b""
@@ -129,23 +130,3 @@ def _parsed(copies: Iterable[Copy]) -> Iterator[Document]:
     for path, data in dict.fromkeys(copies):
         with suppress(ValueError):
             yield parse(path, data)
-
-
-def _without(verdict: Verdict, digest: str) -> Verdict:
-    """Take a claim out of a verdict. A merge into the claim loses all its targets."""
-    targets = () if digest_of(verdict.into) == digest else verdict.targets
-    return evolve(
-        verdict,
-        targets=tuple(_rest_of(target, digest) for target in targets if target.digest != digest),
-        by="" if digest_of(verdict.by) == digest else verdict.by,
-    )
-
-
-def _rest_of(target: Target, digest: str) -> Target:
-    """Another claim's target, less the purged files: a hash would confirm a guess at their text."""
-    return evolve(
-        target,
-        saw=tuple(name for name in target.saw if digest not in name),
-        covers={name: hashes for name, hashes in target.covers.items() if digest not in name},
-        drops={name: hashes for name, hashes in target.drops.items() if digest not in name},
-    )

@@ -1,9 +1,11 @@
 """What a verdict's file holds: one later fact about one claim or many."""
 
-from attrs import field, frozen
+from collections.abc import Callable
+
+from attrs import evolve, field, frozen
 
 from hardwon.deriver.model.documents import VERDICTS
-from hardwon.deriver.model.documents.hashes import Covers
+from hardwon.deriver.model.documents.candidate import Covers, digest_in
 from hardwon.ledger.input.vocabulary import RECEIPTS
 
 STATUS_VERBS = ("promote", "reject", "merge", "retire", "archive", "restore")
@@ -79,6 +81,24 @@ class Verdict:
     def registers(self, target: Target) -> tuple[str, ...]:
         status = ("status",) * (self.verb in STATUS_VERBS)
         return status + ("rung",) * bool(target.rung) + tuple(self.set)
+
+    def limited_to(self, keeps: Callable[[str], bool]) -> "Verdict":
+        """Drop all mention of the claims whose digest `keeps` refuses, and a merge into one."""
+
+        def rest(target: Target) -> Target:
+            return evolve(
+                target,
+                saw=tuple(name for name in target.saw if keeps(digest_in(name))),
+                covers={name: of for name, of in target.covers.items() if keeps(digest_in(name))},
+                drops={name: of for name, of in target.drops.items() if keeps(digest_in(name))},
+            )
+
+        targets = () if self.into and not keeps(digest_in(self.into)) else self.targets
+        return evolve(
+            self,
+            targets=tuple(rest(target) for target in targets if keeps(target.digest)),
+            by=self.by if keeps(digest_in(self.by)) else "",
+        )
 
     def confirms(self, target: Target) -> bool:
         """Whether its author vouched for the claim, with the file as it then was."""

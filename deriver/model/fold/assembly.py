@@ -6,8 +6,15 @@ from typing import Any, TypeVar
 
 import attrs
 
-from hardwon.deriver.model.documents.candidate import Candidate, Provenance, replaced_by
-from hardwon.deriver.model.documents.hashes import PROVENANCE, Part, name_of, value_of
+from hardwon.deriver.model.documents.candidate import (
+    PROVENANCE,
+    Candidate,
+    Part,
+    Provenance,
+    name_of,
+    replaced_by,
+    value_of,
+)
 from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.fold.claims import Claim, Member, VerdictStep, overridden_by, standing
 from hardwon.deriver.model.fold.content import Content, as_recorded, first, union

@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from attrs import evolve, frozen
 
-from hardwon.deriver.model.documents.candidate import Candidate
-from hardwon.deriver.model.documents.hashes import Part, hash_of, name_of
+from hardwon.deriver.model.documents.candidate import Candidate, Part, hash_of, name_of
 from hardwon.deriver.model.fold.claims import Claim, Member, VerdictOutcome, overridden_by, standing
 from hardwon.deriver.model.fold.coverage import Coverage, Covered, brought_by
 from hardwon.deriver.model.record import ADDABLE, Addition, Record

@@ -6,9 +6,9 @@ from itertools import chain, combinations, islice
 
 from attrs import evolve, frozen
 
-from hardwon.deriver.model.documents.candidate import Candidate
-from hardwon.deriver.model.documents.hashes import (
+from hardwon.deriver.model.documents.candidate import (
     PROVENANCE,
+    Candidate,
     Part,
     hash_of,
     hash_of_value,
