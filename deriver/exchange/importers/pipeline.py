@@ -16,7 +16,6 @@ from hardwon.deriver.exchange.importers.holdings import Holdings
 from hardwon.deriver.exchange.importers.ties import Ties
 from hardwon.deriver.model.ladder import confidence_from
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger import library
 from hardwon.ledger.events import Event, NoteImported
 from hardwon.ledger.input import bar
 from hardwon.ledger.input.routes import is_path
@@ -206,11 +205,11 @@ def sole_importer(workspace: Workspace) -> Iterator[None]:
 
 def write_episode(workspace: Workspace, label: str, notes: Iterable[Event]) -> str:
     events: list[Event] = [boundaries.opening_event(workspace, "single", label), *notes]
-    log, hold = library.begin(workspace.ledger, events)
+    log = workspace.ledger.begin(event.to_line() for event in events)
     try:
         boundaries.end(workspace, log, events=events)
     finally:
-        hold.release()
+        workspace.ledger.release(log.episode)
     return log.episode
 
 

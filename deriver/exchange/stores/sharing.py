@@ -157,7 +157,7 @@ def _promote(
     records: list[Record] = []
     refused: list[Refusal] = []
     for flags, ids in groupby(lessons, lambda id_: _guarding(lessons[id_])):
-        review = promote(personal, list(ids), reason=reason, flags=flags, allow=allow)
+        review = promote(personal, list(ids), reason=reason, fields=flags, allow=allow)
         records += review.records
         refused += [
             evolve(each, hint=each.hint.replace("hardwon ", "hardwon --personal "))
