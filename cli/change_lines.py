@@ -18,6 +18,7 @@ _TITLES = {
     "withheld": "Withheld until a file is mended",
     "promoted": "Promoted to lessons",
     "reworded": "Reworded",
+    "doubted": "Called wrong, and served with a mark",
     "rechecked": "Checked against the code, and said to hold",
     "retired": "Retired",
     "archived": "Archived",

@@ -22,6 +22,7 @@ from hardwon.ledger.log import EpisodeLog
 from hardwon.ledger.structure import sparse
 from hardwon.ledger.system import clock, files
 from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.git import Git
 
 _KIND_OF_VIA = {"brief": "briefed", "show": "opened", "feedback": "", "earlier": ""}
 """Any other way of reaching a reader is `served`. Feedback is counted from its verdicts."""
@@ -46,10 +47,12 @@ class Tally:
     outcomes: set[Outcome] = Factory(set)
 
 
-def of_the_team(workspace: Workspace, since: str = "") -> Tally:
-    """Add up the usage files, or only those that were written `since` an episode's day."""
+def of_the_team(workspace: Workspace, since: str = "", only: str = "") -> Tally:
+    """Add up the usage files: all, those written `since` an episode's day, or `only` one."""
     tally = Tally()
     for path, found in usage_files(workspace, since):
+        if only and path != only:
+            continue
         if isinstance(found, Unreadable):
             workspace.warn_once(f"{path}: {found.message}; {found.remedy}")
             continue
@@ -105,12 +108,12 @@ def share(workspace: Workspace, log: EpisodeLog, written: int) -> None:
     try:
         if not workspace.is_personal and (written or next(log.newest_first(HELD), None)):
             with sole_writer(workspace, workspace.repository.path(USAGE)):
-                _share(workspace, "" if written else log.episode)
+                _share(workspace, log.episode, needs_hold=not written)
     except (HardwonError, OSError) as error:
         workspace.reporter.warn(f"the lessons' outcomes are left for a later episode: {error}")
 
 
-def _share(workspace: Workspace, needs_hold_in: str) -> None:
+def _share(workspace: Workspace, episode: str, *, needs_hold: bool) -> None:
     """Write the outcomes that the usage files lack, reading only the logs that have grown."""
     repository, ledger = workspace.repository, workspace.ledger
     cache = os.path.join(repository.shared_state, "counted")
@@ -125,16 +128,23 @@ def _share(workspace: Workspace, needs_hold_in: str) -> None:
     since = min((log.episode[:8] for log in grown), default="")
     known = of_the_team(workspace, since) if found.outcomes else Tally()
     new, days = sorted(found.outcomes - known.outcomes), (found.days | before["days"]) - known.days
-    if needs_hold_in and not any(each.occasion.startswith(f"{needs_hold_in}-") for each in new):
+    if needs_hold and not any(each.occasion.startswith(f"{episode}-") for each in new):
         return
+    # An episode may share at every turn, so it replaces its own file until that is added to git.
+    own, stale = before["file"], ""
+    if new and before.get("by") == episode and not Git(repository.root).tracked(own):
+        earlier, stale = of_the_team(workspace, episode[:8], only=own), own
+        new, days = sorted({*new, *earlier.outcomes}), days | earlier.days
     for start in range(0, len(new), _MOST_IN_A_FILE):
         file = _file(new[start : start + _MOST_IN_A_FILE], days)
         files.publish([(repository.path(file.path), _render(file))])
-        before["file"], days = file.path, set()
+        before["file"], before["by"], days = file.path, episode, set()
     counted = {log.episode: size for log, size in sizes.items()}
-    write_cache(cache, {"file": before["file"], "sizes": counted, "days": days})
-    for episode in ended:
-        files.remove(os.path.join(_uncounted(workspace), episode))
+    write_cache(cache, before | {"sizes": counted, "days": days})
+    if stale:
+        files.remove(repository.path(stale))
+    for name in ended:
+        files.remove(os.path.join(_uncounted(workspace), name))
 
 
 def _uncounted(workspace: Workspace) -> str:

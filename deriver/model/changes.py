@@ -8,7 +8,8 @@ from hardwon.deriver.model.record import IN_FORCE, Record, all_paths_of, attribu
 
 ORDER = (
     *("store", "guard", "pattern", "pin", "check", "contested", "withheld", "promoted", "reworded"),
-    *("rechecked", "retired", "archived", "merged", "rejected", "removed", "added", "repeated"),
+    *("doubted", "rechecked", "retired", "archived", "merged", "rejected", "removed", "added"),
+    "repeated",
 )
 """The kinds of change as they are listed: those that act on agents or run in CI come first."""
 _STANDING = (*IN_FORCE, "contested", "retired", "archived", "merged", "candidate", "rejected")
@@ -61,6 +62,8 @@ def _by_claim(records: Iterable[Record]) -> dict[str, list[Record]]:
 def _of_claim(old: list[Record], new: list[Record]) -> Iterator[tuple[str, list[str]]]:
     was, now = (next((r for r in side if r.status in IN_FORCE), None) for side in (old, new))
     yield from _changed_effects(was, now)
+    if now and now.wrong_votes > (was.wrong_votes if was else 0):
+        yield "doubted", []
     if not new:
         yield "removed", []
     elif not old or old[0].status != new[0].status:
@@ -121,6 +124,8 @@ def _notes_on_entering(record: Record, old: list[Record]) -> list[str]:
         return the_rest_of(record)
     heir = record.superseded_by or (record.status == "merged" and record.counts_toward)
     notes = [f"in favour of {heir[-16:-8]}"] if heir else []
+    if record.replaces and record.status == "candidate":
+        notes.append(f"would replace {record.replaces[-16:-8]}")
     return notes + [f"was {old[0].status}" for _ in old[:1] if record.status == "candidate"]
 
 

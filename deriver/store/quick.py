@@ -110,8 +110,8 @@ def waiting_summary(db: sqlite3.Connection) -> tuple[int, int, str]:
     # By its episode, not its date: an imported note may be years older than its place in the queue.
     days = max(clock.days_since(oldest[:8]), 0)
     verb = "waits" if count == 1 else "wait"
-    age = f"the oldest for {plural(days, 'day')}"
-    return count, days, f"{plural(count, 'candidate')} {verb} for review, {age}"
+    age = f", the oldest for {plural(days, 'day')}" if days else ""
+    return count, days, f"{plural(count, 'candidate')} {verb} for review{age}"
 
 
 def lessons_by_topic(db: sqlite3.Connection) -> dict[str, int]:

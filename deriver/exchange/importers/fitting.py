@@ -14,7 +14,7 @@ from attrs import asdict, evolve, frozen
 
 from hardwon.deriver.exchange.importers.entry import Entry, imported_from
 from hardwon.deriver.exchange.importers.ties import Ties
-from hardwon.deriver.model.wording.named_paths import is_said_to_exist
+from hardwon.deriver.model.wording.named_paths import is_said_to_exist, mentioned_files
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.events import NoteImported
 from hardwon.ledger.identity import claim_digest
@@ -54,7 +54,7 @@ _BOOKKEEPING = {
     r"[^/]*(?:\.lockb?|\.lockfile|[.-]lock\.(?:json|ya?ml))|go\.sum": r"\block ?files?\b",
     r"(?:changelog|changes|history|news)(?:\.(?:md|rst|txt))?": r"\bchange ?log|release notes",
 }
-_NOT_CODE = re.compile(r"(?i)(?:\.md|/|^\.[^/]+/.*\.json)$")
+_NOT_CODE = re.compile(r"(?i)(?:\.md|/|\.json|[._](?:test|spec)\.\w+)$")
 _PLACEHOLDER = re.compile(r"(?:^|/)(?:foo|bar|baz|example|path/to|(?:some|your|my)[-_]\w+)[/.]")
 _DECLARES = (
     r"(?im)^\W*(?:(?:related )?files?|appl(?:y|ies.)to|paths|globs|evidence)\W*?:(?:.|\n\s*- )*?"
@@ -275,14 +275,12 @@ class SubjectCheck:
         dropped = (f"Path in the source: {path}" for path, meant in found.items() if not meant)
         subject = found.get(entry.subject, entry.subject)
         if not subject or entry.subject in entry.applies_to:  # only the first of a list
-            paths = filter(None, (subject, *anchors))
+            # A list of several may be the files of a commit, without the one that is spoken of.
+            named = mentioned_files(entry.statement) if anchors[1:] else ()
+            paths = filter(None, (subject, *anchors, *filter(self._repository.exists, named)))
             subject = min(paths, key=lambda path: _remoteness(path, entry.statement), default="")
-        return evolve(
-            entry,
-            subject=subject,
-            applies_to=anchors,
-            remarks=(*entry.remarks, *dropped),
-        )
+        remarks = (*entry.remarks, *dropped)
+        return evolve(entry, subject=subject, applies_to=anchors, remarks=remarks)
 
     def _meant(self, path: str, entry: Entry) -> str:
         """Return the path as the tree has or had it, or "" if the lesson is not about it."""
@@ -318,7 +316,7 @@ class SubjectCheck:
 
 
 def _remoteness(path: str, statement: str) -> tuple[bool, bool]:
-    """Rank a path. Docs and data are often listed only because they changed too."""
+    """Rank a path. Docs, data and tests are often listed only because they changed too."""
     name = posixpath.basename(path)
     return not ("." in name and name in statement), bool(_NOT_CODE.search(path))
 

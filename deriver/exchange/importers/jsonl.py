@@ -18,7 +18,7 @@ from hardwon.ledger.identity import fingerprint
 from hardwon.ledger.system.errors import InputError
 
 _PUT_AWAY = ("rejected", "retired", "archived")
-_SET_IN_REVIEW = ("summary", "verified_by", "when_added", "unless_near")
+_SET_IN_REVIEW = ("summary", "verified_by", "when_added", "unless_near", "guard", "pinned")
 _HINT = "give a file written by: hardwon knowledge export jsonl"
 
 
@@ -77,5 +77,5 @@ def _entry(place: str, record: Fields) -> Entry | Unreadable:
         date=field("date"),
         confidence=number(record.get("confidence")),
         # Only a verdict sets these, so a command from elsewhere arrives as text and is never run.
-        remarks=labelled({name: record.get(name) for name in _SET_IN_REVIEW}),
+        remarks=labelled({name: record.get(name) or None for name in _SET_IN_REVIEW}),
     )

@@ -104,3 +104,19 @@ def test_a_purge_takes_the_claim_out_of_the_usage_files(repo, guard):
     [file] = repo.files("usage")
     assert guard.digest not in file.read_text()
     assert not repo.knowledge().check()
+
+
+def test_an_episode_keeps_one_usage_file_until_git_has_it(repo, guard):
+    agent, seen = Client(repo, "claude"), []
+    for turn in range(3):
+        repo.lesson(f"part {turn} needs a lock", f"part{turn}.sh")
+    repo.commit()
+    for turn in range(3):
+        agent.uses("read", f"part{turn}.sh")
+        repo.cli(*observe_arguments(f"turn {turn} went badly"), env=agent.shell_env)
+        agent.send(STOP)
+        seen.append(len(repo.files("usage")))
+        if turn:
+            repo.commit()
+    assert seen == [1, 1, 2]
+    assert totals(repo.clone(repo.root.parent / "fresh")) == {"given": 3}

@@ -101,3 +101,15 @@ def test_a_lesson_that_a_damaged_verdict_withholds_is_named_and_keeps_its_guard(
     repo.commit()
     path.unlink()
     assert changes(repo) == [("promoted", "risky")]
+
+
+def test_it_shows_a_lesson_called_wrong_and_what_a_correction_would_replace(repo):
+    old = repo.lesson("old")
+    repo.commit()
+    repo.cli("knowledge", "feedback", old.id, "wrong")
+    repo.knowledge().observe(kind="drift", subject="lib/a.sh", statement="new", replaces=old.id)
+    assert changes(repo) == [
+        ("doubted", "old"),
+        ("added", "new", f"would replace {old.digest[:8]}"),
+    ]
+    assert "Called wrong" in repo.cli("knowledge", "changes").out

@@ -135,7 +135,9 @@ _LEANS = re.compile(
     r"(?:(?:do not|don t|never|always) )?(?:\w+ )?(?:it|them|they)\b"
     r"|(?:this|that|these|those|the two|both|must|so|but|then|otherwise|instead|because)\b"
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b\w\.\w\.)(?<!\bvs\.)\s+(?=[^a-z])|(?<=[。！？])")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b\w\.\w\.)(?<!\bvs\.)(?<! \.)\s+(?=[^a-z])|(?<=[。！？])"
+)
 _LONGEST_READ = 2000
 _SENTENCE_WORDS = 7
 _ENOUGH_TO_TELL = 8

@@ -110,3 +110,20 @@ def test_a_story_goes_to_the_skill_whose_lines_keep_their_source(repo):
     promoted = repo.json("knowledge", "promote", "--source", "docs/outage.md", "--reason", "true")
     assert [record["statement"] for record in promoted["records"]] == [rule]
     assert [record.source["name"] for record in repo.waiting()] == [link["source"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "files", "about"),
+    [
+        ("Prices are cents (pay/basket.ts).", ["package.json", "lib/a.sh"], "pay/basket.ts"),
+        ("Round as pay/basket.ts does.", ["lib/a.sh"], "lib/a.sh"),
+        ("Prices are cents.", ["package.json", "lib/a.test.ts", "lib/a.sh"], "lib/a.sh"),
+    ],
+)
+def test_the_subject_of_a_record_that_lists_files(repo, content, files, about):
+    for name in ("pay/basket.ts", *files):
+        repo.write(name, "")
+    record = {"type": "convention", "content": content, "files": files}
+    repo.write(".mulch/expertise/pay.jsonl", jsonl(record))
+    repo.cli("knowledge", "import", "mulch", ".mulch")
+    assert [each.about for each in repo.waiting()] == [about]
