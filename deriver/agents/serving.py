@@ -55,7 +55,9 @@ def brief(hook: Hook) -> None:
         log = hook.session.log()
         with log.lock:
             # A resumed session replays what it was told before.
-            if not _Context(log, hook.reader).has_brief:
+            if not (context := _Context(log, hook.reader)).has_brief:
+                if known := context.known("brief"):  # Copilot runs the prompt's hook alongside
+                    found = _ask(hook, lambda db: brief(hook.workspace, db, budget, known)) or found
                 hook.tell(log, recalled_event(found.lessons, "brief", hook.reader), found.text)
     hook.memo("brief").clear()
     hook.memo("not-ready").clear()

@@ -10,7 +10,6 @@ from attrs import frozen
 from hardwon.deriver.curation.usage import Usage
 from hardwon.deriver.maintenance.recheck import ChangedLine, Doubt
 from hardwon.deriver.model.record import Record, Step, adoptable, commands_of, paths_of
-from hardwon.ledger.input.bar.credentials import find_credential
 from hardwon.ledger.system.text import plural
 
 DOUBTING_FLAGS = {"failing", "unbacked", "missing", "stale"}
@@ -163,12 +162,10 @@ def _doubted(case: Case) -> Advice:
         remedies.append(case.verdict("If it still holds", "promote", "checked, and still true"))
     elif any(doubt.kind in ("gone", "changed") for doubt in doubts):
         remedies.append(case.remedy("If it is still true", "recheck --holds"))
-    # The page gets published, and a line may have been removed because it held a secret.
-    lines = (line for doubt in doubts for line in doubt.lines)
     return Advice(
         " ".join(f"{doubt.text[0].upper()}{doubt.text[1:]}." for doubt in doubts),
         [*remedies, _reword(case, "If it is partly true"), _retire(case, "no longer true")],
-        [line for line in lines if not any(map(find_credential, (line.then, line.now or "")))],
+        [line for doubt in doubts for line in doubt.lines],
     )
 
 

@@ -20,6 +20,7 @@ from hardwon.deriver.store.trap_file import read_traps
 from hardwon.deriver.verification.drift import Drift, drifts
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of
+from hardwon.ledger.input.bar.credentials import find_credential
 from hardwon.ledger.system import files
 from hardwon.ledger.system.errors import HardwonError, InputError
 from hardwon.ledger.system.git import Git
@@ -131,7 +132,10 @@ def _changed_lines(workspace: Workspace, found: list[Drift]) -> Iterator[tuple[C
         close = (new for new, share in likeness.items() if share >= _LIKE)
         return ChangedLine(path, line, max(close, key=likeness.__getitem__, default=None))
 
-    return (tuple(changed(*each) for each in lines) for lines in quoted)
+    for lines in quoted:
+        # A line may have been removed because it held a secret, and agents and reports get these.
+        pairs = (changed(*each) for each in lines)
+        yield tuple(p for p in pairs if not any(map(find_credential, (p.then, p.now or ""))))
 
 
 class _OtherDoubts:

@@ -17,7 +17,7 @@ from hardwon.ledger.system.text import plural, shorten
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Sequence
+    from collections.abc import Container, Sequence
 
     from hardwon.deriver.model.record import Record
     from hardwon.deriver.workspace import Workspace
@@ -49,7 +49,10 @@ class Briefing:
         self.text, self.lessons = text, lessons
 
 
-def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing:
+def brief(
+    workspace: Workspace, db: sqlite3.Connection, budget: int, known: Container[str] = ()
+) -> Briefing:
+    """Return the brief, without the lines of the lessons whose digests are `known` already."""
     filed, wide = anchors.pins(db, budget // _SHORTEST_LINE), [*anchors.repository_wide(db, _FEW)]
     borrowed = [entry.number for entry in (*filed, *wide) if entry.is_borrowed]
     foreign = quick.not_for_here(db, borrowed, workspace.repository.exists)
@@ -71,7 +74,8 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing
         queue.append(f"{doubted}: hardwon knowledge recheck")
 
     def text(shown: list[int], *, index: bool = True) -> str:
-        body, records = [lines[n] for n in shown], [lessons[n] for n in shown]
+        records = [lessons[n] for n in shown]
+        body = [lines[n] for n in shown if lessons[n].digest not in known]
         if left_out := all_pins - len({*shown} & {*pins}):
             body.append(f"+{left_out} more pinned, which did not fit.")
         if index and (left_out := len({*others} - {*shown})):
@@ -101,7 +105,7 @@ def brief(workspace: Workspace, db: sqlite3.Connection, budget: int) -> Briefing
     shown = fill(shown, others, min(budget, pinned + _WITH_UNUSED_CHARS))
     choices = (text(shown), text(shown, index=False), closing, "")
     said = next(each for each in choices if len(each) < room or not each)
-    return Briefing(said, [lessons[number] for number in shown])
+    return Briefing(said, [lessons[n] for n in shown if lessons[n].digest not in known])
 
 
 def _on_commands(workspace: Workspace, db: sqlite3.Connection) -> tuple[list[int], list[int]]:

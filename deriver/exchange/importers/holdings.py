@@ -42,6 +42,8 @@ class _Passages:
         for line in lines:
             headings = line[7:].split(" > ") if line.startswith("Under: ") else ()
             held.update(_bare(text).strip("*_: ") for text in (line, *headings))
+            if line.startswith("|"):
+                held.add(_row(re.split(r"(?<!\\)\|", line)))
 
     def hold(self, file: str, text: str) -> bool:
         """Return whether all of `text` was imported from `file`, or from a folder above it."""
@@ -49,8 +51,9 @@ class _Passages:
         held = [self._held[source] for source in sources if source in self._held]
 
         def is_held(passage: str) -> bool:
-            keys = _bare(passage).strip("*_: "), id_of_text(_bare(passage))
-            return not keys[0] or any(key in each for each in held for key in keys)
+            row = _row(line.partition(": ")[2] for line in passage.split("\n"))
+            keys = _bare(passage).strip("*_: "), id_of_text(_bare(passage)), row
+            return not keys[0] or any(key and key in each for each in held for key in keys)
 
         return bool(text and held) and all(
             is_held(passage) or all(map(is_held, passage.split("\n")))
@@ -125,3 +128,8 @@ def _place(source: dict[str, str]) -> tuple[str, str]:
 
 def _bare(text: str) -> str:
     return re.sub(f"^{_MARKER}", "", " ".join(text.split()))
+
+
+def _row(cells: Iterable[str]) -> str:
+    """Return a table's row in one form, whether it was kept as written or as labelled lines."""
+    return "|".join(filter(None, (" ".join(c.split()).replace("\\|", "|") for c in cells)))

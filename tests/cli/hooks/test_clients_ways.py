@@ -235,3 +235,12 @@ def test_a_codex_command_elsewhere_opens_no_episode_there(repo, tmp_path):
     assert "deny" in str(codex.send(BEFORE, **codex.call("shell", "deploy"), cwd=str(tmp_path)))
     codex.send(END)
     assert (episodes(repo), episodes(other)) == ([True], [])
+
+
+def test_copilots_brief_leaves_out_what_its_prompt_got_first(repo):
+    for lesson in (repo.lesson(), repo.lesson(ON_ERROR, "topic:ci")):
+        repo.knowledge().amend(lesson.id, pinned=True)
+    copilot = Client(repo, "copilot")
+    assert LESSON in copilot.hears(PROMPT, prompt="fix lib/a.sh")
+    brief = copilot.hears(START)
+    assert ON_ERROR in brief and LESSON not in brief and "did not fit" not in brief

@@ -97,7 +97,7 @@ def test_a_changed_line_that_held_a_secret_is_left_out(repo):
     repo.write("lib/a.sh", "echo hello\n")
     page = Path(repo.json("report")["path"]).read_text(encoding="utf-8")
     assert "send_mail --to everyone" in page
-    assert token not in page
+    assert token not in page + repo.cli("knowledge", "recheck").out
 
 
 def test_history_that_cannot_be_read_leaves_a_report_that_says_so(repo):

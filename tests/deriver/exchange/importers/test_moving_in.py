@@ -21,6 +21,8 @@ NOTES = {
     "table.md": "# Napkin\n\n| Date | Mistake | Do instead |\n|---|---|---|\n"
     "| 2026-02-01 | Ran the seed twice | Truncate the tables first |\n"
     "| 2026-02-03 | Guessed the port | Read it from the settings |\n",
+    "fields.md": "# Notes\n\n## Spawning\n\nPass every field.\n\n**Fields:**\n\n| Field | Type |\n"
+    "|---|---|\n| `cwd` | a path \\| none |\n| `env` | a table of text |\n",
     "outage.md": "## Don't\n- Lock the orders\n## Action items\n- [x] Add a lint rule\n",
     "explained.md": "# Notes\n\n## Fonts in the asset bundle\n- The packer skips\n  `.woff2`\n"
     "- Must be added by hand\n\n## Blank chart\n\n**Symptom**: None.\n\n**Real fix**: Redraw.\n",
