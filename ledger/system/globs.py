@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,11 +15,12 @@ if TYPE_CHECKING:
 LONGEST = 4096
 """The longest path or glob that a record or a setting may hold, which bounds the cost of one."""
 _MOST_ALTERNATIVES = 64
+_WILDCARDS = frozenset("*?[{")
 _SET = r"\[[!^]?+.[^\]]*+\]"
 
 
 def is_glob(path: str) -> bool:
-    return any(mark in path for mark in "*?[{")
+    return not _WILDCARDS.isdisjoint(path)
 
 
 def may_be_literal(glob: str) -> bool:
@@ -28,12 +30,7 @@ def may_be_literal(glob: str) -> bool:
 
 def fixed_part(glob: str) -> str:
     """Return the leading folders of `glob` that hold no wildcard, or all of a plain path."""
-    fixed = []
-    for name in glob.split("/"):
-        if is_glob(name):
-            break
-        fixed.append(name)
-    return "/".join(fixed)
+    return "/".join(takewhile(_WILDCARDS.isdisjoint, glob.split("/")))
 
 
 def covers(pattern: str, path: str, exists: Callable[[str], bool] | None = None) -> bool:
