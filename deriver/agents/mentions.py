@@ -90,11 +90,9 @@ def files_ending_in(ending: str, repository: Repository) -> list[str]:
     """Return the files, in any folder, whose paths have this ending."""
     if os.path.isabs(ending):
         return []
-    from hardwon.ledger.system.git import Git
-
     ending = ending.replace("\\", "/").removeprefix("./")
     wanted = ending if "/" in ending else f"/{ending}"
-    return [p for p in Git(repository.root).unignored() if p.endswith(wanted)][:_MOST_NAMED]
+    return [p for p in repository.git.unignored() if p.endswith(wanted)][:_MOST_NAMED]
 
 
 def stages(runs: Runs) -> bool:

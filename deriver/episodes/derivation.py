@@ -16,7 +16,6 @@ from hardwon.ledger.input.references import resolve
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.log import EpisodeLog
 from hardwon.ledger.system import files, globs
-from hardwon.ledger.system.git import Git
 
 
 @frozen(kw_only=True)
@@ -93,7 +92,7 @@ def check_repository(workspace: Workspace, events: Sequence[Event]) -> list[Repo
 
 def generated_among(workspace: Workspace, subjects: Iterable[str]) -> set[str]:
     paths = set(filter(is_path, subjects))
-    return Git(workspace.repository.root).generated(paths) | {
+    return workspace.repository.git.generated(paths) | {
         path for path in paths for glob in workspace.settings.generated if globs.covers(glob, path)
     }
 

@@ -19,7 +19,7 @@ from hardwon.ledger.codec import read_events
 from hardwon.ledger.events import VerdictRecorded
 from hardwon.ledger.identity import digest_of
 from hardwon.ledger.system import files
-from hardwon.ledger.system.git import Change, Git
+from hardwon.ledger.system.git import Change
 
 _PURGED = f"{STORE}/purged"
 _MARK_DIGITS = 3  # of the digest: too few to confirm a guess at the purged text
@@ -40,7 +40,7 @@ class Lost:
 
 def lost_verdicts(workspace: Workspace) -> list[Lost]:
     """Return the lost verdicts of this and of removed worktrees, unless decided again since."""
-    repository, git = workspace.repository, Git(workspace.repository.root)
+    repository, git = workspace.repository, workspace.repository.git
     living = repository.living_worktrees()
     others = living - {repository.worktree_id()}
     events = [event for event in _recorded(workspace) if event.worktree_id not in others]
@@ -155,7 +155,7 @@ def from_history(
     A purge takes with it every verdict that it can see. So a deletion was no purge if it is a
     revert, or left the verdict standing.
     """
-    git = Git(workspace.repository.root)
+    git = workspace.repository.git
     if not missing or not git.head():
         return {}, set()
 
@@ -190,7 +190,7 @@ def mark_purged(workspace: Workspace, ids: Iterable[str]) -> None:
 
 def purge_test(workspace: Workspace, history: Iterable[str] = ()) -> Callable[[str], bool]:
     """Return a function that tells whether an untracked file belongs to a purged claim."""
-    git = Git(workspace.repository.root)
+    git = workspace.repository.git
     marks = set(files.names_in(workspace.repository.path(_PURGED)))
     marks |= {id_in(path) for path in history if path.startswith(_PURGED)}  # on other branches
     if not marks:

@@ -18,7 +18,6 @@ from hardwon.ledger.codec import read_events
 from hardwon.ledger.events import KnowledgeDerived, SessionEnded
 from hardwon.ledger.log import EpisodeLog
 from hardwon.ledger.system import files
-from hardwon.ledger.system.git import Git
 
 
 def derive_now(workspace: Workspace, episode: str | None, *, dry_run: bool) -> Derivation:
@@ -60,7 +59,7 @@ def restore(workspace: Workspace, episode: str | None, *, dry_run: bool) -> Deri
 
 def restore_worktree(workspace: Workspace, *, dry_run: bool) -> Derivation:
     """Write this worktree's candidates, the files that its lessons lack, and its lost verdicts."""
-    git = Git(workspace.repository.root)
+    git = workspace.repository.git
     history = git.records_in_history()
     is_purged = recovery.purge_test(workspace, history)
     lost = [each for each in recovery.lost_verdicts(workspace) if each.is_here]
@@ -89,7 +88,7 @@ def stranded_candidates(workspace: Workspace, episode: str | None, *, dry_run: b
     ledger = workspace.ledger
     logs = [ledger.existing(episode)] if episode else ledger.newest_first()
     stranded = [log for log in logs if (homes := _homes(log)) and not homes & living]
-    kept = Git(workspace.repository.root).records_in_history() if stranded else set()
+    kept = workspace.repository.git.records_in_history() if stranded else set()
     return _rewrite(workspace, stranded, kept, dry_run, history=kept, close=True)
 
 

@@ -22,7 +22,6 @@ from hardwon.ledger.log import EpisodeLog
 from hardwon.ledger.structure import sparse
 from hardwon.ledger.system import clock, files
 from hardwon.ledger.system.errors import HardwonError
-from hardwon.ledger.system.git import Git
 
 _KIND_OF_VIA = {"brief": "briefed", "show": "opened", "feedback": "", "earlier": ""}
 """Any other way of reaching a reader is `served`. Feedback is counted from its verdicts."""
@@ -132,7 +131,7 @@ def _share(workspace: Workspace, episode: str, *, needs_hold: bool) -> None:
         return
     # An episode may share at every turn, so it replaces its own file until that is added to git.
     own, stale = before["file"], ""
-    if new and before.get("by") == episode and not Git(repository.root).tracked(own):
+    if new and before.get("by") == episode and not repository.git.tracked(own):
         earlier, stale = of_the_team(workspace, episode[:8], only=own), own
         new, days = sorted({*new, *earlier.outcomes}), days | earlier.days
     for start in range(0, len(new), _MOST_IN_A_FILE):

@@ -32,7 +32,7 @@ class Changes:
 
 
 def changes_since(workspace: Workspace, revision: str) -> Changes:
-    git, settings = Git(workspace.repository.root), workspace.settings
+    git, settings = workspace.repository.git, workspace.settings
     paths = git.changed(revision) if is_revision(revision) else None
     if paths is None:
         raise InputError(

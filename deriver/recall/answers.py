@@ -168,9 +168,8 @@ def with_lines(workspace: Workspace, answer: Answer, diff: str | None) -> Answer
 
 def changed_files(workspace: Workspace, revision: str) -> list[str]:
     from hardwon.ledger.input.references import is_revision
-    from hardwon.ledger.system.git import Git
 
-    changed = Git(workspace.repository.root).changed(revision) if is_revision(revision) else None
+    changed = workspace.repository.git.changed(revision) if is_revision(revision) else None
     if changed is None:
         raise InputError(
             f"--diff {revision[:60]!r} names no commit here",

@@ -20,7 +20,7 @@ def has_a_duty(record: Record) -> bool:
 def inheritance(
     verb: str, ending: Sequence[Record], heir: Record, most_paths: int
 ) -> dict[str, Value]:
-    """The fields that `heir` needs, to go on doing what `ending` did."""
+    """Return the fields that `heir` needs to take over the guards, checks and pins of `ending`."""
     givers = [r for r in ending if r.status in _NOT_ENDED and has_a_duty(r)]
     for giver in givers:
         if giver.status in IN_FORCE and heir.status not in IN_FORCE:

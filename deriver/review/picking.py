@@ -28,7 +28,7 @@ def require_one_way(refs: Sequence[str], select: Selection | None) -> None:
 
 
 def waiting(workspace: Workspace, db: sqlite3.Connection, select: Selection) -> list[Record]:
-    """The candidates that `candidates` shows under the same filters, oldest first."""
+    """Return the records that `candidates` shows under the same filters, oldest first."""
     _require_episode(workspace, db, select.episode)
     groups = find_groups(workspace, db, select)
     found = (record for group in groups for record in group.candidates)
@@ -37,7 +37,7 @@ def waiting(workspace: Workspace, db: sqlite3.Connection, select: Selection) -> 
 
 
 def lessons(workspace: Workspace, db: sqlite3.Connection, select: Selection) -> list[Record]:
-    """The lessons that `list` shows under the same filters."""
+    """Return the lessons that `list` shows under the same filters."""
     _require_episode(workspace, db, select.episode)
     return selected_records(workspace, db, "lesson", select)
 
@@ -71,7 +71,7 @@ def as_seen(workspace: Workspace, db: sqlite3.Connection, refs: Iterable[str]) -
 def selected_as_seen(
     workspace: Workspace, db: sqlite3.Connection, select: Selection
 ) -> list[Record]:
-    """One record of each selected claim. Of those that share a key, the one shown comes first."""
+    """Return one record of each selected claim. Among those of one key, the one shown is first."""
     repeats: dict[str, list[Record]] = {}
     for record in waiting(workspace, db, select):
         repeats.setdefault(record.digest, []).append(record)

@@ -10,7 +10,6 @@ from hardwon.deriver.model.wording.opposites import of_different_commands, oppos
 from hardwon.deriver.model.wording.overlap import OverlapFinder
 from hardwon.deriver.model.wording.words import distinctive, jaccard
 from hardwon.deriver.workspace import Workspace
-from hardwon.ledger.system.git import Git
 
 _MOST_PATTERNS = 200
 _MOST_COMPARED = 50
@@ -88,7 +87,7 @@ class Duplicates:
     def find(
         self, statement: str, outside: str = "", but: str | None = None
     ) -> tuple[str, float] | None:
-        """The id and overlap of the closest lesson that says the same, `outside` an episode.
+        """Return the closest lesson that says the same, `outside` an episode, and its overlap.
 
         `but` is the lesson that the statement corrects, which does not count.
         """
@@ -124,7 +123,7 @@ class Duplicates:
 
 
 def derivable(workspace: Workspace, statements: Sequence[str]) -> dict[str, dict[str, str]]:
-    """The statements that tracked lines already make, each with the first such line of a file.
+    """Map each statement that tracked lines already make to the first such line of each file.
 
     Raises HardwonError if git cannot search, or not in time.
     """
@@ -143,7 +142,7 @@ def derivable(workspace: Workspace, statements: Sequence[str]) -> dict[str, dict
     narrow = len(patterns) <= _MOST_PATTERNS and all(map(str.isascii, patterns))
 
     places: dict[str, dict[str, str]] = {}
-    lines = Git(workspace.repository.root).grep(
+    lines = workspace.repository.git.grep(
         sorted(patterns) if narrow else [""], settings.derivable_seconds
     )
     for place, line in lines:

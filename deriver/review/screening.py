@@ -127,7 +127,7 @@ def screen_observations(
 
 
 def _checked(maker: NoteMaker, typed: Typed) -> dict[str, Any]:
-    """An observation's fields. A secret is here a finding to report, and no error."""
+    """Return an observation's fields. A secret raises no error, since it is to be reported."""
     try:
         return asdict(maker.one(typed))
     except RefusedError:

@@ -28,7 +28,7 @@ def show(workspace: Workspace, ref: str) -> tuple[Record, list[Step]]:
 
 
 def repeats(workspace: Workspace, ref: str) -> list[Record]:
-    """The other waiting records of a record's claim, each of which says something else."""
+    """Return the other waiting records of a record's claim that say something different."""
 
     def find(db: sqlite3.Connection) -> tuple[list[Record], list[str]]:
         record = lookup.claim_head(db, ref)

@@ -46,7 +46,7 @@ def note_shown(
 
 
 def first_shown(workspace: Workspace, records: Sequence[Record]) -> Record:
-    """Of records that say the same, the one that the caller was shown, or else the first."""
+    """Among records that say the same, return the one that was shown, or else the earliest."""
     if len(records) > 1:
         by_id = {record.id: record for record in records}
         notes = (_note(workspace, digest) for digest in sorted({r.digest for r in records}))
@@ -87,14 +87,14 @@ def as_shown(
 
 
 def replaces_as_shown(workspace: Workspace, record: Record, paths: Sequence[str]) -> bool:
-    """Whether the files that a promotion would cover name the lesson that `record` replaces."""
+    """Return whether the files that a promotion would cover name the lesson to be replaced."""
     covers = as_shown(workspace, record, (), paths)
     seen = [_part(workspace, path) for path in paths if PurePosixPath(path).stem in covers]
     return any(part.provenance.replaces == record.replaces for part in seen)
 
 
 def was_reviewed(record: Record, steps: Sequence[Step]) -> bool:
-    """Whether its claim already has a text that a promotion covered."""
+    """Return whether a record's claim already has a text that a promotion covered."""
     in_its_claim = record.status == "sighting" and digest_of(str(record.counts_toward))
     is_reviewed = record.status in REVIEWED or in_its_claim == record.digest
     return is_reviewed and any(step.set.get("status") == "lesson" for step in steps)

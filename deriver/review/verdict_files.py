@@ -110,7 +110,7 @@ def record_verdict(
     with sole_writer(workspace, workspace.repository.path(VERDICTS)), adding(workspace, verdicts):
         files.publish((f"{root}/{path}", data) for path, data in written.items())
         _note_in_ledger(workspace, written)
-    records = access.ask(workspace, lambda db: _standing(db, statements))
+    records = access.ask(workspace, lambda db: _as_they_stand(db, statements))
     for record in (record for record in records if record.contested):
         workspace.reporter.warn(
             f"{record.digest[:8]} is still contested on its {', '.join(record.contested)}; "
@@ -125,7 +125,7 @@ def _note_in_ledger(workspace: Workspace, written: Mapping[str, bytes]) -> None:
     """Copy written verdicts to the ledger, from which `derive --restore` brings them back."""
     log = workspace.ledger.verdicts_today()
     try:
-        branch = Git(workspace.repository.root).branch()
+        branch = workspace.repository.git.branch()
         here = workspace.repository.worktree_id()
         events = [
             VerdictRecorded(path=path, text=data.decode(), branch=branch, worktree_id=here)
@@ -139,14 +139,14 @@ def _note_in_ledger(workspace: Workspace, written: Mapping[str, bytes]) -> None:
         )
 
 
-def _standing(db: sqlite3.Connection, ids: Iterable[str]) -> tuple[Record, ...]:
+def _as_they_stand(db: sqlite3.Connection, ids: Iterable[str]) -> tuple[Record, ...]:
     records = lookup.by_ids(db, ids)
     return tuple(lookup.claim_head(db, r.id) if r.status == "sighting" else r for r in records)
 
 
 def signed(workspace: Workspace, draft: Verdict) -> Verdict:
-    """A verdict with its author, time and episode, and as yet no name or target."""
-    author = Git(workspace.repository.root).user_name()
+    """Return a draft with its author, origin, time and episode filled in."""
+    author = workspace.repository.git.user_name()
     episodes = [log for log in possible_episodes(workspace) if log.is_open()]
     started = episodes[0].start() if len(episodes) == 1 else {}
     if started.get("origin") != "person" and not (workspace.callers or named_episode(None)):
@@ -167,7 +167,7 @@ def _is_clean(text: str) -> bool:
 def _verdicts(
     workspace: Workspace, draft: Verdict, planned: Sequence[PlannedTarget]
 ) -> Iterator[Verdict]:
-    flagger, git = Flagger(workspace), Git(workspace.repository.root)
+    flagger, git = Flagger(workspace), workspace.repository.git
     for changes, group in groupby(planned, lambda each: _paired(draft.set, each.record)):
         while some := list(islice(group, _TARGETS_PER_FILE)):
             verdict = evolve(draft, set=changes)

@@ -7,7 +7,6 @@ from collections.abc import Collection
 from hardwon.ledger.input.subjects import parse_path, split_position
 from hardwon.ledger.input.vocabulary import POINTERS, RECEIPTS
 from hardwon.ledger.system.errors import InputError
-from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.repository import Repository
 
 _LONGEST = 2000
@@ -77,7 +76,7 @@ def resolve(references: Collection[str], repository: Repository) -> dict[str, st
     """Map each reference that resolves to its lasting form, such as a commit's full name."""
     parts = {reference: reference.partition(":")[::2] for reference in references}
     revisions = {value for kind, value in parts.values() if kind == "commit" and is_revision(value)}
-    git = Git(repository.root)
+    git = repository.git
     commits = git.commits(revisions)
     paths = {reference: _file_named(reference, repository) for reference in references}
     present = {path for path in paths.values() if path and repository.exists(path)}

@@ -7,6 +7,10 @@ import os
 from hardwon.ledger.system import files
 from hardwon.ledger.system.errors import HardwonError, InputError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.ledger.system.git import Git
+
 MAIN_WORKTREE = "main"
 _WORKTREE_ID_FILE = "hardwon-worktree"
 _REFTABLE = "reftable/tables.list"
@@ -38,6 +42,12 @@ class Repository:
                 )
             root = os.path.dirname(root)
         return cls(cwd, root, git_dir)
+
+    @property
+    def git(self) -> Git:
+        from hardwon.ledger.system.git import Git  # only now, since it imports `subprocess`
+
+        return Git(self.root)
 
     def path(self, relative: str) -> str:
         """Return where a file or folder of hardwon's own is in the work tree. Links are refused."""

@@ -33,7 +33,6 @@ from hardwon.ledger.input.subjects import (
 from hardwon.ledger.input.vocabulary import CLASS_OF_KIND, CLASSES, choice
 from hardwon.ledger.system import clock, globs
 from hardwon.ledger.system.errors import HardwonError, InputError
-from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.repository import Repository
 from hardwon.ledger.system.text import shorten
 
@@ -303,14 +302,14 @@ class SubjectCheck:
     @cached_property
     def _former(self) -> set[str]:
         try:
-            return {old for old, _ in Git(self._repository.root).renames("HEAD", _HISTORY_SECONDS)}
+            return {old for old, _ in self._repository.git.renames("HEAD", _HISTORY_SECONDS)}
         except HardwonError:  # no commit yet, or too long a history
             return set()
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         files = defaultdict(list)
-        for file in Git(self._repository.root).tracked(".", ":!.hardwon"):
+        for file in self._repository.git.tracked(".", ":!.hardwon"):
             files[posixpath.basename(file)].append(file)
         return files
 

@@ -13,7 +13,6 @@ from hardwon.deriver.model.wording.words import COMMON
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system.errors import HardwonError
-from hardwon.ledger.system.git import Git
 
 INSTRUCTIONS = re.compile(
     r"(?i:(?:claude|agents?|gemini)(?:\.local)?\.md|copilot-instructions\.md|\.cursorrules)"
@@ -77,7 +76,7 @@ class Ties:
     def _definitions(self) -> dict[str, set[str]]:
         texts = (text for entry in self._entries for text in (entry.statement, entry.detail))
         names = {name for text in texts for name in _identifiers(text)}
-        git = Git(self._workspace.repository.root)
+        git = self._workspace.repository.git
         files = defaultdict(set)
         try:
             for place, line in git.grep(names if len(names) <= _MOST_PATTERNS else [""], _SECONDS):

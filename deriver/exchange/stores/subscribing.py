@@ -189,7 +189,7 @@ def _fetch(workspace: Workspace, wanted: Subscription, *, is_typed: bool = False
     """Cache a store's commit, by default the newest, if it is on the branch that was reviewed."""
     folder = copies.copy_folder(wanted.url)
     with Lock(f"{folder}.lock", _SECONDS_FOR_ANOTHER_FETCH):
-        asker, git = Git(workspace.repository.root), Git(folder)
+        asker, git = workspace.repository.git, Git(folder)
         remote = Remote(wanted.url, folder, asker, is_typed=is_typed)
         newest = remote.fetch(*_the_ref(remote, wanted))
         asked = wanted.commit or newest

@@ -27,7 +27,6 @@ from hardwon.ledger.episodes import EPISODE_ID
 from hardwon.ledger.identity import DIGEST, digest_of, record_id
 from hardwon.ledger.system import clock, files, user_folders
 from hardwon.ledger.system.errors import HardwonError, InputError
-from hardwon.ledger.system.git import Git
 
 _RECORD_FILE = re.compile(f"{re.escape(CANDIDATES)}/({EPISODE_ID}-{DIGEST})")
 
@@ -69,7 +68,7 @@ class _Removal:
     """The plan of a purge. `records` and `exports` say what will be left of each file."""
 
     def __init__(self, workspace: Workspace, ref: str) -> None:
-        self._workspace, self._git = workspace, Git(workspace.repository.root)
+        self._workspace, self._git = workspace, workspace.repository.git
         self.gaps: list[str] = []
         ledger = workspace.ledger
         noted = {log: redaction.noted_ids(log) for log in ledger.newest_first()}
@@ -168,7 +167,7 @@ class _Removal:
         return text
 
     def _planned(self) -> dict[str, bytes]:
-        """What will be left of each file that changes, by its full path."""
+        """Return what will be left of each file that changes, by its full path."""
         unfinished = dict.fromkeys(survey.unfinished(self._workspace.repository), b"")
         rests = unfinished | self.records | self.exports
         planned = {self._path(name): rest for name, rest in rests.items()}
@@ -223,7 +222,7 @@ class _Removal:
 
 
 def _ids_by_path(paths: Iterable[str]) -> dict[str, str]:
-    """The record that each candidate or addendum is of, by its name: its text may be damaged."""
+    """Return each record file's id. It is read from the name, since the text may be damaged."""
     return {path: named[1] for path in paths if (named := _RECORD_FILE.match(path))}
 
 

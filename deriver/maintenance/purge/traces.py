@@ -58,7 +58,7 @@ class Search:
             gaps.append("a wording that is too short to look for")
 
     def in_files(self, paths: Iterable[str], planned: Mapping[str, bytes]) -> Found:
-        """The files that have the text or the digest. Each of `planned` is read as it is given."""
+        """Find the files that have the text or the digest. `planned` overrides what is on disk."""
         found: Found = {}
         for path in sorted(paths):
             with noting_failure(path, self._gaps):
@@ -145,7 +145,7 @@ def files_under(places: Iterable[str], gaps: list[str]) -> set[str]:
 
 
 def windows(path: str) -> Iterator[bytes]:
-    """A file in overlapping pieces, so that none is too large to search. A link has none."""
+    """Yield a file in overlapping pieces that are small enough to search. A link has none."""
     try:
         if stat.S_ISREG(os.lstat(path).st_mode):
             with open(path, "rb") as file:
@@ -161,7 +161,7 @@ def cached_repositories() -> list[str]:
 
 
 def records_in(folder: str) -> Iterator[bytes]:
-    """The names of all that a cached repository ever held, then the records that it has now."""
+    """Yield the names of all records that a cached repository ever held, then its present ones."""
     git = Git(folder)
     yield os.fsencode("\n".join(git.records_in_history()))
     blobs = {blob for tip in git.tips() for _, blob, _ in files_at(git, tip)}

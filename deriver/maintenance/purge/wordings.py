@@ -62,7 +62,7 @@ class ClaimText:
 
 
 def is_short(phrase: str) -> bool:
-    """Whether others may well have written the same by chance."""
+    """Return whether a phrase is so short that others may have written it by chance."""
     return len(phrase) < _OPENING
 
 

@@ -57,7 +57,7 @@ class NewerFormatError(ValueError):
 
 
 def parse(path: str, data: bytes) -> Candidate | Addendum | Verdict:
-    """The record at `path`, which is from the root. Raises ValueError with what is wrong."""
+    """Parse the record file at `path`, from the root. Raises ValueError with what is wrong."""
     values = _values(data)
     read = (
         _verdict if path.startswith(VERDICTS) else _addendum if "adds_to" in values else _candidate

@@ -16,7 +16,7 @@ def render(document: Candidate | Addendum) -> bytes:
 
 
 def render_verdict(verdict: Verdict, statements: Mapping[str, str]) -> bytes:
-    """`statements`, by record id, are quoted for the reader of a diff."""
+    """Return a verdict's file. It quotes `statements`, by record id, for the reader of a diff."""
     paragraphs = [f"# {verdict.verb.capitalize()}, by {prose(verdict.author)}"]
     if verdict.reason:
         paragraphs.append(f"**Reason:** {prose(verdict.reason)}")

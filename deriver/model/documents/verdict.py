@@ -101,7 +101,7 @@ class Verdict:
         )
 
     def confirms(self, target: Target) -> bool:
-        """Whether its author vouched for the claim, with the file as it then was."""
+        """Return whether its author vouched for the claim, with the file as it then was."""
         reworded = not self.set.keys().isdisjoint(("statement", "detail", "about"))
         receipt = self.origin != "agent" and any(
             item.partition(":")[0] in RECEIPTS and item not in self.unresolved

@@ -44,26 +44,26 @@ def fold(documents: Iterable[Document | VerdictStep], thresholds: Thresholds = _
     for digest, claim in claims.items():
         if digest in ends and claim.records:
             merged_into[digest_of(ends[digest])].append(claim)
-        for born in claim.records:
-            if head := statuses[born.id].head:
-                followers[head].append((claim, born))
+        for filed in claim.records:
+            if head := statuses[filed.id].head:
+                followers[head].append((claim, filed))
 
     state, repeats = State(), _waiting_repeats(claims, statuses)
     for digest, claim in claims.items():
         waiting = repeats.get(digest, 0)
-        for born in claim.records:
-            here = statuses[born.id]
-            others = sorted(followers.get(born.id, ()), key=lambda member: member[1].id)
-            members = [(claim, born), *others]
+        for filed in claim.records:
+            here = statuses[filed.id]
+            others = sorted(followers.get(filed.id, ()), key=lambda member: member[1].id)
+            members = [(claim, filed), *others]
             merged = merged_into.get(digest, []) if others else []
             coverage = coverage_of(claim, merged, claims) if here.status in REVIEWED else None
             subjects = [_subject(other) for other in merged]
             reviewed = (coverage, as_reviewed(claim, coverage, claims)) if coverage else None
             record = assemble(members, here, reviewed, subjects, waiting, thresholds)
             state.records.append(record)
-            if born.status != "candidate":
+            if filed.status != "candidate":
                 message = "its status was edited, and only a verdict can change one"
-                state.remarks.append((digest, "edited", born.path, message))
+                state.remarks.append((digest, "edited", filed.path, message))
             if coverage:
                 _note_the_unreviewed(state, record, members, coverage)
         if claim.steps or claim.addenda:
@@ -75,7 +75,7 @@ def fold(documents: Iterable[Document | VerdictStep], thresholds: Thresholds = _
 
 
 def _waiting_repeats(claims: dict[str, Claim], statuses: dict[str, Status]) -> dict[str, int]:
-    """For each claim that waits, how many waiting records share its key, or else the claim."""
+    """Count, for each claim that waits, the waiting records that share its key or its digest."""
     mistakes: dict[str, str] = {}
     times = Counter[str]()
     for digest, claim in claims.items():

@@ -48,12 +48,12 @@ def assemble(
     waiting: int,
     thresholds: Thresholds,
 ) -> Record:
-    """The record of `members[0]`; the others count toward it.
+    """Return the record of `members[0]`. The other members count toward it.
 
     `waiting` records share its claim or key. `subjects` are those of the claims merged into it.
     """
-    claim, born = members[0]
-    own, outcome = claim.parts_of(born.id), claim.outcome
+    claim, filed = members[0]
+    own, outcome = claim.parts_of(filed.id), claim.outcome
     parts = [part for each, record in members for part in each.parts_of(record.id)]
     stands_for_claim = state.status not in ("sighting", "rejected")
     claims = dict.fromkeys(claim for claim, _ in members) if stands_for_claim else {}
@@ -63,14 +63,14 @@ def assemble(
     if reviewed:
         coverage, content = reviewed
         parts = [_only(each.part, each.fields, coverage) for each in coverage.kept]
-        worded = _promoted_record(born, coverage)
-        born = _without_edited_provenance(born, coverage)
+        worded = _promoted_record(filed, coverage)
+        filed = _without_edited_provenance(filed, coverage)
         sightings = [_without_edited_provenance(record, coverage) for record in sightings]
         subjects = subjects + [
             p.about for p in coverage.holding("about") if isinstance(p, Candidate)
         ]
     else:
-        content, worded = as_recorded(own, parts[len(own) :], outcome), born
+        content, worded = as_recorded(own, parts[len(own) :], outcome), filed
     counted = {item for part in parts for item in part.provenance.derived_from}
     for step in steps:
         counted.update(set(step.verdict.evidence) - set(step.verdict.unresolved))
@@ -93,15 +93,15 @@ def assemble(
     checked = _last_checked(claim, is_imported=bool(fields["source"]))
     promotions = (step.verdict.at for step in claim.steps if step.status == "lesson")
     record = Record(
-        id=born.id,
+        id=filed.id,
         digest=claim.digest,
         status=state.status,
-        kind=born.kind,
+        kind=filed.kind,
         also_about=tuple(sorted({*subjects, *outcome.other_subjects} - {fields["about"]})),
         cites=tuple(item[5:] for item in cited if item.startswith("file:")),
-        episode=episode_of(born.id),
-        date=born.date,
-        path=born.path,
+        episode=episode_of(filed.id),
+        date=filed.date,
+        path=filed.path,
         origin=worded.origin,
         unresolved=tuple(item for item in evidence if item not in counted),
         hearsay=tuple(item for item in evidence if item not in vouched),
@@ -111,7 +111,7 @@ def assemble(
         counts_toward=state.head,
         replaces=replaced_by(own),
         wrong_votes=_open_wrong_votes(claim) if state.status == "lesson" else 0,
-        superseded_by=first(step.verdict.by for step in outcome.named.get(born.id, ())) or None,
+        superseded_by=first(step.verdict.by for step in outcome.named.get(filed.id, ())) or None,
         promoted=max(promotions, default=None) if stands_for_claim else None,
         contested=tuple(outcome.contested) if state.status in ("contested", "lesson") else (),
         contents=tuple(sorted({step.target.content for step in confirming} - {""})),
@@ -144,7 +144,7 @@ def _open_wrong_votes(claim: Claim) -> int:
 
 
 def _only(part: SomePart, fields: frozenset[str], coverage: Coverage) -> SomePart:
-    """`part` with its other fields empty, and no receipt but those in its reviewed evidence."""
+    """Return `part` with only `fields` filled, and only the receipts that were reviewed."""
     unseen = (HASHED[name] for name in HASHED.keys() - fields if not HASHED[name].required)
     changes: dict[str, Any] = {f.name: f.type() for f in unseen if getattr(part, f.name, None)}
     evidence = part.evidence if "evidence" in fields else ()
@@ -168,12 +168,12 @@ def _without_edited_provenance(part: SomePart, coverage: Coverage) -> SomePart:
     return attrs.evolve(part, **least)
 
 
-def _promoted_record(born: Candidate, coverage: Coverage) -> Candidate:
+def _promoted_record(filed: Candidate, coverage: Coverage) -> Candidate:
     """Return the record that was promoted, which need not be the one with the lowest id."""
     promoted = (each.part for each in coverage.promoted)
     record = next((part for part in promoted if isinstance(part, Candidate)), None)
     if record is None:
-        return _only(born, frozenset(), coverage)
+        return _only(filed, frozenset(), coverage)
     seen = [each for each in coverage.kept if name_of(each.part) == record.id]
     # The last to cover the class has it as it was reviewed, or as an accepted edit left it.
     class_ = [each.part for each in seen if "class" in each.fields][-1:] or [record]
@@ -198,7 +198,7 @@ def _evidence_of_people(parts: list[Part], steps: list[VerdictStep]) -> tuple[st
 
 
 def history_of(claim: Claim) -> list[Step]:
-    stands = _standing(claim)
+    stands = _steps_in_force(claim)
     return [
         Step(
             verdict=step.verdict.id,
@@ -225,7 +225,7 @@ def history_of(claim: Claim) -> list[Step]:
 
 
 def loose_ends(claim: Claim, claims: dict[str, Claim]) -> Iterator[tuple[str, str]]:
-    """A file, and what it names that is absent, as after a cherry-pick or a revert."""
+    """Yield each file that names something absent, as after a revert, with a message."""
     records = {record.id for record in claim.records}
     verdicts = {step.verdict.id for step in claim.steps}
     for addendum in claim.addenda:
@@ -243,8 +243,8 @@ def loose_ends(claim: Claim, claims: dict[str, Claim]) -> Iterator[tuple[str, st
                 yield step.verdict.path, f"the record {other}, which it points to, is missing"
 
 
-def _standing(claim: Claim) -> set[VerdictStep]:
-    """The steps that stand on some register. The results of each check are weighed apart."""
+def _steps_in_force(claim: Claim) -> set[VerdictStep]:
+    """Return the steps that stand on some register. Each check's results are weighed apart."""
     rivals = defaultdict(list)
     for step in claim.steps:
         for register in step.verdict.registers(step.target):
@@ -260,7 +260,7 @@ def _registers(step: VerdictStep) -> dict[str, str]:
 
 
 def _oldest_first(steps: list[VerdictStep]) -> list[VerdictStep]:
-    """By their times, but never before a verdict that they saw, whatever the clocks said."""
+    """Sort steps by time, but put none before a verdict that it saw, whatever the clocks said."""
     times: dict[str, str] = {}
     for step in steps:
         seen = [times[earlier] for earlier in step.target.after if earlier in times]

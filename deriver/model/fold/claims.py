@@ -60,7 +60,7 @@ class VerdictOutcome:
         return "contested" if self.contested and stops else status
 
     def status_of(self, record: str) -> str | None:
-        """What the verdicts that name this record make of it."""
+        """Return the status that the verdicts which name this record give it."""
         return self.named[record][0].status if record in self.named else None
 
     @property
@@ -99,7 +99,7 @@ Member = tuple[Claim, Candidate]
 
 
 def unbundled(documents: Iterable[Document | VerdictStep]) -> Iterator[ClaimEntry]:
-    """Each verdict as its steps, and the rest as they are."""
+    """Yield each verdict as one step for each target, and other documents as they are."""
     for document in documents:
         if isinstance(document, Verdict):
             yield from (VerdictStep(document, target) for target in document.targets)
@@ -114,7 +114,7 @@ def claim_of(file: ClaimEntry) -> str:
 
 
 def gather(documents: Iterable[Document | VerdictStep]) -> dict[str, Claim]:
-    """The claims by digest. Nothing in the answer depends on the order of `documents`."""
+    """Return the claims by digest. The order of `documents` makes no difference."""
     files: dict[str, list[ClaimEntry]] = defaultdict(list)
     for file in unbundled(documents):
         files[claim_of(file)].append(file)
@@ -122,7 +122,7 @@ def gather(documents: Iterable[Document | VerdictStep]) -> dict[str, Claim]:
 
 
 def standing(steps: list[VerdictStep]) -> list[VerdictStep]:
-    """The steps that no other has overridden. Clocks play no part."""
+    """Return the steps that no other has overridden. Clocks play no part."""
     overridden = overridden_by(steps)
     # Only edited files can override each other in a circle; then none of them does.
     return [step for step in steps if step.verdict.id not in overridden] or steps
@@ -155,7 +155,7 @@ def _claim(digest: str, files: list[ClaimEntry]) -> Claim:
 
 
 def _depths(steps: list[VerdictStep]) -> dict[str, int]:
-    """For each verdict, the length of the longest chain of overridden ones behind it."""
+    """Return, for each verdict, the length of the longest chain of those that it overrides."""
     after: dict[str, set[str]] = defaultdict(set)
     for step in steps:
         after[step.verdict.id].update(step.target.after)
@@ -169,7 +169,7 @@ def _depths(steps: list[VerdictStep]) -> dict[str, int]:
 
 
 def ties(file: ClaimEntry) -> set[str]:
-    """What shares the fate of the file's claim: other claims, by digest, and keys."""
+    """Return the keys and the other claims' digests that must be folded with this file."""
     if not isinstance(file, VerdictStep):
         return {f"key:{file.key}"} if file.key else set()
     covered = (name.partition(".")[0] for name in file.target.covers)
@@ -178,7 +178,10 @@ def ties(file: ClaimEntry) -> set[str]:
 
 
 def partitions(files: Iterable[ClaimEntry]) -> Iterator[list[ClaimEntry]]:
-    """`files` has the verdicts first, then each claim's together. Tied claims come last."""
+    """Cut `files` into groups that can be folded apart. Claims with ties go in the last group.
+
+    `files` must have the verdicts first, and then each claim's files together.
+    """
     steps_on: dict[str, list[ClaimEntry]] = defaultdict(list)
     pointed_to: set[str] = set()
     partition: list[ClaimEntry] = []

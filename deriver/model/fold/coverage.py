@@ -55,7 +55,7 @@ class Coverage:
         return [*self.promoted, *self.fallback, *self.merged, *self.accepted]
 
     def holding(self, field: str) -> list[Part]:
-        """The files whose value of `field` was reviewed."""
+        """Return the files whose value of `field` was reviewed."""
         return [each.part for each in self.kept if field in each.fields]
 
 
@@ -70,7 +70,7 @@ def coverage_of(
 
 
 def brought_by(merged: Claim, claims: Mapping[str, Claim]) -> Coverage:
-    """What a merged claim's own verdicts covered, the merge among them."""
+    """Return what a merged claim's own verdicts covered, including the merge."""
     return _coverage(merged, _covering(merged, ("lesson", "merged")), (), claims)
 
 

@@ -130,7 +130,7 @@ def _either(patterns: list[str]) -> str:
 
 
 def _is_up_to_date(summary: VerdictStep, claim: Claim) -> bool:
-    """Whether a step's summary was written for the statement that the claim has now."""
+    """Return whether a step's summary was written for the statement that the claim has now."""
     rewordings = standing(claim.on("statement"))
     if summary.target.summarises:
         statements = [str(step.verdict.set["statement"]) for step in rewordings]

@@ -21,7 +21,7 @@ _WAITING = Status("candidate")
 
 
 def statuses_of(claims: dict[str, Claim], ends: dict[str, str]) -> dict[str, Status]:
-    """Every record's status, by id."""
+    """Return every record's status, by id."""
     present = [claim for claim in claims.values() if claim.records]
     statuses: dict[str, Status] = {}
     for claim in present:
@@ -70,7 +70,7 @@ def _by_own_verdicts(claim: Claim) -> dict[str, Status]:
 
 
 def _retired_with(claims: list[Claim], statuses: dict[str, Status]) -> dict[str, str]:
-    """The records that a retirement saw, of other claims too, each with the retired record."""
+    """Map each record that a retirement saw, of any claim, to the record that was retired."""
     heads: dict[str, str] = {}
     for claim in claims:
         outcome = claim.outcome
@@ -84,7 +84,7 @@ def _retired_with(claims: list[Claim], statuses: dict[str, Status]) -> dict[str,
 def _standing_for(
     end: str, claim: Claim, statuses: dict[str, Status], retired_with: dict[str, str]
 ) -> str:
-    """The record that a merge into `end`, a record of `claim`, counts toward."""
+    """Return the record that a merge into `end`, a record of `claim`, counts toward."""
     if end not in statuses:
         end = next(
             record.id for record in claim.records if statuses[record.id].status != "rejected"

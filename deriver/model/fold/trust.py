@@ -41,7 +41,7 @@ class Grounds:
 
 
 def weigh(grounds: Grounds, thresholds: Thresholds) -> dict[str, Any]:
-    """The record's fields that say how far to trust it. `reckoning` shows the arithmetic."""
+    """Return the fields that say how far to trust a record. `reckoning` shows the arithmetic."""
     receipts = set(_receipts(grounds))
     checks = _checks(grounds, bool(receipts))
     passed = ladder.height(checks["rung"]) >= ladder.height("reproduced")
@@ -91,7 +91,7 @@ def weigh(grounds: Grounds, thresholds: Thresholds) -> dict[str, Any]:
 
 
 def _receipts(grounds: Grounds) -> Iterator[tuple[str, str]]:
-    """Each receipt that counts: its type, and the origin of whoever gave it."""
+    """Yield the type of each receipt that counts, and the origin of whoever gave it."""
     given = [(part.provenance.derived_from, part.origin) for part in grounds.parts]
     for verdict in (step.verdict for step in grounds.steps):
         given.append((tuple(set(verdict.evidence) - set(verdict.unresolved)), verdict.origin))
@@ -127,7 +127,7 @@ def _checks(grounds: Grounds, has_receipt: bool) -> dict[str, Any]:
 
 
 def _echoes(sightings: Sequence[Candidate]) -> set[str]:
-    """The sightings from episodes that had been shown this very lesson."""
+    """Return the ids of the sightings from episodes that had been shown this very lesson."""
     digests = {digest_of(record.id) for record in sightings}
     return {
         record.id for record in sightings if not digests.isdisjoint(map(digest_of, record.shown))
