@@ -56,13 +56,6 @@ class Build:
                 return None
         return hand_over(self._repository, self.name)
 
-    def start_daily(self) -> None:
-        """Start the build if a day has passed since it was last started, or first asked for."""
-        open(self._lock_path, "ab").close()
-        if abs(time.time() - os.path.getmtime(self._lock_path)) > _SECONDS_IN_A_DAY:
-            os.utime(self._lock_path)
-            self.start()
-
     def run(self, workspace: Workspace) -> None:
         """Make the cache in this process, unless another is at it."""
         lock = Lock(self._lock_path, _LOCK_PATIENCE)
@@ -124,11 +117,6 @@ def _index(workspace: Workspace) -> None:
         raise HardwonError("the index is locked, or cannot be written")
 
 
-def _reindex(workspace: Workspace) -> None:
-    access.rebuild(workspace)
-    _index(workspace)
-
-
 def _renames(workspace: Workspace) -> None:
     moves.scan(workspace.repository, _SECONDS_FOR_RENAMES)
 
@@ -142,7 +130,6 @@ def _doubts(workspace: Workspace) -> None:
 
 BUILDS: dict[str, Callable[[Workspace], None]] = {
     "index": _index,
-    "reindex": _reindex,
     "renames": _renames,
     "doubts": _doubts,
 }

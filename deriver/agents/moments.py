@@ -40,12 +40,6 @@ def _find_subagent(hook: Hook) -> None:
         hook.reader = hook.session.subagent(hook.activity.action, hook.activity.moment)
 
 
-def _reindex_daily(hook: Hook) -> None:
-    from hardwon.deriver.agents.background import Build
-
-    Build(hook.workspace.repository, "reindex").start_daily()
-
-
 def _adopt_subagent(hook: Hook) -> None:
     if hook.client.subagents_have_sessions and hook.reader:
         hook.session.adopt(hook.reader)
@@ -122,7 +116,6 @@ _STEPS: dict[str, tuple[Step, ...]] = {
         serving.note_compaction,
         serving.brief,
         _warn_if_sparse,
-        _reindex_daily,
         _refresh_marks,
     ),
     "subagent": (_adopt_subagent, serving.brief),

@@ -74,7 +74,7 @@ def check(workspace: Workspace) -> list[Problem]:
     def in_the_records(db: sqlite3.Connection) -> list[Problem]:
         return [*in_the_fold(db), *_outdated_elevations(workspace, db), *_gone_tests(workspace, db)]
 
-    access.rebuild(workspace)
+    access.discard_if_damaged(workspace)
     found = access.ask(workspace, in_the_records, report=False)
     lost = list(lost_lessons(workspace))
     broken = {problem.path for problem in lost}

@@ -28,7 +28,7 @@ def doctor(workspace: Workspace) -> list[Problem]:
         absent = [Problem("warning", "store", None, *absence) for absence in absences(db)]
         return [*errors, *absent, *_long_queue(workspace, db)]
 
-    access.rebuild(workspace)
+    access.discard_if_damaged(workspace)
     found = access.ask(workspace, in_the_records, report=False)
     probes = (
         _old_git,

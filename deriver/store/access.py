@@ -75,26 +75,12 @@ def ask_in_memory(workspace: Workspace, question: Question[Answer]) -> Answer:
         return question(db)
 
 
-def rebuild(workspace: Workspace) -> None:
-    """Read every record afresh, which ends any damage that no question would notice.
-
-    Other processes go on reading the old tables meanwhile.
-    """
-    from hardwon.deriver.store import refold
-
-    local_state = workspace.repository.local_state
-    if not os.path.exists(index_path(local_state)):
-        return
-    try:
-        with closing(connect(index_path(local_state), patience=2)) as db:
-            db.execute("BEGIN IMMEDIATE")
-            schema.create_tables(workspace, db)
-            refold.changed_files(workspace, db, None)
-            db.execute("COMMIT")
-    except FAULTS as fault:
-        if _code(fault) not in _BUSY:
-            with suppress(OSError):
-                discard(local_state)
+def discard_if_damaged(workspace: Workspace) -> None:
+    """Look for the damage that no question would notice, and have the next one start afresh."""
+    path = index_path(workspace.repository.local_state)
+    if os.path.exists(path) and not _is_sound(path):
+        with suppress(OSError):
+            discard(workspace.repository.local_state)
 
 
 def index_path(local_state: str) -> str:
@@ -147,9 +133,12 @@ def _is_sound(path: str) -> bool:
                 for row in rows:
                     if is_packed:
                         unpack(row[-1])
-            return bool(db.execute("PRAGMA integrity_check").fetchone() == ("ok",))
+            if db.execute("PRAGMA integrity_check").fetchone() != ("ok",):
+                return False
+            db.execute("INSERT INTO search (search) VALUES ('integrity-check')")
+            return True
     except FAULTS as fault:
-        return _code(fault) in _BUSY
+        return _code(fault) in (*_BUSY, sqlite3.SQLITE_READONLY)
 
 
 def _answer(

@@ -288,20 +288,3 @@ def test_a_switch_is_seen_in_a_linked_worktree_with_reftable(repo, tmp_path):
     assert not follows(linked)
     linked.git("switch", "-q", "linked")
     assert follows(linked)
-
-
-def test_a_sessions_start_has_the_index_built_afresh_once_a_day(claude, handed_over):
-    claude.repo.lesson()
-    claude.send(START)
-    state = claude.repo.root / ".git/hardwon"
-    with closing(sqlite3.connect(state / "index.sqlite", isolation_level=None)) as db:
-        db.execute("DELETE FROM anchors")
-    assert ("reindex",) not in handed_over
-    os.utime(state / "reindex.lock", (0, 0))
-    for _ in range(2):
-        claude.send(START)
-    assert handed_over.count(("reindex",)) == 1
-    assert claude.uses("read", "lib/a.sh") == ""
-    workspace = Workspace(claude.repo.root)
-    background.Build(workspace.repository, "reindex").run(workspace)
-    assert LESSON in claude.uses("read", "lib/a.sh")

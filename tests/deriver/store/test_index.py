@@ -546,7 +546,12 @@ def test_reading_from_any_folder_leaves_nothing_behind(repo, lesson):
 
 @pytest.mark.parametrize("command", [("knowledge", "check"), ("doctor",)])
 def test_damage_that_raises_no_error_is_ended_by_a_check(repo, lesson, command):
-    running("DELETE FROM anchors")(index_file(repo))
+    with closing(sqlite3.connect(index_file(repo))) as db:
+        [(page,)] = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'anchors'")
+        [(size,)] = db.execute("PRAGMA page_size")
+    data, start = index_file(repo).read_bytes(), (page - 1) * size
+    flipped = data[start : start + size].replace(b"lib/a.sh", b"lib/a.si")
+    index_file(repo).write_bytes(data[:start] + flipped + data[start + size :])
     assert not repo.knowledge().recall(files=["lib/a.sh"], strict=True).results
     repo.cli(*command)
     assert repo.knowledge().recall(files=["lib/a.sh"], strict=True).results
