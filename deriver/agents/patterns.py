@@ -8,7 +8,7 @@ from zlib import crc32
 
 from hardwon.deriver.agents import mentions
 from hardwon.deriver.episodes.served import recalled_event
-from hardwon.deriver.model.diffs import between
+from hardwon.deriver.model.diffs import Edit, between, edits_in_patch
 from hardwon.deriver.recall import framing
 from hardwon.deriver.recall.flags import Flagger
 from hardwon.ledger.system import globs
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from hardwon.deriver.agents.hook import Hook
     from hardwon.deriver.model.diffs import FileDiff, Found
     from hardwon.deriver.model.record import Record
-    from hardwon.deriver.model.shell import Run
+    from hardwon.deriver.model.shell import Run, Runs
     from hardwon.deriver.store.guards import Guard
 
 _SECONDS = 0.4
@@ -72,7 +72,8 @@ def tell(hook: Hook) -> None:
 
 
 def _watching(hook: Hook) -> list[Guard]:
-    adds_lines = hook.activity.edits or "commit" in hook.activity.command
+    command = hook.activity.command
+    adds_lines = hook.activity.edits or any(sign in command for sign in ("commit", ">", "<<"))
     return [guard for guard in hook.guards if guard.scope] if adds_lines else []
 
 
@@ -85,8 +86,8 @@ def _mark_of_call(hook: Hook) -> int:
 def _edited(hook: Hook) -> list[FileDiff]:
     """Make the call's edits in memory, and compare each file with what it is now."""
     texts: dict[str, tuple[str, str]] = {}
-    for edit in hook.activity.edits:
-        path = os.path.join(hook.activity.cwd, edit.path)
+    for edit in hook.activity.edits if hook.runs is None else _shell_edits(hook.runs):
+        path = os.path.join(hook.activity.cwd, os.path.expanduser(edit.path))
         if hook.activity.searches_for_paths and hook.files:
             path = os.path.join(hook.workspace.repository.root, hook.files[-1])
         path = os.path.realpath(path) if path.isprintable() else ""
@@ -98,6 +99,20 @@ def _edited(hook: Hook) -> list[FileDiff]:
         for path in texts
         for name in mentions.paths_inside([path], hook.workspace.repository)
     ]
+
+
+def _shell_edits(runs: Runs) -> Iterator[Edit]:
+    """Yield the edits whose text a shell line spells out, in a patch, a here-document or `echo`."""
+    for run in runs:
+        texts = [" ".join(run.operands)] if run.name == "echo" else run.command.documents
+        if run.name == "apply_patch":
+            for edit in edits_in_patch("\n".join([*run.words, *run.input])):
+                yield Edit(*run.paths([edit.path]), edit.old, edit.new)
+        elif texts and run.name in ("cat", "tee", "echo"):
+            operators = [operator for operator, _ in run.command.redirections]
+            old = "" if ">>" in operators or "-a" in run.words else None
+            files = run.operands if run.name == "tee" else run.outputs()
+            yield from (Edit(path, old, texts[-1]) for path in run.paths(files))
 
 
 @lru_cache(maxsize=1)

@@ -48,7 +48,8 @@ class Edit:
             return before, self.new
         if self.old and self.old in before:
             return before, before.replace(self.old, self.new, -1 if self.everywhere else 1)
-        return f"{before}\n{self.old}", f"{before}\n{self.new}"
+        ended = before if before[-1:] in ("", "\n") else f"{before}\n"
+        return ended + self.old, ended + self.new
 
 
 def repeating(

@@ -45,6 +45,10 @@ def patch(body):
     return call("apply_patch", command=f"*** Begin Patch\n{body}\n*** End Patch")
 
 
+def shell(command):
+    return call("Bash", command=command)
+
+
 def denial(repo, fields, session="s1"):
     return Client(repo, "claude", session).denial("edit", "", **fields)
 
@@ -57,6 +61,12 @@ EDITS = [
     ("src/test_new.py:1", write("src/test_new.py", f"# {BAD}")),
     ("src/c.py:17", write("src/c.py", f"# naive-ok\n{FAR}{BAD}")),
     ("src/b.py:2", patch(f"*** Update File: src/b.py\n@@\n first\n+{BAD}")),
+    ("src/c.py:1", shell(f"cd src && apply_patch <<E\n*** Add File: c.py\n+{BAD}\nE")),
+    ("src/c.py:2", shell(f"cat > src/c.py <<'E'\nfirst\n{BAD}\nE\ngit commit -a")),
+    ("src/a.py:4", shell("echo 'old = utcnow()' >> src/a.py")),
+    ("src/a.py:4", shell("sudo tee -a src/a.py <<E\nold = utcnow()\nE")),
+    ("", shell("cat > src/a.py <<E\nold = utcnow()\nE")),
+    ("", shell(f"echo '{BAD}' 2> /dev/null; python - > src/c.py <<E\n{BAD}\nE")),
     ("", write("src/c.py", f"{FAR}{BAD}".replace("line0", "naive-ok"))),
     ("", edit("src/a.py", "last", "harmless")),
     ("", edit("src/a.py", "old = ", "renamed = ")),
