@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from functools import cached_property
 from os.path import splitext
 from zlib import crc32
@@ -10,7 +11,6 @@ from zlib import crc32
 from hardwon.deriver.agents import mentions, patterns
 from hardwon.deriver.model.light import REPOSITORY
 from hardwon.deriver.recall import moves
-from hardwon.deriver.recall.moves import Moves
 from hardwon.ledger.system import globs
 from hardwon.ledger.system.text import shorten
 
@@ -104,7 +104,6 @@ def _changed(hook: Hook) -> list[str]:
 
 
 def _files(hook: Hook, files: Sequence[str]) -> Iterator[Covered | Doubt]:
-
     repository = hook.workspace.repository
     own = (path for each in hook.guards if each.lesson.store == REPOSITORY for path in each.paths)
     if not moves.are_current(repository) and any(map(hook.finder.is_gone, own)):
@@ -123,9 +122,9 @@ class GuardedFiles:
     """A `place` is what the call changes, and a `path` is what a guard is on."""
 
     def __init__(self, hook: Hook) -> None:
-        self._guards, self._history = hook.guards, Moves(hook.workspace)
+        self._guards, self._history = hook.guards, moves.Moves(hook.workspace)
         self._root, self._exists = hook.workspace.repository.root, hook.workspace.repository.exists
-        self._is_shallow = bool(hook.workspace.repository.depth_stamp())
+        self._hook, self._is_shallow = hook, bool(hook.workspace.repository.depth_stamp())
 
     def guards_on(self, place: str) -> Iterator[Guard]:
         former_names, identity = self._former_names(place), self._identity(place)
@@ -201,8 +200,21 @@ class GuardedFiles:
         }
 
     @cached_property
+    def _has_head_a_lost_path(self) -> bool:
+        """Only such a path can have moved since. A "no" is remembered, since git is slow."""
+        lost, head = sorted(self._lost), self._hook.workspace.repository.head_stamp()
+        no = self._hook.memo(f"never-there-{crc32(ascii((lost, head)).encode())}")
+        if not lost or no:
+            return False
+        if self._git().run("ls-tree", "HEAD", "--", *lost, fine=(0, 128)):
+            return True
+        with suppress(OSError):
+            no.set()
+        return False
+
+    @cached_property
     def _staged_renames(self) -> list[tuple[str, str]]:
-        if not self._lost:
+        if not self._has_head_a_lost_path:
             return []
         options = ("--cached", "-M", "--diff-filter=R", "--name-status", "-z")
         fields = self._git().run("diff", *options).split("\0")
@@ -211,6 +223,8 @@ class GuardedFiles:
     @cached_property
     def _loose(self) -> set[str]:
         """The files that are deleted or new, and not staged, as after a plain `mv`."""
+        if not self._has_head_a_lost_path:
+            return set()
         return set(self._git().run("ls-files", "-z", "-do", "--exclude-standard").split("\0"))
 
     @cached_property

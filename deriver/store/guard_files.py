@@ -27,7 +27,6 @@ from hardwon.ledger.system.files import read_plain_file
 
 _DIGESTS = re.compile(f"-({DIGEST})".encode())
 _GUARDING = re.compile(b"guard|when_added")
-_TARGET = re.compile(rb'^  - \{"id": ".*\}\r?\n', re.MULTILINE)
 
 
 def read(workspace: Workspace) -> dict[str, Any]:
@@ -99,8 +98,8 @@ class _Store:
         while waiting:
             reached |= waiting
             for path in {path for digest in waiting for path in self._by_digest[digest]}:
-                verdict = self._verdicts.get(path)
-                self._parse(path, _shortened(verdict, reached) if verdict else self._read(path))
+                if path not in self._documents:
+                    self._parse(path, self._verdicts.get(path) or self._read(path))
             waiting = {other for digest in waiting for other in self._tied[digest]} - reached
         documents = [_only(document, reached) for document in self._documents.values()]
         for path in (path for document in documents for path in _files_named_by(document)):
@@ -151,17 +150,6 @@ def _files_named_by(document: Document) -> Iterator[str]:
     """Yield the candidates that a verdict speaks of. One that is absent may yet arrive."""
     for target in document.targets if isinstance(document, Verdict) else ():
         yield from map(candidate_path, (target.id, *target.covers))
-
-
-def _shortened(verdict: bytes, digests: set[str]) -> bytes:
-    """Without its lines on other claims, of which a verdict may have hundreds."""
-
-    def bears(text: bytes) -> bool:
-        return any(digest.decode() in digests for digest in _DIGESTS.findall(text))
-
-    if bears(_TARGET.sub(b"", verdict)):  # as a merge's `into` does, for all of its targets
-        return verdict
-    return _TARGET.sub(lambda line: line[0] if bears(line[0]) else b"", verdict)
 
 
 def _only(document: Document, digests: set[str]) -> Document:

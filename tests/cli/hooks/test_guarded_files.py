@@ -88,6 +88,17 @@ def test_a_rename_that_is_only_staged_is_followed(repo):
     assert "it is generated" in Client(repo, "claude").denial("edit", "lib/c.sh")
 
 
+def test_git_is_asked_only_once_about_a_path_that_was_never_there(repo, monkeypatch):
+    guard(repo, "secrets/*.pem")
+    repo.commit()
+    repo.knowledge().recall(files=["lib/b.sh"])
+    client = Client(repo, "claude")
+    assert not client.is_held("edit", "lib/b.sh")
+    monkeypatch.setattr("hardwon.ledger.system.git.Git.run", None)
+    assert not client.is_held("edit", "lib/a.sh")
+    assert client.is_held("edit", "secrets/new.pem")
+
+
 def test_a_shallow_clone_holds_the_first_file_that_may_be_the_renamed_one(repo, tmp_path):
     guard(repo)
     repo.commit()

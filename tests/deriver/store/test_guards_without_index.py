@@ -46,12 +46,12 @@ def test_a_guard_that_was_carried_over_is_found(repo, verb):
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
-def test_of_a_verdict_on_many_claims_only_the_guard_is_parsed(repo, monkeypatch, line_end):
+def test_of_many_candidates_only_the_guards_is_parsed(repo, monkeypatch, line_end):
     lessons = repo.lessons([("lib/a.sh", f"fault {number}") for number in range(20)])
     repo.knowledge().amend(lessons[7].id, guard=True)
     for path in repo.files("verdicts"):
         path.write_bytes(path.read_bytes().replace(b"\n", line_end))
     parsed, parse = [], guard_files.parse
-    monkeypatch.setattr(guard_files, "parse", lambda *both: parsed.append(both[1]) or parse(*both))
+    monkeypatch.setattr(guard_files, "parse", lambda *both: parsed.append(both[0]) or parse(*both))
     assert guarded_paths(repo) == {"lib/a.sh"}
-    assert [each for each in lessons if each.digest.encode() in b"".join(parsed)] == [lessons[7]]
+    assert [each for each in lessons if each.digest in "".join(parsed)] == [lessons[7]]
