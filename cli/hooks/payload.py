@@ -80,6 +80,7 @@ class Payload(Activity):
         if "timestamp" in payload:  # Copilot, which gives each subagent a session of its own
             self.session = _text(payload, "parentAgentId", "parent_agent_id") or self.session
         self.reader = _text(payload, "agent_id", "agentId", "subagent_id", "agentName")[:100]
+        self.call = _text(payload, "tool_use_id")
         self.after_compaction = payload.get("source") == "compact"
         tool = _text(payload, "tool_name", "toolName")
         self.action = next((name for name in _ACTIONS if tool in _ACTIONS[name]), "")
@@ -124,7 +125,7 @@ class Payload(Activity):
         return CLIENTS["codex" if not named and "turn_id" in payload else "claude"]
 
     def reply(self) -> tuple[str, tuple[str, ...]]:
-        call = _text(self._payload, "tool_use_id")
+        call = self.call
         if not call or self.reader:  # the transcript may be that of a subagent's parent
             return "", ()
         recent = _ends_of(_text(self._payload, "transcript_path"), 0, _TRANSCRIPT_TAIL)
@@ -198,7 +199,7 @@ class Payload(Activity):
 
     def _item_in_transcript(self) -> dict[str, Any]:
         """Return what Codex wrote in its transcript when the command ended."""
-        if not (call := _text(self._payload, "tool_use_id")):
+        if not (call := self.call):
             return {}
         recent = _ends_of(_text(self._payload, "transcript_path"), 0, _TRANSCRIPT_TAIL).split("\n")
         for line in reversed(recent):

@@ -2,7 +2,7 @@
 
 1. Each thing that `guards` finds in a call is held by itself, for each reader.
 2. It is released once the model has spoken since its denial. A prompt or the end of a turn shows
-   that. So does a quiet gap between calls, since those of one reply follow each other at once.
+   that. So does a quiet gap in which no call runs, since those of one reply follow at once.
    Where a transcript shows that a call is still of the denied one's reply, no gap releases it.
 3. A call that cannot be checked is held in the same way, and one whose hold cannot be remembered
    is held until a person steps in.
@@ -14,6 +14,7 @@ from __future__ import annotations
 
 import time
 from contextlib import suppress
+from zlib import crc32
 
 from hardwon.deriver.agents.guards import Covered, Doubt, covered
 from hardwon.deriver.episodes.served import recalled_event
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     Holds = dict[str, Covered | Doubt]
 
 QUIET_SECONDS = 2.0
+_LONGEST_RUN_SECONDS = 60
 _SIGNS_OF_SPEECH = ("prompt", "pause")
 _HELD = {
     "edit": "This edit was held once, and not made.",
@@ -56,14 +58,31 @@ def keep_time(hook: Hook) -> None:
     with suppress(OSError):  # a denial will say so
         if moment in _SIGNS_OF_SPEECH:
             hook.memo("spoke").set_time(arrived)
-        elif moment == "before_tool" and arrived - busy >= QUIET_SECONDS:
+        elif moment == "before_tool" and arrived - busy >= QUIET_SECONDS and not _is_running(hook):
             hook.memo("spoke").set_time(arrived - QUIET_SECONDS)
+
+
+def _is_running(hook: Hook) -> bool:
+    """Say whether a command that came with the last denial, or after it, has yet to end.
+
+    A client reports no end for a command that it refuses, so none counts for more than a minute.
+    """
+    denied = hook.memo("denied").time()
+    earliest = max(denied - QUIET_SECONDS, hook.activity.arrived - _LONGEST_RUN_SECONDS)
+    return hook.memo("running-").latest_time() > earliest
 
 
 def note_answer(hook: Hook) -> None:
     """Restart the quiet gap. A try that came too soon does not, or a quick model never passes."""
+    activity = hook.activity
     if not hook.is_too_soon and (busy := hook.memo("busy")):
         busy.set_time(time.time())
+    if activity.command and activity.call:
+        running = hook.memo(f"running-{crc32(ascii(activity.call).encode())}")
+        if activity.moment != "before_tool":
+            running.clear()
+        elif not hook.denial and vars(hook).get("guards"):
+            running.set_time(activity.arrived)
 
 
 def check(hook: Hook) -> None:
@@ -112,7 +131,7 @@ def _deny(hook: Hook, holds: Holds, mark: str) -> None:
     hook.is_too_soon = not new
     try:
         marked = [_hash(name, mark) for name in new if mark]
-        for name in ("busy", *new, *marked) if new else ("tried",):  # which tests the disk
+        for name in ("busy", "denied", *new, *marked) if new else ("tried",):  # to test the disk
             hook.memo(name).set_time(time.time())
         ending = _RETRY
     except OSError:

@@ -51,6 +51,8 @@ class Activity:
     prompt = ""
     action = ""
     """What the tool does: read, edit, shell, delegate, or wait for a command in the background."""
+    call = ""
+    """The id that a client gives to both the start and the end of a tool call, if any."""
     paths: Sequence[str] = ()
     searches_for_paths = False
     """Given a path that does not exist, the tool takes a file whose path ends that way."""

@@ -145,10 +145,13 @@ class Memo:
 
     def time(self) -> float:
         """Return the time that it was last given, or 0 if it is not set."""
-        try:
-            return os.path.getmtime(self._path)
-        except (FileNotFoundError, NotADirectoryError):
-            return 0.0
+        return _time_of(self._path)
+
+    def latest_time(self) -> float:
+        """Return the latest time of the facts whose names start as this one's does, or 0."""
+        folder, start = os.path.split(self._path)
+        names = (name for name in files.names_in(folder) if name.startswith(start))
+        return max((_time_of(os.path.join(folder, name)) for name in names), default=0.0)
 
     def set_time(self, seconds: float) -> None:
         """Keep a time in the file's date, which takes no room on a full disk."""
@@ -172,6 +175,13 @@ def _has_underived_notes(log: EpisodeLog) -> bool:
         if line["event"] in (*_NOTES, TRAPPED, DERIVED):
             return bool(line["event"] != DERIVED)
     return False
+
+
+def _time_of(path: str) -> float:
+    try:
+        return os.path.getmtime(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return 0.0
 
 
 def _memo_folder(session: AgentSession) -> str:

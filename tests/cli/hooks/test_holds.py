@@ -76,6 +76,35 @@ def test_the_two_seconds_start_again_when_another_call_ends(claude, wait):
     assert not is_denied(claude, SCRATCH)
 
 
+def test_a_command_that_is_still_running_keeps_the_hold(claude, wait):
+    assert not is_denied(claude, "make", tool_use_id="t1")
+    for seconds in (10, 10):
+        assert is_denied(claude, SCRATCH)
+        wait(seconds)
+    claude.send(AFTER, **claude.call("shell", "make"), tool_use_id="t1")
+    assert is_denied(claude, SCRATCH)
+    wait(2)
+    assert not is_denied(claude, SCRATCH)
+
+
+@pytest.mark.parametrize(("before", "after"), [(0, 60), (5, 2)])
+def test_a_command_whose_end_is_never_reported_traps_nobody(claude, wait, before, after):
+    assert not is_denied(claude, "make", tool_use_id="t1")
+    wait(before)
+    assert is_denied(claude, SCRATCH)
+    wait(after)
+    assert not is_denied(claude, SCRATCH)
+
+
+def test_geminis_subagent_is_held_by_itself(claude):
+    gemini, delegating = Client(claude.repo, "gemini"), {"tool_name": "invoke_agent"}
+    assert [gemini.is_held("shell", SCRATCH) for _ in range(2)] == [True, False]
+    gemini.send(BEFORE, **delegating)
+    assert gemini.is_held("shell", SCRATCH) and gemini.is_held("shell", BILLING)
+    gemini.send(AFTER, **delegating)
+    assert [gemini.is_held("shell", line) for line in (SCRATCH, BILLING)] == [False, True]
+
+
 @pytest.mark.parametrize("event", [PROMPT, STOP])
 def test_a_new_turn_releases_at_once_but_only_for_its_own_reader(claude, wait, event):
     assert is_denied(claude, SCRATCH) and is_denied(claude, SCRATCH, agent_id="a")
