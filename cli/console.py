@@ -39,7 +39,7 @@ class Styled:
 
     def __init__(self, style: str, text: object) -> None:
         self.style = style
-        self.text = console.aimed(str(text)) if style == "faint" else str(text)
+        self.text = console.with_run_options(str(text)) if style == "faint" else str(text)
 
 
 class Elastic(Styled):
@@ -97,13 +97,13 @@ class Console(Reporter):
     def write(
         self, lines: Iterable[Line], stream: TextIO | None = None, piped_columns: int = 0
     ) -> None:
-        """Rows are cut to a terminal's width. Elsewhere they are whole, unless `piped_columns`."""
+        """Print lines. Rows are cut to a terminal's width, and elsewhere to any `piped_columns`."""
         stream = stream or sys.stdout
         columns = shutil.get_terminal_size().columns if stream.isatty() else piped_columns
         coloured = _takes_colour(stream)
         self._send(stream, (_render(line, coloured, columns) + "\n" for line in lines))
 
-    def aimed(self, advice: str) -> str:
+    def with_run_options(self, advice: str) -> str:
         """Add this run's -C and --personal options to the commands that `advice` suggests."""
         options = "".join(f"-C {shlex.quote(folder)} " for folder in self.folders)
         options += "--personal " * self.personal
@@ -111,7 +111,7 @@ class Console(Reporter):
         return re.sub(rf"\bhardwon (?={commands})", lambda found: found[0] + options, advice)
 
     def warn(self, message: str) -> None:
-        message = self.aimed(message)
+        message = self.with_run_options(message)
         if self.as_json:  # held back, so that an error can be the only document on stderr
             self.held_warnings.append(message)
         else:

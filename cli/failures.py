@@ -16,7 +16,7 @@ def exit_code_for(raised: BaseException) -> int:
     if isinstance(raised, KeyboardInterrupt | typer.Abort):
         return INTERRUPTED
     error = explained(raised)
-    error.hint = console.aimed(error.hint)
+    error.hint = console.with_run_options(error.hint)
     if console.consequence:
         error.within(console.consequence)
     if console.as_json:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from hardwon.cli.console import Elastic, Line, Pieces, Styled, console
@@ -11,18 +11,7 @@ from hardwon.ledger.identity import digest_of
 from hardwon.ledger.system.text import shorten
 
 if TYPE_CHECKING:
-    from hardwon.deriver import (
-        Addition,
-        Derivation,
-        Group,
-        MatchedLine,
-        Record,
-        Refusal,
-        Source,
-        Step,
-    )
-
-_PATHS_SHOWN = 10
+    from hardwon.deriver import Addition, Group, MatchedLine, Record, Refusal, Source, Step
 
 
 def record_line(record: Record) -> Pieces:
@@ -39,7 +28,7 @@ def refusal_lines(refusals: Iterable[Refusal]) -> Iterator[Line]:
 
 
 def claim_line(record: Record, times: int = 1) -> Pieces:
-    """A row of the queue, under a heading that gives the subject or the topic."""
+    """Return a row of the queue, for use under a heading that gives its subject or topic."""
     missing = Styled("bad", "  (missing)" if "missing" in record.flags else "")
     repeats = Styled("faint", f"  (x{times})" if times > 1 else "")
     old = Styled(
@@ -50,7 +39,7 @@ def claim_line(record: Record, times: int = 1) -> Pieces:
 
 
 def came_from(record: Record | Addition) -> str:
-    """Who recorded it, or where it was imported from."""
+    """Say who recorded it, or where it was imported from."""
     if not record.source:
         return f"by {record.origin}"
     if record.source.get("tool") == "hardwon":
@@ -64,7 +53,7 @@ def came_from(record: Record | Addition) -> str:
 def source_lines(sources: Sequence[Source]) -> Iterator[Line]:
     for source in sources:
         yield f"found {source.what}; to import:"
-        yield "  ", Styled("strong", console.aimed(source.command))
+        yield "  ", Styled("strong", console.with_run_options(source.command))
 
 
 def step_line(step: Step) -> Pieces:
@@ -94,7 +83,7 @@ def detail_lines(record: Record) -> Iterator[Line]:
 
 
 def replaced_lines(old: Record | None) -> Iterator[Line]:
-    """The text that a correction replaces, to be read beside its own."""
+    """Yield the text that a correction replaces, to be read beside its own."""
     if old:
         duties = {"guard": old.guard, "pin": old.pinned, "check": old.verified_by}
         held = "".join(f", with a {name}" for name, has in duties.items() if has)
@@ -112,7 +101,7 @@ def addition_lines(addition: Addition, lesson: Record) -> Iterator[Line]:
         "applies to": ", ".join(addition.applies_to),
         "severity": addition.severity,
     }
-    yield from ((Styled("faint", f"    {name} "), value) for name, value in adds.items() if value)
+    yield from fact_lines("    {} ", adds)
     yield from (f"    | {line}" for line in addition.detail.splitlines())
 
 
@@ -133,7 +122,7 @@ def repeat_lines(repeats: Sequence[Record]) -> Iterator[Line]:
             "tags": ", ".join(repeat.tags),
             "proposed check": repeat.proposed_check,
         }
-        yield from ((Styled("faint", f"  {name} "), value) for name, value in says.items() if value)
+        yield from fact_lines("  {} ", says)
         yield from detail_lines(repeat)
 
 
@@ -141,13 +130,6 @@ def group_heading(group: Group) -> Line:
     counts = f"awaiting {len(group.candidates)}  rejected {len(group.rejected)}"
     rest = f"  route {group.route}  {counts}  episodes {len(group.episodes)}"
     return "about ", Styled("strong", group.about), Elastic(rest)
-
-
-def derivation_lines(derivation: Derivation) -> Iterator[Line]:
-    yield f"{derivation.written} written, {derivation.unchanged} unchanged"
-    yield from (Styled("faint", f"  {path}") for path in derivation.paths[:_PATHS_SHOWN])
-    if derivation.written > _PATHS_SHOWN:
-        yield Styled("faint", f"  +{derivation.written - _PATHS_SHOWN} more")
 
 
 def no_match_line(what: str) -> Line:
@@ -158,6 +140,12 @@ def matched_line(found: MatchedLine) -> str:
     return f"{found.commit or ''} {found.file}:{found.line}: {shorten(found.text, 200)}".lstrip()
 
 
-def more_line(count: int, how: str = "") -> Line:
-    """Ends a list that was cut. `how` says how to see the rest."""
-    return Styled("faint", f"+{count} more ({how})" if how else f"+{count} more")
+def more_lines(count: int, how: str = "") -> Iterator[Line]:
+    """End a list from which `count` items were cut, if any were. `how` says how to see them."""
+    if count > 0:
+        yield Styled("faint", f"+{count} more ({how})" if how else f"+{count} more")
+
+
+def fact_lines(label: str, facts: Mapping[str, str | None]) -> Iterator[Line]:
+    """Yield a line for each fact that has a value. `label` is the format of its name."""
+    return ((Styled("faint", label.format(name)), value) for name, value in facts.items() if value)

@@ -8,13 +8,7 @@ from typer import Option
 
 from hardwon.cli.commands import options
 from hardwon.cli.console import Elastic, Line, Styled, console
-from hardwon.cli.rendering import (
-    claim_line,
-    group_heading,
-    more_line,
-    no_match_line,
-    source_lines,
-)
+from hardwon.cli.rendering import claim_line, group_heading, more_lines, no_match_line, source_lines
 from hardwon.deriver import Addition, Groups, Offer, Record
 from hardwon.deriver.model.record import adoptable
 from hardwon.ledger.system.errors import InputError
@@ -116,8 +110,7 @@ def _gist(addition: Addition) -> str:
 
 
 def _rest(items: Sequence[object], most: int | None) -> Iterator[Line]:
-    if most and len(items) > most:
-        yield more_line(len(items) - most, "--limit 0 shows all")
+    return more_lines(len(items) - most if most else 0, "--limit 0 shows all")
 
 
 def _proposals(records: Sequence[Record], cut: bool) -> Iterator[Line]:
@@ -129,7 +122,7 @@ def _proposals(records: Sequence[Record], cut: bool) -> Iterator[Line]:
 
 
 def _mistakes(records: Sequence[Record]) -> list[list[list[Record]]]:
-    """The records by claim, and the claims that share a key together. The most frequent first."""
+    """Group the records by claim, and the claims by key, with the most frequent first."""
     claims: dict[str, list[Record]] = {}
     for record in records:
         claims.setdefault(record.digest, []).append(record)
@@ -187,7 +180,7 @@ def _lines(groups: Groups, most: int | None) -> Iterator[Line]:
     if groups.omitted:
         subjects = plural(len(groups) + groups.omitted, "subject")
         yield f"{groups.waiting} waiting in {subjects}; by topic: hardwon knowledge review"
-        yield more_line(groups.omitted, "--limit 0 shows all")
+        yield from more_lines(groups.omitted, "--limit 0 shows all")
 
 
 def _across_lines(groups: Groups, most: int | None) -> Iterator[Line]:
@@ -205,8 +198,7 @@ def _across_lines(groups: Groups, most: int | None) -> Iterator[Line]:
             yield "  ", Styled("id", digest[:8]), text, where
         if most and len(claims) > most:
             yield Styled("faint", f"  +{len(claims) - most} more (--about shows all)")
-    if groups.omitted:
-        yield more_line(groups.omitted, "--limit 0 shows all")
+    yield from more_lines(groups.omitted, "--limit 0 shows all")
 
 
 @options.with_filters(but=["episode"])

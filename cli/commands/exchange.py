@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 
 from hardwon.cli.commands.options import Allow, DryRun, either, open_knowledge, output_path
 from hardwon.cli.console import Line, Styled, console
-from hardwon.cli.rendering import more_line
+from hardwon.cli.rendering import more_lines
 from hardwon.deriver.exchange.exports import outputs
 from hardwon.deriver.exchange.exports.templates import PAGE, RULES
 from hardwon.deriver.exchange.importers.pipeline import FORMATS
@@ -166,8 +166,7 @@ def _export_lines(done: "Exported", output: Path | None) -> Iterator[Line]:
         yield Styled("bad", f"{done.path} is out of date; run: hardwon knowledge export {again}")
         return
     yield from listed[:_MOST_LISTED]
-    if len(listed) > _MOST_LISTED:
-        yield more_line(len(listed) - _MOST_LISTED, "--json has all")
+    yield from more_lines(len(listed) - _MOST_LISTED, "--json has all")
     yield f"{done.path} is up to date with {plural(done.lessons, 'lesson')}"
     if done.everywhere and done.format in RULES and listed:
         always = f"{plural(done.everywhere, 'lesson')} with no path will load in every session"

@@ -1,6 +1,7 @@
 """The commands that show what is known: list, show and traps."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -11,7 +12,8 @@ from hardwon.cli.rendering import (
     addition_lines,
     came_from,
     detail_lines,
-    more_line,
+    fact_lines,
+    more_lines,
     no_match_line,
     record_line,
     repeat_lines,
@@ -54,7 +56,8 @@ def list_(
         limit = _LISTED
     shown = records[: limit or None]
     omitted = len(records) - len(shown)
-    lines = _listing(shown, omitted) if records else [_none_line(status, bool(filters))]
+    rows = map(record_line, shown) if records else [_none_line(status, bool(filters))]
+    lines = chain(rows, more_lines(omitted, "--limit 0 shows all"))
     console.answer({"records": shown, "omitted": omitted}, lines)
 
 
@@ -75,12 +78,6 @@ def show(ref: options.Ref) -> None:
         plain(record) | beside,
         [*_whole(record, old, history), *repeat_lines(repeats), *_offers(record, additions)],
     )
-
-
-def _listing(records: list[Record], omitted: int) -> Iterator[Line]:
-    yield from map(record_line, records)
-    if omitted:
-        yield more_line(omitted, "--limit 0 shows all")
 
 
 def _none_line(status: str, is_filtered: bool) -> Line:
@@ -124,7 +121,7 @@ def _whole(record: Record, old: Record | None, history: list[Step]) -> Iterator[
         "flags": ", ".join(record.flags),
         "file": record.path if record.store == REPOSITORY or console.personal else "",
     }
-    yield from ((Styled("faint", f"{name:14}"), value) for name, value in facts.items() if value)
+    yield from fact_lines("{:14}", facts)
     yield from _proposal(record)
     for number, step in enumerate(record.reckoning):
         yield Styled("faint", f"{'' if number else 'confidence':14}"), step

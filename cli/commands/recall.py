@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from hardwon.cli.commands.options import Format, Limit, either, is_for_github, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.cli.rendering import matched_line, more_line
+from hardwon.cli.rendering import matched_line, more_lines
 from hardwon.deriver import MatchedLine, Preflight, Recall, Result
 from hardwon.deriver.recall.answers import LEVELS
 from hardwon.deriver.recall.query import AtLeast, explained
@@ -166,8 +166,7 @@ def _preflight_lines(found: Preflight, settings: Settings) -> Iterator[Line]:
     yield Styled("strong", _risk(found))
     yield from _matched(found.lines)
     yield from _results(shown)
-    if more := len(found.matches) - len(shown):
-        yield more_line(more, "--json has all")
+    yield from more_lines(len(found.matches) - len(shown), "--json has all")
 
 
 def _recall_lines(found: Recall, mention_pending: bool) -> Iterator[Line]:
@@ -176,7 +175,7 @@ def _recall_lines(found: Recall, mention_pending: bool) -> Iterator[Line]:
     if found.omitted and isinstance(found.omitted, AtLeast):
         yield Styled("faint", f"at least {found.omitted} more (raise --limit or --budget)")
     elif found.omitted:
-        yield more_line(found.omitted, "raise --limit or --budget")
+        yield from more_lines(found.omitted, "raise --limit or --budget")
     elif not (found.results or found.lines):
         yield "no lesson matches"
     yield from (Styled("note", sentence) for sentence in found.absent_stores)

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
@@ -21,7 +22,6 @@ from hardwon.cli.commands.options import (
 )
 from hardwon.cli.console import JSON_HELP, Line, Styled, console
 from hardwon.cli.failures import exit_code_for
-from hardwon.cli.rendering import derivation_lines
 from hardwon.deriver import Derivation, Episode
 from hardwon.deriver.episodes.current import EPISODE_VARIABLE
 from hardwon.ledger.event_names import ENVELOPE
@@ -33,7 +33,7 @@ Named = Annotated[
     str | None, Argument(metavar="[EPISODE]", help="By default the current one, or the last.")
 ]
 
-_EPISODES_SHOWN = 20
+_EPISODES_SHOWN, _PATHS_SHOWN = 20, 10
 _PASSED_ON = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
 _FROM_THE_KEYBOARD = ("SIGINT", "SIGQUIT")
 
@@ -135,7 +135,14 @@ def _find(episode: str | None) -> Episode | None:
 
 
 def _report(derivation: Derivation) -> None:
-    console.answer(derivation, derivation_lines(derivation))
+    console.answer(derivation, _derivation_lines(derivation))
+
+
+def _derivation_lines(derivation: Derivation) -> Iterator[Line]:
+    yield f"{derivation.written} written, {derivation.unchanged} unchanged"
+    yield from (Styled("faint", f"  {path}") for path in derivation.paths[:_PATHS_SHOWN])
+    if derivation.written > _PATHS_SHOWN:
+        yield Styled("faint", f"  +{derivation.written - _PATHS_SHOWN} more")
 
 
 def _event_line(event: dict[str, Any]) -> Line:
@@ -179,7 +186,7 @@ def run(
     if console.as_json:
         console.answer(plain(derivation) | {"exit_status": child.status}, [])
     elif derivation.written:
-        console.write(derivation_lines(derivation), sys.stderr)
+        console.write(_derivation_lines(derivation), sys.stderr)
     raise Exit(child.status)
 
 

@@ -5,10 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from hardwon.cli import rendering
 from hardwon.cli.commands import options
 from hardwon.cli.commands.options import Allow, DryRun, Reason, Ref, Refs, open_knowledge
 from hardwon.cli.console import Line, console
-from hardwon.cli.rendering import matched_line, more_line, no_match_line, record_line, refusal_lines
+from hardwon.cli.rendering import matched_line, more_lines, no_match_line, record_line
 from hardwon.deriver import MatchedLine, Review, Selection
 from hardwon.ledger.input.vocabulary import CLASSES
 from hardwon.ledger.system.errors import RefusedError
@@ -239,8 +240,7 @@ def _report(review: Review) -> None:
 
 def _examples(lines: tuple[MatchedLine, ...]) -> Iterator[Line]:
     yield from (f"  {matched_line(line)}" for line in lines[:_EXAMPLES])
-    if more := len(lines[_EXAMPLES:]):
-        yield more_line(more, "--json has all")
+    yield from more_lines(len(lines) - _EXAMPLES, "--json has all")
 
 
 def _lines(review: Review) -> Iterator[Line]:
@@ -248,15 +248,14 @@ def _lines(review: Review) -> Iterator[Line]:
         yield no_match_line("lessons" if review.verb == "archive" else "waiting candidates")
     shown = review.records if review.dry_run else review.records[:_RECORDS_SHOWN]
     yield from map(record_line, shown)
-    if len(review.records) > len(shown):
-        yield more_line(len(review.records) - len(shown))
+    yield from more_lines(len(review.records) - len(shown))
     yield from (("replaces ", *record_line(old)) for old in review.retired)
     for tried in review.backtests:
         yield f"{tried.digest[:8]} matches {plural(len(tried.today), 'line')} today"
         yield from _examples(tried.today)
         yield f"it would have held {tried.held} of the last {plural(tried.commits, 'commit')}"
         yield from _examples(tried.past)
-    yield from refusal_lines(review.refused)
+    yield from rendering.refusal_lines(review.refused)
     counts = {"already so": review.unchanged, "refused": review.refused}
     others = "".join(f", {len(items)} {name}" for name, items in counts.items() if items)
     done = f"would {review.verb}" if review.dry_run else f"{review.verb.removesuffix('e')}ed"

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 
 from hardwon.cli.commands.options import Allow, Limit, Reason, Ref, open_knowledge
 from hardwon.cli.console import Line, Styled, console
-from hardwon.cli.rendering import more_line, record_line
+from hardwon.cli.rendering import more_lines, record_line
 from hardwon.deriver import Doubted, InputError, Shift, Verification
 from hardwon.deriver.model import ladder
 from hardwon.ledger.identity import digest_of
@@ -76,8 +76,7 @@ def recheck(
         raise InputError("lessons are named only with --holds", "add it, or leave them out")
     found = open_knowledge().recheck(limit=20 if limit is None else limit)
     lines = [line for lesson in found.lessons for line in _doubted_lines(lesson)]
-    if found.omitted:
-        lines.append(more_line(found.omitted, "--limit 0 shows all"))
+    lines += more_lines(found.omitted, "--limit 0 shows all")
     if found.lessons:
         lines.append("for each that is still true: hardwon knowledge recheck --holds REF")
     if found.unseen:

@@ -12,7 +12,7 @@ WHOLE_FILE = ""
 
 
 def real_path(repository: Repository, name: str) -> str | None:
-    """Where `name` leads, or None if out of the work tree. People link one agent's to another's."""
+    """Resolve the links by which agents share files. Return None if out of the work tree."""
     path = os.path.realpath(os.path.join(repository.root, name))
     within = path.startswith(os.path.join(repository.root, ""))
     return path if within and ".git" not in path[len(repository.root) :].split(os.sep) else None

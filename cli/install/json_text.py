@@ -29,7 +29,7 @@ class JsonText:
         self._preamble = preamble or {}
 
     def get(self, place: Place, kind: type) -> Any:
-        """The object or list at `place`, or an empty one if there is none."""
+        """Return the object or list at `place`, or an empty one if there is none."""
         value = self._parsed()
         for depth, key in enumerate(place):
             self._expect(value, dict, place[:depth])
@@ -109,7 +109,7 @@ class JsonText:
         self._splice(holder.value, holder.end, self._lines(filled, self._indent_at(holder.value)))
 
     def _step(self) -> str | None:
-        """One level of the file's indentation; None if it is all on a line."""
+        """Return one level of the file's indentation, or None if it is all on a line."""
         members = self._members(self._find(()).value)
         if not members:
             return "  "
@@ -146,7 +146,7 @@ class JsonText:
 
 
 def _laid_out(value: Any, step: str | None) -> str:
-    """A list of one word stays on its line, as formatters want it."""
+    """Return indented JSON, but keep a list of one word on its line, as formatters do."""
     return re.sub(r'\[\n\s*("\w+")\n\s*\]', r"[\1]", json.dumps(value, indent=step))
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
 
@@ -46,10 +46,7 @@ class Plan:
         if self._repository and uses_prettier(self._repository) and self._path(PrettierIgnore.name):
             parts.append(PrettierIgnore())
         for part in parts:
-            draft = self._draft(part.name)
-            before = draft.after
-            part.add(draft)
-            self._credit(draft, part.what, before)
+            self._edit(self._draft(part.name), part.what, part.add)
 
     def remove(self, names: Sequence[str]) -> None:
         """Take out these agents' parts, or with no names, all that can be reached."""
@@ -65,9 +62,7 @@ class Plan:
             draft = self._draft(part.name)
             self._vacated.append(draft)
             if "hardwon" in draft.text:  # otherwise it need not even be valid
-                before = draft.after
-                part.remove(draft)
-                self._credit(draft, part.what, before)
+                self._edit(draft, part.what, part.remove)
 
     def installed(self) -> list[str]:
         return [name for name, client in self.clients.items() if self._has(client)]
@@ -79,7 +74,7 @@ class Plan:
         return list(dict.fromkeys(note for draft in self._drafts.values() for note in draft.notes))
 
     def apply(self) -> None:
-        """Each file changes whole and on its own, so running again finishes a run cut short."""
+        """Write each file whole and on its own, so that running again finishes a run cut short."""
         if not self._vacated:  # the memo must outlast what it describes
             self._write_memo()
         for draft in self._changed():
@@ -116,7 +111,9 @@ class Plan:
             self._drafts[path] = Draft(name, path, self._found_empty.setdefault(name, {}))
         return self._drafts[path]
 
-    def _credit(self, draft: Draft, what: str, before: bytes | None) -> None:
+    def _edit(self, draft: Draft, what: str, change: Callable[[Draft], None]) -> None:
+        before = draft.after
+        change(draft)
         if draft.after != before:
             self._parts.setdefault(draft.path, []).append(what)
 

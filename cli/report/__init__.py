@@ -78,17 +78,17 @@ def _document(overview: Overview) -> dict[str, Any]:
 
 
 def _step(step: Step) -> dict[str, Any]:
-    # Of a vote only its direction: the rest says whose it was.
+    # Only a vote's direction is shown, since the rest says whose it was.
     return _filled(plain(step) | {"vote": step.vote[:1]}, "verdict", "path")
 
 
 def _filled(fields: dict[str, Any], *unshown: str) -> dict[str, Any]:
-    """Without what is empty, which would be half of a large page."""
+    """Drop the `unshown` fields and the empty ones, which would be half of a large page."""
     return {name: value for name, value in fields.items() if value and name not in unshown}
 
 
 def _inert(value: Any) -> Any:
-    """A browser obeys the marks that reorder or hide text, as a terminal does."""
+    """Escape the marks that reorder or hide text, which a browser obeys as a terminal does."""
     if isinstance(value, str):
         return inert(value)
     if isinstance(value, dict):

@@ -12,6 +12,7 @@ from hardwon.cli.rendering import (
     addition_lines,
     came_from,
     detail_lines,
+    fact_lines,
     group_heading,
     record_line,
     repeat_lines,
@@ -72,7 +73,7 @@ def stack(groups: Groups) -> list[Card]:
 
 
 def whole_text_lines(record: Record) -> Iterator[Line]:
-    """A record's statement, wrapped where a list would cut it."""
+    """Yield a record's statement, wrapped where a list would cut it."""
     yield Styled("id", record.digest[:8]), f"  {record.about}"
     width = max(shutil.get_terminal_size().columns - 4, 20)
     yield from (f"  {line}" for line in textwrap.wrap(one_line(record.statement), width))
@@ -89,12 +90,9 @@ def card_lines(card: Card, columns: int) -> Iterator[Line]:
     yield from (Styled("strong", line) for line in wrapped)
     if "missing" in record.flags:
         yield Styled("bad", "  missing"), ": the files that it speaks of are gone"
-    if record.applies_to:
-        yield Styled("faint", "  applies to "), ", ".join(record.applies_to)
-    if record.severity:
-        yield Styled("faint", "  severity "), record.severity
-    if record.key:
-        yield Styled("faint", "  key "), record.key
+    scope = ", ".join(record.applies_to)
+    facts = {"applies to": scope, "severity": record.severity, "key": record.key}
+    yield from fact_lines("  {} ", facts)
     # Cut apart, so that a long detail cannot push the evidence off the card.
     for part in (evolve(record, evidence=()), evolve(record, detail="")):
         lines = list(detail_lines(part))

@@ -48,11 +48,11 @@ class CardReview:
     def run(self) -> bool:
         """Return whether the last card was reached. Quitting raises EOFError, as Ctrl-D does."""
         while self._position < len(self._cards) or self._wants_to_undo_the_last():
-            if self._deal() and not self._take_keys():
+            if self._show_next() and not self._take_keys():
                 return False
         return True
 
-    def _deal(self) -> bool:
+    def _show_next(self) -> bool:
         """Show the next card, unless an earlier decision has dealt with it."""
         card = self._cards[self._position]
         record, history = self._knowledge.show(ref_of(card.record))
@@ -180,7 +180,7 @@ class CardReview:
 
     def _keep(self) -> None:
         self._knowledge.promote(self._card.record.id, reason="kept in review")
-        self._decided("kept", undo=None)
+        self._decided("kept")
 
     def _retire(self) -> None:
         ref = self._card.record.id
@@ -189,11 +189,11 @@ class CardReview:
 
     def _accept_additions(self) -> None:
         self._knowledge.amend(self._card.record.id, accept_additions=True)
-        self._decided("accepted", undo=None)
+        self._decided("accepted")
 
     def _drop_additions(self) -> None:
         self._knowledge.amend(self._card.record.id, drop_additions=True)
-        self._decided("dropped", undo=None)
+        self._decided("dropped")
 
     def _reject_saying_why(self) -> None:
         if reason := ask("why: "):
@@ -236,10 +236,10 @@ class CardReview:
             self._decisions.append(Decision(self._position, "settled"))
         else:
             self._settled.add(record.digest)
-            self._decided("settled", undo=None)
+            self._decided("settled")
 
     def _decided(
-        self, outcome: str, cards: int = 1, undo: Callable[[], object] | None = lambda: None
+        self, outcome: str, cards: int = 1, undo: Callable[[], object] | None = None
     ) -> None:
         self._decisions.append(Decision(self._position, outcome, cards, undo))
         self._position += cards
@@ -254,7 +254,8 @@ class CardReview:
                 undo()
             decision = self._decisions.pop()
             self._position = decision.position
-            said = f"undone: {decision.outcome}" if undo else "that stands until you choose again"
+            stands = decision.outcome == "settled"
+            said = "that stands until you choose again" if stands else f"undone: {decision.outcome}"
             console.write([Styled("good", said)])
 
     def _wants_to_undo_the_last(self) -> bool:
@@ -272,7 +273,7 @@ class CardReview:
 
 
 def ask(prompt: str, text: str = "") -> str:
-    """A line from the user, with `text` there to edit where the platform has readline."""
+    """Read a line from the user, with `text` there to edit where the platform has readline."""
     if sys.platform != "win32":
         with suppress(ImportError, AttributeError):
             import readline

@@ -35,7 +35,7 @@ class Topic:
 
     @property
     def can_be_promoted(self) -> bool:
-        """Whether one key may promote it whole. What bears on a lesson needs a decision each."""
+        """Say whether one key may promote it all. A card that changes a lesson needs its own."""
         return all(card.group and not card.record.replaces for card in self.cards)
 
 
@@ -60,7 +60,7 @@ def by_topic(cards: Sequence[Card]) -> list[Topic]:
 
 
 def overview_lines(topics: Sequence[Topic], start: int, rows: int) -> Iterator[Line]:
-    """The topics from the one at `start`, as many as there are `rows` for."""
+    """Yield the topics from the one at `start`, as many as there are `rows` for."""
     claims = plural(sum(len(topic.cards) for topic in topics[start:]), "claim")
     yield Styled("strong", f"{claims} in {plural(len(topics) - start, 'topic')}")
     shown = topics[start : start + rows]

@@ -46,7 +46,7 @@ class Enforcers:
             workspace.warn_once(f"looking for enforced lessons was skipped: {error}")
 
     def running(self, command: str) -> str | None:
-        """A file that runs `command` and heeds its failure."""
+        """Return a file that runs `command` and heeds its failure."""
         whole = rf"(?<![\w./-]){re.escape(' '.join(command.split()))}(?![\w./-])"
         for path, line in self._lines:
             for found in re.finditer(whole, line):

@@ -63,7 +63,7 @@ class Groups(list[Group]):
 def find_groups(
     workspace: Workspace, db: sqlite3.Connection, selection: Selection, limit: int | None = None
 ) -> Groups:
-    """The subjects with a waiting or rejected record: most episodes first, then by subject."""
+    """Group the subjects that have a waiting or rejected record, most episodes first."""
     queue, sieve = Queue(workspace, db, selection), Sieve(workspace, selection)
     counts = dict(queue.subjects())
     # Where the index's own counts hold, only the groups that are asked for are read.

@@ -33,7 +33,7 @@ class Moves:
         return list(names)[1:]
 
     def present_name(self, path: str) -> str | None:
-        """Where a file or folder that is gone is now, if it was moved and is still there."""
+        """Return where a file or folder that is gone is now, if it was moved and is still there."""
         for old, new in reversed(self._newest_first()):
             if old == path:
                 path = new
@@ -42,11 +42,11 @@ class Moves:
         return path if self._workspace.repository.exists(path) else None
 
     def renamed_from(self, ending: str) -> list[str]:
-        """The former paths that end in this name."""
+        """Return the former paths that end in this name."""
         return [old for old, _ in self._newest_first() if old.endswith(f"/{ending}")]
 
     def was_deleted(self, ending: str) -> bool:
-        """Whether a commit deleted a file of this name, or one in a folder of this name."""
+        """Say whether a commit deleted a file of this name, or one in a folder of this name."""
         if self._deleted is None:
             self._newest_first()  # which brings both caches up to date
             self._deleted = str(_deletions(self._workspace.repository).get("files", ""))

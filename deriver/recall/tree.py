@@ -26,7 +26,7 @@ _LONGEST_EXTENSION = 6
 
 
 def shared_names(repository: Repository) -> frozenset[str]:
-    """The endings, such as `types.ts` or `src/index.ts`, that many files have."""
+    """Return the endings, such as `types.ts` or `src/index.ts`, that many files have."""
     path, stamp = os.path.join(repository.local_state, "names"), repository.tracked_stamp()
     cached = packing.read_cache(path)
     if cached.get("stamp") == stamp:
@@ -52,7 +52,7 @@ class _Tree:
         return f"{ending}\0" in self._fields()["files"]
 
     def holds(self, path: str) -> bool:
-        """Whether the work tree has a tracked file or folder of this name, under any folder."""
+        """Say whether the work tree has a tracked file or folder of this name, at any depth."""
         files: str = self._fields()["files"]
         for ending in (f"/{path}\0", f"/{path}/"):
             at = -1

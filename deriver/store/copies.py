@@ -24,13 +24,13 @@ def copy_folder(url: str) -> str:
 
 
 def lessons_path(subscription: Subscription) -> str:
-    """It exists once the commit was fetched, and found to be on the branch that it names."""
+    """Return the cache of a commit's lessons, which exists once it was found on its branch."""
     name = f"{_hash(subscription.url)}-{_hash(subscription.rev)}-{subscription.commit}"
     return os.path.join(user_folders.store_lessons(), name)
 
 
 def records_of(subscription: Subscription, reporter: Reporter | None = None) -> list[Record]:
-    """Folded with the default settings, and never with the store's own."""
+    """Fold a store's records with the default settings, and never with the store's own."""
     from hardwon.deriver.store.record_files import records_at
 
     git = Git(copy_folder(subscription.url))
@@ -52,7 +52,7 @@ def keep(subscription: Subscription, reporter: Reporter | None = None) -> list[p
 
 
 def lessons_of(subscription: Subscription) -> list[packing.Fields] | None:
-    """None if it has not been fetched, or the copy is spoilt."""
+    """Return a store's lessons, or None if it has not been fetched or the copy is damaged."""
     if not os.path.exists(path := lessons_path(subscription)):
         return None
     folded = packing.read_cache(path)
@@ -65,7 +65,7 @@ def lessons_of(subscription: Subscription) -> list[packing.Fields] | None:
 
 
 def is_whole(subscription: Subscription) -> bool:
-    """Serving needs only its lessons, but saying what changed needs its history too."""
+    """Say whether a store's lessons are here, and also the history that shows what changed."""
     has_history = os.path.isdir(os.path.join(copy_folder(subscription.url), ".git"))
     return has_history and lessons_of(subscription) is not None
 

@@ -170,7 +170,7 @@ def _priority(record: Record) -> float:
 
 
 def _aliases(records: list[Record]) -> dict[str, dict[str, None]]:
-    """By digest, the wordings that were merged into a record or retired in its favour."""
+    """Return, by digest, the wordings that were merged into a record or retired in its favour."""
     onward = {
         record.digest: digest_of(next_)
         for record in records
@@ -201,7 +201,7 @@ def _columns(record: Record, aliases: dict[str, None]) -> Iterator[str]:
 
 
 def _anchors(record: Record) -> Iterator[tuple[str, str, int]]:
-    """Each tie of a record to a file or a command: what to look up, the pattern, and the tie."""
+    """Yield the key, pattern and kind of each of a record's ties to a file or a command."""
     if record.status == "withheld":
         return
     if not paths_of(record):

@@ -31,7 +31,7 @@ def about(db: sqlite3.Connection, subject: str) -> list[Record]:
 
 
 def counting_toward(db: sqlite3.Connection, record: Record) -> list[Record]:
-    """The records of its claim, and those that a merge or a key ties to it."""
+    """Return the records of a record's claim, and those that a merge or a key ties to it."""
     return where(db, "digest = ? OR head = ?", record.digest, record.id)
 
 
@@ -55,7 +55,7 @@ def damaged_files(db: sqlite3.Connection) -> list[tuple[str, str, str]]:
 
 
 def subject_counts(db: sqlite3.Connection) -> list[tuple[str, int, int, int, int]]:
-    """Each subject's episodes, records, waiting records and lessons, most episodes first."""
+    """Count each subject's episodes, records, waiting records and lessons, most episodes first."""
     return db.execute(
         """SELECT grouped, count(DISTINCT episode), count(*),
                 sum(status IN ('candidate', 'contested')), sum(status = 'lesson')
@@ -64,7 +64,7 @@ def subject_counts(db: sqlite3.Connection) -> list[tuple[str, int, int, int, int
 
 
 def subjects_by_id(db: sqlite3.Connection) -> dict[str, str | None]:
-    """The subject that each record counts toward, if it counts."""
+    """Return the subject that each record counts toward, if it counts."""
     return dict(db.execute("SELECT id, grouped FROM local"))
 
 
@@ -85,7 +85,7 @@ def of_claim(db: sqlite3.Connection, digest: str) -> list[Record]:
 
 
 def named(db: sqlite3.Connection, reference: str) -> list[Record]:
-    """The record that an id or its prefix names, or all the records of a digest or its prefix."""
+    """Return the record that an id names, or all those of a digest. A prefix will do."""
     prefix = as_prefix(reference)
     span = (prefix, f"{prefix}~")
     query = "SELECT DISTINCT {0} FROM local WHERE {0} >= ? AND {0} < ? ORDER BY 1 LIMIT 4"
@@ -131,7 +131,7 @@ def _not_ours(lesson: Record) -> HardwonError:
 
 
 def claim_head(db: sqlite3.Connection, reference: str) -> Record:
-    """The record through which a verb acts on the claim that `reference` names."""
+    """Return the record through which a verb acts on the claim that `reference` names."""
     found = named(db, reference)
     heads = [record for record in found if record.status not in ("sighting", "rejected")]
     if not heads and found[0].status == "sighting":
@@ -160,7 +160,7 @@ def additions(db: sqlite3.Connection, digest: str | None = None) -> list[Additio
 
 
 def remarks(db: sqlite3.Connection, kind: str) -> list[tuple[str, str, str]]:
-    """The digest, file and message of each problem of one kind that the fold found."""
+    """Return the digest, file and message of each problem of one kind that the fold found."""
     query = "SELECT min(digest), path, message FROM remarks WHERE kind = ? GROUP BY 2, 3"
     return db.execute(query, (kind,)).fetchall()
 

@@ -101,7 +101,7 @@ def files_at(git: Git, commit: str) -> list[tuple[str, str, int]]:
 def _documents_at(
     git: Git, commit: str, settings: Settings, reporter: Reporter
 ) -> Iterator[Document]:
-    """A damaged file, a link and one that is too large are withheld, as in a work tree."""
+    """Parse a commit's record files. As in a work tree, a damaged or huge one is withheld."""
     files = files_at(git, commit)
     withheld = [path for path, _, size in files if size > settings.record_bytes]
     blobs = {

@@ -40,7 +40,7 @@ class Selection:
 def _condition(
     workspace: Workspace, db: sqlite3.Connection, selection: Selection, subject: str = "about"
 ) -> tuple[str, list[str]]:
-    """The subject, route and kind as SQL over the records table, and its values."""
+    """Return the SQL condition for the subject, route and kind, and its values."""
     wanted = {
         "route": selection.route and choice("route", selection.route, ROUTES),
         "kind": selection.kind and choice("kind", selection.kind, CLASS_OF_KIND),

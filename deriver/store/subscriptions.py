@@ -42,7 +42,7 @@ def opt_out_folder(name: str) -> str:
 
 
 def named_by(path: str) -> tuple[str, str]:
-    """The store that a file is about, if any, and the lesson if it is an opt-out."""
+    """Return the store that a file is about, if any, and the lesson if it is an opt-out."""
     found = _FILE.fullmatch(path)
     return (found[1], found[2] or "") if found else ("", "")
 

@@ -39,7 +39,7 @@ def record_paths(repository: Repository, folders: Iterable[str] = FOLDERS) -> It
 
 
 def signatures(repository: Repository) -> Iterator[tuple[str | None, int]]:
-    """For each file, a number that changes when it does; and its path, if it is a record."""
+    """Yield each file's path, or None if it is no record, and a number that changes with it."""
     for folder in FOLDERS:
         full_path = repository.path(folder)
         if not os.path.isdir(full_path):
@@ -76,7 +76,7 @@ def signature_at(path: str) -> int | None:
 
 
 def checksum(numbers: Iterable[int]) -> int:
-    """One number for many signatures, in any order, so that none need be held in memory."""
+    """Sum up signatures that come in any order, so that none need be held in memory."""
     return sum(numbers) % _MODULUS
 
 
@@ -90,7 +90,7 @@ def strays(repository: Repository) -> list[str]:
 
 
 def unfinished(repository: Repository) -> list[str]:
-    """The temporary files that killed commands left among the records."""
+    """List the temporary files that killed commands left among the records."""
     names = _names(repository)
     return sorted(f"{folder}/{name}" for folder, name in names if name.endswith(UNFINISHED))
 
@@ -110,7 +110,7 @@ def are_records_left_out(repository: Repository) -> bool:
 
 
 def existence_test(workspace: Workspace) -> Callable[[str], bool]:
-    """Whether the repository has a path, checked out or not. A hook has no time to ask git."""
+    """Return a test for a path. Except in a hook, one that a sparse checkout omits exists too."""
     repository = workspace.repository
     left_out = set() if workspace.hurried else _left_out(repository, ".")
     parents = left_out

@@ -76,7 +76,7 @@ def gate(workspace: Workspace, ref: str, breaker: str, shell: Shell) -> Verifica
 
 @contextmanager
 def _scratch_copy(workspace: Workspace, commit: str) -> Iterator[str]:
-    """The work tree as it is, less ignored files, with a git folder of its own.
+    """Copy the work tree as it is, less ignored files, with a git folder of its own.
 
     Unlike a linked worktree, it shares no branch, stash or hook with the user's repository, and
     leaves nothing there even if this process is killed.

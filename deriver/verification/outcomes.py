@@ -27,7 +27,7 @@ class Verification:
 def consequence(
     rung: str, result: str, *, failed_here_before: bool, may_retire: bool
 ) -> tuple[str, str, str]:
-    """The outcome, the rung that it leads to, and a note on why."""
+    """Return a result's outcome, the rung that it leads to, and a note on why."""
     if result == "passed":
         after = max(rung, "reproduced", key=height)
         return "refresh" if after == rung else "promote", after, ""

@@ -28,7 +28,7 @@ class Shell:
     output: int | None = None
 
     def run(self, command: str, folder: str) -> str:
-        """The result: passed, failed, missing, killed or timeout. The output is never kept."""
+        """Run a command, and return passed, failed, missing, killed or timeout, but no output."""
         # Not cmd.exe, where a teammate's sound check would fail, and its lesson be demoted.
         shell = git.Git(folder).windows_shell() if sys.platform == "win32" else ""
         if self.announce:

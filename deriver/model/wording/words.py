@@ -98,7 +98,7 @@ def jaccard(one: frozenset[str], other: frozenset[str]) -> float:
 
 
 def _is_in_words(character: str) -> bool:
-    """Many scripts write vowels as marks on a letter, which `\\w` would take for a word's end."""
+    """Say whether a character is part of a word. Unlike `\\w`, count vowels written as marks."""
     from unicodedata import category
 
     is_mark = category(character) in ("Mn", "Mc") and character < _FIRST_VARIATION_SELECTOR
