@@ -1,7 +1,7 @@
 """The commands that write verdicts."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -33,6 +33,24 @@ Class = Annotated[str | None, Option("--class", metavar="CLASS", help=options.ei
 
 _RECORDS_SHOWN, _EXAMPLES = 20, 10
 _GUARD = "Hold an agent's first edit of its file, or run of its command, once."
+_AMENDABLE = {
+    "statement": Annotated[str | None, Option(metavar="TEXT", help="New wording.")],
+    "detail": options.Detail,
+    "subject": Annotated[
+        str | None, Option("--subject", metavar="SUBJECT", help="What it is really about.")
+    ],
+    "applies_to": options.AppliesTo,
+    "summary": Annotated[str | None, Option(metavar="TEXT", help="A shorter line to serve.")],
+    "severity": options.Severity,
+    "verified_by": Annotated[
+        str | None, Option(metavar="CMD", help="A shell command that passes while it is true.")
+    ],
+    "class_": Class,
+    "guard": Annotated[bool | None, Option("--guard/--no-guard", help=_GUARD)],
+    "when_added": WhenAdded,
+    "unless_near": UnlessNear,
+    "pinned": Pin,
+}
 
 
 @options.with_filters()
@@ -176,24 +194,11 @@ def restore(refs: Refs, reason: Reason = "", allow: Allow = None) -> None:
     _report(open_knowledge().restore(*refs, reason=reason, allow=allow or ()))
 
 
+@options.gathering("changes", _AMENDABLE)
 def amend(
     ref: Ref,
-    statement: Annotated[str | None, Option(metavar="TEXT", help="New wording.")] = None,
-    detail: options.Detail = None,
-    subject: Annotated[
-        str | None, Option("--subject", metavar="SUBJECT", help="What it is really about.")
-    ] = None,
-    applies_to: options.AppliesTo = None,
-    summary: Annotated[str | None, Option(metavar="TEXT", help="A shorter line to serve.")] = None,
-    severity: options.Severity = None,
-    verified_by: Annotated[
-        str | None, Option(metavar="CMD", help="A shell command that passes while it is true.")
-    ] = None,
-    class_: Class = None,
-    guard: Annotated[bool | None, Option("--guard/--no-guard", help=_GUARD)] = None,
-    when_added: WhenAdded = None,
-    unless_near: UnlessNear = None,
-    pin: Pin = None,
+    *,
+    changes: dict[str, Any],
     accept_additions: Annotated[
         bool, Option("--accept-additions", help="Serve the additions that `show` gave you.")
     ] = False,
@@ -213,18 +218,7 @@ def amend(
     """
     review = open_knowledge().amend(
         ref,
-        statement=statement,
-        detail=detail,
-        subject=subject,
-        applies_to=applies_to,
-        summary=summary,
-        severity=severity,
-        verified_by=verified_by,
-        class_=class_,
-        guard=guard,
-        when_added=when_added,
-        unless_near=unless_near,
-        pinned=pin,
+        **changes,
         accept_additions=accept_additions,
         drop_additions=drop_additions,
         reason=reason,

@@ -4,9 +4,9 @@ import errno
 import json
 import os
 import re
-from itertools import islice
 from pathlib import Path
 
+from hardwon.deriver.exchange.claude.transcript_format import first_folder
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.errors import HardwonError
 from hardwon.ledger.system.git import Git
@@ -77,7 +77,7 @@ def memory_folder(workspace: Workspace) -> Path:
     root = _main_root(workspace.repository)
     name = _named_project() or slug(root)
     if len(name) > _LONGEST_SLUG:  # cut, and ended with a hash that is not documented
-        found = (f for f in project_folders([root]) if _has_session_in(f, root))
+        found = (f for f in project_folders([root]) if root in map(first_folder, f.glob("*.jsonl")))
         name = next((folder.name for folder in found), name[:_LONGEST_SLUG])
     return config_folder() / "projects" / name / "memory"
 
@@ -124,15 +124,3 @@ def _setting(workspace: Workspace, path: Path) -> Path | None:
         return None
     folder = Path(os.path.expanduser(value))
     return folder if folder.is_absolute() else None
-
-
-def _has_session_in(folder: Path, root: str) -> bool:
-    field = re.compile(rb'"cwd": ?' + re.escape(json.dumps(root, ensure_ascii=False).encode()))
-    for path in folder.glob("*.jsonl"):
-        try:
-            with path.open("rb") as file:
-                if any(map(field.search, islice(file, 50))):
-                    return True
-        except OSError:
-            continue
-    return False

@@ -58,6 +58,15 @@ def session_of(path: Path) -> str:
     return next((p.parent for p in path.parents[:3] if p.name == "subagents"), path).stem
 
 
+def first_folder(path: Path) -> str:
+    """Return the folder in which a transcript's session began, or "" if that cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return next((each.cwd for _, each in messages(file) if each and each.cwd), "")
+    except OSError:
+        return ""
+
+
 def messages(file: BinaryIO) -> Iterator[tuple[int, Message | None]]:
     """Yield each line from the file's position on, with its offset. A damaged one is None.
 
@@ -79,11 +88,8 @@ def messages(file: BinaryIO) -> Iterator[tuple[int, Message | None]]:
 
 
 def _message(entry: Fields) -> Message:
-    type_, when, payload = (
-        _text(entry, "type"),
-        _text(entry, "timestamp"),
-        _object(entry, "payload"),
-    )
+    type_, when = _text(entry, "type"), _text(entry, "timestamp")
+    payload = _object(entry, "payload")
     if not payload:
         parts = list(_of_claude(entry))
         return Message(type_, _text(entry, "sessionId"), _text(entry, "cwd"), when, parts)

@@ -20,6 +20,7 @@ from hardwon.deriver.exchange.claude.transcript_format import (
     SHELLS,
     Answer,
     Call,
+    first_folder,
     messages,
     session_of,
     transcripts_in,
@@ -69,7 +70,8 @@ class _Asked:
 def has_transcripts(repository: Repository) -> bool:
     """Return whether Claude Code or Codex has kept a session of this repository."""
     checkouts = home.Checkouts(repository)
-    return any(_began_in(checkouts, path) for path in _in_agents_homes(checkouts))
+    paths = (path for path in _in_agents_homes(checkouts) if not _is_packed(path))
+    return any(checkouts.hold(first_folder(path)) for path in paths)
 
 
 class PastCommands:
@@ -234,12 +236,3 @@ def _is_packed(path: Path) -> bool:
 
 def _age(path: Path) -> tuple[float, Path]:
     return path.stat().st_mtime, path
-
-
-def _began_in(checkouts: home.Checkouts, path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            folders = (message.cwd for _, message in messages(file) if message and message.cwd)
-            return not _is_packed(path) and checkouts.hold(next(folders, ""))
-    except OSError:
-        return False
