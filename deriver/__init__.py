@@ -51,8 +51,8 @@ if TYPE_CHECKING:
     from hardwon.deriver.review.verdict_files import Refusal as Refusal
     from hardwon.deriver.review.verdict_files import Review as Review
     from hardwon.deriver.store.selection import Selection as Selection
-    from hardwon.deriver.verification.outcomes import Verification as Verification
     from hardwon.deriver.verification.support import Shift as Shift
+    from hardwon.deriver.verification.verify import Verification as Verification
     from hardwon.ledger.system.errors import DailyLimitError as DailyLimitError
     from hardwon.ledger.system.errors import HardwonError as HardwonError
     from hardwon.ledger.system.errors import InputError as InputError
@@ -113,7 +113,7 @@ _HOMES = {
     "Store": "deriver.exchange.stores.subscribing",
     "Stores": "deriver.exchange.stores.subscribing",
     "Usage": "deriver.curation.usage",
-    "Verification": "deriver.verification.outcomes",
+    "Verification": "deriver.verification.verify",
 }
 __all__ = sorted(_HOMES)
 

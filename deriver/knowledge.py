@@ -40,8 +40,8 @@ if TYPE_CHECKING:
     from hardwon.deriver.review.verdict_files import Review
     from hardwon.deriver.store.access import Answer, Question
     from hardwon.deriver.store.selection import Selection
-    from hardwon.deriver.verification.outcomes import Verification
     from hardwon.deriver.verification.support import Shift
+    from hardwon.deriver.verification.verify import Verification
     from hardwon.ledger.system.errors import Reporter
     from hardwon.ledger.system.settings import Settings
 

@@ -11,9 +11,9 @@ from attrs import evolve
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.review import picking
 from hardwon.deriver.review.verdict_files import blank, record_verdict
-from hardwon.deriver.verification.outcomes import Verification
 from hardwon.deriver.verification.running import Shell
 from hardwon.deriver.verification.support import flagged_target
+from hardwon.deriver.verification.verify import Verification
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE
 from hardwon.ledger.input.fields import FieldChecker

@@ -4,9 +4,9 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from attrs import evolve
+from attrs import evolve, frozen
 
-from hardwon.deriver.model.ladder import height
+from hardwon.deriver.model.ladder import consequence, height
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.recall.enforcement import Enforcers, enforcing_folders
@@ -23,7 +23,6 @@ from hardwon.deriver.review.verdict_files import (
 from hardwon.deriver.store import access, lookup
 from hardwon.deriver.store.passes import note_passes
 from hardwon.deriver.verification.drift import baselines
-from hardwon.deriver.verification.outcomes import Verification, consequence
 from hardwon.deriver.verification.running import Shell
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system import clock
@@ -33,6 +32,25 @@ _LAPSED = "no CI or hook file runs its check any more"
 """The reason on the verdict that records a lapse, by which it is told only once."""
 
 _MOST_COMMITS = 50
+
+
+@frozen(kw_only=True)
+class Verification:
+    """One lesson's check.
+
+    `outcome` is promote, refresh, demote, retire or inconclusive where it ran, and would-run or
+    skipped where it did not. `recorded` says that a verdict holds it.
+    """
+
+    id: str
+    statement: str
+    command: str | None
+    outcome: str
+    before: str
+    after: str
+    note: str = ""
+    flags: tuple[str, ...] = ()
+    recorded: bool = False
 
 
 def verify(
