@@ -10,10 +10,10 @@ from collections.abc import Iterable, Iterator
 from attrs import frozen
 
 from hardwon.deriver.episodes import recovery, tally
-from hardwon.deriver.exchange.exports import copies, outputs
+from hardwon.deriver.exchange.exports import outputs
 from hardwon.deriver.exchange.exports.updating import shown
 from hardwon.deriver.exchange.instructions import block, elevation
-from hardwon.deriver.maintenance.purge import records, redaction, traces
+from hardwon.deriver.maintenance.purge import exported, records, redaction, traces
 from hardwon.deriver.maintenance.purge.traces import WHOLE, Search, noting_failure
 from hardwon.deriver.maintenance.purge.wordings import ClaimText
 from hardwon.deriver.model.documents import CANDIDATES, VERDICTS
@@ -107,7 +107,7 @@ class _Removal:
 
     def in_history(self) -> tuple[str, ...]:
         with noting_failure("git's history", self.gaps):
-            self._committed |= copies.in_history(self._git, self.digest, self.exports)
+            self._committed |= exported.in_history(self._git, self.digest, self.exports)
         return tuple(sorted(self._committed))
 
     def carry_out(self) -> None:
@@ -184,8 +184,8 @@ class _Removal:
                 self._search.excuse(phrases)
         for path, text in texts.items():
             name = shown(self._workspace, path)
-            rest = copies.without_claim(text, self.digest)
-            rest = copies.without_quotations(rest, self._search.is_quoted)
+            rest = exported.without_claim(text, self.digest)
+            rest = exported.without_quotations(rest, self._search.is_quoted)
             if name.endswith(files.UNFINISHED):
                 rest = ""
             if rest != text and not os.path.isabs(name):

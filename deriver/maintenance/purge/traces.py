@@ -9,8 +9,9 @@ from pathlib import Path
 
 from hardwon.deriver.exchange.claude import home
 from hardwon.deriver.exchange.claude.memory_steps import ASIDE
-from hardwon.deriver.exchange.exports import copies, outputs
+from hardwon.deriver.exchange.exports import outputs
 from hardwon.deriver.exchange.instructions import locations
+from hardwon.deriver.maintenance.purge import exported
 from hardwon.deriver.maintenance.purge.wordings import ClaimText, Phrases, is_short
 from hardwon.deriver.store import far_copies
 from hardwon.deriver.store.record_files import files_at
@@ -77,7 +78,7 @@ class Search:
             phrases |= self._values.found_in(data)
         if (
             self._digest in os.path.basename(place)
-            or copies.without_claim(text, self._digest) != text
+            or exported.without_claim(text, self._digest) != text
             or (place.startswith(user_folders.store_copies()) and self._digest in text)
         ):
             phrases.add(WHOLE)

@@ -1,4 +1,4 @@
-"""Taking a claim out of the files that `export` and `report` wrote, for a purge."""
+"""Taking a claim out of the files that `export` and `report` wrote."""
 
 import json
 import re
