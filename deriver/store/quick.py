@@ -101,7 +101,7 @@ def keys_starting(db: sqlite3.Connection, start: str = "", most: int = -1) -> li
 
 
 def waiting_summary(db: sqlite3.Connection) -> tuple[int, int, str]:
-    """How many candidates wait, the age in days of the oldest, and a sentence that says both."""
+    """Return how many candidates wait, the oldest's age in days, and a sentence with both."""
     count, oldest = db.execute(
         "SELECT count(*), min(id) FROM local WHERE status = 'candidate'"
     ).fetchone()
@@ -119,7 +119,7 @@ def lessons_by_topic(db: sqlite3.Connection) -> dict[str, int]:
 
 
 def absences(db: sqlite3.Connection) -> list[tuple[str, str]]:
-    """For each store whose lessons cannot be served, why, and what to do."""
+    """Return a reason and a remedy for each store whose lessons cannot be served."""
     return db.execute("SELECT message, remedy FROM absent_stores ORDER BY 1").fetchall()
 
 
