@@ -107,7 +107,7 @@ def _shell_edits(runs: Runs) -> Iterator[Edit]:
         texts = [" ".join(run.operands)] if run.name == "echo" else run.command.documents
         if run.name == "apply_patch":
             for edit in edits_in_patch("\n".join([*run.words, *run.input])):
-                yield Edit(*run.paths([edit.path]), edit.old, edit.new)
+                yield Edit(run.paths([edit.path])[0], edit.old, edit.new)
         elif texts and run.name in ("cat", "tee", "echo"):
             operators = [operator for operator, _ in run.command.redirections]
             old = "" if ">>" in operators or "-a" in run.words else None

@@ -33,7 +33,10 @@ _TAKING_TEXT = (
     *("write-output", "select-string", "set-content", "add-content", "get-command", "get-help"),
     *("[", "[[", ":", "ack", "logger", "notify-send"),
 )
-_RUNNING_NOTHING = ("command -v", "command -V", "sudo -l", "python -c", "python3 -c", "bash -n")
+_RUNNING_NOTHING = (
+    *("command -v", "command -V", "sudo -l", "python -c", "python3 -c", "bash -n", "node -e"),
+    *("docker rm", "podman rm", "npm rm", "pnpm rm"),
+)
 _NAMING_A_PROGRAM = ("install", "add", "info", "show", "search", "help")
 _MOSTLY_SUBCOMMANDS = ("install", "patch", "copy", "move", "del")
 _GIT_RUNS = frozenset(("foreach", "bisect", "rebase", "filter-branch"))
@@ -341,6 +344,7 @@ def _without_options(words: list[str], valued: Collection[str]) -> list[str]:
 def _in_place(word: str) -> bool:
     letters, has_i, _ = word.partition("i")
     is_short = letters == "-" or (letters[:1] == "-" and letters[1:].isalnum())
+    is_short &= not word.startswith(("-I", "-M"))  # whose value follows, as in `ruby -Ilib`
     return word.startswith(("--in-place", "--inplace")) or (is_short and bool(has_i))
 
 

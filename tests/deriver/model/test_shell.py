@@ -200,6 +200,7 @@ def test_the_spellings_of_a_command(command, cases, others):
         ("apply_patch <<E\n*** Update File: a\n*** Move to: b c\nE", ["a", "b c"]),
         ("cat <<E | git apply\n--- a/a\n+++ b/b\nE", ["a", "b"]),
         ("cat a; grep -i b c; sort d; sed -n 1p e; echo rm f; npm install g", []),
+        ("ruby -Ilib a; perl -Mstrict b; docker rm c", []),
     ],
 )
 def test_what_a_program_writes(line, written):
