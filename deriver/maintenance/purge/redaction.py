@@ -9,7 +9,7 @@ from attrs import frozen
 
 from hardwon.deriver.model.rules import RULES, apply_rule, note_digest
 from hardwon.ledger import FORMAT
-from hardwon.ledger.event_names import FAILED, JUDGED, PURGED, WARNED
+from hardwon.ledger.event_names import FAILED, JUDGED, MATCHED, PURGED, WARNED
 from hardwon.ledger.events import EVENTS, LessonRecalled, Note, RepositoryChecked
 from hardwon.ledger.identity import digest_of, record_id
 from hardwon.ledger.log import EpisodeLog, Line, encode
@@ -88,6 +88,10 @@ class Redaction:
         if line["event"] == LessonRecalled.name:
             others = [each for each in line["lessons"] if digest_of(each["id"]) != self.digest]
             return line | {"lessons": others}
+        if line["event"] == MATCHED and self.digest in line["scores"]:
+            scores = {of: score for of, score in line["scores"].items() if of != self.digest}
+            due = [digest for digest in line.get("due", ()) if digest != self.digest]
+            return line | {"scores": scores, "due": due}
         return line
 
 

@@ -116,6 +116,18 @@ def test_the_notes_of_its_being_served_and_a_torn_one(repo, in_an_episode):
     assert kept.id in log.read_text()
 
 
+def test_the_digest_leaves_the_record_of_what_a_prompt_matched(repo):
+    """A digest would confirm a guess at the text."""
+    leak, kept = repo.lesson(STATEMENT), repo.lesson("a door")
+    episode = repo.knowledge().start()
+    scores = {leak.digest: 0.9, kept.digest: 0.5}
+    log = Workspace(repo.root).ledger.log(episode.id)
+    log.append([{"event": "lesson.matched", "scores": scores, "due": list(scores)}])
+    repo.knowledge().purge(leak.id)
+    matched = episode.events()[-1]
+    assert (matched["scores"], matched["due"]) == ({kept.digest: 0.5}, [kept.digest])
+
+
 def test_a_damaged_file_and_what_a_killed_write_left(repo):
     leak = repo.observe(STATEMENT)
     [file] = repo.files()
