@@ -80,14 +80,10 @@ def check_repository(workspace: Workspace, events: Sequence[Event]) -> list[Repo
             notes.append(event)
     if not notes:
         return []
-    repository = workspace.repository
     generated = generated_among(workspace, (note.subject for note in notes))
     references = sorted({reference for note in notes for reference in note.evidence})
-    return [
-        RepositoryChecked(
-            resolved=resolve(references, repository), generated=tuple(sorted(generated))
-        )
-    ]
+    resolved = resolve(references, workspace.repository)
+    return [RepositoryChecked(resolved=resolved, generated=tuple(sorted(generated)))]
 
 
 def generated_among(workspace: Workspace, subjects: Iterable[str]) -> set[str]:

@@ -77,8 +77,8 @@ class Recorder:
         from hardwon.deriver.episodes.capture import capture
         from hardwon.deriver.episodes.notes import NoteMaker
 
-        notes = NoteMaker(self._workspace, allow=allow).many(observations)
-        return capture(self._workspace, notes, self._episode)
+        maker = NoteMaker(self._workspace, allow=allow)
+        return capture(self._workspace, maker.each(observations, maker.one), self._episode)
 
     def decide(
         self,

@@ -74,9 +74,6 @@ class NoteMaker:
             return attrs.evolve(note, replaces=replaced)
         return note
 
-    def many(self, source: Iterable[Typed] | IO[bytes]) -> list[Note]:
-        return self.each(source, self.one)
-
     def each(
         self, source: Iterable[Typed] | IO[bytes], make: Callable[[Typed], Made]
     ) -> list[Made]:

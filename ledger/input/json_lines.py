@@ -53,8 +53,5 @@ def why_not_json(error: json.JSONDecodeError) -> str:
         "it ends in a comma": line.endswith(("},", ",}")),
     }
     known = next((cause for cause, applies in causes.items() if applies), "")
-    return (
-        known
-        or stray_character(error.doc.rstrip("\r\n"), error)
-        or (f"{error.msg}, column {error.colno}")
-    )
+    stray = stray_character(error.doc.rstrip("\r\n"), error)
+    return known or stray or f"{error.msg}, column {error.colno}"

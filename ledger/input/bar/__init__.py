@@ -29,9 +29,7 @@ TEXT_CLASSES = tuple(_RULES)
 
 def parse_allowed(names: Iterable[str]) -> tuple[str, ...]:
     """Return the classes that a writer overrides."""
-    allowed = sorted(
-        {name.strip().lower() for name in ([names] if isinstance(names, str) else names)}
-    )
+    allowed = sorted({name.strip().lower() for name in names})
     if "credential" in allowed:
         raise InputError("credential cannot be allowed", "take the secret out of the text")
     if not set(allowed) <= set(OVERRIDABLE):
