@@ -33,7 +33,6 @@ _OUR_LINES = r"\r?\n".join(map(re.escape, _PRETTIER_LINES))
 _STORE_IGNORED = re.compile(r"(?m)^(?:/|\*\*/)?\.hardwon(?:/|/\*\*?)?\s*$")
 _PRETTIERS_FILES = (".prettierrc", ".prettierignore", "prettier.config.")
 _MAY_NAME_PRETTIER = ("package.json", "package.yaml", ".pre-commit-config.yaml")
-_LARGEST = 1024 * 1024
 
 
 @frozen
@@ -220,14 +219,8 @@ def parts_for(client: Client) -> Iterator[Part]:
 def uses_prettier(repository: Repository) -> bool:
     if any(name.startswith(_PRETTIERS_FILES) for name in os.listdir(repository.root)):
         return True
-    return any(_names_prettier(os.path.join(repository.root, name)) for name in _MAY_NAME_PRETTIER)
-
-
-def _names_prettier(path: str) -> bool:
-    try:
-        return b"prettier" in files.read_plain_file(path, _LARGEST)
-    except (OSError, ValueError):
-        return False
+    paths = (os.path.join(repository.root, name) for name in _MAY_NAME_PRETTIER)
+    return any("prettier" in files.text_of(path) for path in paths)
 
 
 def _call(client: Client) -> str:

@@ -149,11 +149,8 @@ def _leaks(workspace: Workspace) -> Iterator[Problem]:
     """Screen each file whole, since an edit or an older release may have put anything in."""
     paths = sorted(survey.record_paths(workspace.repository))
     for path in workspace.reporter.track(paths, "Screening"):
-        try:
-            full_path = os.path.join(workspace.repository.root, path)
-            data = files.read_plain_file(full_path, workspace.settings.record_bytes)
-        except (OSError, ValueError):
-            continue  # it is reported as damaged
+        full_path = os.path.join(workspace.repository.root, path)
+        data = files.bytes_of(full_path, workspace.settings.record_bytes)
         text = data.decode("utf-8-sig", errors="replace")
         try:
             values, body = front_matter.split(text)

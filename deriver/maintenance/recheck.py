@@ -1,7 +1,6 @@
 """The lessons that are most likely to be wrong, each with the reasons."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
@@ -32,7 +31,6 @@ _WEIGHTS = {"failing": 2, "wrong": 2, "works": 2, "gone": 0.5, "opposed": 0.1, "
 _KEPT_UP = ("mulch", "markdown")
 """The sources that people go on editing, unlike a test report or a download."""
 _LINES_SHOWN, _LIKE = 3, 1 / 3
-_LARGEST = 16 * 1024 * 1024
 
 
 @frozen
@@ -122,10 +120,9 @@ def _changed_lines(workspace: Workspace, found: list[Drift]) -> Iterator[tuple[C
     places = [*{(commit, path) for commit, _, path in chain(*quoted) if path.isprintable()}]
     added: dict[tuple[str, str], list[str]] = {}
     for place, then in zip(places, Git(root).contents([*map(":".join, places)]), strict=True):
-        with suppress(OSError, ValueError):
-            now = files.read_plain_file(f"{root}/{place[1]}", _LARGEST)
-            old, new = (set(lines_of(data.decode(errors="replace"))) for data in (then, now))
-            added[place] = sorted(filter(is_telling, new - old))
+        now = files.bytes_of(f"{root}/{place[1]}")
+        old, new = (set(lines_of(data.decode(errors="replace"))) for data in (then, now))
+        added[place] = sorted(filter(is_telling, new - old))
 
     def changed(commit: str, line: str, path: str) -> ChangedLine:
         likeness = {new: jaccard(words(line), words(new)) for new in added.get((commit, path), ())}

@@ -24,7 +24,7 @@ from hardwon.deriver.model.record import Record
 from hardwon.deriver.store import survey
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.errors import Reporter
-from hardwon.ledger.system.files import names_in, read_plain_file
+from hardwon.ledger.system.files import bytes_of, names_in, read_plain_file
 from hardwon.ledger.system.settings import Settings
 from hardwon.ledger.system.text import plural
 
@@ -56,11 +56,7 @@ def read_or_fail(workspace: Workspace, path: str) -> Document | Unreadable:
 
 def stand_in_for(workspace: Workspace, path: str) -> Document:
     """Make a stand-in for a damaged verdict, which names the claims found in its bytes."""
-    try:
-        data = read_plain_file(os.path.join(workspace.repository.root, path), LARGEST_SEARCHED)
-    except (OSError, ValueError):
-        data = b""
-    return stand_in(path, data)
+    return stand_in(path, bytes_of(os.path.join(workspace.repository.root, path), LARGEST_SEARCHED))
 
 
 def usage_files(

@@ -39,12 +39,17 @@ def read_plain_file(path: str, limit: int) -> bytes:
         return file.readall()
 
 
+def bytes_of(path: str, limit: int = _LARGEST_SOURCE) -> bytes:
+    """Return the bytes of a regular file, or none if it is absent, unreadable or too large."""
+    try:
+        return read_plain_file(path, limit)
+    except (OSError, ValueError):
+        return b""
+
+
 def text_of(path: str) -> str:
     """Return a source file's text with Unix line ends, or "" if it is no plain text file."""
-    try:
-        data = read_plain_file(path, _LARGEST_SOURCE)
-    except (OSError, ValueError):
-        return ""
+    data = bytes_of(path)
     text = "" if b"\0" in data else data.decode(errors="replace")
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon.ledger.system.clients import CLIENTS, Client
-from hardwon.ledger.system.files import read_plain_file
+from hardwon.ledger.system.files import bytes_of
 from hardwon.ledger.system.repository import Repository
 
 FLAG = "--user"
@@ -36,12 +36,12 @@ def consent(repository: Repository) -> tuple[str, bytes]:
 
 def is_trusted(repository: Repository) -> bool:
     path, expected = consent(repository)
-    return _read(path) == expected
+    return bytes_of(path) == expected
 
 
 def has_hooks(client: Client, root: str = "") -> bool:
     """Say whether the client's settings call hardwon. They need not have been approved."""
-    return b"hardwon hook" in _read(os.path.realpath(os.path.join(root, client.hooks_file)))
+    return b"hardwon hook" in bytes_of(os.path.realpath(os.path.join(root, client.hooks_file)))
 
 
 def agents_with_hooks() -> list[str]:
@@ -72,10 +72,3 @@ def _expanded(path: str) -> str:
     inside, _, rest = path.removeprefix("${").rpartition("}")
     variable, _, default = inside.partition(":-")
     return os.path.expanduser(os.environ.get(variable) or _expanded(default)) + rest
-
-
-def _read(path: str) -> bytes:
-    try:
-        return read_plain_file(path, LARGEST_SETTINGS)
-    except (OSError, ValueError):
-        return b""
