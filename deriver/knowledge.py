@@ -320,7 +320,7 @@ class Knowledge(Recorder):
             answers.files_meant(self._workspace, files, diff),
             edits=answers.edits_meant(self._workspace, diff),
             command=command,
-            limit=self._workspace.settings.recall_limit if limit is None else limit,
+            limit=self.settings.recall_limit if limit is None else limit,
             budget=None if budget is None else int(budget),
             include_pending=include_pending,
             strict=strict,
@@ -414,7 +414,7 @@ class Knowledge(Recorder):
         from hardwon.deriver.verification.running import Shell
         from hardwon.deriver.verification.verify import verify
 
-        shell = Shell(timeout or self._workspace.settings.check_seconds, announce, output)
+        shell = Shell(timeout or self.settings.check_seconds, announce, output)
         return verify(self._workspace, refs, shell if run else None, changed=changed, record=record)
 
     def gate(
@@ -430,7 +430,7 @@ class Knowledge(Recorder):
         from hardwon.deriver.verification.gate import gate
         from hardwon.deriver.verification.running import Shell
 
-        shell = Shell(timeout or self._workspace.settings.check_seconds, announce, output)
+        shell = Shell(timeout or self.settings.check_seconds, announce, output)
         return gate(self._workspace, ref, breaker, shell)
 
     # Keeping the store small.

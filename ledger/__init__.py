@@ -1,6 +1,6 @@
 """What happened: events in episodes, and the rules for what may be written.
 
-The names in `__all__` are the public API. They are imported on first use, since every hook
+`__init__.pyi` lists the public API. Each name is imported on first use, since every hook
 imports this package and cannot wait for attrs.
 """
 
@@ -12,26 +12,23 @@ FORMAT = 1
 STORE = ".hardwon"
 """The tracked folder, at the root of the work tree."""
 
-_EXPORTS = {
-    "events": (
-        "CommandFlipped CommandRan DecisionRecorded Event KnowledgeDerived LessonRecalled "
-        "Note NoteImported ObservationRecorded QuestionResolved RepositoryChecked Served "
-        "SessionEnded SessionStarted TrapRepeated UnknownEvent VerdictRecorded"
-    ),
-    "hook_events": (
-        "CommandFailed CommandReminded CommandWarned GuardHeld GuardReleased LessonMatched "
-        "LessonUnloaded NotePurged SessionResumed TurnSummarised"
-    ),
-    "library": "Episode Ledger",
-    "system.errors": "HardwonError InputError RefusedError StorageError",
-}
-__all__ = sorted(["FORMAT", "STORE", "VERSION", *" ".join(_EXPORTS.values()).split()])
-
 
 def __getattr__(name: str) -> object:
-    for module, names in _EXPORTS.items():
-        if name in names.split():
-            from importlib import import_module
+    found = from_the_stub(__name__, __file__, name)
+    return sorted(["FORMAT", "STORE", "VERSION", *found]) if name == "__all__" else found
 
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+def from_the_stub(package: str, init_file: str, name: str) -> object:
+    """Import a name from where a package's stub says that it is. `__all__` gives all the names."""
+    homes = {}
+    if not name.islower() or name == "__all__":  # Python also asks before it imports a submodule
+        with open(f"{init_file}i", encoding="utf-8") as stub:
+            imports = (line.split() for line in stub if line.startswith("from "))
+            homes = {exported: module for _, module, *_, exported in imports}
+    if name == "__all__":
+        return sorted(homes)
+    if name not in homes:
+        raise AttributeError(f"module {package!r} has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(homes[name]), name)

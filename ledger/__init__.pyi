@@ -1,4 +1,4 @@
-# For type checkers. In `__init__.py` these imports would make a circle of modules.
+# The public API. `__init__.py` imports each name from the module that its line gives.
 from hardwon.ledger.events import CommandFlipped as CommandFlipped
 from hardwon.ledger.events import CommandRan as CommandRan
 from hardwon.ledger.events import DecisionRecorded as DecisionRecorded
