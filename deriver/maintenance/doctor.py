@@ -17,7 +17,7 @@ from hardwon.ledger import STORE
 from hardwon.ledger.system import user_setup
 from hardwon.ledger.system.clients import CLIENTS
 from hardwon.ledger.system.errors import HardwonError
-from hardwon.ledger.system.git import OLDEST_VERSION, Git
+from hardwon.ledger.system.git import OLDEST_VERSION
 from hardwon.ledger.system.settings import SETTINGS_FILE
 from hardwon.ledger.system.text import inert, plural
 
@@ -61,7 +61,7 @@ def _many_in_doubt(workspace: Workspace) -> Iterator[Problem]:
 
 
 def _old_git(workspace: Workspace) -> Iterator[Problem]:
-    if (version := Git(workspace.repository.root).version()) < OLDEST_VERSION:
+    if (version := workspace.repository.git.version()) < OLDEST_VERSION:
         found, oldest = (".".join(map(str, each)) for each in (version, OLDEST_VERSION))
         message = f"git {found} is older than hardwon supports"
         yield Problem("warning", "git", None, message, f"install git {oldest} or later")
@@ -74,7 +74,7 @@ def _unknown_settings(workspace: Workspace) -> Iterator[Problem]:
 
 
 def _ignored(workspace: Workspace) -> Iterator[Problem]:
-    git = Git(workspace.repository.root)
+    git = workspace.repository.git
     for rule in dict.fromkeys(git.ignore_rule(f"{folder}/new.md") for folder in survey.FOLDERS):
         if rule:
             message = f"git ignores the records, by the rule at {rule}"
@@ -88,7 +88,7 @@ def _uncommitted(workspace: Workspace) -> Iterator[Problem]:
         yield Problem("warning", "unfinished", path, "a killed command left it", "delete the file")
     if workspace.is_personal:  # it need never be committed
         return
-    if paths := set(Git(workspace.repository.root).uncommitted_records()) - set(leftovers):
+    if paths := set(workspace.repository.git.uncommitted_records()) - set(leftovers):
         message = f"{plural(len(paths), 'uncommitted file')} in .hardwon, at risk from git clean"
         yield Problem(
             "warning", "uncommitted", None, message, "run: git add .hardwon && git commit"

@@ -10,7 +10,6 @@ import re
 
 from hardwon.ledger.system import files, globs
 from hardwon.ledger.system.errors import HardwonError
-from hardwon.ledger.system.git import Git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +35,7 @@ class Enforcers:
 
     def __init__(self, workspace: Workspace, commit: str = "") -> None:
         self._workspace = workspace
-        self._git = Git(workspace.repository.root)
+        self._git = workspace.repository.git
         self._lines: list[tuple[str, str]] = []
         try:
             for path, data in self._files_at(commit) if commit else self._files_now():

@@ -83,9 +83,7 @@ def are_current(repository: Repository) -> bool:
 
 def scan(repository: Repository, seconds: float) -> Renames:
     """Bring the cache up to date, asking git only about the commits that it does not cover."""
-    from hardwon.ledger.system.git import Git
-
-    git, cached = Git(repository.root), _cached(repository)
+    git, cached = repository.git, _cached(repository)
     stamps = {"stamp": _stamp(repository), "depth": repository.depth_stamp()}
     head = git.head()
     since = cached["head"] if cached.get("depth") == stamps["depth"] else ""

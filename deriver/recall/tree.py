@@ -66,10 +66,8 @@ class _Tree:
         ignored: dict[int, bool] = self._fields()["ignored"]
         mark = crc32(ascii(path).encode())  # a lesson's words must not outlive its purge here
         if mark not in ignored:
-            from hardwon.ledger.system.git import Git
-
             try:
-                ignored[mark] = bool(Git(self._repository.root).ignore_rule(path))
+                ignored[mark] = bool(self._repository.git.ignore_rule(path))
             except HardwonError:  # as for a path in a submodule, of which this git knows nothing
                 ignored[mark] = True
             packing.write_cache(self._path, self._cached)
@@ -87,10 +85,8 @@ class _Tree:
 
 
 def _tracked(repository: Repository) -> set[str]:
-    from hardwon.ledger.system.git import Git
-
     try:
-        return Git(repository.root).tracked(".", ":!.hardwon")
+        return repository.git.tracked(".", ":!.hardwon")
     except HardwonError:
         return set()
 

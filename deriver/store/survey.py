@@ -122,9 +122,7 @@ def existence_test(workspace: Workspace) -> Callable[[str], bool]:
 def _left_out(repository: Repository, folder: str) -> set[str]:
     if not os.path.exists(os.path.join(repository.git_dir, "info", "sparse-checkout")):
         return set()
-    from hardwon.ledger.system.git import Git
-
-    return Git(repository.root).outside_sparse_set(folder)
+    return repository.git.outside_sparse_set(folder)
 
 
 def _names(repository: Repository, folders: Iterable[str] = FOLDERS) -> Iterator[tuple[str, str]]:

@@ -38,7 +38,7 @@ def gate(workspace: Workspace, ref: str, breaker: str, shell: Shell) -> Verifica
     if not (check := lesson.verified_by):
         hint = f"give it one: hardwon knowledge amend {lesson.digest[:8]} --verified-by CMD"
         raise HardwonError("the lesson has no command to gate", hint)
-    commit = Git(workspace.repository.root).head()
+    commit = workspace.repository.git.head()
     if not commit:
         raise HardwonError("a scratch copy needs a commit to start from", "commit something first")
 

@@ -116,7 +116,7 @@ def _lessons(workspace: Workspace, refs: Sequence[str], changed: bool) -> list[P
 
 def _with_changed_files(workspace: Workspace, lessons: list[Record]) -> list[Record]:
     """Keep the lessons whose file differs from when they were last checked, or may do so."""
-    commits, since = baselines(workspace, lessons), cache(Git(workspace.repository.root).changed)
+    commits, since = baselines(workspace, lessons), cache(workspace.repository.git.changed)
 
     def has_changed(lesson: Record) -> bool:
         commit = commits.get(lesson.id, "HEAD")
@@ -183,7 +183,7 @@ class _Lapses:
     """Finds in git's history the lessons that CI or a hook enforced, and no longer does."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._git = Git(workspace.repository.root)
+        self._git = workspace.repository.git
         self._folders = enforcing_folders(workspace)
         self._enforcers_at = cache(lambda commit: Enforcers(workspace, commit))
         self._commits = cache(lambda *since: list(self._commits_since(*since)))
