@@ -19,10 +19,13 @@ from hardwon.ledger.events import VerdictRecorded as VerdictRecorded
 from hardwon.ledger.hook_events import CommandFailed as CommandFailed
 from hardwon.ledger.hook_events import CommandReminded as CommandReminded
 from hardwon.ledger.hook_events import CommandWarned as CommandWarned
+from hardwon.ledger.hook_events import GuardHeld as GuardHeld
+from hardwon.ledger.hook_events import GuardReleased as GuardReleased
 from hardwon.ledger.hook_events import LessonMatched as LessonMatched
 from hardwon.ledger.hook_events import LessonUnloaded as LessonUnloaded
 from hardwon.ledger.hook_events import NotePurged as NotePurged
 from hardwon.ledger.hook_events import SessionResumed as SessionResumed
+from hardwon.ledger.hook_events import TurnSummarised as TurnSummarised
 from hardwon.ledger.library import Episode as Episode
 from hardwon.ledger.library import Ledger as Ledger
 from hardwon.ledger.system.errors import HardwonError as HardwonError
