@@ -73,7 +73,7 @@ def promote(
     done = [each for each in done if not (draft.set or evidence or each.record.wrong_votes)]
     if shown_check and len(refs) == 1 and [adoptable(p.record) for p in admitted] == [shown_check]:
         draft = evolve(draft, set={**draft.set, "verified_by": shown_check})
-    corrected = _corrected_by(workspace, admitted, draft)
+    corrected = _corrected_by(workspace, [*admitted, *done], draft)
     tried = amendments.backtests(workspace, [each.record for each in admitted], draft.set)
     review = record_verdict(workspace, draft, admitted, dry_run)
     review = _retire_corrected(workspace, review, corrected, draft)
@@ -169,15 +169,21 @@ def _corrected_by(
     corrected: dict[str, Record] = {}
     for each in planned:
         new = each.record
-        if not (new.replaces and new.status == "candidate"):
-            continue
-        old = access.ask(workspace, partial(showing.replaced, record=new))
+        old = access.ask(workspace, partial(_to_replace, new=new)) if new.replaces else None
         is_due = old and old.status in REVIEWABLE and old not in corrected.values()
         if old and is_due and replaces_as_shown(workspace, new, each.paths):
             heir = evolve(amended(new, draft.set), status="lesson")
             inheritance("retire", [old], heir, workspace.settings.references)
             corrected[new.id] = old
     return corrected
+
+
+def _to_replace(db: sqlite3.Connection, new: Record) -> Record | None:
+    """Return what a correction replaces. Promoting it again finishes a run that was cut short."""
+    old = showing.replaced(db, new)
+    if old and new.status == "lesson":  # unless the old one was retired, and has been restored
+        return None if any(s.verb == "retire" for s in lookup.history(db, old.digest)) else old
+    return old if new.status == "candidate" else None
 
 
 def _retire_corrected(

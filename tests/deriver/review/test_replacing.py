@@ -114,3 +114,12 @@ def test_a_lesson_called_wrong_is_marked_and_queued_until_a_reviewer_decides(rep
     repo.cli("knowledge", *decision, lesson.id, "--reason", "looked at it")
     assert not repo.knowledge().groups().challenged
     assert now(repo, lesson).wrong_votes == 0
+
+
+def test_promoting_a_correction_again_leaves_a_restored_lesson_alone(repo):
+    old, knowledge = repo.lesson(OLD), repo.knowledge()
+    new = repo.observe(NEW, replaces=old.id)
+    knowledge.promote(new.id, reason="true")
+    knowledge.restore(old.id)
+    assert knowledge.promote(new.id, reason="true").retired == ()
+    assert now(repo, old).status == "lesson"
