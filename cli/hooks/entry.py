@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _thread
+import errno
 import json
 import os
 import sys
@@ -43,6 +44,10 @@ _UNREAD = (
     "hardwon held this call, since it was too large or too slow to read, and may be guarded. "
     "Make it smaller. If that does not help, a person can set HARDWON_DISABLE=1."
 )
+_FAILING_DISK = (
+    "hardwon held this call, since the disk failed before it could find the guards. "
+    "Try again. If that does not help, a person can set HARDWON_DISABLE=1."
+)
 
 
 class _TooLargeError(HardwonError):
@@ -81,8 +86,8 @@ class _Call:
         error = self._attempt(lambda: _within_deadline(self._work, self._waits_for_guards))
         late = isinstance(error, _MissedDeadlineError)
         if (responder := self._responder) is None:
-            if (late or isinstance(error, _TooLargeError)) and self._waits_for_guards():
-                self._attempt(lambda: _say(self._client.denial(self._event, _UNREAD, _UNREAD)))
+            if (why := _reason_to_hold(error)) and self._waits_for_guards():
+                self._attempt(lambda: _say(self._client.denial(self._event, why, why)))
             return
         if error:
             self._attempt(lambda: responder.cut_short(late=late))
@@ -183,6 +188,13 @@ class _Call:
             _log(self._folder, when, error)
             return error
         return None
+
+
+def _reason_to_hold(error: BaseException | None) -> str:
+    """Say why a call is held whose hook failed before it reached a repository, if it is."""
+    if isinstance(error, _MissedDeadlineError | _TooLargeError):
+        return _UNREAD
+    return _FAILING_DISK if isinstance(error, OSError) and error.errno == errno.EIO else ""
 
 
 def _within_deadline(work: Callable[[], None], is_needed: Callable[[], bool]) -> None:
