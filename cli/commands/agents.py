@@ -114,6 +114,7 @@ def _trust_this_clone(remove: bool, dry_run: bool) -> None:
         hint = "ask a person to run this command in their own terminal"
         raise HardwonError("trusting a clone is for people: an agent may not do it", hint)
     path, text = user_setup.consent(repository)
+    console.consequence = "not finished"
     if remove and not dry_run:
         files.remove(path)
     elif not dry_run:
