@@ -30,10 +30,13 @@ def _lasting(outcome):
 
 def _with_whole_details(read):
     """A release exported only a detail's first paragraph. The changelog says to export again."""
-    page = read["knowledge export markdown"]["says"]
-    page["text"] = page["text"].replace("Set LANG first.", "Set LANG first. Or LC_ALL.")
-    check = read["knowledge export cursor-rules --check"]
-    outdated = {*check["says"]["changed"], ".cursor/rules/hardwon-a3496df3ee34ecc2.mdc"}
+    page, check = read["knowledge export markdown"], read["knowledge export cursor-rules --check"]
+    outdated = set(check["says"]["changed"])
+    for lesson in read["knowledge list --status all"]["says"]["records"]:
+        first, *more = lesson["detail"].split("\n\n")
+        if more and lesson["status"] == "lesson":
+            page["says"]["text"] = page["says"]["text"].replace(first, " ".join([first, *more]))
+            outdated.add(f".cursor/rules/hardwon-{lesson['digest']}.mdc")
     check["exit"] = 1
     check["says"] |= {"ok": False, "changed": sorted(outdated)}
 
