@@ -3,7 +3,6 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
@@ -15,7 +14,7 @@ from hardwon.deriver.model.documents.candidate import candidate_path, digest_in
 from hardwon.deriver.model.documents.parse import parse
 from hardwon.deriver.model.documents.verdict import Verdict
 from hardwon.deriver.model.fold import fold
-from hardwon.deriver.model.fold.claims import Document, claim_of, ties, unbundled
+from hardwon.deriver.model.fold.claims import Document, VerdictStep, claim_of, ties, unbundled
 from hardwon.deriver.model.light import PERSONAL
 from hardwon.deriver.model.record import IN_FORCE, Record, all_paths_of, commands_of
 from hardwon.deriver.store import other_stores, record_files, survey
@@ -101,10 +100,11 @@ class _Store:
                 if path not in self._documents:
                     self._parse(path, self._verdicts.get(path) or self._read(path))
             waiting = {other for digest in waiting for other in self._tied[digest]} - reached
-        documents = [_only(document, reached) for document in self._documents.values()]
-        for path in (path for document in documents for path in _files_named_by(document)):
-            self._watch(path)
-        return fold(documents).records
+        entries = [e for e in unbundled(self._documents.values()) if claim_of(e) in reached]
+        for target in (entry.target for entry in entries if isinstance(entry, VerdictStep)):
+            for record in (target.id, *target.covers):  # one that is absent may yet arrive
+                self._watch(candidate_path(record))
+        return fold(entries).records
 
     @cached_property
     def _by_digest(self) -> dict[str, list[str]]:
@@ -144,15 +144,3 @@ class _Store:
         except (ValueError, OSError):
             _note_unread(self._found, full_path)
             return b""
-
-
-def _files_named_by(document: Document) -> Iterator[str]:
-    """Yield the candidates that a verdict speaks of. One that is absent may yet arrive."""
-    for target in document.targets if isinstance(document, Verdict) else ():
-        yield from map(candidate_path, (target.id, *target.covers))
-
-
-def _only(document: Document, digests: set[str]) -> Document:
-    if not isinstance(document, Verdict):
-        return document
-    return attrs.evolve(document, targets=tuple(t for t in document.targets if t.digest in digests))
