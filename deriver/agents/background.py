@@ -80,12 +80,8 @@ class Build:
         return is_held(self._lock_path)
 
     def failures(self) -> list[str]:
-        try:
-            with open(self.attempts_path, encoding="utf-8", errors="replace") as file:
-                attempts = file.read().splitlines()[1:]
-        except FileNotFoundError:
-            return []
-        return attempts[:-1] if self.is_running() else attempts
+        attempts = files.text_of(self.attempts_path).splitlines()[1:]
+        return attempts[:-1] if attempts and self.is_running() else attempts
 
 
 def finish(session: AgentSession, step: str) -> None:

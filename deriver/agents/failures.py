@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hardwon.ledger.system import clock
+from hardwon.ledger.system import clock, files
 from hardwon.ledger.system.errors import HardwonError
 
 TYPE_CHECKING = False
@@ -35,8 +35,4 @@ def log_failure(repository: Repository, message: str) -> None:
 
 def logged_failures(repository: Repository) -> list[str]:
     """Return the log's lines, oldest first. Each starts with its time."""
-    try:
-        with open(log_path(repository), encoding="utf-8", errors="replace") as file:
-            return file.read().splitlines()
-    except FileNotFoundError:
-        return []
+    return files.text_of(log_path(repository)).splitlines()

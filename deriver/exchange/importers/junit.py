@@ -15,6 +15,7 @@ from hardwon.deriver.exchange.importers.entry import Entry, Unreadable
 from hardwon.deriver.exchange.importers.source_files import read_each, read_text
 from hardwon.ledger.input.private import without_private
 from hardwon.ledger.system.errors import InputError
+from hardwon.ledger.system.files import text_of
 from hardwon.ledger.system.git import Git
 from hardwon.ledger.system.text import shorten
 
@@ -61,7 +62,6 @@ _ONLY_NAMES_THE_TEST = re.compile(
 _PLACEHOLDERS = {"", "failed", "failure", "error", "collection failure", "test failure"}
 OUTSIDE = re.compile(r"/|\.\./|\w:")
 JAVASCRIPT_TEST = re.compile(r"[._-](?:test|spec)\.[cm]?[jt]sx?$|(?:^|/)__tests__/")
-_SOURCE_BYTES = 4 * 1024 * 1024
 _GO_FUNCTION = re.compile(r"^func (\w+)\(", re.MULTILINE)
 _TITLE = re.compile(r"""\b(?:describe|it|test)(?:\.\w+)?\(\s*['"`](.{1,300}?)['"`]\s*,""")
 
@@ -225,10 +225,7 @@ class Tree:
         return declared
 
     def _text(self, file: str) -> str:
-        try:
-            return read_text(self._root / file, _SOURCE_BYTES)
-        except InputError:
-            return ""
+        return text_of(str(self._root / file))
 
 
 def read(path: Path, *, root: Path) -> Iterator[Entry | Unreadable]:
