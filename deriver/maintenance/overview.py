@@ -8,7 +8,7 @@ from attrs import evolve, field, frozen
 
 from hardwon.deriver.curation.usage import Outcomes, Usage, count, summarise, usage
 from hardwon.deriver.maintenance.advice import DOUBTING_FLAGS, Advice, Case, advise
-from hardwon.deriver.maintenance.recheck import Doubt, rank
+from hardwon.deriver.maintenance.recheck import Doubt, recheck
 from hardwon.deriver.model.record import Addition, Record, Step, paths_of
 from hardwon.deriver.recall.answers import flagged
 from hardwon.deriver.recall.moves import Moves
@@ -16,12 +16,10 @@ from hardwon.deriver.recall.tree import GonePaths
 from hardwon.deriver.store import lookup
 from hardwon.deriver.store.access import ask
 from hardwon.deriver.store.quick import waiting_summary
-from hardwon.deriver.verification.drift import drifts
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.identity import digest_of
 from hardwon.ledger.input.routes import is_path
 from hardwon.ledger.system import clock, globs
-from hardwon.ledger.system.errors import HardwonError
 
 _Doubts = dict[str, tuple[Doubt, ...]]
 
@@ -97,7 +95,8 @@ def overview(workspace: Workspace) -> Overview:
             waiting_summary(db)[1],
         ),
     )
-    doubts, unseen = _doubts(workspace, [record for record in found if record.status == "lesson"])
+    doubted = recheck(workspace)
+    doubts = {each.id: each.doubts for each in doubted.lessons}
     records = flagged(workspace, found)
     lessons = [record for record in records if record.status == "lesson"]
     added_to = {addition.lesson for addition in additions}
@@ -123,20 +122,9 @@ def overview(workspace: Workspace) -> Overview:
         recurring=[record.id for record in recurring],
         stale=[*doubts, *marked],
         unused=[record.id for record in unused],
-        unseen=unseen,
+        unseen=list(doubted.unseen),
     )
     return evolve(facts, advice=_advice(workspace, facts, doubts))
-
-
-def _doubts(workspace: Workspace, lessons: list[Record]) -> tuple[_Doubts, list[str]]:
-    """Return the doubts by id, worst first, and the lessons whose code was not looked at."""
-    try:
-        compared = drifts(workspace, lessons)
-    except HardwonError as error:  # as in a partial clone that is offline
-        workspace.reporter.warn(f"the lessons were not compared with the code: {error}")
-        compared = {}
-    doubts = {each.id: each.doubts for each in rank(workspace, lessons, compared, 0).lessons}
-    return doubts, [lesson.id for lesson in lessons if not compared.get(lesson.id)]
 
 
 def _advice(workspace: Workspace, facts: Overview, doubts: _Doubts) -> dict[str, list[Advice]]:

@@ -1,7 +1,7 @@
 """The lessons that are most likely to be wrong, each with the reasons."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -73,17 +73,10 @@ def recheck(workspace: Workspace, limit: int = 0) -> Recheck:
     if limit < 0:
         raise InputError("the limit is negative", "give 0 for all")
     lessons = access.ask(workspace, lambda db: lookup.records(db, "lesson"))
-    return rank(workspace, lessons, drifts(workspace, lessons), limit)
-
-
-def rank(
-    workspace: Workspace, lessons: Sequence[Record], compared: dict[str, Drift | None], limit: int
-) -> Recheck:
-    """Gather and weigh the doubts, given what the comparison with the code found."""
-    others, ranked = _OtherDoubts(workspace, lessons), []
+    compared, others, ranked = drifts(workspace, lessons), _other_doubts(workspace, lessons), []
     for lesson in flagged(workspace, lessons):
         drift = compared.get(lesson.id) or Drift("", {}, {}, 0)
-        if doubts := [*others.of(lesson), *_of_code(drift)]:
+        if doubts := [*others(lesson), *_of_code(drift)]:
             weight = sum(_WEIGHTS.get(kind, 0) for kind in {doubt.kind for doubt in doubts})
             ranked.append((weight + drift.share, lesson, doubts, drift))
     shown = sorted(ranked, key=lambda entry: -entry[0])[: limit or None]
@@ -106,8 +99,9 @@ def _of_code(drift: Drift) -> Iterator[Doubt]:
     for name, path in drift.names.items():
         yield Doubt("gone", f"`{name}` no longer exists" + f"; it was in {path}" * (name != path))
     if drift.lines:
-        share = max(drift.share, 0.01)
-        yield Doubt("changed", f"{share:.0%} of the code that it speaks of has changed")
+        yield Doubt(
+            "changed", f"{max(drift.share, 0.01):.0%} of the code that it speaks of has changed"
+        )
 
 
 def _changed_lines(workspace: Workspace, found: list[Drift]) -> Iterator[tuple[ChangedLine, ...]]:
@@ -135,40 +129,39 @@ def _changed_lines(workspace: Workspace, found: list[Drift]) -> Iterator[tuple[C
         yield tuple(p for p in pairs if not any(map(find_credential, (p.then, p.now or ""))))
 
 
-class _OtherDoubts:
-    """The doubts that come from anything but the code that a lesson speaks of."""
+def _other_doubts(workspace: Workspace, lessons: list[Record]) -> Callable[..., Iterator[Doubt]]:
+    """Return what finds a lesson's doubts that come from anything but its code."""
+    traps, entries = read_traps(workspace), cache(partial(_entries, workspace))
+    ages = {each.id: (each.date, each.promoted or "", each.episode) for each in lessons}
+    says = {each.id: each.statement for each in lessons}
+    alike = Duplicates(workspace, [*says.items()], [*says.values()])
 
-    def __init__(self, workspace: Workspace, lessons: Sequence[Record]) -> None:
-        self._workspace, self._traps = workspace, read_traps(workspace)
-        self._ages = {each.id: (each.date, each.promoted or "", each.episode) for each in lessons}
-        self._says = {each.id: each.statement for each in lessons}
-        self._alike = Duplicates(workspace, [*self._says.items()], [*self._says.values()])
-        self._entries = cache(self._read_entries)
-
-    def of(self, lesson: Record) -> Iterator[Doubt]:
+    def doubts(lesson: Record) -> Iterator[Doubt]:
         if "failing" in lesson.flags:
             yield Doubt("failing", f"its check fails: {lesson.verified_by}")
         if lesson.wrong_votes:
             yield Doubt("wrong", f"feedback called it wrong {plural(lesson.wrong_votes, 'time')}")
         trigger = lesson.about.removeprefix("command:")
-        is_trap = (lesson.key or "").startswith("trap:") and trigger not in self._traps.known
-        if is_trap and (day := self._traps.day_forgotten(trigger)) >= lesson.date[:10]:
+        is_trap = (lesson.key or "").startswith("trap:") and trigger not in traps.known
+        if is_trap and (day := traps.day_forgotten(trigger)) >= lesson.date[:10]:
             yield Doubt("works", f"`{trigger}` worked here on {day}, or its trap was forgotten")
-        age = self._ages[lesson.id]
-        newer = self._alike.contradicted(lesson.statement, lambda id_: self._ages[id_] > age)
-        if newer and self._alike.contradicted(self._says[newer]):  # so neither is a template
+        newer = alike.contradicted(lesson.statement, lambda id_: ages[id_] > ages[lesson.id])
+        if newer and alike.contradicted(says[newer]):  # so neither is a template
             yield Doubt("opposed", f"the newer lesson {digest_of(newer)[:8]} may contradict it")
         tool, path, id_ = (lesson.source.get(name, "") for name in ("tool", "path", "id"))
-        if tool in _KEPT_UP and path and (ids := self._entries(tool, path)) and id_ not in ids:
+        if tool in _KEPT_UP and path and (ids := entries(tool, path)) and id_ not in ids:
             yield Doubt("left", f"its entry is no longer in {path}, from which it was imported")
 
-    def _read_entries(self, tool: str, path: str) -> set[str]:
-        """Return the ids in a source. One that was removed whole says nothing of any entry."""
-        try:
-            place = Path(self._workspace.repository.path(path))
-            entries = read_source(tool, place, self._workspace.settings.batch_records)
-        except (HardwonError, OSError) as error:
-            if self._workspace.repository.exists(path):
-                self._workspace.reporter.warn(f"{path} was not compared with its lessons: {error}")
-            return set()
-        return {entry.id for entry in entries if isinstance(entry, Entry)}
+    return doubts
+
+
+def _entries(workspace: Workspace, tool: str, path: str) -> set[str]:
+    """Return the ids in a source. One that was removed whole says nothing of any entry."""
+    try:
+        place = Path(workspace.repository.path(path))
+        entries = read_source(tool, place, workspace.settings.batch_records)
+    except (HardwonError, OSError) as error:
+        if workspace.repository.exists(path):
+            workspace.reporter.warn(f"{path} was not compared with its lessons: {error}")
+        return set()
+    return {entry.id for entry in entries if isinstance(entry, Entry)}

@@ -40,9 +40,10 @@ def names_in(text: str) -> list[str]:
 
 
 class CodeIndex:
-    """A tree's lines, by the words and names of `texts`. `put` takes it to another commit."""
+    """A tree's lines, by the words and names of `texts`, less the `sources` that they came from."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Iterable[str], sources: set[str]) -> None:
+        self._sources = sources
         wanted = {key for text in texts for key in (*query_terms(text), *names_in(text))}
         keys_of = cache(lambda token: wanted.intersection([token, *query_terms(token)]))
         self._keys = cache(lambda line: set().union(*map(keys_of, TOKEN.findall(line))))
@@ -53,7 +54,7 @@ class CodeIndex:
     def put(self, path: str, text: str | None) -> None:
         """Give a file new text, or with None remove it."""
         old = set(self.files.pop(path, ()))
-        if text is not None:
+        if text is not None and path not in self._sources:
             self.files[path] = lines_of(text)
         new = set(self.files.get(path, ()))
         for line in filter(is_telling, new - old):
@@ -78,14 +79,12 @@ class CodeIndex:
 
         Half of the weight is on those that share most words with it, and half is round its names.
         """
-        rarity = {
-            word: math.log(2 + len(self._paths) / (1 + len(self._having[word])))
-            for word in query_terms(text)
-        }
+        words = set(query_terms(text))
+        rarity = {w: math.log(2 + len(self._paths) / (1 + len(self._having[w]))) for w in words}
 
         @cache
         def closeness(line: str) -> tuple[float, str]:
-            return math.fsum(rarity[word] for word in self._keys(line) & rarity.keys()), line
+            return math.fsum(map(rarity.__getitem__, self._keys(line) & words)), line
 
         def preference(line: str) -> tuple[bool, tuple[float, str]]:
             return not self._paths[line].isdisjoint(own), closeness(line)
@@ -98,8 +97,9 @@ class CodeIndex:
             for lines in uses
         ]
         counts = Counter(chain(*map(self._lines_with, rarity)))
-        fewest = min(sorted(counts.values())[-5 * _ALIKE :], default=0)  # only these are weighed
-        sharing = [line for line, count in counts.items() if count >= max(fewest, 2)]
+        # Only the lines that share most words are weighed, and one word is not enough.
+        fewest = max(2, min(sorted(counts.values())[-5 * _ALIKE :], default=0))
+        sharing = [line for line, count in counts.items() if count >= fewest]
         # A short file is what its lesson speaks of, even in other words.
         subject = list(filter(is_telling, self.files.get(own[0], ())))
         if alike := nlargest(_ALIKE, sharing, closeness) or subject * (len(subject) <= _ALIKE):
@@ -116,12 +116,12 @@ class CodeIndex:
         return self._having[key] if len(self._having[key]) <= _EVERYWHERE else set()
 
     def _around(self, lines: Iterable[str], own: Sequence[str]) -> list[str]:
-        found: list[str] = []
+        found: set[str] = set()
         for line in lines:
             file = self.files[self._place(line, own)]
             at = file.index(line)
-            found += filter(is_telling, file[max(at - _AROUND, 0) : at + _AROUND + 1])
-        return list(dict.fromkeys(found))
+            found.update(file[max(at - _AROUND, 0) : at + _AROUND + 1])
+        return list(filter(is_telling, found))
 
     def _place(self, line: str, own: Sequence[str]) -> str:
         return min(self._paths[line].intersection(own) or self._paths[line])

@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import cache
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from attrs import frozen
 
@@ -20,7 +19,8 @@ from hardwon.deriver.store.packing import read_cache, write_cache
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger import STORE, VERSION
 from hardwon.ledger.system import files
-from hardwon.ledger.system.git import Git, NotFetchedError
+from hardwon.ledger.system.errors import HardwonError
+from hardwon.ledger.system.git import Git
 
 _LARGEST = 1024 * 1024
 _DATA = (".jsonl", ".lock", "-lock.json", "-lock.yaml", ".map", ".svg")
@@ -49,20 +49,20 @@ def drifts(workspace: Workspace, lessons: Sequence[Record]) -> dict[str, Drift |
     A lesson is left out if it was checked against work that is still not committed.
     """
     repository, stamp = workspace.repository, flags.drift_stamp(workspace.repository)
+    commits, spoken = {each.id: "" for each in lessons}, {}
     try:
         commits = baselines(workspace, lessons)
-        seen = [each for each in lessons if commits.get(each.id)]
-        spoken = _spoken_of(workspace, seen, commits) if seen else {}
-    except NotFetchedError:
-        commits, spoken = {each.id: "" for each in lessons}, {}
+        if seen := [each for each in lessons if commits.get(each.id)]:
+            spoken = _spoken_of(workspace, seen, commits)
+    except HardwonError as error:  # as in a partial clone
+        workspace.reporter.warn(f"the lessons were not compared with the code: {error}")
     lines: set[str] = set()
-    code: set[str] = set()
+    tokens: set[str] = set()
     for path in filter(_is_source, Git(repository.root).unignored()) if spoken else ():
         with suppress(OSError, ValueError):  # deleted, a link or a submodule
-            data = files.read_plain_file(f"{repository.root}/{path}", 16 * _LARGEST)
-            (code if is_code(path) else lines).update(lines_of(_text(data)))
-    lines |= code
-    tokens = {token for line in code for token in TOKEN.findall(line)}
+            text = _text(files.read_plain_file(f"{repository.root}/{path}", 16 * _LARGEST))
+            lines.update(lines_of(text))
+            tokens.update(TOKEN.findall(text) if is_code(path) else ())
     moves = Moves(workspace)
 
     def exists(name: str, path: str) -> bool:
@@ -91,12 +91,15 @@ def baselines(workspace: Workspace, lessons: Sequence[Record]) -> dict[str, str]
         return {}
     cut, days = workspace.repository.shallow_commits(), git.days_of_commits()
     adding = {each.path: each.commit for each in git.changes_in(VERDICTS) if not each.deleted}
-    additions = cache(lambda source: [*git.additions_to(source)])
     mainline = git.days_of_commits("--first-parent")
+    additions = {}
+    for source in {each.source.get("path", "") for each in lessons if not each.checked_by} - {""}:
+        with suppress(HardwonError):  # a partial clone goes by the date
+            additions[source] = [*git.additions_to(source)]
 
     def when_written(lesson: Record) -> str:
         signs = [lesson.statement[:40], f'"{lesson.source.get("id")}"']
-        history = additions(lesson.source["path"]) if "path" in lesson.source else ()
+        history = additions.get(lesson.source.get("path", ""), ())
         first = next((c for c, text in history if signs[1] in text or signs[0] in text), "")
         latest = str(date.fromisoformat(lesson.date[:10]) + _TIME_TO_COMMIT)
         if first and days[first] <= latest:
@@ -138,7 +141,8 @@ def _spoken_of(
         for choice in choices if keys[lesson.id] not in known else ():
             due[choice].append(lesson)
     if due:
-        index = CodeIndex(map(_words, lessons))
+        sources = {each.source.get("path", "") for each in lessons}
+        index = CodeIndex(map(_words, chain(*due.values())), sources)
         for commit in _visit(workspace, [each for each in history[::-1] if each in due], index):
             for lesson in due[commit]:
                 key, own = keys[lesson.id], [lesson.about, *paths_of(lesson)]
@@ -152,16 +156,13 @@ def _spoken_of(
 def _visit(workspace: Workspace, commits: Sequence[str], index: CodeIndex) -> Iterator[str]:
     """Take the index to each commit in turn, reading only the files that differ from the last."""
     git = Git(workspace.repository.root)
-    steps = {
-        commit: {path: blob for path, blob in step.items() if _is_source(path)}
-        for commit, step in zip(commits, git.steps_through(commits), strict=True)
-    }
-    blobs = [blob for step in steps.values() for blob in step.values() if blob]
+    steps = dict(zip(commits, git.steps_through(commits), strict=True))
+    blobs = [b for step in steps.values() for path, b in step.items() if b and _is_source(path)]
     small = {blob for blob, size in git.sizes(set(blobs)).items() if size <= _LARGEST}
     contents = git.contents([blob for blob in blobs if blob in small])
     for commit in workspace.reporter.track(commits, "Reading the history"):
-        for path, blob in steps[commit].items():
-            index.put(path, _text(next(contents)) if blob in small else None)
+        for path in filter(_is_source, step := steps[commit]):
+            index.put(path, _text(next(contents)) if step[path] in small else None)
         yield commit
 
 

@@ -59,16 +59,6 @@ def environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
 
 
-class NotFetchedError(HardwonError):
-    """A partial clone lacks what a git command has to read."""
-
-    def __init__(self, command: str) -> None:
-        super().__init__(
-            f"git {command} needs objects that this partial clone has not fetched",
-            "hardwon does not fetch them; use a clone made without --filter",
-        )
-
-
 class Stored(NamedTuple):
     """A file that git keeps outside the history. `place` is as in `stash@{1}^3`, or `staged`."""
 
@@ -182,7 +172,7 @@ class Git:
         """Return the size of each blob. A partial clone that lacks one raises HardwonError."""
         answer = self.run("cat-file", "--batch-check", stdin="".join(f"{b}\n" for b in blobs))
         if " missing\n" in answer:
-            raise NotFetchedError("cat-file")
+            raise _not_fetched("cat-file")
         return {blob: int(size) for blob, _, size in map(str.split, answer.splitlines())}
 
     def commits(self, revisions: Collection[str]) -> dict[str, str]:
@@ -284,7 +274,7 @@ class Git:
         copy = Git(folder)
         copy.run("checkout", "-q", "--detach", commit)
         if copy.run("ls-files", "--deleted"):  # a checkout skips what is missing, and succeeds
-            raise NotFetchedError("checkout")
+            raise _not_fetched("checkout")
         copy.run("remote", "remove", "source")
 
     def windows_shell(self) -> str:
@@ -461,9 +451,16 @@ class Git:
             reason = " ".join(done.stderr.decode(errors="replace").split())
             # Not every version of git says why it lacks an object.
             if "promisor" in reason or ("unable to read" in reason and self._is_partial()):
-                raise NotFetchedError(command)
+                raise _not_fetched(command)
             raise HardwonError(f"git {command} failed: {reason}", "check with: git status")
         return done.stdout
+
+
+def _not_fetched(command: str) -> HardwonError:
+    return HardwonError(
+        f"git {command} needs objects that this partial clone has not fetched",
+        "hardwon does not fetch them; use a clone made without --filter",
+    )
 
 
 def _environment_for(command: str) -> dict[str, str]:

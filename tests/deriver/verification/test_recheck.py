@@ -149,6 +149,24 @@ def test_an_import_committed_just_before_its_work_is_compared_with_that(repo, is
     assert kinds(repo) == ([] if is_its_work else [["gone", "changed"]])
 
 
+def test_the_document_that_lessons_came_from_is_not_their_code(repo, tmp_path):
+    other = "- Never let spawnRun fork a job at night, as the backup keeps the disk\n"
+    repo.write("lib/run.js", RUNNER + OTHER)
+    repo.write("LESSONS.md", f"# Lessons\n\n- {SAYS}\n{other}")
+    repo.commit()
+    repo.cli("knowledge", "import", "markdown", "LESSONS.md")
+    repo.cli("knowledge", "promote", "--all", "--reason", "bulk")
+    repo.write("LESSONS.md", f"# Lessons\n\n- {SAYS}\n")
+    assert kinds(repo) == [["left"]]
+    repo.commit()
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "-q", "--filter=blob:none", f"file://{repo.root}", str(tmp_path / "part"))
+    # A partial clone cannot tell which commit added them, so it checks both.
+    assert (
+        len(type(repo)(tmp_path / "part").json("knowledge", "verify", "--changed")["results"]) == 2
+    )
+
+
 def test_a_lesson_that_keeps_its_names_but_lost_most_of_its_lines_is_marked(repo, lesson):
     repo.write("lib/run.js", "const spawnRun = queue.push;\n")
     assert kinds(repo) == [["changed"]]
