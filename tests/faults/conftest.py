@@ -1,13 +1,14 @@
-import functools
 import signal
 
 import pytest
 
-from hardwon.cli import app
+from hardwon.cli.hooks import entry
 from hardwon.ledger.system.git import Git
+from payloads import Client
 
 pytest.register_assert_rewrite(
-    "faults.scenarios", "faults.learning", "faults.lessons", "faults.other_stores", "faults.trials"
+    *(f"faults.{name}" for name in ("scenarios", "agents", "learning", "lessons", "other_stores")),
+    "faults.trials",
 )
 
 _UNCHANGING = ("log", "rev-list", "config", "check-attr")
@@ -33,7 +34,6 @@ def quick_repeats(monkeypatch):
 
     monkeypatch.setattr(Git, "run", remembered)
     monkeypatch.setattr(Git, "start", finished)
-    monkeypatch.setattr(app, "root", functools.cache(app.root))
-    monkeypatch.setattr(app, "_build", functools.cache(app._build))
+    monkeypatch.setattr(entry, "DEADLINE_SECONDS", Client.deadline)
     # `session run` would leave its handlers in this process.
     monkeypatch.setattr(signal, "signal", lambda number, _: signal.getsignal(number))

@@ -1,6 +1,6 @@
-"""Commands that change a lesson: a pin, what a repeat added, and the day of a passing check."""
+"""Commands that change a lesson: a pin, an addition, a correction, a check or a recheck."""
 
-from faults.scenarios import KEPT, Scenario, statuses
+from faults.scenarios import KEPT, NEW, Scenario, statuses
 from support import observe_arguments
 
 ADDED = "only on Alpine"
@@ -101,4 +101,113 @@ class Restore(Scenario):
         assert statuses(repo) == [(KEPT, "lesson"), ("run it as root", "retired")]
 
 
-SCENARIOS = [Pin, AcceptAdditions, DropAdditions, NoteAPass, Restore]
+class RetireAndLoseTheFile(Scenario):
+    """The ledger's copy of a verdict brings it back, unless the command said that it has none."""
+
+    fewest_operations = 15
+    sample = 6
+    always = (("short write, then no space", "write", ".jsonl"),)
+    acknowledged = frozenset()
+    has_copy = False
+
+    def prepare(self, repo):
+        self.command = ("knowledge", "retire", repo.lesson(KEPT).id, "--reason", "harmful")
+
+    def claims_success(self, result):
+        self.has_copy = result.code == 0 and "no copy" not in result.err
+        return result.code == 0
+
+    def check_intact(self, repo):
+        if self.has_copy:
+            repo.git("clean", "-fdq")
+            repo.cli("knowledge", "derive", "--restore")
+            assert statuses(repo) == [(KEPT, "retired")]
+        self.has_copy = False
+
+    def check_done(self, repo):
+        repo.cli("knowledge", "derive", "--restore")
+        assert statuses(repo) == [(KEPT, "retired")]
+        assert len(repo.files("verdicts")) == 2
+
+
+class PromoteACorrection(Scenario):
+    """It takes three verdicts, and the file is guarded before, between and after them."""
+
+    fewest_operations = 40
+    sample = 4
+    always = (("killed", "replace", "/verdicts/"),)
+
+    def prepare(self, repo):
+        old = repo.lesson(KEPT)
+        repo.knowledge().amend(old.id, guard=True)
+        new = repo.observe(NEW, replaces=old.id)
+        self.command = ("knowledge", "promote", new.id, "--reason", "true")
+
+    def check_intact(self, repo):
+        assert any(lesson.guard for lesson in repo.knowledge().records("lesson"))
+
+    def check_done(self, repo):
+        assert statuses(repo) == [(KEPT, "retired"), (NEW, "lesson")]
+
+
+class Recheck(Scenario):
+    """No cache that a fault leaves may hide that the function is gone."""
+
+    command = ("knowledge", "recheck")
+    fewest_operations = 10
+    sample = 4
+    always = (("I/O error once", "open", "run.js"),)
+    writes_no_bytes = True
+    acknowledged = frozenset()
+
+    def prepare(self, repo):
+        repo.write("lib/run.js", "function spawnRun(job) {}\nfunction stopRun(job) {}\n")
+        repo.commit()
+        self.id = repo.lesson("Call spawnRun to fork a job", "topic:jobs").id
+        repo.lesson("Always end with stopRun", "topic:jobs")
+        repo.commit()
+        repo.write("lib/run.js", "function startRun(job) {}\nfunction stopRun(job) {}\n")
+
+    def flagged(self, repo):
+        return [
+            each.id for each in repo.knowledge().recall("spawnRun stopRun").results if each.flags
+        ]
+
+    def doubted(self, repo):
+        lessons = repo.knowledge().recheck().lessons
+        return [each.id for each in lessons if "gone" in {doubt.kind for doubt in each.doubts}]
+
+    def check_intact(self, repo):
+        assert self.flagged(repo) in ([], [self.id])
+
+    def check_done(self, repo):
+        assert self.doubted(repo) == self.flagged(repo) == [self.id]
+
+
+class RecheckHolds(Recheck):
+    fewest_operations = 15
+    always = ()
+    writes_no_bytes = False
+    may_count_twice = True
+
+    def prepare(self, repo):
+        super().prepare(repo)
+        repo.commit()
+        repo.knowledge().recheck()
+        self.command = ("knowledge", "recheck", "--holds", self.id)
+
+    def check_done(self, repo):
+        assert self.flagged(repo) == self.doubted(repo) == []
+
+
+SCENARIOS = [
+    Pin,
+    AcceptAdditions,
+    DropAdditions,
+    NoteAPass,
+    Restore,
+    RetireAndLoseTheFile,
+    PromoteACorrection,
+    Recheck,
+    RecheckHolds,
+]

@@ -3,8 +3,11 @@
 import json
 from pathlib import Path
 
+import attrs
+
+from hardwon.ledger import Event, HardwonError, Ledger
 from payloads import BEFORE, END, EVENTS, START, Client
-from support import jsonl, observe_arguments
+from support import Result, jsonl, observe_arguments
 
 KEPT, WAITING, NEW = "kept as a lesson", "waiting for review", "newly seen"
 LEAK = "quokka opens the vault"
@@ -21,8 +24,8 @@ class Scenario:
     fewest_operations = 0
     """A floor under the count, so that an injection which stops biting fails the test."""
     acknowledged = frozenset({(KEPT, "lesson"), (WAITING, "candidate")})
-    sample = None
-    """How many faults an ordinary run tries, half of them kills. None is all of them."""
+    sample = 12
+    """How many faults an ordinary run tries, half of them kills."""
     always = ()
     """Tried besides the sample: a fault, an operation, and a part of its path."""
     may_count_twice = False
@@ -59,6 +62,7 @@ class Scenario:
 class ObserveAlone(Scenario):
     command = observe_arguments(NEW)
     fewest_operations = 30
+    sample = 24
     may_count_twice = True
 
     def check_failure(self, repo, message):
@@ -106,6 +110,50 @@ class ObserveABatchAsAnAgent(ObserveInAnEpisode):
     origin = "agent"
 
 
+@attrs.frozen(kw_only=True)
+class Deployed(Event):
+    name = "deploy.finished"
+    number: int
+
+
+class AppendThroughTheLibrary(Scenario):
+    """Each event whose `append` returned can be read back, and no error is a bare OSError."""
+
+    fewest_operations = 20
+    appended = frozenset()
+
+    def prepare(self, repo):
+        super().prepare(repo)
+        self.append(repo, [0])
+
+    def append(self, repo, numbers):
+        with Ledger.open(repo.root).session() as episode:
+            for number in numbers:
+                episode.append(Deployed(number=number))
+                self.appended |= {number}
+
+    def run(self, repo, code=None):
+        try:
+            self.append(repo, [1, 2])
+        except HardwonError as error:
+            assert code is None, error
+            return Result(1, "", str(error))
+        return Result(0, "", "")
+
+    def numbers(self, repo):
+        events = Ledger.open(repo.root, events=[Deployed]).read()
+        return {event.number for event in events if isinstance(event, Deployed)}
+
+    def check_intact(self, repo):
+        super().check_intact(repo)
+        appended, self.appended = self.appended | {0}, frozenset()
+        assert appended <= self.numbers(repo)
+
+    def check_done(self, repo):
+        assert self.numbers(repo) == {0, 1, 2}
+        self.appended = frozenset()
+
+
 class End(Scenario):
     command = ("session", "end")
     fewest_operations = 30
@@ -124,7 +172,6 @@ class End(Scenario):
 
 
 class Import(Scenario):
-    sample = 24
     command = ("knowledge", "import", "jsonl", "notes.jsonl")
     fewest_operations = 40
 
@@ -140,7 +187,6 @@ class Import(Scenario):
 
 class Promote(Scenario):
     fewest_operations = 30
-    sample = 40
     always = (("killed in a write", "write", "/verdicts/"), ("I/O error once", "write", ".jsonl"))
     acknowledged = frozenset({(KEPT, "lesson")})
 
@@ -156,7 +202,6 @@ class Promote(Scenario):
 class Purge(Scenario):
     """The leak shares its episode and its verdict with a lesson that must survive."""
 
-    sample = 24
     fewest_operations = 40
     acknowledged = frozenset({(KEPT, "lesson")})
 
@@ -177,7 +222,6 @@ class Purge(Scenario):
 
 
 class Init(Scenario):
-    sample = 24
     command = ("init", "--agent", "claude")
     fewest_operations = 30
 
@@ -214,7 +258,6 @@ class Elevate(Scenario):
 
 
 class Curate(Scenario):
-    sample = 24
     command = ("knowledge", "curate", "--lessons-only", "--apply", "archive")
     fewest_operations = 30
     acknowledged = frozenset()
@@ -258,8 +301,8 @@ class Hook(Scenario):
     acknowledged = frozenset({(KEPT, "lesson")})
 
     def aim(self, client, moment, **fields):
-        self.command = ("hook", "claude")
-        self.stdin = client.payload(EVENTS["claude"].split()[moment], **fields)
+        self.command = ("hook", "claude", EVENTS["claude"].split()[moment])
+        self.stdin = client.payload(self.command[-1], **fields)
 
     def claims_success(self, result):
         assert (result.code, result.err) == (0, "")
@@ -312,6 +355,7 @@ SCENARIOS = [
     ObserveAlone,
     ObserveInAnEpisode,
     ObserveABatchAsAnAgent,
+    AppendThroughTheLibrary,
     End,
     Import,
     Promote,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from faults import learning, lessons, other_stores, scenarios
+from faults import agents, learning, lessons, other_stores, scenarios
 from faults.disk import FAULTS
 from faults.trials import Trials
 from fuzz.mutations import SCALE
@@ -10,17 +10,18 @@ from support import needs_posix
 
 pytestmark = needs_posix
 
-SCENARIOS = [
-    each for group in (scenarios, lessons, learning, other_stores) for each in group.SCENARIOS
-]
+GROUPS = (scenarios, lessons, learning, other_stores, agents)
+SCENARIOS = [each for group in GROUPS for each in group.SCENARIOS]
 
 
 def spread(points, count):
-    return [points[len(points) * (2 * number + 1) // (2 * count)] for number in range(count)]
+    return [
+        points[len(points) * (2 * number + 1) // (2 * count)] for number in range(count) if points
+    ]
 
 
 def chosen(scenario, points, operations):
-    if scenario.sample is None or SCALE > 1:
+    if SCALE > 1:
         return points
     kills = [point for point in points if FAULTS[point[0]].kills]
     errors = [point for point in points if point not in kills]
