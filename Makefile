@@ -15,7 +15,7 @@ test: lint
 
 fuzz: $(VENV)/installed
 	FUZZ_SCALE=$(FUZZ_SCALE) FUZZ_SEED=$(FUZZ_SEED) $(BIN)/pytest -q -n auto \
-		tests/fuzz tests/faults tests/deriver/review/test_three_clones.py
+		tests/fuzz tests/faults $$(grep -rl --include='*.py' 'from fuzz' tests/deriver)
 
 # Linux only. AGENT_CLIENTS may name a folder whose node_modules already holds the clients.
 test-agents: $(VENV)/installed $(AGENT_CLIENTS)/node_modules

@@ -1,12 +1,18 @@
+import functools
 import gc
+import itertools
 import os
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from hardwon.cli import app
 from hardwon.deriver.agents import background
 from hardwon.deriver.store import access
+from hardwon.ledger.system.git import Git
 from release.versions import RELEASES, Version
 from support import Repo, clear_environment
 
@@ -21,16 +27,35 @@ settings.register_profile(
 settings.load_profile("quick")
 
 _ABOUT_SYNCING = ("test_durability.py",)
+_NUMBERS = itertools.count()
+_READ_BY_GIT = ("GIT_", "XDG_", "PATH")
+_ANSWERS = {}
 
 
 def pytest_collection_finish():
     """Modules and collected tests last to the end, so no garbage collection need walk them."""
     gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def parsers_built_once():
+    """Building them takes longer than most commands do."""
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr(app, "root", functools.cache(app.root))
+        monkeypatch.setattr(app, "_build", functools.cache(app._build))
+        yield
+
+
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """Like pytest's own, which lists the folders of all earlier tests to find a free number."""
+    return tmp_path_factory.mktemp(f"test{next(_NUMBERS)}", numbered=False)
 
 
 @pytest.fixture(autouse=True)
 def cleared_environment(monkeypatch, tmp_path_factory):
-    clear_environment(monkeypatch, tmp_path_factory.mktemp("home"))
+    clear_environment(monkeypatch, tmp_path_factory.mktemp(f"home{next(_NUMBERS)}", numbered=False))
 
 
 @pytest.fixture(autouse=True)
@@ -61,16 +86,37 @@ def no_doubts_in_the_background(monkeypatch):
     monkeypatch.setattr(background, "hand_over", unless_for_doubts)
 
 
+@pytest.fixture(autouse=True)
+def git_asked_once(monkeypatch):
+    """Each verdict asks git for its author and branch. The same files give the same answers."""
+    for question, file in ((Git.user_name, "config"), (Git.branch, "HEAD")):
+        monkeypatch.setattr(Git, question.__name__, _remembered(question, file))
+
+
+def _remembered(question, file):
+    def ask(git):
+        paths = (Path(git._root, ".git", file), Path.home() / ".gitconfig")
+        try:
+            texts = [path.read_text("utf-8") for path in paths]
+        except (OSError, ValueError):  # as in a linked worktree
+            return question(git)
+        if re.search("(?i)include|worktree|invalid$", texts[0]) or "include" in texts[1]:
+            return question(git)  # the answer lies in other files
+        variables = [each for each in os.environ.items() if each[0].startswith(_READ_BY_GIT)]
+        if (key := (*texts, *variables)) not in _ANSWERS:
+            _ANSWERS[key] = question(git)
+        return _ANSWERS[key]
+
+    return ask
+
+
 @pytest.fixture
 def repo(cleared_environment, tmp_path, tmp_path_factory):
     """A copy of one repository, which the first test to ask makes in its cleared environment."""
     template = tmp_path_factory.getbasetemp() / "template"
     if not template.exists():
         Repo.create(tmp_path / "template").root.rename(template)
-    repo = Repo(shutil.copytree(template, tmp_path / "repo"))
-    # The copies have other inodes, which git's plumbing would take for changes.
-    repo.git("update-index", "--refresh")
-    return repo
+    return Repo(shutil.copytree(template, tmp_path / "repo"))
 
 
 @pytest.fixture
@@ -81,4 +127,4 @@ def set_clock(monkeypatch):
 @pytest.fixture(scope="session", params=RELEASES)
 def released(request, tmp_path_factory):
     """Each release's own code: `released.process(repo, ...)`, `.json(...)` and `.python(...)`."""
-    return Version.unpack(request.param, tmp_path_factory.mktemp("release"))
+    return Version.unpack(request.param, tmp_path_factory)

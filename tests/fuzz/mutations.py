@@ -26,6 +26,11 @@ _BYTES = (
 )
 
 
+def sampled(cases, count):
+    """The first `count` of the cases in `make test`, and all of them in `make fuzz`."""
+    return cases if SCALE > 1 else cases[:count]
+
+
 def rounds(count):
     """A generator of its own for each round, so that a longer run starts with the shorter one."""
     for number in range(count * SCALE):

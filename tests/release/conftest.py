@@ -1,5 +1,6 @@
 """Each version plays the tour once. A test works on a copy of the result."""
 
+import functools
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,7 +21,9 @@ class Tour:
     offer: dict
 
     @classmethod
-    def take(cls, version, folder):
+    @functools.cache  # pytest would forget one release's tour whenever a test needs the other's
+    def take(cls, version, tmp_path_factory):
+        folder = tmp_path_factory.mktemp("tour")
         with pytest.MonkeyPatch.context() as monkeypatch:
             clear_environment(monkeypatch, folder)
             offer = version.python(Repo.create(folder / "empty"), _OFFER).json
@@ -34,11 +37,11 @@ class Tour:
 
 @pytest.fixture(scope="session")
 def old(released, tmp_path_factory):
-    tour = Tour.take(released, tmp_path_factory.mktemp("old"))
+    tour = Tour.take(released, tmp_path_factory)
     as_intended(tour.outcomes)
     return tour
 
 
 @pytest.fixture(scope="session")
 def new(tmp_path_factory):
-    return Tour.take(TODAY, tmp_path_factory.mktemp("new"))
+    return Tour.take(TODAY, tmp_path_factory)

@@ -4,6 +4,7 @@ It reads steps as JSON, and prints each one's exit code and JSON document.
 """
 
 import contextlib
+import functools
 import json
 import os
 import subprocess
@@ -12,7 +13,7 @@ import tempfile
 from datetime import datetime, timedelta
 from unittest import mock
 
-from hardwon.cli.app import run
+from hardwon.cli import app
 
 
 def outcome_of(words, stdin):
@@ -24,7 +25,7 @@ def outcome_of(words, stdin):
         given.write(stdin)
         given.seek(0)
         with mock.patch.multiple(sys, stdin=given, stdout=out, stderr=err):
-            code = run(words if words[0] == "hook" else ["--json", *words])
+            code = app.run(words if words[0] == "hook" else ["--json", *words])
         out.seek(0)
         err.seek(0)
         said = out.read() or err.read()
@@ -54,4 +55,5 @@ def play(steps, names, clock):
 
 if __name__ == "__main__":
     os.fsync = os.fstat  # only a power cut could tell
+    app.root, app._build = functools.cache(app.root), functools.cache(app._build)
     print(json.dumps(play(**json.load(sys.stdin))))

@@ -1,5 +1,6 @@
 """The code of a release, taken from this project's git history and run as a real process."""
 
+import functools
 import io
 import subprocess
 import sys
@@ -19,7 +20,7 @@ RELEASES = {
 _PACKAGES = ("ledger", "deriver", "cli")
 
 
-@dataclass
+@dataclass(eq=False)
 class Version:
     """Runs one version of hardwon in a `Repo`. The options are those of `Repo.process`."""
 
@@ -27,8 +28,10 @@ class Version:
     environment: dict
 
     @classmethod
-    def unpack(cls, name, folder):
-        commit = RELEASES[name]
+    @functools.cache
+    def unpack(cls, name, tmp_path_factory):
+        """Only once, since its first runs have all of it to compile."""
+        commit, folder = RELEASES[name], tmp_path_factory.mktemp("release")
         command = ["git", "archive", "--format=zip", "--prefix=hardwon/", commit, *_PACKAGES]
         archive = subprocess.run(command, cwd=PROJECT, capture_output=True)
         if archive.returncode:

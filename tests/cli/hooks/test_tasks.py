@@ -260,6 +260,11 @@ def test_the_replay_benchmark_counts_what_reaches_the_model(tmp_path):
     case = {"query": "fix: webhook retries", "files": ["pay/webhook.py"]}
     cases = [case | {"relevant": [id_]} for id_ in records]
     (store / "cases.jsonl").write_text(jsonl(*cases))
-    command = [sys.executable, PROJECT / "benchmarks/replay.py", tmp_path, tmp_path]
-    table = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert re.search(r"\| all commits \| 2 \| 0.50 \| [\d,]+ \|\n0.0% of 16 ", table)
+    # Each prompt costs two processes, so it gets two of the unrelated ones.
+    script = (
+        "import sys, replay; del replay.SMALL_TALK[1:], replay.CARRYING_ON[1:]; "
+        "replay.main(*[replay.Path(sys.argv[1])] * 2)"
+    )
+    command = [sys.executable, "-c", script, tmp_path]
+    table = subprocess.check_output(command, cwd=PROJECT / "benchmarks", text=True)
+    assert re.search(r"\| all commits \| 2 \| 0.50 \| [\d,]+ \|\n0.0% of 2 ", table)

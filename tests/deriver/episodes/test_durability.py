@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from fuzz.mutations import sampled
 from payloads import Client
 from support import jsonl, needs_posix, observe_arguments
 
@@ -46,15 +47,16 @@ def acknowledged_by(writers):
     return ids
 
 
-def test_sixteen_writers_lose_nothing_while_readers_run(repo):
+@pytest.mark.parametrize("count", sampled([4, 16], 1))
+def test_many_writers_lose_nothing_while_readers_run(repo, count):
     episode = repo.knowledge().start()
-    writers = start_writers(repo, 16, 25)
+    writers = start_writers(repo, count, 25)
     while any(writer.poll() is None for writer in writers):
         episode.derive()
         repo.waiting()
     ids = acknowledged_by(writers)
     episode.end()
-    assert len(ids) == 400
+    assert len(ids) == count * 25
     assert sorted(record.id for record in repo.waiting()) == sorted(ids)
     assert repo.warnings.messages == []
 

@@ -7,6 +7,7 @@ from functools import cache
 import pytest
 from attrs import evolve
 
+from fuzz.mutations import sampled
 from hardwon.deriver.model.documents.candidate import Addendum, Candidate, Provenance
 from hardwon.deriver.model.documents.verdict import STATUS_VERBS, Target, Verdict
 from hardwon.deriver.model.fold import fold
@@ -174,7 +175,8 @@ def generate(seed, branches=3):
 
 @cache
 def histories():
-    return [generate(seed) for seed in range(500)]
+    # From the top, since only the seeds 431 and 440 contest a subject.
+    return [generate(seed) for seed in sampled(range(499, -1, -1), 150)]
 
 
 def with_other_clocks(files, rng):
@@ -277,7 +279,7 @@ def test_a_verdict_is_reported_exactly_when_something_it_names_is_absent():
 
 
 def test_one_author_alone_is_contested_only_by_merging_in_a_circle():
-    for seed in range(300):
+    for seed in sampled(range(300), 100):
         state = fold(generate(seed, branches=1))
         for steps in state.histories.values():
             assert {step.verb for step in steps if step.disputed} <= {"merge"}
@@ -294,7 +296,7 @@ def test_a_verdict_that_saw_every_side_settles_any_contest():
                 after = by_id(branch.files)[record.id]
                 assert (after.status, after.statement) == ("lesson", "agreed")
                 settled += 1
-    assert settled > 100
+    assert settled > len(histories()) / 5
 
 
 @pytest.mark.parametrize("here", ["promote", "reject", "retire", "archive"])

@@ -7,6 +7,7 @@ import random
 import mcp
 import pytest
 
+from fuzz.mutations import sampled
 from hardwon.cli.mcp.server import build
 from hardwon.deriver import HardwonError, InputError
 from payloads import BEFORE, START, Client
@@ -236,7 +237,7 @@ def test_a_verdict_without_hashes_covers_its_record_and_offers_the_rest(repo, re
     released.process(repo, "knowledge", "check", "--strict")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", sampled(range(3), 1))
 def test_no_unreviewed_record_changes_what_is_served(repo, set_clock, seed):
     rng = random.Random(seed)
     claims = [(f"part{n} breaks", rng.choice(["lib/a.sh", "lib", "topic:ci"])) for n in range(9)]

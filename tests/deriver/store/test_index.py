@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 
 import pytest
 
+from fuzz.mutations import sampled
 from hardwon.deriver import HardwonError
 from hardwon.deriver.model.fold import claims, fold
 from hardwon.deriver.store import access, lookup, record_files, refold, schema, writing
@@ -156,7 +157,7 @@ def disturb(repo, rng, originals):
         path.write_bytes(rng.choice([b"", data[:60], b"<<<<<<< HEAD\n" + data, b"\xff" + data]))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", sampled([1, 0, 2, 3], 1))
 def test_the_index_equals_the_fold_after_any_changes(repo, set_clock, monkeypatch, seed):
     monkeypatch.setattr(claims, "PARTITION_SIZE", seed + 1)
     rng, originals = random.Random(seed), {}
@@ -385,7 +386,7 @@ def test_one_verdict_on_many_claims_is_too_much_for_a_quick_question(repo, monke
         assert indexed(repo, ask_quickly) == "not ready"
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", sampled(range(3), 1))
 def test_the_guards_found_without_the_index_are_those_in_it(repo, seed):
     def told(lessons):
         return {(r.digest, r.statement, r.detail, r.about, r.applies_to) for r in lessons}
@@ -526,7 +527,7 @@ def test_readers_and_writers_share_a_cold_index(repo):
 
 
 def test_reading_from_any_folder_leaves_nothing_behind(repo, lesson):
-    folders = [f"part{number}/deep" for number in range(20)]
+    folders = [f"part{number}/deep" for number in sampled(range(20), 3)]
     for name in folders:
         repo.write(f"{name}/file", "text")
     repo.commit()

@@ -48,7 +48,7 @@ def notes(repo, files):
 @pytest.fixture(scope="module")
 def released(tmp_path_factory):
     """The earliest release that notes where an import came from."""
-    return Version.unpack("second", tmp_path_factory.mktemp("release"))
+    return Version.unpack("second", tmp_path_factory)
 
 
 @pytest.fixture(params=["today", "released"])
@@ -107,7 +107,7 @@ def test_a_source_that_has_moved_is_known_by_its_name(repo):
 def test_an_import_of_the_first_release_is_promoted_as_the_changelog_says(repo, tmp_path_factory):
     command = notes(repo, {"lessons.md": f"- {FLUSH}"})
     repo.commit()
-    Version.unpack("first", tmp_path_factory.mktemp("release")).process(repo, *command)
+    Version.unpack("first", tmp_path_factory).process(repo, *command)
     assert len(repo.json(*PROMOTE, "--allow", "derivable")["records"]) == 1
 
 
