@@ -10,9 +10,11 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from hardwon.cli import app
+from hardwon.cli.hooks import entry
 from hardwon.deriver.agents import background
 from hardwon.deriver.store import access
 from hardwon.ledger.system.git import Git
+from payloads import Client
 from release.versions import RELEASES, Version
 from support import Repo, clear_environment
 
@@ -84,6 +86,12 @@ def no_doubts_in_the_background(monkeypatch):
         return None if job == ("doubts",) else hand_over(repository, *job)
 
     monkeypatch.setattr(background, "hand_over", unless_for_doubts)
+
+
+@pytest.fixture(autouse=True)
+def patient_hooks(monkeypatch):
+    """So that a busy machine changes no answer. A test of the deadline sets its own."""
+    monkeypatch.setattr(entry, "DEADLINE_SECONDS", Client.deadline)
 
 
 @pytest.fixture(autouse=True)

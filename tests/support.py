@@ -27,6 +27,9 @@ PAGES = [
 REAL = Path(os.environ.get("REAL_STORES") or PROJECT / "build" / "real-stores").absolute()
 NOW = "2026-12-25T11:16:41Z"
 HARDWON = [sys.executable, "-m", "hardwon.cli"]
+_PATIENTLY = "from hardwon.cli.hooks import entry; entry.DEADLINE_SECONDS = 60; main.main()"
+PATIENT_HARDWON = [sys.executable, "-P", "-c", f"from hardwon.cli import main; {_PATIENTLY}"]
+"""A hook of this program gives the same answer on a busy machine."""
 TOKEN = "ghp_" + "Zq8mK2vX9rT4wB7nL1cY5hJ3fD6sA0gE" + "uP4o"  # made up
 _KEPT = ("PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "LD_LIBRARY_PATH", "PYTEST_CURRENT_TEST")
 # Left alone, git waits for the drive, and starts one more process after each commit and fetch.

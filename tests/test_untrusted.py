@@ -12,7 +12,7 @@ import pytest
 from hardwon.deriver.model.documents import front_matter
 from hardwon.ledger.identity import claim_digest
 from payloads import Client
-from support import jsonl, observe_arguments
+from support import PATIENT_HARDWON, jsonl, observe_arguments
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
 
@@ -38,7 +38,7 @@ def capped(repo, *arguments, **options):
 def hook(repo, agent="claude", event="PreToolUse", **fields):
     client = Client(repo, agent)
     payload = client.payload(event, **(fields or client.call("read", "lib/a.sh")))
-    return capped(repo, "hook", "claude", event, stdin=payload).out
+    return capped(repo, "hook", "claude", event, stdin=payload, program=PATIENT_HARDWON).out
 
 
 @pytest.fixture

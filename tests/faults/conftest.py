@@ -2,9 +2,7 @@ import signal
 
 import pytest
 
-from hardwon.cli.hooks import entry
 from hardwon.ledger.system.git import Git
-from payloads import Client
 
 pytest.register_assert_rewrite(
     *(f"faults.{name}" for name in ("scenarios", "agents", "learning", "lessons", "other_stores")),
@@ -34,6 +32,5 @@ def quick_repeats(monkeypatch):
 
     monkeypatch.setattr(Git, "run", remembered)
     monkeypatch.setattr(Git, "start", finished)
-    monkeypatch.setattr(entry, "DEADLINE_SECONDS", Client.deadline)
     # `session run` would leave its handlers in this process.
     monkeypatch.setattr(signal, "signal", lambda number, _: signal.getsignal(number))

@@ -14,6 +14,7 @@ from datetime import datetime, timedelta
 from unittest import mock
 
 from hardwon.cli import app
+from hardwon.cli.hooks import entry
 
 
 def outcome_of(words, stdin):
@@ -55,5 +56,6 @@ def play(steps, names, clock):
 
 if __name__ == "__main__":
     os.fsync = os.fstat  # only a power cut could tell
+    entry.DEADLINE_SECONDS = 60  # so that a busy machine changes no answer
     app.root, app._build = functools.cache(app.root), functools.cache(app._build)
     print(json.dumps(play(**json.load(sys.stdin))))
