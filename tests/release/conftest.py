@@ -1,6 +1,5 @@
 """Each version plays the tour once. A test works on a copy of the result."""
 
-import functools
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from release.versions import TODAY
 from support import Repo, clear_environment
 
 _OFFER = Path(__file__).with_name("offer.py").read_text(encoding="utf-8")
+_TAKEN = {}
 
 
 @dataclass
@@ -21,14 +21,17 @@ class Tour:
     offer: dict
 
     @classmethod
-    @functools.cache  # pytest would forget one release's tour whenever a test needs the other's
     def take(cls, version, tmp_path_factory):
+        """Only once: pytest forgets one release's tour whenever a test needs the other's."""
+        if version.name in _TAKEN:
+            return _TAKEN[version.name]
         folder = tmp_path_factory.mktemp("tour")
         with pytest.MonkeyPatch.context() as monkeypatch:
             clear_environment(monkeypatch, folder)
             offer = version.python(Repo.create(folder / "empty"), _OFFER).json
             stage = Stage.create(folder / "repo")
-            return cls(stage, stage.play(version, tour_of(version)), offer)
+            tour = cls(stage, stage.play(version, tour_of(version)), offer)
+        return _TAKEN.setdefault(version.name, tour)
 
     def copy(self, root):
         shutil.copytree(self.stage.repo.root, root)

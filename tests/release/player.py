@@ -57,5 +57,7 @@ def play(steps, names, clock):
 if __name__ == "__main__":
     os.fsync = os.fstat  # only a power cut could tell
     entry.DEADLINE_SECONDS = 60  # so that a busy machine changes no answer
+    if deadline := sys.modules.get("hardwon.cli.hooks.deadline"):  # where the second release has it
+        deadline.SECONDS = 60
     app.root, app._build = functools.cache(app.root), functools.cache(app._build)
     print(json.dumps(play(**json.load(sys.stdin))))

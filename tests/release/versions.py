@@ -1,6 +1,5 @@
 """The code of a release, taken from this project's git history and run as a real process."""
 
-import functools
 import io
 import subprocess
 import sys
@@ -18,9 +17,10 @@ RELEASES = {
     "second": "720d6eaab85be80fa1181af21ede00fe57efbe49",
 }
 _PACKAGES = ("ledger", "deriver", "cli")
+_UNPACKED = {}
 
 
-@dataclass(eq=False)
+@dataclass
 class Version:
     """Runs one version of hardwon in a `Repo`. The options are those of `Repo.process`."""
 
@@ -28,9 +28,10 @@ class Version:
     environment: dict
 
     @classmethod
-    @functools.cache
     def unpack(cls, name, tmp_path_factory):
         """Only once, since its first runs have all of it to compile."""
+        if name in _UNPACKED:
+            return _UNPACKED[name]
         commit, folder = RELEASES[name], tmp_path_factory.mktemp("release")
         command = ["git", "archive", "--format=zip", "--prefix=hardwon/", commit, *_PACKAGES]
         archive = subprocess.run(command, cwd=PROJECT, capture_output=True)
@@ -47,7 +48,7 @@ class Version:
             script = f"import hardwon.{package} as package; print(package.__file__)"
             imported = version.python(Repo(folder.parent), script).out.strip()
             assert Path(imported).is_relative_to(folder), f"{imported} is not the release's"
-        return version
+        return _UNPACKED.setdefault(name, version)
 
     def process(self, repo, *arguments, env=None, **options):
         return repo.process(*arguments, env=self.environment | (env or {}), **options)

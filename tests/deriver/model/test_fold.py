@@ -175,8 +175,8 @@ def generate(seed, branches=3):
 
 @cache
 def histories():
-    # From the top, since only the seeds 431 and 440 contest a subject.
-    return [generate(seed) for seed in sampled(range(499, -1, -1), 150)]
+    seeds = sorted(range(500), key=lambda seed: seed not in (431, 440))  # which contest a subject
+    return [generate(seed) for seed in sampled(seeds, 150)]
 
 
 def with_other_clocks(files, rng):
