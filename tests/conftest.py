@@ -30,6 +30,8 @@ settings.load_profile("quick")
 
 _ABOUT_SYNCING = ("test_durability.py",)
 _NUMBERS = itertools.count()
+_FILES_BEHIND = {Git.user_name: "config", Git.branch: "HEAD", Git.head: None}
+"""In the git folder. None stands for the file of the branch that HEAD names."""
 _READ_BY_GIT = ("GIT_", "XDG_", "PATH")
 _ANSWERS = {}
 
@@ -96,22 +98,25 @@ def patient_hooks(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def git_asked_once(monkeypatch):
-    """Each verdict asks git for its author and branch. The same files give the same answers."""
-    for question, file in ((Git.user_name, "config"), (Git.branch, "HEAD")):
+    """Each verdict asks git for its author, branch and commit. Equal files give equal answers."""
+    for question, file in _FILES_BEHIND.items():
         monkeypatch.setattr(Git, question.__name__, _remembered(question, file))
 
 
 def _remembered(question, file):
     def ask(git):
-        paths = (Path(git._root, ".git", file), Path.home() / ".gitconfig")
+        folder = Path(git._root, ".git")
         try:
-            texts = [path.read_text("utf-8") for path in paths]
+            name = file or (folder / "HEAD").read_text("utf-8").removeprefix("ref: ").strip()
+            text = "".join(
+                p.read_text("utf-8") for p in (folder / name, Path.home() / ".gitconfig")
+            )
         except (OSError, ValueError):  # as in a linked worktree
             return question(git)
-        if re.search("(?i)include|worktree|invalid$", texts[0]) or "include" in texts[1]:
-            return question(git)  # the answer lies in other files
+        if re.search(r"(?i)include|worktree|/\.invalid", text):  # the answer lies in other files
+            return question(git)
         variables = [each for each in os.environ.items() if each[0].startswith(_READ_BY_GIT)]
-        if (key := (*texts, *variables)) not in _ANSWERS:
+        if (key := (question, text, *variables)) not in _ANSWERS:
             _ANSWERS[key] = question(git)
         return _ANSWERS[key]
 

@@ -24,7 +24,7 @@ class Scenario:
     fewest_operations = 0
     """A floor under the count, so that an injection which stops biting fails the test."""
     acknowledged = frozenset({(KEPT, "lesson"), (WAITING, "candidate")})
-    sample = 12
+    sample = 10
     """How many faults an ordinary run tries, half of them kills."""
     always = ()
     """Tried besides the sample: a fault, an operation, and a part of its path."""

@@ -14,6 +14,7 @@ from datetime import datetime, timedelta
 from unittest import mock
 
 from hardwon.cli import app
+from hardwon.cli.commands import demo
 from hardwon.cli.hooks import entry
 
 
@@ -56,6 +57,7 @@ def play(steps, names, clock):
 
 if __name__ == "__main__":
     os.fsync = os.fstat  # only a power cut could tell
+    demo._SCRIPT = "git init -q\nhardwon --version"  # enough for its keys; a test runs all of it
     entry.DEADLINE_SECONDS = 60  # so that a busy machine changes no answer
     if deadline := sys.modules.get("hardwon.cli.hooks.deadline"):  # where the second release has it
         deadline.SECONDS = 60

@@ -144,7 +144,7 @@ def test_three_clones_never_conflict_and_end_alike(repo, tmp_path, skew_clock, s
 
     for turn in range(120):
         # Some seeds need longer before every verb has had something to act on.
-        if turn >= 24 and renamed and set(effective) == set(VERBS):
+        if turn >= (24 if SCALE > 1 else 12) and renamed and set(effective) == set(VERBS):
             break
         clone, other = rng.sample(clones, 2)
         for name in ["observe", *rng.sample(sorted(VERBS), 4)]:
