@@ -34,6 +34,12 @@ class Command:
         self.brackets = brackets
         """Where each bracket round it opens. Each pair starts a shell of its own."""
 
+    def alone(self) -> Command:
+        """Return a copy for a pipeline to hold. A cycle would keep every line read in memory."""
+        copy = Command([], self.brackets)
+        copy.words, copy.documents = self.words, self.documents
+        return copy
+
 
 class _Level:
     """What has been read so far of the line itself, or of a part in brackets or backticks."""
@@ -117,7 +123,7 @@ class Scanner:
             if char == "|" and not self._takes("|"):
                 level.awaits_command = True
                 if self._found and self._found[-1].words in _ENDS_OF_BLOCKS:
-                    level.command.pipeline += self._found[-_LONGEST_BLOCK:]
+                    level.command.pipeline += map(Command.alone, self._found[-_LONGEST_BLOCK:])
             elif not (level.awaits_command or level.closer):
                 level.command.pipeline = []
             if char == "\n":
@@ -182,7 +188,7 @@ class Scanner:
         self._end_word(level)
         if level.is_code and (level.command.words or level.command.redirections):
             self._found.append(level.command)
-            level.command.pipeline.append(level.command)
+            level.command.pipeline.append(level.command.alone())
             level.command = Command(level.command.pipeline, level.command.brackets)
             level.awaits_command = False
         level.redirection = ""
