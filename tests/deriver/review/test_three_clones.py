@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from attrs import evolve
 
 from fuzz.mutations import SCALE, SEED
 from hardwon.deriver import HardwonError
@@ -128,6 +129,12 @@ def skew_clock(set_clock):
     return lambda: set_clock((start + timedelta(seconds=next(seconds))).isoformat())
 
 
+def shared_state(clone):
+    """The day of a pass that changed nothing is known only to the clone that ran the check."""
+    records = clone.knowledge().records("all")
+    return [evolve(record, verified_on=bool(record.verified_on)) for record in records]
+
+
 def test_the_simulation_has_every_verb():
     assert set(verdict.VERBS) <= set(VERBS)
 
@@ -168,10 +175,10 @@ def test_three_clones_never_conflict_and_end_alike(repo, tmp_path, skew_clock, s
     for clone, other in ((one, two), (one, three), (two, one), (three, one)):
         clone.git("pull", "-q", "--no-rebase", "--no-edit", str(other.root), "main")
     clones.append(three.clone(tmp_path / "fresh"))
-    final = clones[-1].knowledge().records("all")
+    final = shared_state(clones[-1])
     for clone in clones:
         assert contents(clone) == written
-        assert clone.knowledge().records("all") == final
+        assert shared_state(clone) == final
         assert clone.git("log", "-m", "--no-renames", "--diff-filter=a", "--format=%h") == ""
         assert {problem.kind for problem in clone.knowledge().check()} <= {"contested"}
     assert set(effective) == set(VERBS)
