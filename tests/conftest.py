@@ -124,12 +124,26 @@ def _remembered(question, file):
 
 
 @pytest.fixture
-def repo(cleared_environment, tmp_path, tmp_path_factory):
-    """A copy of one repository, which the first test to ask makes in its cleared environment."""
-    template = tmp_path_factory.getbasetemp() / "template"
-    if not template.exists():
-        Repo.create(tmp_path / "template").root.rename(template)
-    return Repo(shutil.copytree(template, tmp_path / "repo"))
+def copy_of(cleared_environment, tmp_path, tmp_path_factory):
+    """Copies the repository that `fill` makes. The first test to ask makes it for them all."""
+
+    def copy(fill, name="repo"):
+        template = tmp_path_factory.getbasetemp() / f"template-{fill.__name__}"
+        if not template.exists():
+            fill(made := Repo.create(tmp_path / name))
+            made.root.rename(template)
+        return Repo(shutil.copytree(template, tmp_path / name))
+
+    return copy
+
+
+def three_files(repo):
+    """A new repository has them already."""
+
+
+@pytest.fixture
+def repo(copy_of):
+    return copy_of(three_files)
 
 
 @pytest.fixture

@@ -9,11 +9,16 @@ def found(repo, *words, **options):
     return [result.statement for result in repo.knowledge().recall(*words, **options).results]
 
 
-@pytest.fixture
-def crowded(repo):
+def hundreds_of_lessons(repo):
     others = [(f"lib/part{n}.sh", f"part {n} of lib needs flag{n}") for n in range(300)]
     repo.lessons([*others, ("topic:shell", "quote every variable"), (".", "use tabs")])
-    return repo
+
+
+@pytest.fixture
+def crowded(copy_of):
+    crowded = copy_of(hundreds_of_lessons)
+    crowded.knowledge().records("lesson")  # so that the index knows the copies
+    return crowded
 
 
 @pytest.mark.parametrize("strict", [False, True])

@@ -1,14 +1,15 @@
 import pytest
 
-from support import Repo
+
+def one_committed_lesson(org):
+    org.lesson("Pin base images by digest", "**/Dockerfile")
+    org.commit()
 
 
 @pytest.fixture
-def org(cleared_environment, tmp_path):
-    """A store with one lesson, committed."""
-    org = Repo.create(tmp_path / "org-lessons")
-    org.pin_images = org.lesson("Pin base images by digest", "**/Dockerfile")
-    org.commit()
+def org(copy_of):
+    org = copy_of(one_committed_lesson, "org-lessons")
+    [org.pin_images] = org.knowledge().records("lesson")
     org.url = org.root.as_uri()
     return org
 
