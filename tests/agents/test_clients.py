@@ -136,7 +136,8 @@ def test_the_session_is_one_episode_which_ends(session, name):
 def test_candidates_are_written_in_time_for_git_add(session, name):
     assert session.times_told("to be committed with this work", "stage") or name == "gemini"
     if name != "codex":  # whose sandbox refuses `git add`
-        assert len(session.repo.git("diff", "--cached", "--name-only").splitlines()) == 2
+        staged = session.repo.git("diff", "--cached", "--name-only").splitlines()
+        assert [path.split("/")[1] for path in staged] == ["candidates", "candidates", "usage"]
 
 
 def test_the_agent_cannot_review(session):
