@@ -7,9 +7,8 @@ from typing import IO, TypeVar, cast
 
 import attrs
 
-from hardwon.deriver.model.record import REVIEWABLE
 from hardwon.deriver.model.rules import apply_rule, note_digest
-from hardwon.deriver.store import access, lookup
+from hardwon.deriver.store import access
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.events import DecisionRecorded, Note, ObservationRecorded, QuestionResolved
 from hardwon.ledger.input import bar, json_lines, references, subjects
@@ -99,6 +98,9 @@ class NoteMaker:
 
 def _replaced(db: sqlite3.Connection, ref: str, digest: str) -> str:
     """Return the id of the lesson that a correction names. `digest` is the correction's claim."""
+    from hardwon.deriver.model.record import REVIEWABLE
+    from hardwon.deriver.store import lookup
+
     old = lookup.claim_head(db, ref)
     old = lookup.claim_head(db, old.counts_toward) if old.counts_toward else old
     if old.status not in REVIEWABLE:

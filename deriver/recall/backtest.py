@@ -7,7 +7,7 @@ from attrs import frozen
 from hardwon.deriver.model.diffs import FileDiff
 from hardwon.deriver.model.record import Record
 from hardwon.deriver.recall import diffs
-from hardwon.deriver.store import guard_files, guards
+from hardwon.deriver.store import guards
 from hardwon.deriver.workspace import Workspace
 from hardwon.ledger.system.errors import HardwonError, InputError
 from hardwon.ledger.system.git import Git
@@ -52,6 +52,8 @@ def lines_in(workspace: Workspace, revision: str) -> tuple[MatchedLine, ...]:
 
 def backtest(workspace: Workspace, lesson: Record) -> Backtest:
     """Try a pattern on today's files and the latest commits. One that is too slow is refused."""
+    from hardwon.deriver.store import guard_files  # which loads the fold, as no recall should
+
     git = Git(root := workspace.repository.root)
     guard = guards.Guard(*guard_files.as_cached(lesson))
 

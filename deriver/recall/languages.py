@@ -5,11 +5,13 @@ The index drops only English endings, so a word is looked for by its stem, as a 
 
 from __future__ import annotations
 
+import json
+import os
 import re
 from collections.abc import Collection
+from importlib.util import find_spec
 
 import Stemmer
-from stopwordsiso import langs, stopwords
 
 from hardwon.deriver.model.wording.words import ARABIC_ARTICLES, UNSPACED
 
@@ -28,10 +30,21 @@ _STEERING = frozenset(
 """The words for "it does not work, try again", which lists of filler lack."""
 
 
+def _filler_by_language() -> dict[str, list[str]]:
+    """Read the lists of stopwordsiso. Importing that package would take as long as a hook."""
+    package = find_spec("stopwordsiso")
+    assert package and package.origin
+    with open(os.path.join(os.path.dirname(package.origin), "stopwords-iso.json"), "rb") as file:
+        return dict(json.load(file))
+
+
+_FILLER = _filler_by_language()
+
+
 class Language:
     def __init__(self, codes: list[str]) -> None:
         """A short text may fit several languages equally, and then loses the filler of all."""
-        self.filler = {word.casefold() for word in stopwords(codes) | _STEERING}
+        self.filler = {word.casefold() for code in codes for word in (*_FILLER[code], *_STEERING)}
         try:
             self._stem = Stemmer.Stemmer(codes[0]).stemWord
         except KeyError:
@@ -56,11 +69,11 @@ def language_of(words: Collection[str], english: int) -> Language | None:
     letters = {letter for letter in set("".join(distinct)) if not letter.isascii()}
 
     def likelihood(code: str) -> tuple[int, int]:
-        filler = stopwords(code)
+        filler = _FILLER[code]
         spelled = "".join(filler) if letters else ""
-        return len(filler & distinct), sum(letter in spelled for letter in letters)
+        return len(distinct.intersection(filler)), sum(letter in spelled for letter in letters)
 
-    fits = {code: likelihood(code) for code in sorted(langs() - {"en"})}
+    fits = {code: likelihood(code) for code in sorted(_FILLER.keys() - {"en"})}
     best = [code for code in fits if fits[code] == max(fits.values())]
     filler = fits[best[0]][0] + len(_STEERING.intersection(words))
     # One short word, such as `ci` or `os`, is filler in some language by chance.

@@ -108,7 +108,7 @@ def test_a_topic_with_many_lessons_is_not_given_for_its_name(repo):
 def test_only_a_prompt_that_may_be_foreign_loads_the_word_lists(prompt, loads):
     script = (
         "import sys; from hardwon.deriver.recall.matching import Prompt;"
-        "Prompt(sys.argv[1], []); print('stopwordsiso' in sys.modules)"
+        "Prompt(sys.argv[1], []); print('Stemmer' in sys.modules)"
     )
     said = subprocess.run([sys.executable, "-c", script, prompt], capture_output=True, text=True)
     assert said.stdout.strip() == str(loads)
